@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(oclsp VERSION 0.1.0 DESCRIPTION "A language server for OpenCL C" LANGUAGES C CXX)
+
+option(OCLSP_TESTS "Build the tests (needs Catch2)" OFF)
+option(OCLSP_WERROR "Treat compiler warnings as errors" OFF)
+set(OCLSP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(fmt 8 REQUIRED)
+find_package(CLI11 2 REQUIRED)
+
+add_subdirectory(base)
+add_subdirectory(protocol)
+add_subdirectory(driver)
+add_subdirectory(lsp)
+include(cmake/Packaging.cmake OPTIONAL)
+
+if(OCLSP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,11 @@
+oclsp_sources(sources .)
+
+# Debian ships fmt only as a shared library, which would bring in the system's libstdc++.
+# fmt.cpp compiles it once instead.
+get_target_property(fmt_includes fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
+
+add_library(oclsp_base STATIC ${sources})
+target_include_directories(oclsp_base SYSTEM PUBLIC ${fmt_includes})
+target_link_libraries(oclsp_base PUBLIC Boost::headers nlohmann_json::nlohmann_json Threads::Threads)
+set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS
+  "OCLSP_VERSION=\"${PROJECT_VERSION}\";OCLSP_PRIVATE_DIR=\"${OCLSP_PRIVATE_DIR}\"")

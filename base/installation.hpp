@@ -1,0 +1,17 @@
+// The version, and where the other parts of this installation are.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace oclsp {
+
+std::string_view version();
+
+/// A helper program, such as "oclsp-driver", which lies beside the running one.
+std::string helperProgram(std::string_view name);
+
+/// A file in the installation's own library folder, such as the recording layer.
+std::string privateFile(std::string_view name);
+
+}  // namespace oclsp

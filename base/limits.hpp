@@ -1,0 +1,29 @@
+// Bounds on what comes from outside, set well above real use. docs/limits.md lists them for users.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+namespace oclsp::limits {
+
+constexpr size_t mebibyte = size_t{1} << 20U;
+
+constexpr size_t messageBytes = 64 * mebibyte;
+constexpr size_t jsonDepth = 128;
+constexpr size_t settingsBytes = 16 * mebibyte;
+constexpr size_t sourceBytes = 32 * mebibyte;
+/// One unit with all of its headers.
+constexpr size_t programBytes = 128 * mebibyte;
+constexpr size_t includeDepth = 200;
+/// Includes carried out for one unit, repeats among them.
+constexpr size_t includeCount = 20'000;
+/// Tokens made while expanding one `#if` or `#include` line.
+constexpr size_t expansionTokens = 100'000;
+constexpr size_t logBytes = 8 * mebibyte;
+constexpr size_t diagnosticsPerFile = 1'000;
+/// Files looked at below one workspace folder.
+constexpr size_t workspaceFiles = 500'000;
+constexpr std::chrono::seconds defaultBuildTime{120};
+constexpr size_t workerMemoryBytes = 8192 * mebibyte;
+
+}  // namespace oclsp::limits

@@ -1,0 +1,49 @@
+// Small operations on strings, and the ways to show untrusted text safely.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace oclsp {
+
+constexpr bool isDigit(char c) {
+  return c >= '0' && c <= '9';
+}
+constexpr bool isIdentifierChar(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || isDigit(c) || c == '_';
+}
+constexpr bool isSpace(char c) {
+  return c == ' ' || (c >= '\t' && c <= '\r');
+}
+/// Whether `c` is the second or a later byte of a UTF-8 character.
+constexpr bool isContinuationByte(char c) {
+  return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
+}
+
+std::string_view trim(std::string_view text);
+/// ASCII letters only.
+std::string lowercase(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+/// Leaves out empty parts.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+std::string replaceAll(std::string_view text, std::string_view from, std::string_view to);
+/// The first place at or after `from` where `word` is not part of a longer identifier, or npos.
+size_t findWord(std::string_view text, std::string_view word, size_t from = 0);
+
+/// Such as "512 B", "48 KiB" or "1.5 GiB".
+std::string readableBytes(uint64_t bytes);
+
+/// Valid UTF-8 with no control characters but tab and newline, so that it cannot steer a terminal.
+std::string printable(std::string_view bytes);
+/// One line that Markdown shows literally.
+std::string markdownText(std::string_view text);
+/// An inline code span that `text` cannot break out of.
+std::string markdownCode(std::string_view text);
+/// A fenced code block that `text` cannot break out of.
+std::string markdownBlock(std::string_view text, std::string_view language);
+
+}  // namespace oclsp

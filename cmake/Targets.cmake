@@ -1,0 +1,44 @@
+# What every target of the project shares.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# The build tree has the layout of an installation, so helpers are found the same way in both.
+set(OCLSP_PRIVATE_DIR lib/oclsp)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${OCLSP_PRIVATE_DIR}")
+
+include_directories("${PROJECT_SOURCE_DIR}")
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(OCLSP_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 gives these falsely inside std::string and std::optional when it optimises.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(OCLSP_SANITIZE)
+  add_compile_options(-fsanitize=${OCLSP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${OCLSP_SANITIZE})
+endif()
+
+# Sets `variable` to the .cpp files in the given folders and below.
+function(oclsp_sources variable)
+  list(TRANSFORM ARGN APPEND "/*.cpp")
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# Links the C++ runtime into `target` and hides it. The Intel CPU runtime brings a newer libstdc++ than
+# Debian 12's, and silently fails to load into a process that already has the older one.
+function(oclsp_private_runtime target)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT OCLSP_SANITIZE)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
+  endif()
+endfunction()

@@ -1,0 +1,111 @@
+// What a worker is asked to build, and each way in which that can end.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+
+namespace oclsp {
+
+struct EmbeddedHeader {
+  /// Flat and generated, such as "oclsp_2.h".
+  std::string name;
+  TextPtr text;
+};
+
+/// Self-contained: it names no path, so a worker needs no shared file system.
+struct UnitSource {
+  TextPtr main;
+  std::vector<EmbeddedHeader> headers;
+  std::string options;
+};
+
+enum class BuildKind {
+  /// clCompileProgram on the one unit.
+  Compile,
+  /// clCompileProgram on each unit and, if all succeed, clLinkProgram and the kernel queries.
+  Link,
+  /// clBuildProgram on the one unit, which has no headers, and the kernel queries.
+  Build,
+};
+
+struct BuildRequest {
+  BuildKind kind = BuildKind::Compile;
+  std::vector<UnitSource> units;
+  std::string linkOptions;
+  /// Link with -create-library. A library has no kernels to query.
+  bool library = false;
+  std::chrono::milliseconds timeout = limits::defaultBuildTime;
+};
+
+struct StepResult {
+  /// An OpenCL status; 0 is success.
+  int status = 0;
+  /// Raw bytes, maybe not UTF-8.
+  std::string log;
+};
+
+struct KernelArgument {
+  std::string name;
+  /// As the driver spells it, such as "float4*".
+  std::string type;
+  /// "global", "local", "constant" or "private".
+  std::string addressSpace;
+  /// Such as "const restrict" or "read_only".
+  std::string qualifiers;
+};
+
+struct KernelFacts {
+  std::string name;
+  uint64_t localBytes = 0;
+  uint64_t privateBytes = 0;
+  uint64_t maxWorkGroupSize = 0;
+  uint64_t preferredMultiple = 0;
+  /// Zeros without reqd_work_group_size.
+  std::array<uint64_t, 3> requiredWorkGroupSize{};
+  uint64_t argumentCount = 0;
+  /// Empty where the driver does not tell.
+  std::vector<KernelArgument> arguments;
+  std::optional<uint64_t> registers;
+  std::optional<uint64_t> spillBytes;
+};
+
+struct Finished {
+  /// The result of clLinkProgram or clBuildProgram, if it was reached.
+  std::optional<StepResult> link;
+  std::vector<KernelFacts> kernels;
+};
+
+/// The worker died while it was building.
+struct Crashed {
+  /// Such as "was killed by SIGSEGV", "exited with status 1" or "used more than 8 GiB of memory".
+  std::string cause;
+  std::string lastOutput;
+};
+
+struct TimedOut {
+  std::chrono::milliseconds limit;
+};
+
+/// The build could not begin or go on, through no fault of the source.
+struct Unavailable {
+  /// Whole sentences that say what to do.
+  std::string reason;
+};
+
+struct BuildOutcome {
+  /// The compiles that finished, in the order of the units, also when something went wrong later.
+  std::vector<StepResult> compiles;
+  std::variant<Finished, Crashed, TimedOut, Unavailable> end;
+  /// Time inside the driver.
+  std::chrono::microseconds elapsed{};
+};
+
+}  // namespace oclsp

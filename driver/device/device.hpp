@@ -1,0 +1,77 @@
+// What is known about a device, as plain data.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace oclsp {
+
+/// Enumerations are decoded to a string, and bit fields and name lists to several.
+using PropertyValue =
+    std::variant<bool, uint64_t, std::string, std::vector<uint64_t>, std::vector<std::string>>;
+
+struct Property {
+  /// Such as "CL_DEVICE_LOCAL_MEM_SIZE".
+  std::string name;
+  PropertyValue value;
+  /// For people, with units.
+  std::string display;
+};
+
+/// How a worker finds the device again.
+struct DeviceAddress {
+  /// Empty on this machine.
+  std::string remote;
+  /// The registered driver, as `oclsp-driver` names it.
+  std::string driver;
+  unsigned platform = 0;
+  unsigned device = 0;
+
+  auto operator<=>(const DeviceAddress&) const = default;
+};
+
+/// What the start-up probe found.
+struct CompilerTraits {
+  /// clCompileProgram, embedded headers and clLinkProgram all work.
+  bool compilesSeparately = true;
+  /// Rusticl 22.3 drops the warnings of a compile that succeeds.
+  bool warnsOnSuccess = true;
+};
+
+struct Device {
+  DeviceAddress address;
+  std::string name;
+  std::string platform;
+  /// Selects exactly this device.
+  std::string selector;
+  /// The platform's, then the device's. A query that the device lacks is left out.
+  std::vector<Property> properties;
+  /// Measured for devices that were selected; the defaults otherwise.
+  CompilerTraits traits;
+
+  const Property* find(std::string_view property) const;
+  std::optional<uint64_t> number(std::string_view property) const;
+  /// Empty if the device lacks the property.
+  std::string text(std::string_view property) const;
+  /// An extension such as "cl_khr_fp16", or a feature such as "__opencl_c_images".
+  bool supports(std::string_view extensionOrFeature) const;
+  /// The versions of OpenCL C that it claims, as 120 or 300, in rising order.
+  std::vector<int> languageVersions() const;
+  bool isGpu() const;
+  bool isCpu() const;
+  /// Short, and enough to tell devices apart: "AMD EPYC (Intel)".
+  std::string label() const;
+};
+
+using DevicePtr = std::shared_ptr<const Device>;
+
+/// What the device's compiler predefines. An empty value means that the macro is not defined.
+using MacroValues = std::map<std::string, std::optional<std::string>, std::less<>>;
+
+}  // namespace oclsp

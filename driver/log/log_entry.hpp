@@ -1,0 +1,42 @@
+// A vendor's build log, as data. Parsing is a pure function of the log.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace oclsp {
+
+enum class Severity { Error, Warning, Information };
+
+struct LogPosition {
+  /// As the log spells it.
+  std::string file;
+  /// Both count from 1, and 0 means that the log gives none. Columns count bytes.
+  size_t line = 0;
+  size_t column = 0;
+};
+
+struct LogNote {
+  LogPosition position;
+  std::string message;
+};
+
+/// What a message without a position says about the function that it names.
+enum class SymbolFault { None, Undefined, Duplicate };
+
+struct LogEntry {
+  Severity severity = Severity::Error;
+  LogPosition position;
+  std::string message;
+  std::vector<LogNote> notes;
+  /// The function or kernel that the message is about, if it names one.
+  std::string symbol;
+  SymbolFault fault = SymbolFault::None;
+};
+
+/// Drops repeats, summaries and chatter. `log` need not be UTF-8; all that is returned is.
+std::vector<LogEntry> parseLog(std::string_view log);
+
+}  // namespace oclsp

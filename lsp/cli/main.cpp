@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <csignal>
+#include <exception>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "base/console.hpp"
+#include "base/installation.hpp"
+#include "lsp/cli/command.hpp"
+#include "lsp/server/serve.hpp"
+
+namespace oclsp {
+namespace {
+
+constexpr const char* examples =
+    R"(With no command, oclsp serves the Language Server Protocol on standard input and output.
+
+Examples:
+  oclsp check kernels/              Build every kernel in a folder
+  oclsp check --device all blur.cl  Build one file on every device
+  oclsp record -- ./my-app          Learn how a host program builds its kernels
+  oclsp doctor                      Find out why no device is found
+
+Exit status: 0 no errors, 1 errors in the source, 2 could not check.)";
+
+int run(int argc, char** argv) {
+  CLI::App app("Checks OpenCL C on your real device, in the editor and on the command line.", "oclsp");
+  app.footer(examples);
+  app.set_version_flag("--version", fmt::format("oclsp {}", version()));
+  app.add_flag("--stdio", "Serve on standard input and output (the default)");
+  // vscode-languageclient passes this, and `initialize` gives the same number again.
+  app.add_option("--clientProcessId")->group("");
+  app.require_subcommand(0, 1);
+
+  auto& commands = Registered<Command>::all();
+  std::ranges::sort(commands, {}, [](const Command& command) { return std::string_view(command.name); });
+  std::map<const CLI::App*, std::function<int()>> actions;
+  for (const Command& command : commands) {
+    CLI::App* declared = app.add_subcommand(command.name, command.summary);
+    declared->footer("");
+    actions[declared] = command.declare(*declared);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? exit_status::clean : exit_status::couldNotCheck;
+  }
+  const auto chosen = app.get_subcommands();
+  return chosen.empty() ? serve() : actions.at(chosen.front())();
+}
+
+}  // namespace
+}  // namespace oclsp
+
+int main(int argc, char** argv) {
+  // A closed pipe is an error to handle, and no reason to die.
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    return oclsp::run(argc, argv);
+  } catch (const std::exception& error) {
+    oclsp::complain(error.what());
+    return oclsp::exit_status::couldNotCheck;
+  }
+}

@@ -1,0 +1,66 @@
+// A finding in the user's files: the same value for the editor and for the command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "driver/build.hpp"
+#include "driver/device/device.hpp"
+#include "driver/log/log_entry.hpp"
+#include "lsp/source/location.hpp"
+
+namespace oclsp {
+
+struct Note {
+  /// Empty where it points into the driver's own headers, or nowhere.
+  std::optional<Location> location;
+  std::string message;
+};
+
+enum class DiagnosticKind {
+  Compile,
+  /// Stands on an `#include` line for an error inside that header. Only editors show it.
+  InHeader,
+  Link,
+  /// The kernel builds, but goes beyond what the device can launch.
+  Limit,
+  /// A mistake in the settings or the options.
+  Settings,
+  /// The check did not happen: a crash, a time-out or a lost device.
+  NotChecked,
+};
+
+struct Diagnostic {
+  DiagnosticKind kind = DiagnosticKind::Compile;
+  Severity severity = Severity::Error;
+  Location location;
+  /// Valid UTF-8, and maybe of several lines.
+  std::string message;
+  std::vector<Note> notes;
+  /// The compiler's flag for a warning, such as "-Wunused-variable".
+  std::string code;
+  /// The function or kernel that it is about, if it was placed by that name.
+  std::string symbol;
+  /// False if nothing said where it belongs, so that it stands at the top of the file.
+  bool placed = true;
+  /// The compiler stopped here, and did not look at what follows.
+  bool fatal = false;
+
+  std::vector<DevicePtr> devices;
+  std::vector<std::string> variants;
+  /// What to add to the message when only some of the devices, or variants, give it. Set by merging.
+  std::string scope;
+};
+
+struct KernelReport {
+  KernelFacts facts;
+  /// The kernel's name in its definition, or the top of the file if macros make the name.
+  Location location;
+  DevicePtr device;
+  std::string variant;
+  /// The text has changed since these figures were measured.
+  bool outdated = false;
+};
+
+}  // namespace oclsp

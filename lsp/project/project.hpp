@@ -1,0 +1,55 @@
+// The user's files as they are now, and the programs that they make.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/event_loop.hpp"
+#include "lsp/settings/configuration.hpp"
+#include "lsp/source/assemble.hpp"
+
+namespace oclsp {
+
+/// Open buffers come first, then the disk. Paths are canonical.
+class Project {
+ public:
+  explicit Project(EventLoop& loop);
+  ~Project();
+
+  Configuration& configuration();
+
+  /// Indexes the folders in the background. A file outside all of them has its own folder as its workspace.
+  void setRoots(std::vector<std::string> folders);
+  const std::vector<std::string>& roots() const;
+  bool indexed() const;
+  /// Never calls back from within this call.
+  void whenIndexed(std::function<void()> done);
+
+  /// Opens a buffer, or replaces its text. `languageId` is the editor's.
+  void setBuffer(const std::string& path, TextPtr text, const std::string& languageId);
+  void closeBuffer(const std::string& path);
+  std::vector<std::string> openBuffers() const;
+  /// A file or folder was created, changed or deleted.
+  void diskChanged(const std::string& path);
+  /// Null if the file cannot be read.
+  TextPtr textOf(const std::string& path);
+
+  /// The programs through which `path` is checked, one for each variant: its own, or for a header or a
+  /// fragment one that uses it, an open one if possible. None for host code, for a header that no kernel
+  /// includes, and for an excluded file. Until the index is ready, closed users of a file are not known.
+  std::vector<ProgramPtr> programsFor(const std::string& path);
+  /// Every indexed file with an OpenCL extension that is not excluded, in order.
+  std::vector<std::string> openClFiles();
+  /// The kernel files that may include `path`, directly or not, open ones first.
+  std::vector<std::string> possibleUsersOf(const std::string& path);
+
+  AssemblyPtr assemble(const Unit& unit, const AssemblyOptions& options = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace oclsp

@@ -1,0 +1,64 @@
+// Joins all sources of settings, and says how each file is built.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lsp/diagnostics/diagnostic.hpp"
+#include "lsp/source/program.hpp"
+
+namespace oclsp {
+
+/// The flags of `oclsp check`. Paths are relative to the working directory.
+struct CommandLineSettings {
+  std::vector<std::string> devices;
+  std::vector<std::string> includeDirs;
+  /// NAME or NAME=VALUE.
+  std::vector<std::string> defines;
+  std::string options;
+  std::optional<double> timeoutSeconds;
+};
+
+/// Strongest first: a device picked in the editor, the command line, oclsp.json, oclsp.recorded.json, the
+/// editor, the user's config.json. Files are read on first use and kept until `refresh`. Paths are canonical.
+class Configuration {
+ public:
+  Configuration();
+  ~Configuration();
+
+  void setCommandLine(const CommandLineSettings& settings);
+  /// `json` is the section "oclsp", whose paths are relative to `folder`. It applies to the files below that
+  /// folder; with an empty folder, to all others, and only then may it hold the user's own keys ("remotes").
+  void setEditorSettings(const std::string& folder, const std::string& json);
+  /// Empty undoes the choice.
+  void pickDevices(std::vector<std::string> selectors);
+  /// Looks again at every settings file that was read or looked for. Returns whether any has changed.
+  bool refresh();
+  /// Forgets which files the globs matched. Call it when files were created or deleted.
+  void filesChanged();
+
+  /// The programs that an entry or a recording describes and that have `path` as a unit.
+  std::vector<ProgramPtr> programsOf(const std::string& path);
+  /// Those that have it only as a further fragment, or as a named header.
+  std::vector<ProgramPtr> programsJoining(const std::string& path);
+  /// The file by itself, under the settings that apply to all files.
+  ProgramPtr programAlone(const std::string& path);
+  bool excludes(const std::string& path);
+
+  /// The settings files that apply to `path`.
+  std::vector<std::string> filesFor(const std::string& path);
+  /// Mistakes in what applies to `path`. After an error its programs are not what the user meant, and must
+  /// not be built. A problem that lies in no file is not `placed`, and has an empty path and text.
+  std::vector<Diagnostic> problemsFor(const std::string& path);
+  Remotes remotes();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+bool isSettingsFile(std::string_view path);
+
+}  // namespace oclsp
