@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <exception>
 #include <map>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "base/console.hpp"
 #include "base/installation.hpp"
+#include "base/strings.hpp"
 #include "lsp/cli/command.hpp"
 #include "lsp/server/serve.hpp"
 
@@ -27,11 +29,19 @@ Examples:
 
 Exit status: 0 no errors, 1 errors in the source, 2 could not check.)";
 
+CLI::Validator aboveZero() {
+  return {[](const std::string& given) {
+            return std::strtod(given.c_str(), nullptr) > 0 ? ""
+                                                           : "expected a number above 0, not '" + given + "'";
+          },
+          ""};
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Checks OpenCL C on your real device, in the editor and on the command line.", "oclsp");
   app.footer(examples);
   app.set_version_flag("--version", fmt::format("oclsp {}", version()));
-  app.add_flag("--stdio", "Serve on standard input and output (the default)");
+  app.add_flag("--stdio")->description("Serve on standard input and output (the default)");
   // vscode-languageclient passes this, and `initialize` gives the same number again.
   app.add_option("--clientProcessId")->group("");
   app.require_subcommand(0, 1);
@@ -42,7 +52,8 @@ int run(int argc, char** argv) {
   for (const Command& command : commands) {
     CLI::App* declared = app.add_subcommand(command.name, command.summary);
     declared->footer("");
-    actions[declared] = command.declare(*declared);
+    Arguments arguments(*declared);
+    actions[declared] = command.declare(arguments);
   }
 
   try {
@@ -55,6 +66,49 @@ int run(int argc, char** argv) {
 }
 
 }  // namespace
+
+void Arguments::flag(const char* name, bool& target, const char* help) {
+  command_.add_flag(name, target, help);
+}
+
+void Arguments::required(const char* name, const char* value, std::string& target, const char* help) {
+  command_.add_option(name, target, help)->type_name(value)->required();
+}
+
+void Arguments::optional(const char* name, const char* value, std::string& target, const char* help) {
+  command_.add_option(name, target, help)->type_name(value);
+}
+
+void Arguments::positive(const char* name, const char* value, std::optional<double>& target,
+                         const char* help) {
+  command_.add_option(name, target, help)->type_name(value)->check(aboveZero());
+}
+
+void Arguments::positive(const char* name, const char* value, std::optional<unsigned>& target,
+                         const char* help) {
+  command_.add_option(name, target, help)->type_name(value)->check(aboveZero());
+}
+
+void Arguments::repeated(const char* name, const char* value, std::vector<std::string>& target,
+                         const char* help) {
+  // Bound directly, CLI11 would read "[a,b]" as a list, which is wrong for paths and macros.
+  const bool positional = name[0] != '-';
+  CLI::Option* option = command_.add_option(name)->description(help)->type_name(value)->take_all();
+  option->expected(1, positional ? -1 : 1)->allow_extra_args(positional);
+  option->each([&target](const std::string& given) { target.push_back(given); });
+}
+
+void Arguments::choice(const char* name, const std::vector<std::string>& choices, std::string& target,
+                       const char* help) {
+  command_.add_option(name, target, help)
+      ->type_name(join(choices, "|"))
+      ->check(CLI::IsMember(choices).description(""));
+}
+
+void Arguments::examples(const char* text) {
+  command_.footer(text);
+}
+
 }  // namespace oclsp
 
 int main(int argc, char** argv) {
