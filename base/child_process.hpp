@@ -23,7 +23,8 @@ struct ProcessEnd {
 };
 
 /// A program started without a shell, with pipes for its three streams. Nothing blocks the loop. Destroying
-/// the object ends the process, and no callback follows; a callback may destroy it.
+/// the object ends the process, and no callback follows; a callback may destroy it. The process is asked with
+/// SIGTERM, so that it can tidy up, and is killed if it has not gone a moment later.
 class ChildProcess {
  public:
   struct Callbacks {

@@ -40,6 +40,9 @@ class ParentChannel {
   std::optional<Packet> receive();
   void send(std::string_view json, const std::vector<std::string_view>& attachments = {}) const;
 
+  /// For watching, without reading, whether the server has gone.
+  int inputDescriptor() const { return input_; }
+
  private:
   int input_ = -1;
   int output_ = -1;
