@@ -1,0 +1,46 @@
+// Answers questions about the user's code as the selected device's compiler reads it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/event_loop.hpp"
+#include "lsp/builtins/requirement.hpp"
+#include "lsp/language/completion.hpp"
+
+namespace oclsp {
+class Devices;
+class LiveChecks;
+class Project;
+}  // namespace oclsp
+
+namespace oclsp::language {
+
+template <typename Result>
+using Done = std::function<void(Result)>;
+
+/// Paths are canonical, and offsets count bytes in the text that the project has for the file at the time of
+/// the call. Each callback runs once, on the loop, never from within the call, and not after its ticket was
+/// dropped or the analysis destroyed. Without libclang, or when it fails, the answer is an empty one.
+class Analysis {
+ public:
+  Analysis(EventLoop& loop, Project& project, Devices& devices, LiveChecks& checks);
+  ~Analysis();
+
+  /// `offset` is the cursor, which may be within or after a half-typed word.
+  [[nodiscard]] Ticket complete(const std::string& path, size_t offset, Done<Completions> done);
+  /// The user's functions or macro called `name` in the program of `path`. Empty for a built-in.
+  [[nodiscard]] Ticket signatures(const std::string& path, const std::string& name,
+                                  Done<std::vector<Signature>> done);
+  /// The language version, and the extensions and features that the device's compiler really defines. It
+  /// needs no libclang.
+  [[nodiscard]] Ticket environment(const std::string& path, Done<builtins::Environment> done);
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace oclsp::language
