@@ -16,6 +16,10 @@ struct LogPosition {
   /// Both count from 1, and 0 means that the log gives none. Columns count bytes.
   size_t line = 0;
   size_t column = 0;
+  /// That line of the source, if the log shows it. Its tabs may have become spaces.
+  std::string echo;
+  /// The byte of `echo` that a caret points at, counted like `column`.
+  size_t caret = 0;
 };
 
 struct LogNote {
@@ -34,6 +38,12 @@ struct LogEntry {
   /// The function or kernel that the message is about, if it names one.
   std::string symbol;
   SymbolFault fault = SymbolFault::None;
+  /// The compiler's flag for a warning, such as "-Wunused-variable".
+  std::string code;
+  /// The compiler stopped here.
+  bool fatal = false;
+  /// The `#include` lines that lead to `position`, outermost first, if the log gives them.
+  std::vector<LogPosition> includedFrom;
 };
 
 /// Drops repeats, summaries and chatter. `log` need not be UTF-8; all that is returned is.

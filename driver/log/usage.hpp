@@ -1,0 +1,14 @@
+// Figures that some compilers print and no OpenCL query gives.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "driver/build.hpp"
+
+namespace oclsp {
+
+/// Sets `registers` and `spillBytes` of the kernels that a log from ptxas or an Intel GPU reports on.
+void addReportedUsage(std::string_view log, std::vector<KernelFacts>& kernels);
+
+}  // namespace oclsp
