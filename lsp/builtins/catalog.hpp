@@ -36,6 +36,8 @@ struct Builtin {
   Requirement requirement;
   /// Of an extension: compilers may insist on `#pragma OPENCL EXTENSION name : enable`.
   bool takesPragma = false;
+  /// Of an extension: it adds to the host API, and nothing to the language.
+  bool hostOnly = false;
 };
 
 /// Null if there is no such name. Attributes have names of their own, which this does not find.
@@ -48,7 +50,9 @@ const std::vector<Builtin>& all();
 /// The part of `all` whose requirement is met.
 std::vector<const Builtin*> availableIn(const Environment& environment);
 
-/// The whole entry as Markdown: signatures, prose, trap and requirement.
+/// The prose, trap and requirement as Markdown.
+std::string explanation(const Builtin& builtin);
+/// The signatures, followed by the explanation.
 std::string documentation(const Builtin& builtin);
 
 }  // namespace oclsp::builtins
