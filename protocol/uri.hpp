@@ -1,1 +1,27 @@
 #pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace oclsp::protocol {
+
+/// A URI as somebody spelled it. One file has many spellings, so compare paths to tell files apart.
+class Uri {
+ public:
+  Uri() = default;
+  explicit Uri(std::string spelling) : spelling_(std::move(spelling)) {}
+  static Uri fromPath(std::string_view absolutePath);
+
+  const std::string& spelling() const { return spelling_; }
+  /// The absolute path, not yet canonical. Empty for another scheme than `file`, and for another host.
+  std::optional<std::string> path() const;
+
+  auto operator<=>(const Uri&) const = default;
+
+ private:
+  std::string spelling_;
+};
+
+}  // namespace oclsp::protocol
