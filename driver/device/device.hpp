@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -12,7 +13,8 @@
 
 namespace oclsp {
 
-/// Enumerations are decoded to a string, and bit fields and name lists to several.
+/// Enumerations are decoded to a string, and bit fields and name lists to several. A name with a version
+/// reads "cl_khr_fp64:1.0.0".
 using PropertyValue =
     std::variant<bool, uint64_t, std::string, std::vector<uint64_t>, std::vector<std::string>>;
 
@@ -59,17 +61,28 @@ struct Device {
   std::optional<uint64_t> number(std::string_view property) const;
   /// Empty if the device lacks the property.
   std::string text(std::string_view property) const;
+  /// These three give false, or an empty list, if the device lacks the property.
+  bool flag(std::string_view property) const;
+  std::span<const uint64_t> numbers(std::string_view property) const;
+  std::span<const std::string> names(std::string_view property) const;
   /// An extension such as "cl_khr_fp16", or a feature such as "__opencl_c_images".
   bool supports(std::string_view extensionOrFeature) const;
   /// The versions of OpenCL C that it claims, as 120 or 300, in rising order.
   std::vector<int> languageVersions() const;
   bool isGpu() const;
   bool isCpu() const;
+  /// "GPU", "CPU", "accelerator" or "custom".
+  std::string type() const;
   /// Short, and enough to tell devices apart: "AMD EPYC (Intel)".
   std::string label() const;
 };
 
 using DevicePtr = std::shared_ptr<const Device>;
+
+/// The first version in a text such as "OpenCL C 1.2 PoCL" or "-cl-std=CL1.2", as 120. Zero if there is none.
+int versionIn(std::string_view text);
+/// "1.2" for 120.
+std::string versionName(int version);
 
 /// What the device's compiler predefines. An empty value means that the macro is not defined.
 using MacroValues = std::map<std::string, std::optional<std::string>, std::less<>>;
