@@ -1,0 +1,186 @@
+#include "lsp/settings/configuration.hpp"
+
+#include <cstdlib>
+#include <map>
+#include <tuple>
+
+#include "base/files.hpp"
+#include "base/paths.hpp"
+#include "lsp/settings/scope.hpp"
+
+namespace oclsp {
+namespace {
+
+/// Empty if the user has no home.
+std::string userSettingsPath() {
+  const char* configHome = std::getenv("XDG_CONFIG_HOME");
+  if (configHome != nullptr && isAbsolute(configHome))
+    return canonicalPath(joinPath(configHome, "oclsp/config.json"));
+  const char* home = std::getenv("HOME");
+  return home != nullptr && isAbsolute(home) ? canonicalPath(joinPath(home, ".config/oclsp/config.json"))
+                                             : "";
+}
+
+SettingsPtr share(Settings settings) {
+  return std::make_shared<const Settings>(std::move(settings));
+}
+
+std::string folderOf(const std::string& path) {
+  return isAbsolute(path) ? std::string(parentOf(path)) : "";
+}
+
+}  // namespace
+
+struct Configuration::State {
+  struct File {
+    FileStamp stamp;
+    SettingsPtr settings;
+  };
+
+  const SettingsPtr none = share({});
+  const std::string userPath = userSettingsPath();
+  SettingsPtr commandLine = none;
+  std::map<std::string, SettingsPtr> editorByFolder;
+  std::vector<std::string> pickedDevices;
+  /// Every settings file that was looked for.
+  std::map<std::string, File> files;
+  /// By the project's, the recording's and the editor's settings.
+  std::map<std::tuple<SettingsPtr, SettingsPtr, SettingsPtr>, Scope> scopes;
+  std::map<std::string, Scope*> scopeByFolder;
+
+  void forgetScopes() {
+    scopeByFolder.clear();
+    scopes.clear();
+  }
+
+  SettingsPtr fileAt(SettingsFile kind, const std::string& path) {
+    const auto [position, isNew] = files.try_emplace(path);
+    File& file = position->second;
+    if (isNew) {
+      file.stamp = stampOf(path);
+      file.settings = file.stamp.kind == FileKind::Missing ? none : share(readSettingsFile(kind, path));
+    }
+    return file.settings;
+  }
+
+  SettingsPtr nearestFile(SettingsFile kind, std::string_view name, std::string_view folder) {
+    for (; !folder.empty(); folder = folder == "/" ? "" : parentOf(folder)) {
+      if (SettingsPtr settings = fileAt(kind, joinPath(folder, name)); settings != none) return settings;
+    }
+    return none;
+  }
+
+  /// A deeper folder sorts after those above it.
+  SettingsPtr editorSettingsFor(const std::string& folder) const {
+    SettingsPtr deepest = none;
+    for (const auto& [root, settings] : editorByFolder) {
+      if (root.empty() || isWithin(folder, root)) deepest = settings;
+    }
+    return deepest;
+  }
+
+  Privileges privileges() {
+    Privileges granted = editorSettingsFor("")->privileges;
+    const Privileges& own = fileAt(SettingsFile::User, userPath)->privileges;
+    granted.remotes.insert(own.remotes.begin(), own.remotes.end());
+    granted.allowedOptions.insert(granted.allowedOptions.end(), own.allowedOptions.begin(),
+                                  own.allowedOptions.end());
+    return granted;
+  }
+
+  Scope& scopeIn(const std::string& folder) {
+    Scope*& scope = scopeByFolder[folder];
+    if (scope != nullptr) return *scope;
+    Layers layers{commandLine,
+                  nearestFile(SettingsFile::Project, projectFileName, folder),
+                  nearestFile(SettingsFile::Recording, recordingFileName, folder),
+                  editorSettingsFor(folder),
+                  fileAt(SettingsFile::User, userPath),
+                  pickedDevices,
+                  privileges()};
+    const std::tuple key(layers.project, layers.recording, layers.editor);
+    scope = &scopes.try_emplace(key, std::move(layers)).first->second;
+    return *scope;
+  }
+
+  Scope& scopeOf(const std::string& path) { return scopeIn(folderOf(path)); }
+  Scope& scopeOfFileOrFolder(const std::string& path) {
+    return isAbsolute(path) && stampOf(path).kind == FileKind::Folder ? scopeIn(path) : scopeOf(path);
+  }
+};
+
+Configuration::Configuration() : state_(std::make_unique<State>()) {}
+Configuration::~Configuration() = default;
+
+void Configuration::setCommandLine(const CommandLineSettings& settings) {
+  state_->commandLine = share(parseCommandLine(settings));
+  state_->forgetScopes();
+}
+
+void Configuration::setEditorSettings(const std::string& folder, const std::string& json) {
+  state_->editorByFolder[folder] =
+      share(parseEditorSettings(folder.empty() ? workingDirectory() : folder, json));
+  state_->forgetScopes();
+}
+
+void Configuration::pickDevices(std::vector<std::string> selectors) {
+  state_->pickedDevices = std::move(selectors);
+  state_->forgetScopes();
+}
+
+bool Configuration::refresh() {
+  const size_t changed =
+      std::erase_if(state_->files, [](const auto& file) { return stampOf(file.first) != file.second.stamp; });
+  if (changed > 0) state_->forgetScopes();
+  return changed > 0;
+}
+
+void Configuration::filesChanged() {
+  state_->forgetScopes();
+}
+
+std::vector<ProgramPtr> Configuration::programsOf(const std::string& path) {
+  return state_->scopeOf(path).programsOf(path);
+}
+
+std::vector<ProgramPtr> Configuration::programsJoining(const std::string& path) {
+  Scope& nearest = state_->scopeOf(path);
+  std::vector<ProgramPtr> programs = nearest.programsJoining(path);
+  // Settings in another folder may name the file too, as "../common.cl".
+  for (auto& [key, scope] : state_->scopes) {
+    if (programs.empty() && &scope != &nearest) programs = scope.programsJoining(path);
+  }
+  return programs;
+}
+
+ProgramPtr Configuration::programAlone(const std::string& path) {
+  return state_->scopeOf(path).programAlone(path);
+}
+
+bool Configuration::excludes(const std::string& path) {
+  return state_->scopeOf(path).excludes(path);
+}
+
+std::vector<std::string> Configuration::filesFor(const std::string& path) {
+  std::vector<std::string> files;
+  for (const Settings* settings : state_->scopeOfFileOrFolder(path).layers().weakestFirst()) {
+    if (!settings->path.empty()) files.insert(files.begin(), settings->path);
+  }
+  return files;
+}
+
+std::vector<Diagnostic> Configuration::problemsFor(const std::string& path) {
+  return state_->scopeOfFileOrFolder(path).problems();
+}
+
+Remotes Configuration::remotes() {
+  return state_->privileges().remotes;
+}
+
+bool isSettingsFile(std::string_view path) {
+  const std::string_view name = fileNameOf(path);
+  return name == projectFileName || name == recordingFileName ||
+         (name == "config.json" && path == userSettingsPath());
+}
+
+}  // namespace oclsp

@@ -1,0 +1,15 @@
+// The keys of each kind of settings.
+#pragma once
+
+#include "lsp/settings/reader.hpp"
+
+namespace oclsp {
+
+/// The keys of oclsp.json, which schema/oclsp.schema.json describes too.
+std::vector<Key> projectKeys(SettingsReader& reader, Settings& settings);
+std::vector<Key> privilegedKeys(SettingsReader& reader, Privileges& privileges);
+
+/// Reads oclsp.recorded.json.
+void readRecording(SettingsReader& reader, const JsonValue& root, Settings& settings);
+
+}  // namespace oclsp

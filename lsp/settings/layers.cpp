@@ -1,0 +1,119 @@
+#include "lsp/settings/layers.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+#include "lsp/settings/allowlist.hpp"
+
+namespace oclsp {
+namespace {
+
+constexpr std::string_view languageFlag = "-cl-std=";
+
+template <typename Item, typename Identity>
+void keepFirstOfEach(std::vector<Item>& items, Identity identityOf) {
+  std::set<std::string> seen;
+  std::vector<Item> kept;
+  for (Item& item : items) {
+    if (seen.insert(identityOf(item)).second) kept.push_back(std::move(item));
+  }
+  items = std::move(kept);
+}
+
+template <typename Item, typename Identity>
+void keepLastOfEach(std::vector<Item>& items, Identity identityOf) {
+  std::ranges::reverse(items);
+  keepFirstOfEach(items, identityOf);
+  std::ranges::reverse(items);
+}
+
+/// Options of one identity contradict each other.
+std::string identityOf(const DriverOption& option) {
+  const std::string& text = option.text;
+  if (text.starts_with("-O")) return "-O";
+  if (!text.starts_with("-cl-") || text.starts_with("-cl-ext")) return text;
+  return text.substr(0, text.find_first_of("= "));
+}
+
+void appendAllowed(std::vector<DriverOption>& options, const std::vector<WrittenOption>& written,
+                   const Layers& layers) {
+  for (const WrittenOption& option : written) {
+    if (isAllowedOption(option.words, layers.privileges.allowedOptions)) {
+      options.push_back({join(option.words, " "), option.origin});
+    }
+  }
+}
+
+template <typename Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more) {
+  items.insert(items.end(), more.begin(), more.end());
+}
+
+void applyStronger(Unit& unit, const BuildSettings& build, const Layers& layers) {
+  appendAllowed(unit.options, build.options, layers);
+  append(unit.macros, build.macros);
+  append(unit.forcedIncludes, build.forcedIncludes);
+  append(unit.ignoredIncludes, build.ignoredIncludes);
+  unit.includeDirs.insert(unit.includeDirs.begin(), build.includeDirs.begin(), build.includeDirs.end());
+  for (const auto& [word, replacement] : build.replacements) unit.replacements[word] = replacement;
+}
+
+std::string languageOptionOf(const Unit& unit) {
+  const auto found = std::ranges::find_if(
+      unit.options, [](const DriverOption& option) { return option.text.starts_with(languageFlag); });
+  return found == unit.options.end() ? "" : found->text;
+}
+
+std::vector<Fragment> fragmentsOf(const std::string& path, const UnitDescription& description) {
+  if (description.entry == nullptr && description.recorded != nullptr) return description.recorded->fragments;
+  std::vector<Fragment> fragments;
+  if (description.entry != nullptr) fragments = description.entry->leading;
+  fragments.push_back({path});
+  return fragments;
+}
+
+}  // namespace
+
+Unit makeUnit(const Layers& layers, const std::string& path, const UnitDescription& description) {
+  Unit unit{path, fragmentsOf(path, description)};
+  for (const Settings* settings : layers.weakestFirst()) {
+    applyStronger(unit, settings->build, layers);
+    if (settings == description.entryOwner) applyStronger(unit, description.entry->build, layers);
+    if (settings == layers.recording.get() && description.recorded != nullptr) {
+      applyStronger(unit, description.recorded->build, layers);
+      unit.namedHeaders = description.recorded->headers;
+    }
+  }
+  keepLastOfEach(unit.options, identityOf);
+  keepLastOfEach(unit.macros,
+                 [](const MacroOption& macro) { return macro.name.substr(0, macro.name.find('(')); });
+  keepFirstOfEach(unit.includeDirs, std::identity());
+  keepFirstOfEach(unit.forcedIncludes, std::identity());
+  if (extensionOf(path) == ".clcpp" && languageOptionOf(unit).empty())
+    unit.options.push_back({"-cl-std=CLC++"});
+  unit.settingsFolder = layers.project->folder.empty() ? layers.recording->folder : layers.project->folder;
+  return unit;
+}
+
+Program makeProgram(const Layers& layers, std::vector<Unit> units, const LinkSettings& link) {
+  Program program{.units = std::move(units), .library = link.library};
+  appendAllowed(program.linkOptions, link.options, layers);
+  keepLastOfEach(program.linkOptions, identityOf);
+  for (const Settings* settings : layers.weakestFirst()) {
+    program.timeout = settings->timeout.value_or(program.timeout);
+    program.linkTime = settings->linkTime.value_or(program.linkTime);
+    if (!settings->devices.empty()) {
+      program.devices = {.selectors = settings->devices, .lenient = settings != layers.commandLine.get()};
+    }
+  }
+  if (!layers.pickedDevices.empty()) program.devices = {.selectors = layers.pickedDevices, .lenient = true};
+  for (const Unit& unit : program.units) {
+    if (program.devices.languageOption.empty()) program.devices.languageOption = languageOptionOf(unit);
+  }
+  return program;
+}
+
+}  // namespace oclsp

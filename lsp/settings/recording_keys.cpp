@@ -1,0 +1,80 @@
+#include <string>
+
+#include <fmt/core.h>
+
+#include "lsp/settings/keys.hpp"
+
+namespace oclsp {
+namespace {
+
+Fragment readFragment(SettingsReader& reader, const JsonValue& object) {
+  Fragment fragment{{}, {}, reader.locate(object.span)};
+  reader.readObject(
+      object, "a piece of source",
+      {{"file",
+        [&](const JsonValue& value) { fragment.path = resolvePath(reader.string(value), reader.root()); }},
+       {"text",
+        [&](const JsonValue& value) { fragment.text = expandRoot(reader.string(value), reader.root()); }}});
+  if (!fragment.path.empty()) fragment.text.clear();
+  return fragment;
+}
+
+RecordedUnit readUnit(SettingsReader& reader, const JsonValue& object) {
+  RecordedUnit unit;
+  const auto readSource = [&](const JsonValue& value) {
+    for (const JsonValue& item : reader.elements(value)) unit.fragments.push_back(readFragment(reader, item));
+  };
+  const auto readHeaders = [&](const JsonValue& value) {
+    for (const JsonValue* member : reader.members(value, R"({"a.h": {"file": "a.h"}})")) {
+      unit.headers[member->key] = readFragment(reader, *member);
+    }
+  };
+  reader.readObject(object, "a unit",
+                    {{"source", readSource},
+                     {"headers", readHeaders},
+                     {"options", [&](const JsonValue& value) { reader.readOptions(value, unit.build); }}});
+  for (const Fragment& fragment : unit.fragments) {
+    if (!fragment.path.empty()) unit.path = fragment.path;
+  }
+  if (unit.path.empty()) reader.report(object.span, "this unit names no file; run `oclsp record --replace`");
+  return unit;
+}
+
+RecordedProgram readProgram(SettingsReader& reader, const JsonValue& object) {
+  RecordedProgram program;
+  const auto readUnits = [&](const JsonValue& value) {
+    for (const JsonValue& item : reader.elements(value)) program.units.push_back(readUnit(reader, item));
+  };
+  reader.readObject(
+      object, "a recorded program",
+      {{"device", [&](const JsonValue& value) { program.device = reader.string(value); }},
+       {"units", readUnits},
+       {"linkOptions", [&](const JsonValue& value) { reader.readLinkOptions(value, program.link); }}});
+  return program;
+}
+
+}  // namespace
+
+void readRecording(SettingsReader& reader, const JsonValue& root, Settings& settings) {
+  const JsonValue* version = root.member("version");
+  if (version == nullptr || version->type != JsonType::Number) {
+    reader.report(version != nullptr ? version->span : Span{root.span.begin, root.span.begin},
+                  "this recording has no \"version\" number; delete the file and run `oclsp record` again");
+    return;
+  }
+  if (version->text != std::to_string(recordingVersion)) {
+    reader.report(
+        version->span,
+        fmt::format("this recording has format version {}, and this oclsp reads version {}; use a newer "
+                    "oclsp, or delete the file and run `oclsp record` again",
+                    version->text, recordingVersion));
+    return;
+  }
+  const auto readPrograms = [&](const JsonValue& value) {
+    for (const JsonValue& item : reader.elements(value))
+      settings.recorded.push_back(readProgram(reader, item));
+  };
+  reader.readObject(root, "a recording", {{"version"}, {"programs", readPrograms}});
+}
+
+}  // namespace oclsp

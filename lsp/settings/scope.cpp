@@ -1,0 +1,182 @@
+#include "lsp/settings/scope.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "base/limits.hpp"
+#include "lsp/settings/problems.hpp"
+
+namespace oclsp {
+namespace {
+
+bool prepends(const ProgramEntry& entry, const std::string& path) {
+  return std::ranges::count(entry.leading, path, &Fragment::path) > 0;
+}
+
+bool hasUnit(const ProgramEntry& entry, const std::string& path) {
+  return std::ranges::any_of(entry.files, [&](const FilePattern& files) { return files.selects(path); }) &&
+         !prepends(entry, path);
+}
+
+bool joins(const Unit& unit, const std::string& path) {
+  return path != unit.path && (std::ranges::count(unit.fragments, path, &Fragment::path) > 0 ||
+                               std::ranges::any_of(unit.namedHeaders, [&](const auto& header) {
+                                 return header.second.path == path;
+                               }));
+}
+
+/// A name that no other entry with one of these files has.
+std::string variantOf(const Settings& owner, const ProgramEntry& entry,
+                      const std::vector<std::string>& paths) {
+  const std::string name = entry.name.empty() ? "default" : entry.name;
+  bool shared = false;
+  bool taken = false;
+  for (const ProgramEntry& other : owner.entries) {
+    if (&other == &entry) continue;
+    if (std::ranges::none_of(paths, [&](const std::string& path) { return hasUnit(other, path); })) continue;
+    shared = true;
+    taken = taken || (other.name == entry.name ? &other < &entry : other.name == name);
+  }
+  if (!shared) return entry.name;
+  if (!taken) return name;
+  const std::string position = fmt::format("programs[{}]", &entry - owner.entries.data());
+  return entry.name.empty() ? position : fmt::format("{} ({})", entry.name, position);
+}
+
+}  // namespace
+
+Scope::Scope(Layers layers) : layers_(std::move(layers)) {
+  for (const RecordedProgram& program : layers_.recording->recorded) {
+    if (missingFileOf(program) != nullptr) continue;
+    for (const RecordedUnit& unit : program.units) {
+      auto& programs = recordings_[unit.path];
+      if (programs.empty() || programs.back() != &program) programs.push_back(&program);
+      for (const Fragment* file : unit.files()) recordedUsers_.emplace(file->path, unit.path);
+    }
+  }
+}
+
+const std::vector<ProgramPtr>& Scope::programsOf(const std::string& path) {
+  const auto [position, isNew] = programs_.try_emplace(path);
+  std::vector<ProgramPtr>& programs = position->second;
+  if (!isNew) return programs;
+  // The strongest source that describes the file gives all of its programs.
+  programs = programsOfEntries(*layers_.project, path);
+  if (!programs.empty()) return programs;
+  for (const RecordedProgram* recorded : recordingsOf(path))
+    programs.push_back(programOfRecording(*recorded));
+  if (programs.empty()) programs = programsOfEntries(*layers_.editor, path);
+  if (programs.empty()) programs = programsOfEntries(*layers_.user, path);
+  return programs;
+}
+
+std::vector<ProgramPtr> Scope::programsJoining(const std::string& path) {
+  std::set<std::string> users;
+  for (const Settings* settings : layers_.weakestFirst()) {
+    for (const ProgramEntry& entry : settings->entries) {
+      if (!prepends(entry, path)) continue;
+      for (std::string& file : filesOf(entry)) users.insert(std::move(file));
+    }
+  }
+  for (auto [user, end] = recordedUsers_.equal_range(path); user != end; ++user) users.insert(user->second);
+
+  std::vector<ProgramPtr> joining;
+  for (const std::string& user : users) {
+    for (const ProgramPtr& program : programsOf(user)) {
+      // A linked program is met once for each unit, and is taken at the first that joins the file.
+      const auto first =
+          std::ranges::find_if(program->units, [&](const Unit& unit) { return joins(unit, path); });
+      if (first != program->units.end() && first->path == user) joining.push_back(program);
+    }
+  }
+  return joining;
+}
+
+ProgramPtr Scope::programAlone(const std::string& path) const {
+  return std::make_shared<Program>(makeProgram(layers_, {makeUnit(layers_, path, {})}, {}));
+}
+
+bool Scope::excludes(const std::string& path) const {
+  return std::ranges::any_of(layers_.weakestFirst(), [&](const Settings* settings) {
+    return std::ranges::any_of(settings->excluded,
+                               [&](const FilePattern& files) { return files.covers(path); });
+  });
+}
+
+const std::vector<Diagnostic>& Scope::problems() {
+  if (!problems_) problems_ = problemsOf(layers_);
+  return *problems_;
+}
+
+std::vector<ProgramPtr> Scope::programsOfEntries(const Settings& owner, const std::string& path) {
+  std::vector<ProgramPtr> programs;
+  for (const ProgramEntry& entry : owner.entries) {
+    if (!hasUnit(entry, path)) continue;
+    ProgramPtr program = entry.linksFiles ? linkedPrograms_[&entry] : nullptr;
+    if (!program || std::ranges::count(program->units, path, &Unit::path) == 0) {
+      program = programOfEntry(owner, entry, path);
+    }
+    if (entry.linksFiles) linkedPrograms_[&entry] = program;
+    programs.push_back(std::move(program));
+  }
+  return programs;
+}
+
+ProgramPtr Scope::programOfEntry(const Settings& owner, const ProgramEntry& entry, const std::string& path) {
+  std::vector<std::string> paths;
+  if (entry.linksFiles) paths = filesOf(entry);
+  // A buffer that was never saved is not among the files on disk.
+  if (std::ranges::count(paths, path) == 0) paths.push_back(path);
+
+  std::vector<Unit> units;
+  std::string device;
+  for (const std::string& unitPath : paths) {
+    UnitDescription description{nullptr, &entry, &owner};
+    if (const auto& recordings = recordingsOf(unitPath); !recordings.empty()) {
+      description.recorded = &*std::ranges::find(recordings.front()->units, unitPath, &RecordedUnit::path);
+      device = recordings.front()->device;
+    }
+    units.push_back(makeUnit(layers_, unitPath, description));
+  }
+  Program program = makeProgram(layers_, std::move(units), entry.link);
+  program.variant = variantOf(owner, entry, paths);
+  program.described = true;
+  program.devices.preferredName = device;
+  return std::make_shared<Program>(std::move(program));
+}
+
+ProgramPtr Scope::programOfRecording(const RecordedProgram& recorded) const {
+  std::vector<Unit> units;
+  bool shared = false;
+  for (const RecordedUnit& unit : recorded.units) {
+    units.push_back(makeUnit(layers_, unit.path, {&unit}));
+    shared = shared || recordingsOf(unit.path).size() > 1;
+  }
+  Program program = makeProgram(layers_, std::move(units), recorded.link);
+  if (shared) program.variant = fmt::format("recorded[{}]", &recorded - layers_.recording->recorded.data());
+  program.described = true;
+  program.devices.preferredName = recorded.device;
+  return std::make_shared<Program>(std::move(program));
+}
+
+std::vector<std::string> Scope::filesOf(const ProgramEntry& entry) const {
+  std::vector<std::string> files;
+  std::set<std::string> seen;
+  for (const FilePattern& pattern : entry.files) {
+    for (std::string& file : pattern.files(limits::workspaceFiles)) {
+      if (!prepends(entry, file) && !excludes(file) && seen.insert(file).second)
+        files.push_back(std::move(file));
+    }
+  }
+  return files;
+}
+
+const std::vector<const RecordedProgram*>& Scope::recordingsOf(const std::string& path) const {
+  static const std::vector<const RecordedProgram*> none;
+  const auto found = recordings_.find(path);
+  return found == recordings_.end() ? none : found->second;
+}
+
+}  // namespace oclsp

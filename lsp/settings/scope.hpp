@@ -1,0 +1,43 @@
+// The programs that one combination of settings describes.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lsp/settings/layers.hpp"
+
+namespace oclsp {
+
+/// Keeps what it has learnt from the disk, so it is replaced when files come or go.
+class Scope {
+ public:
+  explicit Scope(Layers layers);
+
+  const Layers& layers() const { return layers_; }
+
+  const std::vector<ProgramPtr>& programsOf(const std::string& path);
+  std::vector<ProgramPtr> programsJoining(const std::string& path);
+  ProgramPtr programAlone(const std::string& path) const;
+  bool excludes(const std::string& path) const;
+  const std::vector<Diagnostic>& problems();
+
+ private:
+  std::vector<ProgramPtr> programsOfEntries(const Settings& owner, const std::string& path);
+  ProgramPtr programOfEntry(const Settings& owner, const ProgramEntry& entry, const std::string& path);
+  ProgramPtr programOfRecording(const RecordedProgram& recorded) const;
+  std::vector<std::string> filesOf(const ProgramEntry& entry) const;
+  const std::vector<const RecordedProgram*>& recordingsOf(const std::string& path) const;
+
+  Layers layers_;
+  /// By the path of each unit. Recordings whose files are gone are left out.
+  std::map<std::string, std::vector<const RecordedProgram*>> recordings_;
+  /// For each further fragment or header of a recording, the units that have it.
+  std::multimap<std::string, std::string> recordedUsers_;
+  std::map<const ProgramEntry*, ProgramPtr> linkedPrograms_;
+  std::map<std::string, std::vector<ProgramPtr>> programs_;
+  std::optional<std::vector<Diagnostic>> problems_;
+};
+
+}  // namespace oclsp
