@@ -1,0 +1,137 @@
+"""Fixtures for tests that run the real oclsp on real drivers.
+
+    def test_a_mistyped_name_is_marked(edit, driver):
+        editor = edit("kernel void run(global int *v) { v[0] = @{gain@}; }", drivers=driver)
+        editor.expect_marked()
+
+    def test_a_clean_file_passes(oclsp, workspace):
+        workspace.write("kernel void run(global int *v) { v[0] = 1; }")
+        assert oclsp("check", "main.cl").status == 0
+
+`drivers=` takes a driver, a name, or a list of either, which may be empty. Left out, it is the quickest one
+that is installed. `env=` adds environment variables.
+"""
+
+import os
+import subprocess
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.cli import run_oclsp  # noqa: E402
+from support.drivers import CACHE, CHECKOUT, DRIVERS, Driver, environment  # noqa: E402
+from support.editor import Editor  # noqa: E402
+from support.workspace import Workspace  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="also run the long tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("full") and not config.getoption("--full"):
+            item.add_marker(pytest.mark.skip(reason="a long test: run it with --full"))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if report.failed:
+        report.sections += [("oclsp", editor.report()) for editor in getattr(item, "editors", [])]
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+def installed(driver):
+    if isinstance(driver, str):
+        driver = DRIVERS[driver]
+    if not driver.library:
+        unavailable(f"the driver {driver.name} is not installed: see docs/development.md")
+    return driver
+
+
+@pytest.fixture(params=DRIVERS)
+def driver(request):
+    """Runs the test on each of the five drivers."""
+    return installed(request.param)
+
+
+@pytest.fixture
+def quick_driver():
+    return installed(next((driver for driver in DRIVERS.values() if driver.library), "pocl"))
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture
+def make_env(request, tmp_path):
+    """make_env(drivers, env) gives the isolated environment that the other fixtures run oclsp in."""
+    def make(drivers=None, env=None):
+        if drivers is None:
+            drivers = request.getfixturevalue("quick_driver")
+        chosen = [drivers] if isinstance(drivers, (str, Driver)) else drivers
+        added = {name: str(value) for name, value in (env or {}).items()}
+        return {**environment(tmp_path, map(installed, chosen)), **added}
+    return make
+
+
+@pytest.fixture
+def oclsp(workspace, make_env):
+    """oclsp(*arguments, drivers=, env=, cwd=, stdin=, timeout=) runs a command in the workspace."""
+    def run(*arguments, drivers=None, env=None, cwd=None, **options):
+        outcome = run_oclsp(*arguments, env=make_env(drivers, env), cwd=cwd or workspace.root, **options)
+        print(f"oclsp {arguments}: {outcome.status}\n{outcome.stdout[-3000:]}\n{outcome.stderr[-3000:]}")
+        return outcome
+    return run
+
+
+@pytest.fixture
+def start(request, workspace, make_env):
+    """start(drivers=, env=, settings=, root=, command=) gives an Editor on the workspace, or on the folder
+    `root`. Other arguments go to `Editor.initialize`, which `initialize=False` leaves to the test."""
+    editors = request.node.editors = []
+
+    def make(drivers=None, env=None, settings=None, root=None, command=(), initialize=True, **params):
+        editor = Editor(Workspace(root) if root else workspace, make_env(drivers, env), command)
+        editors.append(editor)
+        editor.settings[None] = settings
+        if initialize:
+            editor.initialize(**params)
+        return editor
+
+    yield make
+    # An end that the test has waited for is the test's to judge. Any other must be an orderly one.
+    unjudged = [editor for editor in editors if editor.process.returncode is None]
+    for editor, status in [(editor, editor.stop()) for editor in unjudged]:
+        assert status in (0, 1) and "Sanitizer" not in editor.stderr(), editor.report()
+
+
+@pytest.fixture
+def edit(workspace, start):
+    """edit(source, open=, ...) writes a marked source, starts an editor as `start` does, and opens the files
+    named in `open`: by default the last one."""
+    def make(source, open=None, **options):
+        files = workspace.write(source)
+        editor = start(**options)
+        for name in [list(files)[-1]] if open is None else [open] if isinstance(open, str) else open:
+            editor.open(name)
+        return editor
+    return make
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of real projects, which tests must not change. Only for tests that are marked `full`."""
+    folder = CACHE / "corpus"
+    CACHE.mkdir(parents=True, exist_ok=True)
+    fetched = subprocess.run([CHECKOUT / "tools/corpus", folder], capture_output=True, text=True)
+    if fetched.returncode != 0:
+        unavailable(f"tools/corpus failed: {fetched.stderr.strip()}")
+    return folder

@@ -1,0 +1,62 @@
+"""The five real drivers, and environments in which oclsp sees only the chosen ones."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable
+
+CHECKOUT = Path(__file__).resolve().parents[3]
+BUILD = Path(os.environ.get("OCLSP_BUILD_DIR") or CHECKOUT / "build").resolve()
+BIN = BUILD / "bin"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "oclsp-dev"
+
+
+@dataclass(frozen=True)
+class Driver:
+    name: str
+    #: The library that its .icd file names. Empty if it is not installed.
+    library: str
+    #: A device selector that matches its platform.
+    selector: str
+
+
+def _registered(folder: Path, pattern: str = "*.icd") -> str:
+    return next((icd.read_text().strip() for icd in sorted(folder.glob(pattern))), "")
+
+
+_SYSTEM = Path("/etc/OpenCL/vendors")
+_OCLGRIND = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
+
+#: The quickest come first.
+DRIVERS = {
+    driver.name: driver
+    for driver in [
+        Driver("intel", _registered(CACHE / "intel/etc/OpenCL/vendors"), "intel"),
+        Driver("oclgrind", str(_OCLGRIND) if _OCLGRIND.exists() else "", "oclgrind"),
+        Driver("pocl", _registered(_SYSTEM, "pocl.icd"), "portable"),
+        Driver("pocl7", _registered(CACHE / "pocl7/etc/OpenCL/vendors"), "portable"),
+        Driver("rusticl", _registered(_SYSTEM, "rusticl.icd"), "rusticl"),
+    ]
+}
+
+
+def environment(scratch: Path, drivers: Iterable[Driver]) -> dict[str, str]:
+    """Registers just `drivers`, and puts the home, cache, settings and temporary folders in `scratch`."""
+    drivers = list(drivers)
+    vendors = scratch / "-".join(["vendors", *(driver.name for driver in drivers)])
+    folders = {
+        "HOME": scratch / "home",
+        "XDG_CONFIG_HOME": scratch / "config",
+        "XDG_CACHE_HOME": scratch / "cache",
+        "XDG_DATA_HOME": scratch / "data",
+        "XDG_STATE_HOME": scratch / "state",
+        "TMPDIR": scratch / "tmp",
+        "OCL_ICD_VENDORS": vendors,
+    }
+    for folder in folders.values():
+        folder.mkdir(parents=True, exist_ok=True)
+    for driver in drivers:
+        (vendors / f"{driver.name}.icd").write_text(driver.library + "\n")
+    steering = ("OCL_ICD_", "OPENCL_", "POCL_", "NO_COLOR")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
+    return {**inherited, **{name: str(path) for name, path in folders.items()}, "RUSTICL_ENABLE": "llvmpipe"}
