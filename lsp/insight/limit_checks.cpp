@@ -1,0 +1,139 @@
+#include "lsp/insight/limit_checks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/strings.hpp"
+#include "lsp/insight/argument_sizes.hpp"
+
+namespace oclsp {
+namespace {
+
+bool isNvidia(const Device& device) {
+  return device.platform.starts_with("NVIDIA");
+}
+
+/// Two amounts that are close would read alike without the exact figure.
+std::string exactBytes(uint64_t bytes) {
+  return bytes < 1024 ? readableBytes(bytes) : fmt::format("{} ({} bytes)", readableBytes(bytes), bytes);
+}
+
+class LimitCheck {
+ public:
+  LimitCheck(const KernelReport& kernel, const Device& device)
+      : kernel_(kernel), facts_(kernel.facts), device_(device) {}
+
+  std::vector<Diagnostic> run() && {
+    checkLocalMemory();
+    checkWorkGroup();
+    checkConstantArguments();
+    checkArgumentBytes();
+    return std::move(found_);
+  }
+
+ private:
+  /// Zero stands for a limit that the device does not give.
+  uint64_t limit(std::string_view property) const { return device_.number(property).value_or(0); }
+  static bool exceeds(uint64_t used, uint64_t allowed) { return allowed != 0 && used > allowed; }
+
+  void report(Severity severity, const std::string& predicate) {
+    found_.push_back({.kind = DiagnosticKind::Limit,
+                      .severity = severity,
+                      .location = kernel_.location,
+                      .message = fmt::format("kernel '{}' {}", printable(facts_.name), predicate),
+                      .symbol = facts_.name});
+  }
+
+  void checkLocalMemory() {
+    const uint64_t allowed = limit("CL_DEVICE_LOCAL_MEM_SIZE");
+    if (!exceeds(facts_.localBytes, allowed)) return;
+    const std::string used = fmt::format("uses {} of local memory", exactBytes(facts_.localBytes));
+    if (!isNvidia(device_)) {
+      return report(Severity::Error,
+                    fmt::format("{}, but the device allows {}; make its local arrays smaller", used,
+                                exactBytes(allowed)));
+    }
+    // NVIDIA 580 adds one aligned element of its own to the kernel's figure. It also reports 48 KiB on a
+    // device for which it builds up to 227 KiB, and refuses by itself what really does not fit.
+    constexpr uint64_t widestAlignment = 128;
+    if (facts_.localBytes - allowed <= widestAlignment) return;
+    report(Severity::Warning, fmt::format("{}, more than the {} that the device reports; the driver built "
+                                          "it, but test that it launches",
+                                          used, exactBytes(allowed)));
+  }
+
+  void checkWorkGroup() {
+    const auto [x, y, z] = facts_.requiredWorkGroupSize;
+    const uint64_t total = saturatingProduct(saturatingProduct(x, y), z);
+    const std::string required = fmt::format("requires a work-group of {}×{}×{}", x, y, z);
+    if (const uint64_t allowed = workGroupLimit(device_); exceeds(total, allowed)) {
+      return report(Severity::Error,
+                    fmt::format("{} = {} work-items, but the device allows {}; lower reqd_work_group_size",
+                                required, total, allowed));
+    }
+    checkDimensions(required);
+    if (exceeds(total, facts_.maxWorkGroupSize) && !understatesKernelWorkGroups(device_)) {
+      report(Severity::Warning, fmt::format("{} = {} work-items, but the driver allows this kernel {}; lower "
+                                            "reqd_work_group_size, or use less private memory",
+                                            required, total, facts_.maxWorkGroupSize));
+    }
+  }
+
+  void checkDimensions(const std::string& required) {
+    const auto allowed = device_.numbers("CL_DEVICE_MAX_WORK_ITEM_SIZES");
+    const auto& sizes = facts_.requiredWorkGroupSize;
+    for (size_t dimension = 0; dimension < std::min(sizes.size(), allowed.size()); ++dimension) {
+      if (!exceeds(sizes[dimension], allowed[dimension])) continue;
+      report(Severity::Error,
+             fmt::format("{}, which is {} work-items in dimension {}, but the device allows {} there; lower "
+                         "reqd_work_group_size",
+                         required, sizes[dimension], dimension, allowed[dimension]));
+    }
+  }
+
+  void checkConstantArguments() {
+    const auto used = static_cast<uint64_t>(
+        std::ranges::count(facts_.arguments, "constant", &KernelArgument::addressSpace));
+    if (const uint64_t allowed = limit("CL_DEVICE_MAX_CONSTANT_ARGS"); exceeds(used, allowed)) {
+      report(Severity::Error,
+             fmt::format("has {} constant arguments, but the device allows {}; make some 'global const'",
+                         used, allowed));
+    }
+  }
+
+  void checkArgumentBytes() {
+    const uint64_t used = leastArgumentBytes(facts_, device_, kernel_.location.text->view());
+    if (const uint64_t allowed = limit("CL_DEVICE_MAX_PARAMETER_SIZE"); exceeds(used, allowed)) {
+      report(Severity::Error,
+             fmt::format("takes at least {} of arguments, but the device allows {}; pass some in a buffer",
+                         exactBytes(used), exactBytes(allowed)));
+    }
+  }
+
+  const KernelReport& kernel_;
+  const KernelFacts& facts_;
+  const Device& device_;
+  std::vector<Diagnostic> found_;
+};
+
+}  // namespace
+
+std::vector<Diagnostic> checkLimits(const KernelReport& kernel, const Device& device) {
+  return LimitCheck(kernel, device).run();
+}
+
+// AMD gives its default of 256 as the limit, and a query of its own for what reqd_work_group_size may ask.
+uint64_t workGroupLimit(const Device& device) {
+  return std::max(device.number("CL_DEVICE_MAX_WORK_GROUP_SIZE").value_or(0),
+                  device.number("CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD").value_or(0));
+}
+
+bool understatesKernelWorkGroups(const Device& device) {
+  return isNvidia(device);
+}
+
+}  // namespace oclsp

@@ -1,0 +1,21 @@
+// Finds what drivers build without complaint and then refuse to launch.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "lsp/diagnostics/diagnostic.hpp"
+
+namespace oclsp {
+
+/// Each diagnostic stands on the kernel's name and gives the used and the allowed amount. Where a driver's
+/// figures are known to be unreliable it is a warning, or is left out. The caller sets devices and variants.
+std::vector<Diagnostic> checkLimits(const KernelReport& kernel, const Device& device);
+
+/// The most work-items that any kernel may have in one work-group. Zero if the device does not tell.
+uint64_t workGroupLimit(const Device& device);
+
+/// NVIDIA 580 gives 256 as a kernel's largest work-group where 1024 work-items would run.
+bool understatesKernelWorkGroups(const Device& device);
+
+}  // namespace oclsp
