@@ -44,6 +44,8 @@ struct FunctionSite {
   bool live = true;
 };
 
+struct IncludeGraph;
+
 struct Assembly {
   Unit unit;
   UnitSource source;
@@ -52,15 +54,26 @@ struct Assembly {
   std::vector<Include> includes;
   /// Why the unit cannot be built at all, such as a fragment that cannot be read. Then `source` is no use.
   std::string problem;
+  /// The `#include` that is to blame for it, if one is.
+  std::optional<Location> problemAt;
   /// An include was looked for in the whole workspace before that was indexed.
   bool awaitsIndex = false;
   /// Macros that the device may predefine and that were taken to be undefined, if a computed include could
   /// depend on them. Ask the device and assemble again.
   std::vector<std::string> assumedMacros;
-  /// Spans of each source's `code()` that `#if` skips whenever the file is read, in the order of
-  /// `map.sources`.
+  /// Spans of each source's `code()` that `#if` skips whenever the file is read, but for most of those inside
+  /// functions, in the order of `map.sources`.
   std::vector<std::vector<Span>> skipped;
 
+  std::shared_ptr<const IncludeGraph> graph;
+
+  /// Sets the texts of `source` to those of the map's files.
+  void takeSourceFromMap();
+
+  /// The file at `path`, or null if it is no part of this unit.
+  const SourceFile* fileAt(std::string_view path) const;
+  /// Whether the compiler is expected to read `path`, and not only to skip an include of it.
+  bool reads(std::string_view path) const;
   /// The text that `path` had, or null if it is no part of this unit.
   TextPtr textOf(std::string_view path) const;
   /// The first line of the unit's own file that has any text: the place for a message that has no other.
@@ -72,5 +85,8 @@ struct Assembly {
 };
 
 using AssemblyPtr = std::shared_ptr<const Assembly>;
+
+/// The first line of `text` that is not blank.
+Location topOf(std::string path, TextPtr text);
 
 }  // namespace oclsp

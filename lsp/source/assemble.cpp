@@ -1,0 +1,215 @@
+#include "lsp/source/assemble.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+#include "lsp/source/include_graph.hpp"
+#include "lsp/source/source_writer.hpp"
+
+namespace oclsp {
+namespace {
+
+/// A part of a file that the driver gets differently.
+struct Edit {
+  Span span;
+  std::string text;
+  /// For an `#include` line, whose text is decided when it is written.
+  const Reading::Step* step = nullptr;
+};
+
+/// In order. `#line` goes because some drivers' logs follow it and others do not.
+std::vector<Edit> editsOf(const Reading& reading, bool keepPragmaOnce) {
+  std::vector<Edit> edits;
+  for (const Directive& directive : reading.file->outline().directives) {
+    if (directive.kind == DirectiveKind::Line ||
+        (directive.kind == DirectiveKind::PragmaOnce && !keepPragmaOnce)) {
+      edits.push_back({directive.span, ""});
+    }
+  }
+  for (const Span span : reading.presentIncludes) edits.push_back({span, "1"});
+  for (const Reading::Step& step : reading.steps) edits.push_back({step.directive->span, "", &step});
+  std::ranges::sort(edits, {}, &Edit::span);
+  return edits;
+}
+
+bool readsOnce(const SourceFile& file) {
+  return file.outline().pragmaOnce || !file.outline().guard.empty();
+}
+
+/// Writes the files of an assembly, with the includes embedded or inlined.
+class Renderer {
+ public:
+  Renderer(const IncludeGraph& graph, Assembly& assembly, bool inlining)
+      : graph_(graph), assembly_(assembly), inlining_(inlining) {}
+
+  void render() {
+    if (!inlining_) chooseHeaders();
+    SourceWriter main;
+    for (const size_t fragment : graph_.fragments) {
+      // A header that is checked by itself would be warned about its `#pragma once`.
+      const Reading& reading = graph_.readings[fragment];
+      write(main, reading, std::nullopt, hasKernelExtension(reading.file->path()));
+      main.endLine();
+    }
+    if (main.size() == 0) main.insert("\n");
+    assembly_.map.files.push_back(std::move(main).finish(""));
+    for (size_t index = 0; index < headers_.size(); ++index) {
+      const Reading& reading = graph_.readings[headers_[index]];
+      SourceWriter header;
+      write(header, reading, std::nullopt, true);
+      header.endLine();
+      assembly_.map.files.push_back(std::move(header).finishSharing(headerName(index), *reading.file));
+    }
+  }
+
+ private:
+  static std::string headerName(size_t index) { return fmt::format("oclsp_{}.h", index + 1); }
+
+  /// One header for each file, and a further one only where its computed includes lead elsewhere.
+  void chooseHeaders() {
+    std::map<std::pair<const SourceFile*, std::string>, size_t> chosen;
+    const std::set<size_t> fragments(graph_.fragments.begin(), graph_.fragments.end());
+    std::set<size_t> included;
+    for (const Reading& reading : graph_.readings) {
+      for (const Reading::Step& step : reading.steps) {
+        if (step.reading) included.insert(*step.reading);
+      }
+    }
+    for (const size_t index : included) {
+      const Reading& reading = graph_.readings[index];
+      const bool single =
+          reading.file->outline().pragmaOnce || (readsOnce(*reading.file) && !fragments.contains(index));
+      const auto [entry, isNew] =
+          chosen.try_emplace({reading.file.get(), single ? "" : reading.computedTargets}, headers_.size());
+      if (isNew) headers_.push_back(index);
+      if (reading.live && !graph_.readings[headers_[entry->second]].live) headers_[entry->second] = index;
+      headerOf_[index] = entry->second;
+    }
+  }
+
+  void write(SourceWriter& out, const Reading& reading, std::optional<size_t> inlinedBy,
+             bool keepPragmaOnce) {
+    const SourceFile& file = *reading.file;
+    size_t copied = 0;
+    for (Edit& edit : editsOf(reading, keepPragmaOnce)) {
+      if (edit.step != nullptr && !edit.step->dropped) {
+        if (inlining_ && edit.step->reading && mayInline(*edit.step, out)) {
+          out.copy(file, {copied, edit.span.begin}, inlinedBy);
+          copied = edit.span.end;
+          writeInlined(out, *edit.step, file);
+          continue;
+        }
+        const std::string name = generatedName(*edit.step);
+        if (name.empty()) continue;
+        edit = {edit.step->directive->operand, '"' + name + '"'};
+      }
+      out.copy(file, {copied, edit.span.begin}, inlinedBy);
+      out.replace(file, edit.span, edit.text, inlinedBy);
+      copied = edit.span.end;
+    }
+    out.copy(file, {copied, file.code().size()}, inlinedBy);
+  }
+
+  /// Empty if the line stays as it is, since the driver may have a header of that name. A path that leads out
+  /// of the driver's own folders gets a name that does not exist.
+  std::string generatedName(const Reading::Step& step) {
+    Include& include = assembly_.includes[step.include];
+    if (step.reading && !inlining_) {
+      include.generatedName = headerName(headerOf_.at(*step.reading));
+    } else if (step.reading || !include.problem.empty() || isAbsolute(include.name) ||
+               contains(include.name, "..")) {
+      include.generatedName = fmt::format("oclsp_missing_{}.h", step.include + 1);
+    }
+    return include.generatedName;
+  }
+
+  /// Inlining must also write the branches that a compiler would skip, so it can meet limits that the walk
+  /// did not. Such a line becomes a missing include, which is an error only if the compiler reaches it.
+  bool mayInline(const Reading::Step& step, const SourceWriter& out) {
+    const Reading& reading = graph_.readings[*step.reading];
+    if (isSurelyRead(*reading.file)) return true;
+    const bool recursive = std::ranges::find(open_, *step.reading) != open_.end();
+    if (!recursive && open_.size() < limits::includeDepth && ++inlinedCount_ <= limits::includeCount &&
+        out.size() <= limits::programBytes) {
+      return true;
+    }
+    Include& include = assembly_.includes[step.include];
+    include.problem = fmt::format(
+        "this device needs includes to be inlined, and '{}' includes itself or goes past the limits of {} "
+        "includes and {}",
+        include.name, limits::includeCount, readableBytes(limits::programBytes));
+    return false;
+  }
+
+  /// Whether the file reads once, and was inlined in a branch that is still open.
+  bool isSurelyRead(const SourceFile& file) const {
+    return std::ranges::find(surelyRead_, &file) != surelyRead_.end();
+  }
+
+  void writeInlined(SourceWriter& out, const Reading::Step& step, const SourceFile& includer) {
+    const Reading& reading = graph_.readings[*step.reading];
+    const SourceFile& file = *reading.file;
+    if (isSurelyRead(file)) return;
+    const size_t sureBefore = surelyRead_.size();
+    if (readsOnce(file)) surelyRead_.push_back(&file);
+    out.insert("\n");
+    if (file.outline().pragmaOnce) {
+      out.insert(fmt::format("#ifndef OCLSP_ONCE_{0}\n#define OCLSP_ONCE_{0}\n",
+                             onceNumbers_.try_emplace(&file, onceNumbers_.size()).first->second));
+    }
+    open_.push_back(*step.reading);
+    write(out, reading, step.include, false);
+    open_.pop_back();
+    out.endLine();
+    if (file.outline().pragmaOnce) out.insert("#endif\n");
+    if (isConditional(*step.directive, includer)) surelyRead_.resize(sureBefore);
+  }
+
+  static bool isConditional(const Directive& line, const SourceFile& file) {
+    using enum DirectiveKind;
+    int depth = file.outline().guard.empty() ? 0 : -1;
+    for (const Directive* before = file.outline().directives.data(); before != &line; ++before) {
+      const DirectiveKind kind = before->kind;
+      depth += kind == If || kind == IfDefined || kind == IfNotDefined ? 1 : kind == EndIf ? -1 : 0;
+    }
+    return depth != 0;
+  }
+
+  const IncludeGraph& graph_;
+  Assembly& assembly_;
+  bool inlining_;
+  /// The reading that each embedded header is written from.
+  std::vector<size_t> headers_;
+  std::map<size_t, size_t> headerOf_;
+  std::vector<size_t> open_;
+  std::vector<const SourceFile*> surelyRead_;
+  std::map<const SourceFile*, size_t> onceNumbers_;
+  size_t inlinedCount_ = 0;
+};
+
+AssemblyPtr render(const std::shared_ptr<const IncludeGraph>& graph, bool inlining) {
+  auto assembly = std::make_shared<Assembly>(graph->facts);
+  assembly->graph = graph;
+  Renderer(*graph, *assembly, inlining).render();
+  for (const DriverOption& option : assembly->unit.options) assembly->source.options += " " + option.text;
+  assembly->source.options = std::string(trim(assembly->source.options + graph->macroOptions));
+  assembly->takeSourceFromMap();
+  return assembly;
+}
+
+}  // namespace
+
+AssemblyPtr assemble(const Unit& unit, SourceProvider& sources, const AssemblyOptions& options) {
+  return render(std::make_shared<const IncludeGraph>(followIncludes(unit, sources, options.deviceMacros)),
+                options.inlineIncludes);
+}
+
+AssemblyPtr inlined(const Assembly& assembly) {
+  return render(assembly.graph, true);
+}
+
+}  // namespace oclsp

@@ -1,0 +1,321 @@
+#include "lsp/source/include_graph.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+#include "lsp/source/condition.hpp"
+#include "lsp/source/include_search.hpp"
+#include "lsp/source/macro_table.hpp"
+
+namespace oclsp {
+namespace {
+
+struct HeaderName {
+  std::string name;
+  bool angled = false;
+  /// With its quotes.
+  size_t length = 0;
+};
+
+std::optional<HeaderName> headerNameAt(std::string_view text) {
+  if (!text.starts_with('"') && !text.starts_with('<')) return std::nullopt;
+  const size_t close = text.find(text[0] == '<' ? '>' : '"', 1);
+  if (close == std::string_view::npos || close == 1) return std::nullopt;
+  return HeaderName{std::string(text.substr(1, close - 1)), text[0] == '<', close + 1};
+}
+
+/// Drivers disagree about quotes and spaces in options, so any other value goes into the source.
+bool suitsCommandLine(const MacroOption& macro) {
+  const auto plain = [](char c) { return isIdentifierChar(c) || c == '.' || c == '+' || c == '-'; };
+  return macro.value && !macro.value->empty() && std::ranges::all_of(*macro.value, plain) &&
+         std::ranges::all_of(macro.name, isIdentifierChar);
+}
+
+std::vector<Span> intersection(const std::vector<Span>& left, const std::vector<Span>& right) {
+  std::vector<Span> common;
+  for (auto a = left.begin(), b = right.begin(); a != left.end() && b != right.end();) {
+    const Span overlap{std::max(a->begin, b->begin), std::min(a->end, b->end)};
+    if (overlap.begin < overlap.end) common.push_back(overlap);
+    ++(a->end < b->end ? a : b);
+  }
+  return common;
+}
+
+/// Which branches of the open conditionals of one file are taken.
+class Branches {
+ public:
+  explicit Branches(bool live) : live_(live) {}
+
+  bool live() const { return live_; }
+
+  template <typename Test>
+  void follow(const Directive& directive, Test holds) {
+    const bool wasLive = live_;
+    if (directive.kind == DirectiveKind::EndIf) {
+      if (open_.empty()) return;
+      live_ = open_.back().outerLive;
+      open_.pop_back();
+    } else {
+      if (directive.kind != DirectiveKind::Else && directive.kind != DirectiveKind::ElseIf)
+        open_.push_back({live_, false});
+      if (open_.empty()) return;
+      live_ = open_.back().outerLive && !open_.back().taken && holds();
+      open_.back().taken = open_.back().taken || live_;
+    }
+    if (wasLive && !live_) skipped.push_back({directive.span.end, std::string::npos});
+    if (!wasLive && live_) skipped.back().end = directive.span.begin;
+  }
+
+  std::vector<Span> skipped;
+
+ private:
+  struct Open {
+    bool outerLive;
+    bool taken;
+  };
+
+  std::vector<Open> open_;
+  bool live_;
+};
+
+class Walker {
+ public:
+  Walker(const Unit& unit, SourceProvider& sources, const MacroValues* deviceMacros)
+      : unit_(unit), search_(unit, sources), macros_(deviceMacros) {}
+
+  IncludeGraph walk() && {
+    facts().unit = unit_;
+    if (std::string prologue = applyOptions(); !prologue.empty()) {
+      readFragment(std::make_shared<const SourceFile>("", makeText(std::move(prologue))));
+    }
+    for (const Fragment& fragment : unit_.fragments) {
+      const IncludeSearch::Found found = search_.load(fragment);
+      if (found.file) {
+        readFragment(found.file);
+      } else {
+        stop(found.problem.empty() ? fmt::format("cannot read '{}': no such file", fragment.path)
+                                   : found.problem,
+             std::nullopt);
+      }
+    }
+    facts().awaitsIndex = search_.awaitsIndex();
+    if (computesIncludes_) facts().assumedMacros.assign(macros_.assumed().begin(), macros_.assumed().end());
+    return std::move(graph_);
+  }
+
+ private:
+  struct Seen {
+    size_t firstReading = 0;
+    /// Into the assembly's sources, for a file that has a path.
+    std::optional<size_t> source;
+    bool readLive = false;
+  };
+
+  Assembly& facts() { return graph_.facts; }
+
+  void stop(std::string problem, std::optional<Location> at) {
+    if (!facts().problem.empty()) return;
+    facts().problem = std::move(problem);
+    facts().problemAt = std::move(at);
+  }
+
+  /// Returns the directives that stand in for the options that a driver does not get.
+  std::string applyOptions() {
+    const auto bareName = [](const MacroOption& macro) {
+      return std::string_view(macro.name).substr(0, macro.name.find('('));
+    };
+    std::map<std::string_view, const MacroOption*> last;
+    for (const MacroOption& macro : unit_.macros) last[bareName(macro)] = &macro;
+    std::string prologue;
+    for (const MacroOption& macro : unit_.macros) {
+      if (last[bareName(macro)] != &macro) continue;
+      if (suitsCommandLine(macro)) {
+        graph_.macroOptions += fmt::format(" -D {}={}", macro.name, *macro.value);
+        macros_.defineCopy(macro.name + " " + *macro.value);
+      } else if (macro.value) {
+        // A compiler's -D also stops at a line break. The empty line survives a backslash at the value's end.
+        prologue += fmt::format("#define {} {}\n\n", macro.name,
+                                macro.value->substr(0, macro.value->find_first_of("\r\n")));
+      } else {
+        prologue += fmt::format("#undef {}\n", macro.name);
+      }
+    }
+    for (const std::string& name : unit_.forcedIncludes) prologue += fmt::format("#include \"{}\"\n", name);
+    return prologue;
+  }
+
+  void readFragment(const SourcePtr& file) { graph_.fragments.push_back(read(file, true, std::nullopt)); }
+
+  Seen& meet(const SourcePtr& file) {
+    const auto [entry, isNew] = seen_.try_emplace(file.get(), Seen{graph_.readings.size()});
+    if (isNew && !file->path().empty()) {
+      entry->second.source = facts().map.sources.size();
+      facts().map.sources.push_back(file);
+      facts().skipped.push_back({{0, std::string::npos}});
+    }
+    if (isNew) bytes_ += file->code().size();
+    return entry->second;
+  }
+
+  size_t read(const SourcePtr& file, bool live, std::optional<size_t> parent) {
+    Seen& seen = meet(file);
+    seen.readLive = seen.readLive || live;
+    const size_t index = graph_.readings.size();
+    graph_.readings.push_back({file, live});
+    ++depth_;
+    Branches branches(live);
+    for (const Directive& directive : file->outline().directives) {
+      if (!facts().problem.empty()) break;
+      follow(directive, index, branches, parent);
+    }
+    --depth_;
+    if (live && seen.source)
+      facts().skipped[*seen.source] = intersection(facts().skipped[*seen.source], branches.skipped);
+    return index;
+  }
+
+  void follow(const Directive& directive, size_t reading, Branches& branches, std::optional<size_t> parent) {
+    using enum DirectiveKind;
+    const std::string_view operand = graph_.readings[reading].file->code(directive.operand);
+    const auto word = [&] { return Lexer(operand).next().spelling; };
+    switch (directive.kind) {
+      case Include:
+        return include(directive, reading, branches.live(), parent);
+      case Define:
+        if (branches.live()) macros_.define(operand);
+        return;
+      case Undefine:
+        if (branches.live()) macros_.undefine(word());
+        return;
+      case IfDefined:
+      case IfNotDefined:
+        return branches.follow(directive,
+                               [&] { return macros_.isDefined(word()) == (directive.kind == IfDefined); });
+      case If:
+      case ElseIf: {
+        const std::string condition = answerIncludeTests(directive, graph_.readings[reading]);
+        return branches.follow(directive, [&] {
+          const auto tokens = macros_.expand(condition, true);
+          return tokens && evaluateCondition(*tokens);
+        });
+      }
+      case Else:
+      case EndIf:
+        return branches.follow(directive, [] { return true; });
+      default:
+        return;
+    }
+  }
+
+  /// The condition, with 1 for each `__has_include` whose file is there.
+  std::string answerIncludeTests(const Directive& directive, Reading& reading) {
+    constexpr std::string_view test = "__has_include";
+    std::string condition(reading.file->code(directive.operand));
+    for (size_t at = 0; (at = findWord(condition, test, at)) != std::string::npos; at += test.size()) {
+      const size_t open = std::min(condition.find_first_not_of(" \t(", at + test.size()), condition.size());
+      const auto header = headerNameAt(std::string_view(condition).substr(open));
+      const size_t close = header ? condition.find(')', open + header->length) : std::string::npos;
+      if (close == std::string::npos || !search_.find(header->name, header->angled, includerOf(reading)).file)
+        continue;
+      reading.presentIncludes.push_back({directive.operand.begin + at, directive.operand.begin + close + 1});
+      condition.replace(at, close + 1 - at, std::string(close - at, ' ') + '1');
+    }
+    return condition;
+  }
+
+  const std::string& includerOf(const Reading& reading) const {
+    return reading.file->path().empty() ? unit_.path : reading.file->path();
+  }
+
+  std::optional<HeaderName> computeName(std::string_view operand, bool live,
+                                        const std::optional<Location>& at) {
+    computesIncludes_ = true;
+    const auto tokens = macros_.expand(operand, false);
+    if (!tokens) {
+      if (live)
+        stop(fmt::format("the macros of this #include expand to more than the limit of {} tokens",
+                         limits::expansionTokens),
+             at);
+      return std::nullopt;
+    }
+    std::string text;
+    for (const Token& token : *tokens)
+      text.append(token.followsSpace && !text.empty() ? " " : "").append(token.spelling);
+    return headerNameAt(text);
+  }
+
+  void include(const Directive& directive, size_t reading, bool live, std::optional<size_t> parent) {
+    const SourcePtr file = graph_.readings[reading].file;
+    const std::string_view operand = file->code(directive.operand);
+    std::optional<HeaderName> header = headerNameAt(operand);
+    const bool computed = !header;
+    std::optional<Location> at;
+    if (!file->path().empty()) {
+      at = file->locate(
+          {directive.operand.begin, directive.operand.begin + (header ? header->length : operand.size())});
+    }
+    if (computed) header = computeName(operand, live, at);
+    if (!header) return;
+
+    Reading::Step step{&directive, facts().includes.size(), std::nullopt, search_.ignores(header->name)};
+    const IncludeSearch::Found found =
+        step.dropped ? IncludeSearch::Found{}
+                     : search_.find(header->name, header->angled, includerOf(graph_.readings[reading]));
+    facts().includes.push_back(
+        {at, header->name, found.file ? found.file->path() : "", "", found.problem, live, parent});
+    if (withinLimits(at) && found.file) step.reading = enter(found.file, live, step.include);
+
+    Reading& current = graph_.readings[reading];
+    current.steps.push_back(step);
+    if (computed && live) current.computedTargets += header->name + '\n';
+    if (step.reading > reading) current.computedTargets += graph_.readings[*step.reading].computedTargets;
+  }
+
+  size_t enter(const SourcePtr& file, bool live, size_t include) {
+    const auto seen = seen_.find(file.get());
+    if (seen != seen_.end()) {
+      const Outline& outline = file->outline();
+      const bool readsOnce =
+          outline.pragmaOnce || (!outline.guard.empty() && macros_.isDefined(outline.guard));
+      if (!live || (readsOnce && seen->second.readLive)) return seen->second.firstReading;
+    }
+    return read(file, live, include);
+  }
+
+  bool withinLimits(const std::optional<Location>& at) {
+    if (depth_ > limits::includeDepth) {
+      stop(fmt::format("#include is nested too deeply: the limit is {} levels. A file that includes itself "
+                       "needs an include guard",
+                       limits::includeDepth),
+           at);
+    } else if (facts().includes.size() > limits::includeCount) {
+      stop(fmt::format("this program has more than the limit of {} includes", limits::includeCount), at);
+    } else if (bytes_ > limits::programBytes) {
+      stop(fmt::format("with its headers, this program is larger than the limit of {}",
+                       readableBytes(limits::programBytes)),
+           at);
+    }
+    return facts().problem.empty();
+  }
+
+  const Unit& unit_;
+  IncludeSearch search_;
+  MacroTable macros_;
+  IncludeGraph graph_;
+  std::unordered_map<const SourceFile*, Seen> seen_;
+  size_t depth_ = 0;
+  size_t bytes_ = 0;
+  bool computesIncludes_ = false;
+};
+
+}  // namespace
+
+IncludeGraph followIncludes(const Unit& unit, SourceProvider& sources, const MacroValues* deviceMacros) {
+  return Walker(unit, sources, deviceMacros).walk();
+}
+
+}  // namespace oclsp

@@ -1,0 +1,48 @@
+// Follows a unit's directives as the preprocessor would, to learn which file each `#include` means.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lsp/source/assemble.hpp"
+
+namespace oclsp {
+
+/// One pass of the preprocessor through one file.
+struct Reading {
+  struct Step {
+    /// An `#include` of the file.
+    const Directive* directive = nullptr;
+    /// Into the graph's includes.
+    size_t include = 0;
+    /// What the line brings in. For a file that is skipped here, an earlier reading of it.
+    std::optional<size_t> reading;
+    /// The host removes the line.
+    bool dropped = false;
+  };
+
+  SourcePtr file;
+  bool live = false;
+  std::vector<Step> steps;
+  /// Uses of `__has_include` whose file oclsp has, and the driver would not find.
+  std::vector<Span> presentIncludes;
+  /// The files that computed includes led to, here and below. Readings of one file that agree in this can
+  /// share one embedded header.
+  std::string computedTargets;
+};
+
+struct IncludeGraph {
+  std::vector<Reading> readings;
+  /// The readings that make up the main source, in order.
+  std::vector<size_t> fragments;
+  /// The -D options that every driver parses alike. The other macros open the main source.
+  std::string macroOptions;
+  /// All but `source`, `map.files` and `graph`.
+  Assembly facts;
+};
+
+IncludeGraph followIncludes(const Unit& unit, SourceProvider& sources, const MacroValues* deviceMacros);
+
+}  // namespace oclsp
