@@ -35,6 +35,8 @@ class Project {
   void diskChanged(const std::string& path);
   /// Null if the file cannot be read.
   TextPtr textOf(const std::string& path);
+  /// The same with its outline, or why it cannot be read.
+  SourceProvider::Loaded load(const std::string& path);
 
   /// The programs through which `path` is checked, one for each variant: its own, or for a header or a
   /// fragment one that uses it, an open one if possible. None for host code, for a header that no kernel

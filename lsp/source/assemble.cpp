@@ -166,10 +166,10 @@ class Renderer {
     open_.pop_back();
     out.endLine();
     if (file.outline().pragmaOnce) out.insert("#endif\n");
-    if (isConditional(*step.directive, includer)) surelyRead_.resize(sureBefore);
+    if (liesInBranch(*step.directive, includer)) surelyRead_.resize(sureBefore);
   }
 
-  static bool isConditional(const Directive& line, const SourceFile& file) {
+  static bool liesInBranch(const Directive& line, const SourceFile& file) {
     using enum DirectiveKind;
     int depth = file.outline().guard.empty() ? 0 : -1;
     for (const Directive* before = file.outline().directives.data(); before != &line; ++before) {

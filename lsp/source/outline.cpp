@@ -41,6 +41,7 @@ DirectiveKind kindOf(const std::vector<Token>& tokens) {
     if (tokens[0].is(name)) return kind;
   }
   if (isLineNumber(tokens, tokens[0].is("line") ? 1 : 0)) return Line;
+  if (isOneOf(tokens[0].spelling, {"error", "warning"})) return Message;
   if (!tokens[0].is("pragma") || tokens.size() < 2) return Other;
   if (tokens[1].is("once")) return PragmaOnce;
   return isOneOf(tokens[1].spelling, {"unroll", "nounroll", "ivdep"}) ? LoopPragma : Other;
@@ -115,7 +116,7 @@ class Scanner {
     if (directive.kind == DirectiveKind::PragmaOnce) outline_.pragmaOnce = true;
     if (body_ && directive.kind != DirectiveKind::LoopPragma) {
       body_->shape.hasDirectives = true;
-      if (!conditional) body_->shape.selfContained = false;
+      if (!conditional && directive.kind != DirectiveKind::Message) body_->shape.selfContained = false;
     }
     outline_.directives.push_back(directive);
     return token;
@@ -144,7 +145,7 @@ class Scanner {
       conditionals_.push_back({nesting_, declaration_});
       return true;
     }
-    if (kind != ElseIf && kind != Else && kind != EndIf) return false;
+    if (!isConditional(kind)) return false;
     if (conditionals_.empty()) {
       outline_.balanced = false;
       return false;
@@ -300,6 +301,12 @@ const FunctionShape* Outline::bodyAround(Span span) const {
   const bool inside = found != functions.end() && found->body.size() > 0 && found->body.begin < span.begin &&
                       span.end < found->body.end;
   return inside ? &*found : nullptr;
+}
+
+bool isConditional(DirectiveKind kind) {
+  using enum DirectiveKind;
+  return kind == If || kind == IfDefined || kind == IfNotDefined || kind == ElseIf || kind == Else ||
+         kind == EndIf;
 }
 
 Outline outlineOf(std::string_view code) {

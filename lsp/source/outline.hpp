@@ -23,8 +23,12 @@ enum class DirectiveKind {
   PragmaOnce,
   /// `#pragma unroll` and its like, which reach no further than the next statement.
   LoopPragma,
+  /// `#error` and its like, which affect no other line.
+  Message,
   Other,
 };
+
+bool isConditional(DirectiveKind kind);
 
 struct Directive {
   DirectiveKind kind = DirectiveKind::Other;

@@ -1,0 +1,102 @@
+// Coroutines for work of several steps on the event loop. Destroying a task cancels it where it waits.
+//
+// Pass parameters by value, and give a `co_await` only named variables as arguments: GCC 12 destroys some
+// temporaries inside such an expression twice.
+#pragma once
+
+#include <coroutine>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "base/event_loop.hpp"
+
+namespace oclsp {
+
+template <typename Result>
+class [[nodiscard]] Task {
+ public:
+  struct promise_type;
+  using Handle = std::coroutine_handle<promise_type>;
+
+  struct Ending {
+    bool await_ready() const noexcept { return false; }
+    std::coroutine_handle<> await_suspend(Handle handle) const noexcept {
+      promise_type& promise = handle.promise();
+      if (promise.awaiter) return promise.awaiter;
+      // The callback may destroy the task, so nothing of it may be in use meanwhile.
+      const auto done = std::move(promise.done);
+      done(std::move(*promise.result));
+      return std::noop_coroutine();
+    }
+    void await_resume() const noexcept {}
+  };
+
+  struct promise_type {
+    std::optional<Result> result;
+    std::coroutine_handle<> awaiter;
+    std::function<void(Result)> done;
+
+    Task get_return_object() { return Task(Handle::from_promise(*this)); }
+    std::suspend_always initial_suspend() const noexcept { return {}; }
+    Ending final_suspend() const noexcept { return {}; }
+    void return_value(Result value) { result = std::move(value); }
+    void unhandled_exception() { throw; }
+  };
+
+  Task(Task&& other) noexcept : handle_(std::exchange(other.handle_, {})) {}
+  ~Task() {
+    if (handle_) handle_.destroy();
+  }
+
+  bool await_ready() const noexcept { return false; }
+  Handle await_suspend(std::coroutine_handle<> awaiter) noexcept {
+    handle_.promise().awaiter = awaiter;
+    return handle_;
+  }
+  Result await_resume() { return std::move(*handle_.promise().result); }
+
+  /// Runs the task from the loop, and hands its result to `done` unless the ticket is dropped first.
+  [[nodiscard]] Ticket start(EventLoop& loop, std::function<void(Result)> done) && {
+    handle_.promise().done = std::move(done);
+    auto task = std::make_shared<Task>(std::move(*this));
+    loop.post([weak = std::weak_ptr(task)] {
+      if (const auto alive = weak.lock()) alive->handle_.resume();
+    });
+    return task;
+  }
+
+ private:
+  explicit Task(Handle handle) : handle_(handle) {}
+
+  Handle handle_;
+};
+
+/// Awaits an operation that calls back later. `Begin` gets the callback, and may return a ticket to hold.
+template <typename Result>
+class Callback {
+ public:
+  using Begin = std::function<Ticket(std::function<void(Result)>)>;
+
+  explicit Callback(Begin begin) : begin_(std::move(begin)) {}
+
+  bool await_ready() const noexcept { return false; }
+  void await_suspend(std::coroutine_handle<> awaiter) {
+    ticket_ = begin_([weak = std::weak_ptr(result_), awaiter](Result value) {
+      if (const auto slot = weak.lock()) {
+        *slot = std::move(value);
+        awaiter.resume();
+      }
+    });
+  }
+  Result await_resume() { return std::move(**result_); }
+
+ private:
+  Begin begin_;
+  std::shared_ptr<std::optional<Result>> result_ = std::make_shared<std::optional<Result>>();
+  Ticket ticket_;
+};
+
+}  // namespace oclsp

@@ -1,0 +1,18 @@
+// Tells kernels from the headers, host code and Lisp that editors send too.
+#pragma once
+
+#include <string_view>
+
+#include "lsp/source/source_file.hpp"
+
+namespace oclsp {
+
+bool definesKernel(const SourceFile& file);
+
+/// Whether the file is to be built by itself if no program uses it. `languageId` is empty for a closed file.
+bool standsAlone(const SourceFile& file, std::string_view languageId);
+
+/// A C or C++ source or header, going by its name.
+bool hasHostExtension(std::string_view path);
+
+}  // namespace oclsp

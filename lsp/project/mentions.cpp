@@ -1,0 +1,59 @@
+#include "lsp/project/mentions.hpp"
+
+#include <algorithm>
+
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+
+namespace oclsp {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+bool isNameChar(char c) {
+  return isIdentifierChar(c) || c == '.' || c == '-' || c == '+';
+}
+
+bool looksLikeSource(std::string_view name) {
+  const std::string extension = extensionOf(name);
+  return extension == ".h" || extension == ".hpp" || extension == ".inc" || extension == ".inl" ||
+         extension == ".def" || hasOpenClExtension(name);
+}
+
+/// For lines such as `#define COMPARE M2S(INCLUDE_PATH/compare.cl)`.
+void addBareNames(std::string_view line, std::vector<std::string>& names) {
+  for (size_t dot = line.find('.'); dot != npos; dot = line.find('.', dot)) {
+    size_t begin = dot;
+    while (begin > 0 && isNameChar(line[begin - 1])) --begin;
+    while (dot < line.size() && isNameChar(line[dot])) ++dot;
+    if (looksLikeSource(line.substr(begin, dot - begin))) names.emplace_back(line.substr(begin, dot - begin));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> mentionedNames(std::string_view text) {
+  std::vector<std::string> names;
+  for (size_t hash = text.find('#'); hash != npos; hash = text.find('#', hash)) {
+    const size_t end =
+        std::find_if(text.begin() + hash, text.end(), [](char c) { return c == '\n' || c == '\r'; }) -
+        text.begin();
+    const std::string_view line = trim(text.substr(hash + 1, end - hash - 1));
+    hash = end;
+    if (line.starts_with("define")) addBareNames(line, names);
+    if (!line.starts_with("include")) continue;
+    const std::string_view operand = trim(line.substr(std::string_view("include").size()));
+    if (operand.starts_with('"') || operand.starts_with('<')) {
+      const std::string_view name = operand.substr(1, operand.find_first_of("\">", 1) - 1);
+      names.emplace_back(name.substr(name.find_last_of("/\\") + 1));
+    } else {
+      names.emplace_back(computedMention);
+      addBareNames(operand, names);
+    }
+  }
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
+
+}  // namespace oclsp

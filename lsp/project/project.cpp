@@ -1,0 +1,204 @@
+#include "lsp/project/project.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "base/paths.hpp"
+#include "lsp/project/file_role.hpp"
+#include "lsp/project/mentions.hpp"
+#include "lsp/project/workspace_index.hpp"
+
+namespace oclsp {
+namespace {
+
+/// How many possible users of a header are assembled before it counts as unused.
+constexpr size_t usersTried = 24;
+
+}  // namespace
+
+struct Project::State final : SourceProvider {
+  explicit State(EventLoop& loop) : index(loop, store) {}
+
+  Loaded load(const std::string& path, const Replacements& replacements) override {
+    return store.load(path, replacements);
+  }
+
+  std::vector<std::string> rootsOf(const std::string& path) override { return index.rootsOf(path); }
+
+  Matches findInWorkspace(const std::string& name, const std::string& path) override {
+    return {index.find(name, path), index.ready()};
+  }
+
+  bool isOpen(const std::string& path) const { return store.buffers().contains(path); }
+
+  bool isKernelFile(const std::string& path) {
+    if (!isOpen(path)) return hasOpenClExtension(path);
+    const SourcePtr file = store.load(path, {}).file;
+    return file ? standsAlone(*file, store.buffers().at(path).languageId) : hasOpenClExtension(path);
+  }
+
+  /// The programs that the settings give, with one user of a fragment for each variant.
+  std::vector<ProgramPtr> describedPrograms(const std::string& path) {
+    std::vector<ProgramPtr> programs = configuration.programsOf(path);
+    std::vector<ProgramPtr> joining = configuration.programsJoining(path);
+    std::ranges::stable_partition(joining, [&](const ProgramPtr& program) {
+      return std::ranges::any_of(program->units, [&](const Unit& unit) { return isOpen(unit.path); });
+    });
+    for (ProgramPtr& program : joining) {
+      if (std::ranges::find(programs, program->variant, &Program::variant) == programs.end())
+        programs.push_back(std::move(program));
+    }
+    return programs;
+  }
+
+  /// All files that may lead to `path`: whole programs before headers, then open ones, then the nearest.
+  std::vector<std::string> possibleUsers(const std::string& path) {
+    std::vector<std::string> queue{path};
+    std::set<std::string> seen{path};
+    std::vector<std::tuple<bool, bool, bool, size_t>> ranks;
+    for (size_t next = 0; next < queue.size(); ++next) {
+      const std::vector<std::string> users = index.mentioning(fileNameOf(queue[next]));
+      const std::string& file = queue[next];
+      if (next > 0)
+        ranks.emplace_back(!users.empty() || !hasKernelExtension(file), !isOpen(file),
+                           !isWithin(parentOf(path), parentOf(file)), next);
+      for (const std::string& user : users) {
+        if (seen.insert(user).second) queue.push_back(user);
+      }
+    }
+    std::ranges::sort(ranks);
+    std::vector<std::string> users;
+    users.reserve(ranks.size());
+    for (const auto& rank : ranks) users.push_back(std::move(queue[std::get<3>(rank)]));
+    return users;
+  }
+
+  /// Those of the first candidate that really reads `path`.
+  std::vector<ProgramPtr> programsReading(const std::string& path,
+                                          const std::vector<std::string>& candidates) {
+    size_t tried = 0;
+    for (const std::string& user : candidates) {
+      if (user == path || configuration.excludes(user)) continue;
+      std::vector<ProgramPtr> programs = describedPrograms(user);
+      if (programs.empty() && isKernelFile(user)) programs.push_back(configuration.programAlone(user));
+      if (!programs.empty() && ++tried > usersTried) break;
+      std::erase_if(programs, [&](const ProgramPtr& program) {
+        return std::ranges::none_of(
+            program->units, [&](const Unit& unit) { return oclsp::assemble(unit, *this, {})->reads(path); });
+      });
+      if (!programs.empty()) return programs;
+    }
+    return {};
+  }
+
+  /// Users that no mention gives away: through -include, a name that macros or options put together, or a
+  /// header outside the workspace.
+  std::vector<std::string> unseenUsers(const std::string& path) {
+    std::vector<std::string> users;
+    for (const auto& [open, buffer] : store.buffers()) users.push_back(open);
+    std::ranges::move(index.mentioning(computedMention), std::back_inserter(users));
+    if (!configuration.filesFor(path).empty())
+      std::ranges::move(index.openClFiles(), std::back_inserter(users));
+    return users;
+  }
+
+  Configuration configuration;
+  SourceStore store;
+  WorkspaceIndex index;
+};
+
+Project::Project(EventLoop& loop) : state_(std::make_unique<State>(loop)) {}
+
+Project::~Project() = default;
+
+Configuration& Project::configuration() {
+  return state_->configuration;
+}
+
+void Project::setRoots(std::vector<std::string> folders) {
+  state_->index.setRoots(std::move(folders));
+}
+
+const std::vector<std::string>& Project::roots() const {
+  return state_->index.roots();
+}
+
+bool Project::indexed() const {
+  return state_->index.ready();
+}
+
+void Project::whenIndexed(std::function<void()> done) {
+  state_->index.whenReady(std::move(done));
+}
+
+void Project::setBuffer(const std::string& path, TextPtr text, const std::string& languageId) {
+  state_->store.setBuffer(path, std::move(text), languageId);
+  state_->index.bufferChanged(path);
+}
+
+void Project::closeBuffer(const std::string& path) {
+  state_->store.closeBuffer(path);
+  diskChanged(path);
+}
+
+std::vector<std::string> Project::openBuffers() const {
+  std::vector<std::string> paths;
+  for (const auto& [path, buffer] : state_->store.buffers()) paths.push_back(path);
+  return paths;
+}
+
+void Project::diskChanged(const std::string& path) {
+  state_->store.forget(path);
+  if (state_->index.diskChanged(path)) state_->configuration.filesChanged();
+}
+
+TextPtr Project::textOf(const std::string& path) {
+  const auto buffer = state_->store.buffers().find(path);
+  if (buffer != state_->store.buffers().end()) return buffer->second.text;
+  const SourcePtr file = load(path).file;
+  return file ? file->text() : nullptr;
+}
+
+SourceProvider::Loaded Project::load(const std::string& path) {
+  return state_->store.load(path, {});
+}
+
+std::vector<ProgramPtr> Project::programsFor(const std::string& path) {
+  State& state = *state_;
+  if (state.configuration.excludes(path) || isSettingsFile(path)) return {};
+  std::vector<ProgramPtr> programs = state.describedPrograms(path);
+  if (programs.empty()) programs = state.programsReading(path, state.possibleUsers(path));
+  if (!programs.empty()) return programs;
+
+  const SourcePtr file = load(path).file;
+  if (!file) return hasOpenClExtension(path) ? std::vector{state.configuration.programAlone(path)} : programs;
+  const std::string extension = extensionOf(path);
+  const bool isHostSource = extension == ".cpp" || extension == ".cc" || extension == ".cxx";
+  if (!definesKernel(*file) && !isHostSource) programs = state.programsReading(path, state.unseenUsers(path));
+  if (programs.empty() &&
+      standsAlone(*file, state.isOpen(path) ? state.store.buffers().at(path).languageId : "")) {
+    programs.push_back(state.configuration.programAlone(path));
+  }
+  return programs;
+}
+
+std::vector<std::string> Project::openClFiles() {
+  std::vector<std::string> files = state_->index.openClFiles();
+  std::erase_if(files, [&](const std::string& path) { return state_->configuration.excludes(path); });
+  return files;
+}
+
+std::vector<std::string> Project::possibleUsersOf(const std::string& path) {
+  std::vector<std::string> users = state_->possibleUsers(path);
+  std::erase_if(users, [&](const std::string& user) {
+    return !state_->isKernelFile(user) || state_->configuration.excludes(user);
+  });
+  return users;
+}
+
+AssemblyPtr Project::assemble(const Unit& unit, const AssemblyOptions& options) {
+  return oclsp::assemble(unit, *state_, options);
+}
+
+}  // namespace oclsp

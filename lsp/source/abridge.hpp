@@ -1,0 +1,21 @@
+// Cheaper versions of an assembly, which still map back to the user's files.
+#pragma once
+
+#include <functional>
+
+#include "lsp/source/assembly.hpp"
+#include "lsp/source/source_file.hpp"
+
+namespace oclsp {
+
+using BodyFilter = std::function<bool(const SourceFile&, const FunctionShape&)>;
+
+/// Empties the bodies that `leaveOut` picks, and puts `filler` in them. Line numbers stay, and so do the
+/// directives that later text may depend on.
+Assembly withoutBodies(Assembly assembly, const BodyFilter& leaveOut, std::string_view filler);
+
+/// Appends a declaration that is an error, so that the compiler stops after its front end. Returns its line,
+/// counted from 1.
+size_t appendStop(Assembly& assembly);
+
+}  // namespace oclsp
