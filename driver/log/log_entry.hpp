@@ -11,6 +11,9 @@ namespace oclsp {
 enum class Severity { Error, Warning, Information };
 
 struct LogPosition {
+  /// The `line` of a message about the end of the source.
+  static constexpr size_t lastLine = ~size_t{0};
+
   /// As the log spells it.
   std::string file;
   /// Both count from 1, and 0 means that the log gives none. Columns count bytes.
@@ -25,6 +28,8 @@ struct LogPosition {
 struct LogNote {
   LogPosition position;
   std::string message;
+  /// Where a token that came through a macro was written: in the macro's body, or in an argument.
+  bool isSpelling = false;
 };
 
 /// What a message without a position says about the function that it names.
@@ -46,7 +51,23 @@ struct LogEntry {
   std::vector<LogPosition> includedFrom;
 };
 
-/// Drops repeats, summaries and chatter. `log` need not be UTF-8; all that is returned is.
+struct ParsedLog {
+  /// Without repeats, summaries and chatter.
+  std::vector<LogEntry> entries;
+  /// The readable part of the summaries and of the lines that no dialect knows.
+  std::string remainder;
+  /// A summary says that the build failed.
+  bool reportsFailure = false;
+  /// The log is not blank, yet no line of it was recognised.
+  bool unknown = false;
+
+  bool hasError() const;
+};
+
+/// `log` need not be UTF-8; all that is returned is.
+ParsedLog readLog(std::string_view log);
+
+/// The entries of `readLog`, and its remainder as an error if that is the only sign of a failure.
 std::vector<LogEntry> parseLog(std::string_view log);
 
 }  // namespace oclsp

@@ -1,0 +1,40 @@
+// The ways in which compilers write. A log may mix them, so each line is offered to all in turn.
+// To add one, write its file in this folder and name it here.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "driver/log/log_reader.hpp"
+
+namespace oclsp::dialect {
+
+struct Line {
+  /// Trimmed, and never empty.
+  std::string_view text;
+  std::vector<LevelMark> marks;
+};
+
+/// Returns false, and leaves the reader alone, if the line is not in its dialect. Otherwise it adds what
+/// the line says, and takes the following lines that belong to it.
+using Read = bool (*)(const Line& line, LogReader& reader);
+
+bool chatter(const Line& line, LogReader& reader);
+bool pocl(const Line& line, LogReader& reader);
+bool clang(const Line& line, LogReader& reader);
+bool edg(const Line& line, LogReader& reader);
+bool vivante(const Line& line, LogReader& reader);
+bool ptxas(const Line& line, LogReader& reader);
+bool linker(const Line& line, LogReader& reader);
+bool unlocated(const Line& line, LogReader& reader);
+bool summary(const Line& line, LogReader& reader);
+
+/// The more exact a dialect is, the earlier it comes.
+constexpr auto all =
+    std::to_array<Read>({chatter, pocl, clang, edg, vivante, ptxas, linker, unlocated, summary});
+
+/// Whether a message only says that some stage of the build failed.
+bool isSummary(std::string_view message);
+
+}  // namespace oclsp::dialect

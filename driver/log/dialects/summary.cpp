@@ -1,0 +1,70 @@
+// Lines which say that the build failed, in any words. They are shown only if nothing says why.
+//   Frontend phase failed compilation.
+//   2 errors generated.
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string>
+
+#include "base/strings.hpp"
+#include "driver/log/dialects/dialects.hpp"
+
+namespace oclsp::dialect {
+namespace {
+
+constexpr auto summaries = std::to_array<std::string_view>({
+    "*compilation failed*",
+    "*failed compilation*",
+    "*compiler*failed*",
+    "*front*end*failed*",
+    "*command failed*",
+    "*build failed*",
+    "*linking*failed*",
+    "*failed to build*",
+    "*failed to compile*",
+    "*too many errors emitted*",
+    "*clbuildprogram*",
+    "*clcompileprogram*",
+    "*cllinkprogram*",
+    "*_program_failure*",
+    "*compiler build log*",
+});
+
+constexpr auto failureWords = std::to_array<std::string_view>({
+    "error",
+    "errors",
+    "failed",
+    "failure",
+    "fatal",
+    "abort",
+    "aborted",
+    "crashed",
+    "exception",
+    "compilerexception",
+    "segmentation fault",
+    "access violation",
+    "couldn't",
+    "terminated",
+});
+
+constexpr auto successes =
+    std::to_array<std::string_view>({"0 error*", "* 0 error*", "*no error*", "*cl_success*"});
+
+}  // namespace
+
+bool isSummary(std::string_view message) {
+  return matchesAny(lowercase(message), summaries);
+}
+
+bool summary(const Line& line, LogReader& reader) {
+  const std::string text = lowercase(line.text);
+  const bool looksLikeSource = contains(";{", text.substr(text.size() - 1)) || text.starts_with("//");
+  if (looksLikeSource) return false;
+  if (matchesAny(text, successes)) return true;
+  const auto holds = [&](std::string_view word) { return findWord(text, word) != std::string::npos; };
+  if (std::ranges::none_of(failureWords, holds) && !contains(text, "_program_failure")) return false;
+  reader.addSummary(line.text);
+  return true;
+}
+
+}  // namespace oclsp::dialect
