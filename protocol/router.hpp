@@ -114,6 +114,8 @@ class Router {
   void refuse(ErrorCode code, std::string_view message);
   /// Whether `shutdown` has been received.
   bool shutDown() const;
+  /// Fails the requests that are still open, and lets go of all handlers and callbacks.
+  void close();
 
   struct State;
 

@@ -152,7 +152,7 @@ class Client:
 
     def _accept(self, message: Json) -> None:
         self._traffic.append(("<--", message))
-        # A request is answered before anybody sees it, so that whatever they send next comes after the answer.
+        # A request is answered before anybody sees it, so that what they send next follows the answer.
         if "method" in message and "id" in message:
             self._answer(message)
         with self._arrived:

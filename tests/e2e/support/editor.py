@@ -11,6 +11,7 @@ from .workspace import Marked, Workspace, range_of, text_in
 
 ERROR, WARNING, INFORMATION, HINT = 1, 2, 3, 4
 CREATED, CHANGED, DELETED = 1, 2, 3
+PUBLISH = "textDocument/publishDiagnostics"
 
 #: Much as VS Code declares.
 CAPABILITIES: Json = {
@@ -92,8 +93,8 @@ class Editor(Client):
         marked = self._on_disk(name) if text is None else Marked.parse(text)
         self.buffers[name] = Buffer(marked, 1)
         language = language or {".c": "c", ".h": "c", ".cpp": "cpp"}.get(Path(name).suffix, "opencl")
-        self.notify("textDocument/didOpen", {
-            "textDocument": {"uri": self.uri(name), "languageId": language, "version": 1, "text": marked.text}})
+        item = {"uri": self.uri(name), "languageId": language, "version": 1, "text": marked.text}
+        self.notify("textDocument/didOpen", {"textDocument": item})
 
     def change(self, name: str, text: str) -> int:
         """Replaces the whole text, and returns the new version."""
@@ -191,12 +192,12 @@ class Editor(Client):
 
     def publications(self, name: str = "main.cl", since: int = 0) -> list[Json]:
         uri = self.uri(name)
-        return [p for p in self.received("textDocument/publishDiagnostics", since) if p["uri"] == uri]
+        return [p for p in self.received(PUBLISH, since) if p["uri"] == uri]
 
     def wait_for_diagnostics(self, name: str = "main.cl", version: Optional[int] = None) -> list[Json]:
         """The first set for a version, by default the current one. Later builds may add to it."""
         wanted = (self.uri(name), self.buffers[name].version if version is None else version)
-        found = self.wait_for("textDocument/publishDiagnostics", lambda p: (p["uri"], p.get("version")) == wanted)
+        found = self.wait_for(PUBLISH, lambda p: (p["uri"], p.get("version")) == wanted)
         return list(found["diagnostics"])
 
     def diagnostics(self, name: str = "main.cl", severity: Optional[int] = None) -> list[Json]:
@@ -214,8 +215,8 @@ class Editor(Client):
         return self.diagnostics(name, WARNING)
 
     def expect_marked(self, *names: str, severity: int = ERROR) -> list[Json]:
-        """Asserts that diagnostics stand on the marked ranges of these files, or of all open ones, and nowhere
-        else in them. An open file must have been checked in its current version. Returns the diagnostics."""
+        """Asserts that diagnostics stand on the marked ranges of these files, or of all open ones, and
+        nowhere else in them, and returns them. An open file must have been checked as it is now."""
         everything = []
         for name in names or self.buffers:
             found = self.diagnostics(name, severity)

@@ -5,7 +5,8 @@
     //@ main.cl
     kernel void run(global float *v) { v[0] = sc@^ale(v[0]); }
 
-`//@ NAME` starts a file, `@{` and `@}` enclose a range, and `@^` is a cursor. Text before any name is main.cl.
+`//@ NAME` starts a file, `@{` and `@}` enclose a range, and `@^` is a cursor.
+Text before any name is main.cl.
 """
 
 import re
@@ -43,8 +44,9 @@ def text_in(text: str, span: Json, encoding: str = "utf-16") -> str:
 
 def apply_edits(text: str, edits: list[Json], encoding: str = "utf-16") -> str:
     """Applies LSP TextEdits, which all refer to the text as it was before."""
-    placed = [(index_of(text, edit["range"]["start"], encoding), index_of(text, edit["range"]["end"], encoding),
-               order, edit["newText"]) for order, edit in enumerate(edits)]
+    placed = [(index_of(text, edit["range"]["start"], encoding),
+               index_of(text, edit["range"]["end"], encoding), order, edit["newText"])
+              for order, edit in enumerate(edits)]
     for begin, end, _, new_text in sorted(placed, reverse=True):
         text = text[:begin] + new_text + text[end:]
     return text

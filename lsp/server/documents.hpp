@@ -1,0 +1,55 @@
+// What the client has open, and the names by which it knows files.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+#include "protocol/uri.hpp"
+
+namespace oclsp {
+
+struct Document {
+  protocol::Uri uri;
+  /// Canonical, or the URI of a buffer that has no file.
+  std::string path;
+  std::string languageId;
+  std::optional<int64_t> version;
+  TextPtr text;
+};
+
+struct Folder {
+  protocol::Uri uri;
+  /// Canonical.
+  std::string path;
+};
+
+/// Through symbolic links, one file can be open as several documents.
+class Documents {
+ public:
+  /// The document may be open already.
+  Document& open(const protocol::Uri& uri);
+  void close(const protocol::Uri& uri);
+  /// Null unless it is open. How the URI is escaped does not matter.
+  Document* find(const protocol::Uri& uri);
+  std::vector<const Document*> showing(const std::string& path) const;
+
+  /// Both ignore a folder that is not on this machine's disk.
+  void addFolder(const protocol::Uri& uri);
+  void removeFolder(const protocol::Uri& uri);
+  const std::vector<Folder>& folders() const { return folders_; }
+
+  std::string pathOf(const protocol::Uri& uri) const;
+  /// As the file was last opened, or else below the folder that holds it as the client spells that.
+  protocol::Uri uriOf(const std::string& path) const;
+
+ private:
+  std::map<std::string, Document> open_;
+  std::map<std::string, protocol::Uri> lastSpelling_;
+  std::vector<Folder> folders_;
+};
+
+}  // namespace oclsp

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "lsp/server/session.hpp"
+
+namespace oclsp {
+
+/// Gathers the section "oclsp" from the client and hands it to the configuration. Key by key, what the client
+/// answers for a folder beats what it answers for none, then what it pushed, then `initializationOptions`.
+class EditorSettings {
+ public:
+  /// `ready` follows each `refresh`, and says whether the configuration is different now.
+  EditorSettings(Session& session, const Documents& documents, const protocol::RawJson& initializationOptions,
+                 std::function<void(bool changed)> ready);
+
+  /// Takes the `settings` of `workspace/didChangeConfiguration`.
+  void setPushed(const protocol::RawJson& settings);
+  /// Asks the client, if it can be asked.
+  void refresh();
+  /// Hands over what is known now, and returns whether anything has changed.
+  bool apply();
+  /// Whether an answer is on its way. A client that takes too long is not waited for.
+  bool awaited() const { return patience_.pending(); }
+
+ private:
+  using Section = std::map<std::string, protocol::RawJson>;
+
+  Session& session_;
+  const Documents& documents_;
+  std::function<void(bool)> ready_;
+  Timer patience_;
+  unsigned requests_ = 0;
+
+  Section initial_;
+  Section pushed_;
+  /// These two are by folder. The empty one stands for all other files.
+  std::map<std::string, Section> pulled_;
+  std::map<std::string, std::string> applied_;
+};
+
+}  // namespace oclsp

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "lsp/live/live_checks.hpp"
+#include "lsp/server/session.hpp"
+
+namespace oclsp {
+
+/// Sends `oclsp/status`, and work-done progress for building that lasts long enough to be noticed.
+class StatusReporter {
+ public:
+  explicit StatusReporter(Session& session) : session_(session), progressDelay_(session.loop()) {}
+
+  void report(CheckStatus status);
+  /// While set, the state is "building" whatever the checks say: there is work that they have not been given.
+  void setWorkHeld(bool held);
+
+ private:
+  void send();
+  void beginProgress();
+  void endProgress();
+
+  Session& session_;
+  CheckStatus latest_;
+  bool workHeld_ = false;
+  std::optional<CheckStatus> sent_;
+
+  Timer progressDelay_;
+  unsigned tokens_ = 0;
+  /// Of the progress that was asked for since building began, if any.
+  std::string token_;
+  bool progressShown_ = false;
+};
+
+}  // namespace oclsp

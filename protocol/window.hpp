@@ -1,0 +1,54 @@
+// Messages and progress that the client shows.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "protocol/basics.hpp"
+
+namespace oclsp::protocol {
+
+struct MessageParams {
+  MessageType type = MessageType::Info;
+  std::string message;
+  OCLSP_JSON(type, message)
+};
+
+struct ShowMessageNotification {
+  static constexpr std::string_view method = "window/showMessage";
+  using Params = MessageParams;
+};
+
+struct LogMessageNotification {
+  static constexpr std::string_view method = "window/logMessage";
+  using Params = MessageParams;
+};
+
+struct CreateProgressRequest {
+  static constexpr std::string_view method = "window/workDoneProgress/create";
+  struct Params {
+    std::string token;
+    OCLSP_JSON(token)
+  };
+  using Result = Nothing;
+};
+
+struct WorkDoneProgress {
+  /// "begin", "report" or "end".
+  std::string kind;
+  std::optional<std::string> title;
+  std::optional<std::string> message;
+  OCLSP_JSON(kind, title, message)
+};
+
+struct ProgressNotification {
+  static constexpr std::string_view method = "$/progress";
+  struct Params {
+    std::string token;
+    WorkDoneProgress value;
+    OCLSP_JSON(token, value)
+  };
+};
+
+}  // namespace oclsp::protocol
