@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lsp/diagnostics/diagnostic.hpp"
+#include "lsp/diagnostics/locator.hpp"
 #include "lsp/source/assembly.hpp"
 
 namespace oclsp {
@@ -13,6 +14,10 @@ namespace oclsp {
 /// Generated names are undone. A compile has one unit; a link has all of them.
 std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
                                      DiagnosticKind kind);
+
+/// The same for the log of a build that oclsp did not make.
+std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
+                                     DiagnosticKind kind, const Locator& locator);
 
 /// Parses and places a step's log. A failed step gives at least one error: if the log yields none, that
 /// error is not `placed`, names the status, says what it means and carries the readable part of the log.

@@ -1,0 +1,184 @@
+#include "lsp/diagnostics/from_log.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/limits.hpp"
+#include "base/strings.hpp"
+#include "driver/log/status.hpp"
+#include "lsp/diagnostics/log_files.hpp"
+#include "lsp/diagnostics/symbol_sites.hpp"
+#include "lsp/diagnostics/user_names.hpp"
+#include "lsp/source/lexer.hpp"
+
+namespace oclsp {
+namespace {
+
+constexpr size_t candidatesShown = 4;
+constexpr size_t macroUseBytes = size_t{16} << 10U;
+
+/// Whether `inner` lies between the parentheses that follow the macro's name at `use`.
+bool isArgumentOf(const Location& use, const Location& inner) {
+  if (use.path != inner.path || inner.span.begin < use.span.end ||
+      inner.span.begin - use.span.end > macroUseBytes) {
+    return false;
+  }
+  Lexer lexer(use.text->view().substr(0, inner.span.begin), use.span.end);
+  if (!lexer.next().is("(")) return false;
+  int depth = 1;
+  for (Token token = lexer.next(); depth > 0 && token.kind != TokenKind::End; token = lexer.next()) {
+    depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+  }
+  return depth > 0;
+}
+
+/// For a note that has no place in the user's files.
+bool addsNothing(const LogNote& note) {
+  if (note.message == "candidate function") return note.position.echo.empty();
+  const bool tracesMacro =
+      note.message.starts_with("expanded from") || note.message.starts_with("instantiated from");
+  return note.isSpelling || note.message.ends_with("declared here") ||
+         (tracesMacro &&
+          (namesOtherFile(note.position.file) || note.position.file.ends_with("<scratch space>")));
+}
+
+void capCandidates(std::vector<Note>& notes) {
+  size_t candidates = 0;
+  std::erase_if(notes, [&](const Note& note) {
+    return note.message.starts_with("candidate ") && ++candidates > candidatesShown;
+  });
+  if (candidates > candidatesShown) {
+    notes.push_back({std::nullopt, fmt::format("and {} more candidates", candidates - candidatesShown)});
+  }
+}
+
+void moveTo(Diagnostic& diagnostic, const Location& location) {
+  diagnostic.location = location;
+  diagnostic.placed = true;
+}
+
+class Placer {
+ public:
+  Placer(std::span<const AssemblyPtr> units, const Locator& locator)
+      : units_(units), locator_(locator), names_(units, locator), top_(units.front()->top()) {}
+
+  Diagnostic place(const LogEntry& entry, DiagnosticKind kind) {
+    const std::string_view problem = names_.includeProblem(entry.message);
+    Diagnostic diagnostic{.kind = kind,
+                          .severity = entry.severity,
+                          .location = top_,
+                          .message = problem.empty() ? names_.restore(entry.message) : std::string(problem),
+                          .code = entry.code,
+                          .placed = false,
+                          .fatal = entry.fatal};
+    const Place at = locate({entry.position, entry.message, !entry.includedFrom.empty()});
+    if (at.location) moveTo(diagnostic, *at.location);
+    for (const LogNote& note : entry.notes) addNote(diagnostic, note, entry.message);
+    capCandidates(diagnostic.notes);
+    if (!diagnostic.placed) placeByIncluder(diagnostic, entry);
+    if (!diagnostic.placed && entry.position.line == 0) placeBySymbol(diagnostic, entry);
+    if (entry.fault != SymbolFault::None) diagnostic.symbol = entry.symbol;
+    if (!at.remark.empty()) diagnostic.message += fmt::format(" ({})", names_.restore(at.remark));
+    return diagnostic;
+  }
+
+ private:
+  Place locate(const Pointer& pointer) const {
+    return pointer.position.line > 0 ? locator_(pointer) : Place();
+  }
+
+  void addNote(Diagnostic& diagnostic, const LogNote& note, std::string_view about) const {
+    const Place at = locate({note.position, note.isSpelling ? about : note.message});
+    if (!at.location && note.position.line > 0 && addsNothing(note)) return;
+    // PoCL points at the macro's name even for a mistake in an argument, where other drivers point.
+    if (at.location && note.isSpelling && diagnostic.placed &&
+        isArgumentOf(diagnostic.location, *at.location)) {
+      moveTo(diagnostic, *at.location);
+      return;
+    }
+    if (at.location && !diagnostic.placed) moveTo(diagnostic, *at.location);
+    const std::string message =
+        at.remark.empty() ? note.message : fmt::format("{} ({})", note.message, at.remark);
+    diagnostic.notes.push_back({at.location, names_.restore(message)});
+  }
+
+  /// The innermost `#include` line that is the user's.
+  void placeByIncluder(Diagnostic& diagnostic, const LogEntry& entry) const {
+    for (size_t index = 0; index < entry.includedFrom.size(); ++index) {
+      if (const auto at = locate({entry.includedFrom[index], {}, index > 0}).location)
+        moveTo(diagnostic, *at);
+    }
+  }
+
+  void placeBySymbol(Diagnostic& diagnostic, const LogEntry& entry) {
+    // Each search reads the whole program.
+    if (++searches_ > limits::diagnosticsPerFile) return;
+    const auto site = siteOf(entry, units_);
+    if (!site) return;
+    moveTo(diagnostic, site->location);
+    diagnostic.symbol = site->name;
+    if (site->firstDefinition) {
+      diagnostic.notes.push_back(
+          {site->firstDefinition, fmt::format("'{}' is first defined here", site->name)});
+    }
+  }
+
+  std::span<const AssemblyPtr> units_;
+  const Locator& locator_;
+  UserNames names_;
+  Location top_;
+  size_t searches_ = 0;
+};
+
+std::string describeFailure(const StepResult& step, const ParsedLog& parsed) {
+  const std::string opening =
+      fmt::format("The build failed with {}: {}.", statusName(step.status), statusMeaning(step.status));
+  const std::string log =
+      parsed.remainder.empty() && parsed.entries.empty() ? readableLog(step.log) : parsed.remainder;
+  if (log.empty())
+    return opening + " The driver does not say why; another device may (`oclsp devices` lists them).";
+  return fmt::format("{} The driver gives no position, and says:\n{}", opening, log);
+}
+
+}  // namespace
+
+std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
+                                     DiagnosticKind kind, const Locator& locator) {
+  Placer placer(units, locator);
+  std::vector<Diagnostic> diagnostics;
+  // A log may repeat itself under other file names, as it does for each device of a program.
+  std::set<std::tuple<std::string, Span, Severity, std::string>> seen;
+  for (const LogEntry& entry : entries) {
+    Diagnostic diagnostic = placer.place(entry, kind);
+    const Location& at = diagnostic.location;
+    if (seen.emplace(at.path, at.span, diagnostic.severity, diagnostic.message).second) {
+      diagnostics.push_back(std::move(diagnostic));
+    }
+  }
+  return diagnostics;
+}
+
+std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
+                                     DiagnosticKind kind) {
+  return placeEntries(entries, units, kind, generatedLocator(*units.front()));
+}
+
+std::vector<Diagnostic> diagnoseStep(const StepResult& step, std::span<const AssemblyPtr> units,
+                                     DiagnosticKind kind) {
+  const ParsedLog parsed = readLog(step.log);
+  std::vector<Diagnostic> diagnostics = placeEntries(parsed.entries, units, kind);
+  if (step.status != 0 && !parsed.hasError()) {
+    const Locator locator = generatedLocator(*units.front());
+    diagnostics.push_back({.kind = kind,
+                           .location = units.front()->top(),
+                           .message = UserNames(units, locator).restore(describeFailure(step, parsed)),
+                           .placed = false});
+  }
+  return diagnostics;
+}
+
+}  // namespace oclsp

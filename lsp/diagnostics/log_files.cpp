@@ -1,0 +1,81 @@
+#include "lsp/diagnostics/log_files.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+#include "driver/log/line_syntax.hpp"
+
+namespace oclsp {
+namespace {
+
+constexpr auto mainSources = std::to_array<std::string_view>({
+    "<kernel>",          // NVIDIA
+    "<source>",          // Arm Mali
+    "<program source>",  // Apple
+    "program_source",    // Apple silicon
+    "<stdin>",           // VC4CL
+    "BC-src-code",       // Qualcomm Adreno
+    "input.cl",          // Mesa, Oclgrind
+    "stringInput.cl",    // Beignet
+    "tempfile*.cl",      // PoCL
+    "OCL*.cl",           // AMD
+    "CompileSource",     // ROCm
+    "CompileCLSource*",  // ROCm
+});
+
+constexpr auto optionTexts = std::to_array<std::string_view>({"*<command line>", "*<command-line>"});
+
+constexpr auto compilerTexts = std::to_array<std::string_view>(
+    {"*<built-in>", "*<scratch space>", "*<unknown>", "*<invalid loc>", "*<inline asm>"});
+
+constexpr auto driverHeaders = std::to_array<std::string_view>({
+    "*opencl-c.h",
+    "*opencl-c-*.h",
+    "*cl_kernel.h",
+    "*CTHeader.h",
+    "*/pocl/include/*",
+    "*/beignet/include/*",
+    "*/include/clc/*",
+    "*/lib/clang/*",
+    "*/OpenCL.framework/*",
+});
+
+constexpr auto otherExtensions = std::to_array<std::string_view>(
+    {".h", ".hh", ".hpp", ".clh", ".cuh", ".inc", ".inl", ".pch", ".cpp", ".cc"});
+
+}  // namespace
+
+std::string_view baseNameIn(std::string_view loggedPath) {
+  return loggedPath.substr(loggedPath.find_last_of("/\\") + 1);
+}
+
+bool endsWithName(std::string_view loggedPath, std::string_view name) {
+  if (name.empty() || !loggedPath.ends_with(name)) return false;
+  loggedPath.remove_suffix(name.size());
+  return loggedPath.empty() || contains("/\\ :`'\"", loggedPath.substr(loggedPath.size() - 1));
+}
+
+bool namesMainSource(std::string_view loggedPath) {
+  const std::string_view name = baseNameIn(loggedPath);
+  // Intel numbers its sources, and old NVIDIA drivers give them no name.
+  return std::ranges::all_of(name, isDigit) || matchesAny(name, mainSources);
+}
+
+bool namesDriverText(std::string_view loggedPath) {
+  return matchesAny(loggedPath, optionTexts) || matchesAny(loggedPath, compilerTexts) ||
+         matchesAny(loggedPath, driverHeaders);
+}
+
+bool namesOtherFile(std::string_view loggedPath) {
+  return std::ranges::count(otherExtensions, extensionOf(baseNameIn(loggedPath))) > 0;
+}
+
+std::string describeForeignFile(std::string_view loggedPath) {
+  if (matchesAny(loggedPath, optionTexts)) return "the build options";
+  if (matchesAny(loggedPath, compilerTexts)) return "the build options or the driver's own definitions";
+  return "the driver's " + std::string(baseNameIn(loggedPath));
+}
+
+}  // namespace oclsp

@@ -1,0 +1,149 @@
+#include "lsp/diagnostics/merge.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <map>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/limits.hpp"
+#include "base/strings.hpp"
+#include "driver/log/line_syntax.hpp"
+#include "driver/log/symbols.hpp"
+#include "lsp/diagnostics/token_span.hpp"
+
+namespace oclsp {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+constexpr std::string_view suggestion = "; did you mean ";
+
+constexpr auto undeclaredWordings = std::to_array<std::string_view>({
+    "use of undeclared identifier *",
+    "implicit declaration of function *",
+    "call to undeclared function *",
+    "identifier * is undefined*",
+    "function * declared implicitly*",
+});
+
+/// Versions of Clang differ in how fully they spell a type.
+std::string withoutTypeDetails(std::string_view message) {
+  std::string plain;
+  for (size_t open = 0; (open = std::min(message.find(" (aka '"), message.find(" (vector of "))) != npos;) {
+    const size_t close = message.find(message[open + 2] == 'a' ? "')" : ")", open);
+    if (close == npos) break;
+    plain += message.substr(0, open);
+    message.remove_prefix(message.find(')', close) + 1);
+  }
+  plain += message;
+  for (const std::string_view implied : {"__private", "__generic", " "})
+    plain = replaceAll(plain, implied, "");
+  return plain;
+}
+
+/// Equal for different vendors' wordings of one mistake.
+std::string meaningOf(const Diagnostic& diagnostic) {
+  if (diagnostic.kind == DiagnosticKind::InHeader) return "\nin a header";
+  const std::string_view message = diagnostic.message;
+  if (matchesAny(message, undeclaredWordings)) return "\nundeclared " + std::string(quotedName(message));
+  const SymbolFault fault = diagnostic.symbol.empty() ? SymbolFault::None : symbolIn(message).fault;
+  if (fault != SymbolFault::None) return fmt::format("\n{} {}", static_cast<int>(fault), diagnostic.symbol);
+  return withoutTypeDetails(message.substr(0, message.find(suggestion)));
+}
+
+bool hasDevice(std::span<const DevicePtr> devices, const DevicePtr& wanted) {
+  return std::ranges::any_of(devices, [&](const DevicePtr& device) {
+    return device->address == wanted->address && device->name == wanted->name;
+  });
+}
+
+void absorb(Diagnostic& kept, Diagnostic other) {
+  for (const DevicePtr& device : other.devices) {
+    if (!hasDevice(kept.devices, device)) kept.devices.push_back(device);
+  }
+  for (std::string& variant : other.variants) {
+    if (std::ranges::count(kept.variants, variant) == 0) kept.variants.push_back(std::move(variant));
+  }
+  const bool saysMore = contains(other.message, suggestion) && !contains(kept.message, suggestion);
+  if (saysMore) kept.message = std::move(other.message);
+  if (!other.notes.empty() && (saysMore || kept.notes.empty())) kept.notes = std::move(other.notes);
+  if (kept.code.empty()) kept.code = std::move(other.code);
+  kept.fatal = kept.fatal || other.fatal;
+}
+
+std::string scopeOf(const Diagnostic& diagnostic, const Coverage& coverage) {
+  std::vector<std::string> parts;
+  const auto givesIt = [&](const DevicePtr& device) { return hasDevice(diagnostic.devices, device); };
+  if (!diagnostic.devices.empty() && !std::ranges::all_of(coverage.devices, givesIt)) {
+    std::vector<std::string> labels;
+    std::ranges::transform(diagnostic.devices, std::back_inserter(labels), &Device::label);
+    parts.push_back("only on " + join(labels, ", "));
+  }
+  const auto isNamed = [](const std::string& variant) { return !variant.empty(); };
+  if (!diagnostic.variants.empty() && std::ranges::any_of(coverage.variants, isNamed)) {
+    std::vector<std::string> names = diagnostic.variants;
+    std::ranges::replace(names, std::string(), std::string("default"));
+    parts.push_back((names.size() == 1 ? "variant " : "variants ") + join(names, ", "));
+  }
+  return join(parts, "; ");
+}
+
+void sortByPosition(std::vector<Diagnostic>& diagnostics) {
+  std::ranges::stable_sort(diagnostics, {}, [](const Diagnostic& each) { return each.location.span.begin; });
+}
+
+/// Takes and leaves one file's diagnostics in order of position.
+void cap(std::vector<Diagnostic>& diagnostics) {
+  if (diagnostics.size() <= limits::diagnosticsPerFile) return;
+  const Location end = diagnostics.back().location;
+  std::ranges::stable_sort(diagnostics, {}, &Diagnostic::severity);
+  const size_t kept = limits::diagnosticsPerFile - 1;
+  Diagnostic notice{
+      .severity = diagnostics[kept].severity,
+      .location = end,
+      .message = fmt::format("{} more problems are not shown: the limit is {} diagnostics for each "
+                             "file. Mend the first ones to see the rest.",
+                             diagnostics.size() - kept, limits::diagnosticsPerFile),
+      .devices = diagnostics[kept].devices};
+  diagnostics.resize(kept);
+  sortByPosition(diagnostics);
+  diagnostics.push_back(std::move(notice));
+}
+
+struct FileDiagnostics {
+  std::vector<Diagnostic> all;
+  std::map<std::tuple<Span, Severity, std::string>, size_t> indexByMeaning;
+};
+
+}  // namespace
+
+std::vector<Diagnostic> mergeDiagnostics(std::vector<Diagnostic> diagnostics,
+                                         const std::function<Coverage(const std::string& path)>& coverageOf) {
+  std::map<std::string, FileDiagnostics> files;
+  for (Diagnostic& diagnostic : diagnostics) {
+    FileDiagnostics& file = files[diagnostic.location.path];
+    const auto [entry, isNew] = file.indexByMeaning.try_emplace(
+        {diagnostic.location.span, diagnostic.severity, meaningOf(diagnostic)}, file.all.size());
+    if (isNew) {
+      file.all.push_back(std::move(diagnostic));
+    } else {
+      absorb(file.all[entry->second], std::move(diagnostic));
+    }
+  }
+  std::vector<Diagnostic> merged;
+  for (auto& [path, file] : files) {
+    const Coverage coverage = coverageOf(path);
+    for (Diagnostic& diagnostic : file.all) diagnostic.scope = scopeOf(diagnostic, coverage);
+    sortByPosition(file.all);
+    cap(file.all);
+    std::ranges::move(file.all, std::back_inserter(merged));
+  }
+  return merged;
+}
+
+}  // namespace oclsp

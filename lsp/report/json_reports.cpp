@@ -1,0 +1,193 @@
+// The two formats for programs to read: our own JSON, and SARIF 2.1.0.
+#include <algorithm>
+#include <iterator>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "base/installation.hpp"
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+#include "lsp/report/formats.hpp"
+#include "protocol/uri.hpp"
+
+namespace oclsp {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* sourceRoot = "SRCROOT";
+
+/// Only ASCII is written, so that no character of a log can steer a terminal.
+std::string dump(const Json& json) {
+  return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+std::vector<std::string> deviceNames(const Diagnostic& diagnostic) {
+  std::vector<std::string> names;
+  std::ranges::transform(diagnostic.devices, std::back_inserter(names), &Device::name);
+  return names;
+}
+
+std::vector<std::string> variantNames(const Diagnostic& diagnostic) {
+  std::vector<std::string> names = diagnostic.variants;
+  std::erase(names, "");
+  return names;
+}
+
+Json toJson(const Diagnostic& diagnostic, std::string_view folder) {
+  Json notes = Json::array();
+  for (const Note& note : diagnostic.notes) {
+    const Location& at = note.location ? *note.location : diagnostic.location;
+    const ShownRange range = shownRange(at);
+    notes.push_back({{"file", displayPath(at.path, folder)},
+                     {"line", range.line},
+                     {"column", range.column},
+                     {"message", note.message}});
+  }
+  const ShownRange range = shownRange(diagnostic.location);
+  const Severity severity = diagnostic.severity;
+  return {{"file", displayPath(diagnostic.location.path, folder)},
+          {"line", range.line},
+          {"column", range.column},
+          {"endLine", range.endLine},
+          {"endColumn", range.endColumn},
+          {"severity", severity == Severity::Error     ? "error"
+                       : severity == Severity::Warning ? "warning"
+                                                       : "information"},
+          {"message", fullMessage(diagnostic)},
+          {"code", diagnostic.code},
+          {"devices", deviceNames(diagnostic)},
+          {"variants", variantNames(diagnostic)},
+          {"notes", std::move(notes)}};
+}
+
+Json toJson(const KernelReport& kernel, std::string_view folder) {
+  const KernelFacts& facts = kernel.facts;
+  Json json{{"name", facts.name},
+            {"file", displayPath(kernel.location.path, folder)},
+            {"line", shownRange(kernel.location).line},
+            {"device", kernel.device ? kernel.device->name : ""},
+            {"localBytes", facts.localBytes},
+            {"privateBytes", facts.privateBytes},
+            {"maxWorkGroupSize", facts.maxWorkGroupSize},
+            {"preferredWorkGroupSizeMultiple", facts.preferredMultiple}};
+  if (facts.registers) json["registers"] = *facts.registers;
+  if (facts.spillBytes) json["spillBytes"] = *facts.spillBytes;
+  if (!kernel.variant.empty()) json["variant"] = kernel.variant;
+  return json;
+}
+
+template <typename Item>
+Json toJson(const std::vector<Item>& items, std::string_view folder) {
+  Json array = Json::array();
+  for (const Item& item : items) array.push_back(toJson(item, folder));
+  return array;
+}
+
+/// In a SARIF message, braces enclose a placeholder and "[text](target)" is a link.
+Json sarifMessage(std::string_view message) {
+  std::string text = replaceAll(replaceAll(message, "{", "{{"), "}", "}}");
+  if (contains(text, "]("))
+    text = replaceAll(replaceAll(replaceAll(text, "\\", "\\\\"), "[", "\\["), "]", "\\]");
+  return {{"text", std::move(text)}};
+}
+
+std::string folderUri(std::string_view folder) {
+  return protocol::Uri::fromPath(joinPath(folder, "")).spelling();
+}
+
+Json sarifLocation(const Location& location, std::string_view folder) {
+  const std::string uri = protocol::Uri::fromPath(location.path).spelling();
+  const std::string base = folderUri(folder);
+  // A colon in the first name of a relative reference would make that name a scheme.
+  Json artifact = uri.starts_with(base) ? Json{{"uri", replaceAll(uri.substr(base.size()), ":", "%3A")},
+                                               {"uriBaseId", sourceRoot}}
+                                        : Json{{"uri", uri}};
+  const ShownRange range = shownRange(location);
+  Json region{{"startLine", range.line},
+              {"startColumn", range.column},
+              {"endLine", range.endLine},
+              {"endColumn", range.endColumn}};
+  return {{"physicalLocation", {{"artifactLocation", std::move(artifact)}, {"region", std::move(region)}}}};
+}
+
+struct Rule {
+  std::string id;
+  const char* description;
+};
+
+Rule ruleOf(const Diagnostic& diagnostic) {
+  if (!diagnostic.code.empty()) return {diagnostic.code, "The device's compiler gives this warning."};
+  switch (diagnostic.kind) {
+    case DiagnosticKind::Link:
+      return {"link", "The device's linker objects to the program."};
+    case DiagnosticKind::Limit:
+      return {"limit", "A kernel needs more than the device can give."};
+    case DiagnosticKind::Settings:
+      return {"settings", "The settings or the build options have a mistake."};
+    case DiagnosticKind::NotChecked:
+      return {"not-checked", "The file could not be checked."};
+    case DiagnosticKind::Compile:
+    case DiagnosticKind::InHeader:
+      break;
+  }
+  return {"compile", "The device's compiler objects to the source."};
+}
+
+Json sarifResult(const Diagnostic& diagnostic, std::string_view folder) {
+  const Severity severity = diagnostic.severity;
+  Json result{{"ruleId", ruleOf(diagnostic).id},
+              {"level", severity == Severity::Error     ? "error"
+                        : severity == Severity::Warning ? "warning"
+                                                        : "note"},
+              {"message", sarifMessage(fullMessage(diagnostic))},
+              {"locations", Json::array()}};
+  if (!diagnostic.location.path.empty())
+    result["locations"].push_back(sarifLocation(diagnostic.location, folder));
+  for (size_t index = 0; index < diagnostic.notes.size(); ++index) {
+    const Note& note = diagnostic.notes[index];
+    const Location& at = note.location ? *note.location : diagnostic.location;
+    Json related = at.path.empty() ? Json::object() : sarifLocation(at, folder);
+    related["id"] = index;
+    related["message"] = sarifMessage(note.message);
+    result["relatedLocations"].push_back(std::move(related));
+  }
+  result["properties"] = {{"devices", deviceNames(diagnostic)}, {"variants", variantNames(diagnostic)}};
+  return result;
+}
+
+}  // namespace
+
+std::string renderJson(const Report& report, std::string_view folder) {
+  return dump({{"diagnostics", toJson(report.diagnostics, folder)},
+               {"kernels", toJson(report.kernels, folder)},
+               {"complete", report.complete}});
+}
+
+std::string renderSarif(const Report& report, std::string_view folder) {
+  Json rules = Json::array();
+  Json results = Json::array();
+  for (const Diagnostic& diagnostic : report.diagnostics) {
+    const Rule rule = ruleOf(diagnostic);
+    Json described{{"id", rule.id}, {"shortDescription", sarifMessage(rule.description)}};
+    if (std::find(rules.begin(), rules.end(), described) == rules.end())
+      rules.push_back(std::move(described));
+    results.push_back(sarifResult(diagnostic, folder));
+  }
+  Json run;
+  run["tool"]["driver"] = {{"name", "oclsp"}, {"version", version()}, {"rules", std::move(rules)}};
+  run["invocations"][0]["executionSuccessful"] = report.complete;
+  run["originalUriBaseIds"][sourceRoot]["uri"] = folderUri(folder);
+  run["columnKind"] = "unicodeCodePoints";
+  run["newlineSequences"] = Json::array({"\r\n", "\n", "\r"});
+  run["results"] = std::move(results);
+  if (!report.kernels.empty()) run["properties"]["kernels"] = toJson(report.kernels, folder);
+  return dump({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+               {"version", "2.1.0"},
+               {"runs", Json::array({std::move(run)})}});
+}
+
+}  // namespace oclsp
