@@ -1,0 +1,16 @@
+// What `oclsp devices` prints for people.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "driver/device/device.hpp"
+
+namespace oclsp {
+
+/// A heading and a line for each device.
+std::string deviceTable(std::span<const DevicePtr> devices);
+/// A paragraph for each device, with a line for each property.
+std::string deviceDetails(std::span<const DevicePtr> devices);
+
+}  // namespace oclsp

@@ -1,0 +1,141 @@
+#include "lsp/insight/driver_findings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include "base/files.hpp"
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+
+namespace oclsp {
+namespace {
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+/// Empty if it is in none of the usual places.
+std::string installedLibrary(std::string_view name) {
+  const std::string folders = variable("LD_LIBRARY_PATH") +
+                              ":/usr/lib/x86_64-linux-gnu:/usr/lib/aarch64-linux-gnu:/usr/lib64:/usr/lib"
+                              ":/usr/local/lib:/usr/local/nvidia/lib64:/opt/rocm/lib";
+  for (const std::string_view folder : split(folders, ':')) {
+    std::string path = joinPath(folder, name);
+    if (stampOf(path).kind == FileKind::Regular) return path;
+  }
+  return {};
+}
+
+std::string howToRegister(std::string_view library, std::string_view registration) {
+  const std::string chosen = variable("OCL_ICD_VENDORS");
+  if (chosen.empty()) {
+    return fmt::format("Register it: write the line \"{}\" to /etc/OpenCL/vendors/{}.", library,
+                       registration);
+  }
+  return fmt::format(
+      "OCL_ICD_VENDORS limits the drivers to {}. Unset it, or write the line \"{}\" to {} there.", chosen,
+      library, registration);
+}
+
+void findUnregisteredDrivers(const DeviceListing& listing, std::vector<Finding>& findings) {
+  struct GpuDriver {
+    std::string_view vendor;
+    std::string_view library;
+    std::string_view registration;
+  };
+  constexpr std::array<GpuDriver, 3> known{{{"NVIDIA", "libnvidia-opencl.so.1", "nvidia.icd"},
+                                            {"AMD", "libamdocl64.so", "amdocl64.icd"},
+                                            {"Intel", "intel-opencl/libigdrcl.so", "intel.icd"}}};
+  for (const GpuDriver& gpu : known) {
+    const std::string_view name = fileNameOf(gpu.library);
+    const auto registers = [name](const DriverReport& driver) {
+      return contains(driver.library, name.substr(0, name.find('.')));
+    };
+    const std::string library = installedLibrary(gpu.library);
+    if (library.empty() || std::ranges::any_of(listing.drivers, registers)) continue;
+    findings.push_back({Step::Drivers, Verdict::Obstacle,
+                        fmt::format("the {} GPU driver is installed but not registered", gpu.vendor),
+                        howToRegister(library, gpu.registration)});
+  }
+}
+
+std::string adviceForUnloadable(const DriverReport& driver) {
+  const bool notFound = contains(driver.problem, "No such file");
+  if (driver.library.empty()) return "Write the path of the driver's library into that file, or delete it.";
+  if (notFound && contains(driver.problem, driver.library + ":")) {
+    return "The library is missing. Install the driver again, correct the path in that file, or delete it.";
+  }
+  if (notFound)
+    return "Install the library that the driver depends on, or add its folder to LD_LIBRARY_PATH.";
+  if (contains(driver.problem, "ELFCLASS"))
+    return "The library is for another word size. Install the 64-bit one.";
+  return "Install the driver again or update it. If you do not need it, delete that file.";
+}
+
+std::string adviceForEmptyPlatform(std::string_view platform) {
+  if (platform == "rusticl") {
+    return "Rusticl shows only the devices that are enabled. Set RUSTICL_ENABLE to the Mesa driver: "
+           "radeonsi, "
+           "iris, or llvmpipe for the CPU.";
+  }
+  return "Check that the hardware is present, and that you may open its device file, which for most GPUs "
+         "takes the group \"render\" or \"video\".";
+}
+
+void examineDriver(const DriverReport& driver, std::vector<Finding>& findings) {
+  const std::string name = driver.registration + (driver.library.empty() ? "" : " names " + driver.library);
+  if (!driver.problem.empty()) {
+    findings.push_back({Step::Drivers, Verdict::Obstacle,
+                        fmt::format("{}, which cannot be used: {}", name, driver.problem),
+                        adviceForUnloadable(driver)});
+    return;
+  }
+  findings.push_back({Step::Drivers, Verdict::Good, name});
+  for (const std::string& platform : driver.platforms) {
+    findings.push_back({Step::Platforms, Verdict::Good, platform});
+    if (driver.deviceCount > 0) continue;
+    findings.push_back({Step::Devices, Verdict::Obstacle,
+                        fmt::format("the platform {} has no device", platform),
+                        adviceForEmptyPlatform(platform)});
+  }
+}
+
+Finding noDrivers(const Machine& machine) {
+  const std::string chosen = machine.remote.empty() ? variable("OCL_ICD_VENDORS") : "";
+  const std::string place = chosen.empty() ? "" : " in " + chosen + ", which OCL_ICD_VENDORS names";
+  return {Step::Drivers, Verdict::Obstacle, "no OpenCL driver is registered" + place,
+          "Install the OpenCL driver of your GPU, or PoCL to build on the CPU (pocl-opencl-icd on Debian and "
+          "Ubuntu)."};
+}
+
+std::vector<Finding> examineListing(const Machine& machine) {
+  const DeviceListing& listing = machine.listing;
+  if (!listing.problem.empty()) return {{Step::Loader, Verdict::Obstacle, listing.problem}};
+  std::vector<Finding> findings{{Step::Loader, Verdict::Good, "the OpenCL loader is installed"}};
+  if (machine.remote.empty()) findUnregisteredDrivers(listing, findings);
+  if (listing.drivers.empty()) findings.push_back(noDrivers(machine));
+  for (const DriverReport& driver : listing.drivers) examineDriver(driver, findings);
+  for (const DevicePtr& device : listing.devices) {
+    findings.push_back({Step::Devices, Verdict::Good,
+                        fmt::format("{}: {}, driver {}", device->label(), device->type(),
+                                    device->text("CL_DRIVER_VERSION"))});
+  }
+  return findings;
+}
+
+}  // namespace
+
+std::vector<Finding> examineDrivers(const Machine& machine) {
+  std::vector<Finding> findings = examineListing(machine);
+  if (machine.remote.empty()) return findings;
+  for (Finding& finding : findings) finding.text = machine.remote + ": " + finding.text;
+  return findings;
+}
+
+}  // namespace oclsp

@@ -1,0 +1,15 @@
+// Says why a machine has no device, or fewer than its owner expects.
+#pragma once
+
+#include <vector>
+
+#include "lsp/insight/findings.hpp"
+#include "lsp/insight/machines.hpp"
+
+namespace oclsp {
+
+/// The steps from the loader to the devices. On this machine it also looks on the disk for GPU drivers that
+/// nothing registers.
+std::vector<Finding> examineDrivers(const Machine& machine);
+
+}  // namespace oclsp

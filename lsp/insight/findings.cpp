@@ -1,0 +1,53 @@
+#include "lsp/insight/findings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include "base/strings.hpp"
+
+namespace oclsp {
+namespace {
+
+constexpr std::array<std::string_view, 9> stepNames{"loader",  "drivers",      "platforms",
+                                                    "devices", "empty kernel", "embedded headers",
+                                                    "link",    "settings",     "libclang"};
+
+bool fails(const Finding& finding, size_t workingDevices) {
+  return finding.verdict == Verdict::Failure || (finding.verdict == Verdict::Obstacle && workingDevices == 0);
+}
+
+std::string row(std::string_view verdict, std::string_view step, std::string_view text) {
+  const std::string start = fmt::format("{:<9}{:<18}", verdict, step);
+  return start + replaceAll(printable(trim(text)), "\n", "\n" + std::string(start.size(), ' ')) + "\n";
+}
+
+}  // namespace
+
+bool Diagnosis::healthy() const {
+  return workingDevices > 0 && std::ranges::count(findings, Verdict::Failure, &Finding::verdict) == 0;
+}
+
+std::string Diagnosis::render() const {
+  std::string out;
+  std::string_view failedStep;
+  for (size_t step = 0; step < stepNames.size(); ++step) {
+    const size_t before = out.size();
+    for (const Finding& finding : findings) {
+      if (finding.step != static_cast<Step>(step)) continue;
+      const bool failed = fails(finding, workingDevices);
+      if (failed && failedStep.empty()) failedStep = stepNames[step];
+      const char* passed = finding.verdict == Verdict::Good ? "ok" : "warning";
+      out += row(failed ? "FAILED" : passed, stepNames[step], finding.text + "\n" + finding.advice);
+    }
+    if (out.size() == before) out += row("skipped", stepNames[step], "nothing to test");
+  }
+  if (!healthy())
+    return out + fmt::format("\nThe step \"{}\" failed. Mend it, and run this again.\n", failedStep);
+  const char* work = workingDevices == 1 ? "device works" : "devices work";
+  return out + fmt::format("\n{} {}, and oclsp is ready.\n", workingDevices, work);
+}
+
+}  // namespace oclsp

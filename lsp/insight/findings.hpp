@@ -1,0 +1,47 @@
+// What `oclsp doctor` finds at each step from the loader to the settings.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace oclsp {
+
+/// In the order in which they depend on each other.
+enum class Step {
+  Loader,
+  Drivers,
+  Platforms,
+  Devices,
+  EmptyKernel,
+  EmbeddedHeaders,
+  Link,
+  Settings,
+  Libclang
+};
+
+enum class Verdict {
+  Good,
+  Warning,
+  /// Something keeps a device from working. That is a failure only if no other device works.
+  Obstacle,
+  Failure,
+};
+
+struct Finding {
+  Step step = Step::Loader;
+  Verdict verdict = Verdict::Good;
+  std::string text;
+  /// What to do, in whole sentences. May be empty.
+  std::string advice;
+};
+
+struct Diagnosis {
+  std::vector<Finding> findings;
+  size_t workingDevices = 0;
+
+  bool healthy() const;
+  /// A line for each finding in the order of the steps, and a conclusion that names the first failing step.
+  std::string render() const;
+};
+
+}  // namespace oclsp
