@@ -1,0 +1,11 @@
+#pragma once
+
+#include "lsp/check/builder.hpp"
+
+namespace oclsp {
+
+/// Finds the function behind the verdict's mystery by leaving bodies out, in a bounded number of builds, and
+/// moves the diagnostic there. If an empty kernel fails too, it blames the driver or the options instead.
+Task<Verdict> bisect(Builder builder, Verdict verdict);
+
+}  // namespace oclsp

@@ -1,0 +1,89 @@
+#include "lsp/check/failures.hpp"
+
+#include <fmt/core.h>
+
+#include "driver/log/status.hpp"
+
+namespace oclsp {
+namespace {
+
+Diagnostic notChecked(const Assembly& unit, std::string message) {
+  return {.kind = DiagnosticKind::NotChecked,
+          .location = unit.top(),
+          .message = std::move(message),
+          .placed = false};
+}
+
+Diagnostic refusal(const Builder& builder, const Assembly& unit, const DriverOption& option,
+                   const StepResult& step) {
+  Diagnostic diagnostic{
+      .kind = DiagnosticKind::Settings,
+      .location = option.origin.value_or(unit.top()),
+      .message = fmt::format(
+          "{} refuses the build option '{}', so nothing was checked; remove it, or choose another device",
+          builder.device->label(), option.text),
+      .placed = option.origin.has_value()};
+  const std::string said = readableLog(step.log);
+  diagnostic.notes.push_back(
+      {std::nullopt, said.empty() ? statusName(step.status) : "the driver said: " + said});
+  return diagnostic;
+}
+
+}  // namespace
+
+Verdict unbuildable(const Assembly& unit) {
+  if (unit.problemAt) return {{{.location = *unit.problemAt, .message = unit.problem, .fatal = true}}};
+  return {{notChecked(unit, "not checked: " + unit.problem)}};
+}
+
+Verdict interrupted(const Builder& builder, const BuildOutcome& outcome, BuildKind kind,
+                    std::vector<AssemblyPtr> units) {
+  const std::string tool =
+      fmt::format("the {} of {}", kind == BuildKind::Link ? "linker" : "compiler", builder.device->label());
+  const Assembly& unit = *units.front();
+  Verdict verdict;
+  if (const auto* crashed = std::get_if<Crashed>(&outcome.end)) {
+    verdict.diagnostics = {
+        notChecked(unit, fmt::format("not checked: {} crashed (it {})", tool, crashed->cause))};
+    verdict.log = crashed->lastOutput;
+    if (const std::string said = readableLog(verdict.log); !said.empty()) {
+      verdict.diagnostics.back().notes.push_back({std::nullopt, "its last output: " + said});
+    }
+    verdict.mystery = {Mystery::Symptom::Crash, kind, std::move(units)};
+  } else if (const auto* timedOut = std::get_if<TimedOut>(&outcome.end)) {
+    verdict.diagnostics = {notChecked(
+        unit,
+        fmt::format("not checked: {} timed out after {:g} s; \"timeoutSeconds\" or --timeout gives it longer",
+                    tool, std::chrono::duration<double>(timedOut->limit).count()))};
+    verdict.mystery = {Mystery::Symptom::Hang, kind, std::move(units)};
+  } else {
+    const auto* unavailable = std::get_if<Unavailable>(&outcome.end);
+    verdict.diagnostics = {notChecked(
+        unit, "not checked: " + (unavailable != nullptr ? unavailable->reason : tool + " gave no result"))};
+    verdict.unavailable = true;
+  }
+  builder.sign(verdict.diagnostics);
+  return verdict;
+}
+
+Task<std::vector<Diagnostic>> findRefusedOptions(Builder builder, AssemblyPtr unit, bool linking) {
+  std::vector<DriverOption> suspects = linking ? builder.program->linkOptions : unit->unit.options;
+  const size_t singles = suspects.size();
+  // Options that pass one by one may still be refused together.
+  if (singles > 1) suspects.push_back({joinOptions(suspects), suspects.front().origin});
+
+  std::vector<Diagnostic> refusals;
+  for (size_t index = 0; index < suspects.size() && (index < singles || refusals.empty()); ++index) {
+    BuildRequest request = builder.requestFor(linking ? BuildKind::Link : builder.compileKind(), {});
+    request.units = {emptyKernel(linking ? "" : suspects[index].text)};
+    request.linkOptions = linking ? suspects[index].text : "";
+    const BuildOutcome outcome = co_await builder.run(request);
+    const StepResult* step = lastStep(outcome);
+    if (step != nullptr && step->status != 0)
+      refusals.push_back(refusal(builder, *unit, suspects[index], *step));
+  }
+  builder.sign(refusals);
+  co_return refusals;
+}
+
+}  // namespace oclsp

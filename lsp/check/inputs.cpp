@@ -1,0 +1,140 @@
+#include "lsp/check/inputs.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "base/files.hpp"
+#include "base/paths.hpp"
+#include "lsp/check/verdict.hpp"
+#include "lsp/project/file_role.hpp"
+
+namespace oclsp {
+namespace {
+
+/// The working directory is the workspace of what lies below it, unless it is plainly no project.
+bool isProjectFolder(const std::string& folder) {
+  const char* home = std::getenv("HOME");
+  return folder != "/" && (home == nullptr || folder != canonicalPath(home));
+}
+
+std::vector<std::string> rootsFor(Project& project, const std::vector<std::string>& paths) {
+  const std::string current = workingDirectory();
+  std::set<std::string> roots;
+  for (const std::string& path : paths) {
+    const bool isFolder = stampOf(path).kind == FileKind::Folder;
+    const bool inWorkspace = isWithin(path, current) && isProjectFolder(current);
+    if (inWorkspace) roots.insert(current);
+    if (isFolder || !inWorkspace) roots.emplace(isFolder ? path : parentOf(path));
+    for (const std::string& settings :
+         project.configuration().filesFor(isFolder ? joinPath(path, "any.cl") : path)) {
+      if (isSettingsFile(settings) && isWithin(path, parentOf(settings))) roots.emplace(parentOf(settings));
+    }
+  }
+  return {roots.begin(), roots.end()};
+}
+
+class Gatherer {
+ public:
+  explicit Gatherer(Project& project) : project_(project) {}
+
+  void addFolder(const std::string& folder, const std::string& spelled) {
+    bool found = !addProblems(joinPath(folder, "any.cl"));
+    for (const std::string& path : project_.openClFiles()) {
+      if (!isWithin(path, folder)) continue;
+      if (addProblems(path)) add(project_.programsFor(path));
+      found = true;
+    }
+    // The settings may name kernels with any extension.
+    walkFiles(folder, true, [&](const std::string& path) {
+      if (hasOpenClExtension(path) || project_.configuration().excludes(path)) return true;
+      const std::vector<ProgramPtr> programs = project_.configuration().programsOf(path);
+      if (!programs.empty() && addProblems(path)) add(programs);
+      found = found || !programs.empty();
+      return true;
+    });
+    if (!found)
+      inputs.errors.push_back(
+          fmt::format("'{}' holds no OpenCL file to check (.cl, .clh, .ocl, .opencl or .clcpp)", spelled));
+  }
+
+  void addFile(const std::string& path, const std::string& spelled) {
+    const SourceProvider::Loaded loaded = project_.load(path);
+    if (!loaded.file) {
+      inputs.errors.push_back(
+          fmt::format("cannot read '{}': {}", spelled,
+                      loaded.problem.empty() ? "no such file or folder" : loaded.problem));
+      return;
+    }
+    if (!addProblems(path) || isSettingsFile(path)) return;
+    if (project_.configuration().excludes(path)) {
+      inputs.skipped.push_back(fmt::format("'{}' was not checked: the settings exclude it", spelled));
+      return;
+    }
+    std::vector<ProgramPtr> programs = project_.programsFor(path);
+    if (programs.empty() &&
+        (!hasHostExtension(path) || standsAlone(*loaded.file, "c") || definesKernel(*loaded.file))) {
+      programs.push_back(project_.configuration().programAlone(path));
+    }
+    if (programs.empty())
+      inputs.skipped.push_back(
+          fmt::format("'{}' was not checked: it is no kernel file, and no kernel includes it", spelled));
+    add(programs);
+  }
+
+  CheckInputs inputs;
+
+ private:
+  /// Returns whether the settings of `path` can be used.
+  bool addProblems(const std::string& path) {
+    const std::vector<Diagnostic> problems = project_.configuration().problemsFor(path);
+    for (const Diagnostic& problem : problems) {
+      if (said_.emplace(problem.location.path, problem.location.span, problem.message).second)
+        inputs.problems.push_back(problem);
+    }
+    return !hasErrors(problems);
+  }
+
+  void add(const std::vector<ProgramPtr>& programs) {
+    for (const ProgramPtr& program : programs) {
+      std::vector<ProgramPtr>& known = byFirstUnit_[program->units.front().path];
+      if (std::ranges::any_of(known, [&](const ProgramPtr& other) { return *other == *program; })) continue;
+      known.push_back(program);
+      inputs.programs.push_back(program);
+    }
+  }
+
+  Project& project_;
+  std::map<std::string, std::vector<ProgramPtr>> byFirstUnit_;
+  std::set<std::tuple<std::string, Span, std::string>> said_;
+};
+
+}  // namespace
+
+CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<std::string>& paths) {
+  std::vector<std::string> canonical;
+  std::ranges::transform(paths, std::back_inserter(canonical), canonicalPath);
+  std::vector<std::string> existing;
+  std::ranges::copy_if(canonical, std::back_inserter(existing), [](const std::string& path) {
+    const FileKind kind = stampOf(path).kind;
+    return kind == FileKind::Regular || kind == FileKind::Folder;
+  });
+  project.setRoots(rootsFor(project, existing));
+  project.whenIndexed([&] { loop.stop(); });
+  loop.run();
+
+  Gatherer gatherer(project);
+  for (size_t index = 0; index < paths.size(); ++index) {
+    if (stampOf(canonical[index]).kind == FileKind::Folder) {
+      gatherer.addFolder(canonical[index], paths[index]);
+    } else {
+      gatherer.addFile(canonical[index], paths[index]);
+    }
+  }
+  return std::move(gatherer.inputs);
+}
+
+}  // namespace oclsp

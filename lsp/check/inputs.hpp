@@ -1,0 +1,26 @@
+// From the paths on a command line to the programs that check them.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lsp/project/project.hpp"
+
+namespace oclsp {
+
+struct CheckInputs {
+  /// Each once, however many of the files it covers.
+  std::vector<ProgramPtr> programs;
+  /// About the settings. A file whose settings have an error gets no program.
+  std::vector<Diagnostic> problems;
+  /// Paths that cannot be checked, as whole messages.
+  std::vector<std::string> errors;
+  /// Named files that were left alone, and why.
+  std::vector<std::string> skipped;
+};
+
+/// Sets the project's roots, and runs the loop until they are indexed.
+CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<std::string>& paths);
+
+}  // namespace oclsp

@@ -1,0 +1,125 @@
+#include "lsp/check/link.hpp"
+
+#include <algorithm>
+
+#include "driver/log/usage.hpp"
+#include "lsp/check/compile.hpp"
+#include "lsp/check/link_attempt.hpp"
+#include "lsp/check/siblings.hpp"
+#include "lsp/check/symbols.hpp"
+#include "lsp/diagnostics/from_log.hpp"
+#include "lsp/insight/limit_checks.hpp"
+#include "lsp/source/assemble.hpp"
+
+namespace oclsp {
+namespace {
+
+constexpr size_t mostSiblings = 4;
+
+std::vector<Diagnostic> placed(const LogEntry& entry, std::span<const AssemblyPtr> units) {
+  return placeEntries({&entry, 1}, units, DiagnosticKind::Link);
+}
+
+bool mentions(const Assembly& unit, const std::string& name) {
+  return !unit.occurrences(name).empty();
+}
+
+/// Warns about the functions that only siblings define, and links again with those, since some drivers name
+/// only the first function that they miss. What that shows about the siblings themselves is not reported.
+Task<LinkAttempt> linkWithSiblings(Builder builder, AssemblyPtr unit, LinkAttempt attempt) {
+  std::vector<AssemblyPtr> units{unit};
+  const std::vector<AssemblyPtr> alone{unit};
+  for (size_t linked = 1; true; linked = units.size()) {
+    std::vector<LogEntry> remaining;
+    for (const LogEntry& entry : attempt.entries) {
+      AssemblyPtr sibling;
+      if (entry.fault == SymbolFault::Undefined)
+        sibling = co_await findSiblingDefining(builder, unit, entry.symbol);
+      if (!sibling) {
+        remaining.push_back(entry);
+        continue;
+      }
+      for (Diagnostic& warning : placed(entry, alone)) {
+        pointToSibling(warning, *unit, *sibling);
+        attempt.verdict.link.diagnostics.push_back(std::move(warning));
+      }
+      const auto isSibling = [&](const AssemblyPtr& other) { return other->unit.path == sibling->unit.path; };
+      if (std::ranges::none_of(units, isSibling)) units.push_back(sibling);
+    }
+    attempt.entries = std::move(remaining);
+    if (units.size() == linked || units.size() > mostSiblings + 1 || !attempt.entries.empty())
+      co_return attempt;
+
+    const LinkAttempt together = co_await attemptLink(builder, units);
+    std::ranges::copy_if(together.entries, std::back_inserter(attempt.entries), [&](const LogEntry& entry) {
+      return entry.fault == SymbolFault::Undefined && mentions(*unit, entry.symbol);
+    });
+    std::ranges::copy_if(together.kernels, std::back_inserter(attempt.kernels),
+                         [&](const KernelFacts& kernel) { return exports(*unit, kernel.name); });
+  }
+}
+
+/// NVIDIA tells registers and spills only to clBuildProgram, and only with an option of its own.
+Task<std::vector<KernelFacts>> withRegisters(Builder builder, AssemblyPtr unit,
+                                             std::vector<KernelFacts> kernels) {
+  const std::vector<AssemblyPtr> whole{inlined(*unit)};
+  BuildRequest request = builder.requestFor(BuildKind::Build, whole);
+  request.units.front().options += " -cl-nv-verbose";
+  const BuildOutcome outcome = co_await builder.run(request);
+  if (const StepResult* step = lastStep(outcome)) addReportedUsage(step->log, kernels);
+  co_return kernels;
+}
+
+LinkVerdict conclude(const Builder& builder, const std::vector<AssemblyPtr>& units, LinkAttempt attempt) {
+  LinkVerdict verdict = std::move(attempt.verdict);
+  std::vector<Diagnostic>& diagnostics = verdict.link.diagnostics;
+  std::ranges::move(placeEntries(attempt.entries, units, DiagnosticKind::Link),
+                    std::back_inserter(diagnostics));
+  if (std::ranges::none_of(diagnostics, preventsCheck)) noteMystery(verdict.link, BuildKind::Link, units);
+
+  addReportedUsage(verdict.link.log, attempt.kernels);
+  for (KernelFacts& facts : attempt.kernels) {
+    Location location = locateKernel(units, facts.name);
+    verdict.kernels.push_back(
+        {std::move(facts), std::move(location), builder.device, builder.program->variant});
+    std::ranges::move(checkLimits(verdict.kernels.back(), *builder.device), std::back_inserter(diagnostics));
+  }
+  builder.sign(diagnostics);
+  return verdict;
+}
+
+}  // namespace
+
+Task<LinkVerdict> linkProgram(Builder builder, std::vector<AssemblyPtr> units, bool countRegisters) {
+  if (std::ranges::any_of(units, [](const AssemblyPtr& unit) { return !unit->problem.empty(); })) {
+    LinkVerdict verdict;
+    for (const AssemblyPtr& unit : units) {
+      Verdict compiled = co_await compileWhole(builder, unit);
+      verdict.compiles.push_back(std::move(compiled));
+    }
+    co_return verdict;
+  }
+  LinkAttempt attempt = co_await attemptLink(builder, units);
+  if (countRegisters && units.size() == 1 && !attempt.kernels.empty() &&
+      builder.device->supports("cl_nv_compiler_options")) {
+    attempt.kernels = co_await withRegisters(builder, units.front(), attempt.kernels);
+  }
+  if (!builder.program->described && !attempt.entries.empty())
+    attempt = co_await linkWithSiblings(builder, units.front(), std::move(attempt));
+  co_return conclude(builder, units, std::move(attempt));
+}
+
+Location locateKernel(std::span<const AssemblyPtr> units, const std::string& name) {
+  for (const AssemblyPtr& unit : units) {
+    for (const FunctionSite& site : unit->functions(name)) {
+      if (site.isDefinition) return site.name;
+    }
+  }
+  for (const AssemblyPtr& unit : units) {
+    const std::vector<Location> uses = unit->occurrences(name);
+    if (!uses.empty()) return uses.front();
+  }
+  return units.front()->top();
+}
+
+}  // namespace oclsp

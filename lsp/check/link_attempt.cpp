@@ -1,0 +1,165 @@
+#include "lsp/check/link_attempt.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "driver/log/status.hpp"
+#include "lsp/check/compile.hpp"
+#include "lsp/check/failures.hpp"
+#include "lsp/check/symbols.hpp"
+#include "lsp/diagnostics/from_log.hpp"
+#include "lsp/source/assemble.hpp"
+
+namespace oclsp {
+namespace {
+
+using Entries = std::vector<LogEntry>;
+
+bool hasErrorEntry(const Entries& entries) {
+  return std::ranges::any_of(entries,
+                             [](const LogEntry& entry) { return entry.severity == Severity::Error; });
+}
+
+bool namesFault(const LogEntry& entry) {
+  return entry.fault != SymbolFault::None;
+}
+
+/// Leaves out what the compiler said about a line, which the unit's own verdict has.
+Entries linkEntries(std::string_view log) {
+  Entries entries = parseLog(log);
+  std::erase_if(entries, [](const LogEntry& entry) {
+    return entry.position.line > 0 && entry.severity != Severity::Error;
+  });
+  return entries;
+}
+
+/// Joins what building each unit by itself said, and drops the undefined functions that another unit has.
+Entries acrossUnits(const std::vector<Entries>& byUnit, const std::vector<AssemblyPtr>& units, bool library) {
+  const auto provides = [&](size_t unit, const std::string& function) {
+    // A unit that does more than declare the function, and does not miss it, must get it from a macro.
+    const bool misses = std::ranges::find(byUnit[unit], function, &LogEntry::symbol) != byUnit[unit].end();
+    return exports(*units[unit], function) ||
+           (!misses && units[unit]->occurrences(function).size() > units[unit]->functions(function).size());
+  };
+  Entries joined;
+  std::set<std::string> said;
+  for (const Entries& entries : byUnit) {
+    for (const LogEntry& entry : entries) {
+      bool excused = library && entry.fault == SymbolFault::Undefined;
+      for (size_t unit = 0; units.size() > 1 && unit < units.size() && entry.fault == SymbolFault::Undefined;
+           ++unit) {
+        excused = excused || provides(unit, entry.symbol);
+      }
+      if (!excused && said.insert(entry.message).second) joined.push_back(entry);
+    }
+  }
+  return joined;
+}
+
+void append(Entries& entries, Entries more) {
+  std::ranges::move(more, std::back_inserter(entries));
+}
+
+/// PoCL and NVIDIA keep no log of a failed clLinkProgram, but clBuildProgram has one.
+Task<Entries> investigate(Builder builder, std::vector<AssemblyPtr> units, std::string* log) {
+  std::vector<Entries> byUnit;
+  for (const AssemblyPtr& unit : units) {
+    const std::vector<AssemblyPtr> whole{inlined(*unit)};
+    const BuildRequest request = builder.requestFor(BuildKind::Build, whole);
+    const BuildOutcome outcome = co_await builder.run(request);
+    const StepResult* step = lastStep(outcome);
+    byUnit.push_back(step != nullptr ? linkEntries(step->log) : Entries());
+    if (step != nullptr) *log += step->log;
+    for (LogEntry& entry : byUnit.back()) entry.position = {};
+  }
+  Entries entries = acrossUnits(byUnit, units, builder.program->library);
+  append(entries, duplicateFunctions(units, false));
+  // NVIDIA names only the first function that it misses, which another unit may have.
+  if (!hasErrorEntry(entries) && !builder.program->library) append(entries, undefinedFunctions(units));
+  if (!hasErrorEntry(entries)) append(entries, duplicateFunctions(units, true));
+  co_return entries;
+}
+
+/// A device that cannot link builds each unit by itself.
+Task<LinkAttempt> buildApart(Builder builder, std::vector<AssemblyPtr> units) {
+  LinkAttempt attempt;
+  std::vector<Entries> byUnit;
+  for (const AssemblyPtr& unit : units) {
+    const std::vector<AssemblyPtr> alone{unit};
+    const BuildRequest request = builder.requestFor(BuildKind::Build, alone);
+    const BuildOutcome outcome = co_await builder.run(request);
+    const StepResult* step = lastStep(outcome);
+    if (step == nullptr) {
+      attempt.verdict.compiles.push_back(interrupted(builder, outcome, BuildKind::Build, alone));
+      byUnit.emplace_back();
+      continue;
+    }
+    Verdict compiled = co_await judgeCompile(builder, unit, *step);
+    attempt.verdict.compiles.push_back(std::move(compiled));
+    byUnit.push_back(parseLog(step->log));
+    std::erase_if(byUnit.back(), std::not_fn(namesFault));
+    std::ranges::copy(std::get<Finished>(outcome.end).kernels, std::back_inserter(attempt.kernels));
+  }
+  if (std::ranges::none_of(attempt.verdict.compiles, hasErrors, &Verdict::diagnostics)) {
+    attempt.entries = acrossUnits(byUnit, units, builder.program->library);
+    append(attempt.entries, duplicateFunctions(units, false));
+  }
+  co_return attempt;
+}
+
+/// Fills in the attempt for a link that ran, or died running.
+Task<LinkAttempt> judgeLink(Builder builder, std::vector<AssemblyPtr> units, BuildOutcome outcome,
+                            LinkAttempt attempt) {
+  Verdict& verdict = attempt.verdict.link;
+  const auto* finished = std::get_if<Finished>(&outcome.end);
+  if (finished == nullptr || !finished->link) {
+    // Oclgrind 21.10 prints a duplicate function and calls exit(1).
+    if (const auto* crashed = std::get_if<Crashed>(&outcome.end))
+      attempt.entries = parseLog(crashed->lastOutput);
+    std::erase_if(attempt.entries, std::not_fn(namesFault));
+    if (attempt.entries.empty()) verdict = interrupted(builder, outcome, BuildKind::Link, units);
+    co_return attempt;
+  }
+  const StepResult& step = *finished->link;
+  verdict.log = step.log;
+  attempt.kernels = finished->kernels;
+  attempt.entries = linkEntries(step.log);
+  if (step.status == 0) co_return attempt;
+
+  if (refusesOptions(step) || (!hasErrorEntry(attempt.entries) && !builder.program->linkOptions.empty())) {
+    verdict.diagnostics = co_await findRefusedOptions(builder, units.front(), true);
+  }
+  if (!verdict.diagnostics.empty()) {
+    attempt.entries.clear();
+    co_return attempt;
+  }
+  if (!hasErrorEntry(attempt.entries)) attempt.entries = co_await investigate(builder, units, &verdict.log);
+  if (!hasErrorEntry(attempt.entries)) verdict.diagnostics = diagnoseStep(step, units, DiagnosticKind::Link);
+  co_return attempt;
+}
+
+}  // namespace
+
+Task<LinkAttempt> attemptLink(Builder builder, std::vector<AssemblyPtr> units) {
+  if (!builder.device->traits.compilesSeparately) co_return co_await buildApart(builder, units);
+  const BuildRequest request = builder.requestFor(BuildKind::Link, units);
+  const BuildOutcome outcome = co_await builder.run(request);
+
+  LinkAttempt attempt;
+  std::vector<Verdict>& compiles = attempt.verdict.compiles;
+  for (size_t index = 0; index < units.size(); ++index) {
+    Verdict compiled;
+    if (index < outcome.compiles.size()) {
+      compiled = co_await judgeCompile(builder, units[index], outcome.compiles[index]);
+    } else if (index == outcome.compiles.size() && !std::holds_alternative<Finished>(outcome.end)) {
+      compiled = interrupted(builder, outcome, BuildKind::Compile, std::vector(1, units[index]));
+    } else {
+      compiled = co_await compileWhole(builder, units[index]);
+    }
+    compiles.push_back(std::move(compiled));
+  }
+  if (std::ranges::any_of(compiles, hasErrors, &Verdict::diagnostics)) co_return attempt;
+  co_return co_await judgeLink(builder, units, outcome, std::move(attempt));
+}
+
+}  // namespace oclsp

@@ -1,0 +1,145 @@
+#include "lsp/check/quick_pass.hpp"
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+#include "lsp/check/assembler.hpp"
+#include "lsp/check/rebase.hpp"
+#include "lsp/source/abridge.hpp"
+
+namespace oclsp {
+namespace {
+
+/// Compilers give up after about twenty errors, and leaving bodies out would change where.
+constexpr long mostErrors = 12;
+constexpr size_t fewestBytesWorthLeavingOut = 1024;
+
+/// The index of the one file whose text differs.
+std::optional<size_t> onlyChangedFile(const Assembly& before, const Assembly& after) {
+  if (!sameFiles(before, after)) return std::nullopt;
+  std::optional<size_t> changed;
+  for (size_t index = 0; index < after.map.sources.size(); ++index) {
+    const SourcePtr& old = before.map.sources[index];
+    const SourcePtr& now = after.map.sources[index];
+    if (old == now || old->text()->view() == now->text()->view()) continue;
+    if (changed) return std::nullopt;
+    changed = index;
+  }
+  return changed;
+}
+
+/// The function of `after` that holds all of the change, if its braces are the same ones as before.
+const FunctionShape* editedFunction(const SourceFile& before, const SourceFile& after) {
+  const TextChange change = changeBetween(before.code(), after.code());
+  const FunctionShape* old = before.outline().bodyAround(change.replaced);
+  const FunctionShape* now =
+      after.outline().bodyAround({change.replaced.begin, change.replaced.begin + change.insertedSize});
+  const auto isPlain = [](const FunctionShape* function) {
+    return function != nullptr && function->selfContained && !function->hasDirectives;
+  };
+  const bool same = isPlain(old) && isPlain(now) && old->body.begin == now->body.begin &&
+                    change.shifted(old->body.end) == now->body.end;
+  return same && before.outline().balanced && after.outline().balanced ? now : nullptr;
+}
+
+bool usesBraceMacro(const Assembly& unit, const SourceFile& edited) {
+  const auto isUsed = [&](const SourcePtr& definer) {
+    return std::ranges::any_of(definer->outline().braceMacros, [&](std::string_view name) {
+      return findWord(edited.code(), name) != std::string_view::npos;
+    });
+  };
+  return std::ranges::any_of(unit.map.sources, isUsed);
+}
+
+/// In C++ a body can matter to its callers, through constexpr, auto and templates.
+bool isCxx(const Assembly& unit) {
+  return contains(lowercase(unit.source.options), "-cl-std=clc++");
+}
+
+bool canLeaveOut(const SourceFile& file, const FunctionShape& function) {
+  return function.selfContained && file.outline().balanced;
+}
+
+}  // namespace
+
+const FunctionShape* bodyAround(const Assembly& unit, const Location& location) {
+  const SourceFile* file = unit.fileAt(location.path);
+  if (file == nullptr) return nullptr;
+  // The closing brace counts, since a missing return is reported there.
+  const size_t offset = file->codeOffset(location.span.begin);
+  return file->outline().bodyAround({offset, offset});
+}
+
+std::optional<QuickPass> QuickPass::plan(const Assembly& before, const std::vector<Diagnostic>& known,
+                                         const Assembly& after) {
+  const std::optional<size_t> changed = onlyChangedFile(before, after);
+  if (!changed || isCxx(after) || std::ranges::count_if(known, isError) > mostErrors) return std::nullopt;
+  const SourceFile& old = *before.map.sources[*changed];
+  const SourceFile& now = *after.map.sources[*changed];
+  const FunctionShape* edited = editedFunction(old, now);
+  if (edited == nullptr || usesBraceMacro(after, now)) return std::nullopt;
+
+  QuickPass pass;
+  pass.kept_.push_back(now.locate(edited->body));
+  const FileEdit edit(now.path(), *old.text(), now.text());
+  for (const Diagnostic& diagnostic : known) {
+    const FunctionShape* body = bodyAround(before, diagnostic.location);
+    if (!diagnostic.placed || diagnostic.fatal || (isError(diagnostic) && body == nullptr))
+      return std::nullopt;
+    std::optional<Diagnostic> moved = edit.rebase(diagnostic);
+    if (!moved ||
+        (body != nullptr && diagnostic.location.path == now.path() && body->body.begin == edited->body.begin))
+      continue;
+    // An old clang reports an implicit declaration at its first use alone, so that use has to stay.
+    if (isError(diagnostic) || contains(diagnostic.message, "implicit declaration")) {
+      const FunctionShape* other = bodyAround(after, moved->location);
+      if (other == nullptr) return std::nullopt;
+      pass.kept_.push_back(after.fileAt(moved->location.path)->locate(other->body));
+    }
+    pass.outsideEdit_.push_back(std::move(*moved));
+  }
+  for (const SourcePtr& file : after.map.sources) {
+    for (const FunctionShape& function : file->outline().functions) {
+      if (&function != edited && canLeaveOut(*file, function)) pass.bytesLeftOut_ += function.body.size();
+    }
+  }
+  return pass;
+}
+
+bool QuickPass::savesWork() const {
+  return bytesLeftOut_ >= fewestBytesWorthLeavingOut;
+}
+
+Assembly QuickPass::abridge(const Assembly& after) const {
+  const auto leaveOut = [&](const SourceFile& file, const FunctionShape& function) {
+    return canLeaveOut(file, function) && std::ranges::none_of(kept_, [&](const Location& body) {
+             return body.path == file.path() && file.codeOffset(body.span.begin) == function.body.begin;
+           });
+  };
+  // A body that never ends needs no return value, so it draws no warning.
+  return withoutBodies(after, leaveOut, "for(;;);");
+}
+
+bool QuickPass::confine(std::vector<Diagnostic>& found) const {
+  const auto isOutside = [&](const Diagnostic& diagnostic) {
+    return !diagnostic.placed || !keeps(diagnostic.location);
+  };
+  if (std::ranges::any_of(
+          found, [&](const Diagnostic& diagnostic) { return isError(diagnostic) && isOutside(diagnostic); }))
+    return false;
+  std::erase_if(found, isOutside);
+  return true;
+}
+
+void QuickPass::addUnaffected(std::vector<Diagnostic>& diagnostics) const {
+  std::ranges::copy_if(outsideEdit_, std::back_inserter(diagnostics),
+                       [&](const Diagnostic& diagnostic) { return !keeps(diagnostic.location); });
+}
+
+bool QuickPass::keeps(const Location& location) const {
+  return std::ranges::any_of(kept_, [&](const Location& body) {
+    return body.path == location.path && body.span.contains(location.span.begin);
+  });
+}
+
+}  // namespace oclsp

@@ -1,0 +1,45 @@
+#include "lsp/check/rebase.hpp"
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+
+namespace oclsp {
+
+FileEdit::FileEdit(std::string path, const Text& before, TextPtr after)
+    : path_(std::move(path)),
+      after_(std::move(after)),
+      change_(changeBetween(before.view(), after_->view())) {
+  const size_t newEnd = change_.replaced.begin + change_.insertedSize;
+  while (!change_.empty() && slack_ < change_.replaced.begin &&
+         before.view()[change_.replaced.end - slack_ - 1] == after_->view()[newEnd - slack_ - 1]) {
+    ++slack_;
+  }
+}
+
+std::optional<Location> FileEdit::rebase(const Location& location) const {
+  if (location.path != path_) return location;
+  Span span = location.span;
+  if (!change_.empty() && span.end > change_.replaced.begin) {
+    if (span.begin + slack_ < change_.replaced.end) return std::nullopt;
+    span = {change_.shifted(span.begin), change_.shifted(span.end)};
+  }
+  const auto joinsWord = [](std::string_view text, size_t offset) {
+    return offset > 0 && offset < text.size() && isIdentifierChar(text[offset - 1]) &&
+           isIdentifierChar(text[offset]);
+  };
+  if (joinsWord(after_->view(), span.begin) || joinsWord(after_->view(), span.end)) return std::nullopt;
+  return Location{path_, after_, span};
+}
+
+std::optional<Diagnostic> FileEdit::rebase(Diagnostic diagnostic) const {
+  std::optional<Location> location = rebase(diagnostic.location);
+  if (!location) return std::nullopt;
+  diagnostic.location = std::move(*location);
+  for (Note& note : diagnostic.notes) {
+    if (note.location) note.location = rebase(*note.location);
+  }
+  return diagnostic;
+}
+
+}  // namespace oclsp

@@ -1,0 +1,32 @@
+// Carries findings about one text of a file over to a later text.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "lsp/diagnostics/diagnostic.hpp"
+
+namespace oclsp {
+
+/// The step from one text of a file to another.
+class FileEdit {
+ public:
+  FileEdit(std::string path, const Text& before, TextPtr after);
+
+  /// Empty if the edit changed what is there. Places in other files stay as they are.
+  std::optional<Location> rebase(const Location& location) const;
+  /// A note whose place was changed loses it.
+  std::optional<Diagnostic> rebase(Diagnostic diagnostic) const;
+
+  const TextChange& change() const { return change_; }
+
+ private:
+  std::string path_;
+  TextPtr after_;
+  TextChange change_;
+  /// How far back the change could equally be said to start. A line that is inserted above one that begins
+  /// with the same word seems, to a comparison, to start in the middle of that word.
+  size_t slack_ = 0;
+};
+
+}  // namespace oclsp

@@ -1,0 +1,23 @@
+// What the source alone says about a failed link, for drivers that give no log.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "driver/log/log_entry.hpp"
+#include "lsp/source/assembly.hpp"
+
+namespace oclsp {
+
+/// Whether the unit has a definition that other units can call.
+bool exports(const Assembly& unit, std::string_view function);
+
+/// Functions that several units export. A macro before a function's name may stand for `static`, so such
+/// functions count only with `evenBehindMacros`.
+std::vector<LogEntry> duplicateFunctions(std::span<const AssemblyPtr> units, bool evenBehindMacros);
+
+/// Functions that are declared and used, and that no unit defines.
+std::vector<LogEntry> undefinedFunctions(std::span<const AssemblyPtr> units);
+
+}  // namespace oclsp
