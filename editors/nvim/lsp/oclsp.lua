@@ -1,0 +1,12 @@
+-- The defaults that vim.lsp.config("oclsp", ...) adds to.
+local client = require("oclsp.client")
+
+return {
+  cmd = { "oclsp" },
+  filetypes = { "opencl", "c", "cpp" },
+  root_dir = client.choose_root,
+  reuse_client = client.reuse,
+  before_init = client.before_init,
+  on_init = client.on_init,
+  handlers = { ["oclsp/status"] = client.on_status },
+}

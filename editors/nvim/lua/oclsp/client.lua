@@ -1,0 +1,164 @@
+-- Joins Neovim's LSP client to oclsp. One server serves all projects, since each would hold a device.
+local files = require("oclsp.files")
+
+local M = {}
+
+--- The latest oclsp/status notification.
+M.status = nil
+
+local function is_c(buffer)
+  local filetype = vim.bo[buffer].filetype
+  return filetype == "c" or filetype == "cpp"
+end
+
+--- The running client, if there is one.
+function M.get()
+  return vim.iter(vim.lsp.get_clients({ name = "oclsp" })):find(function(client)
+    return not client:is_stopped()
+  end)
+end
+
+--- The oclsp program, for its other commands.
+function M.program()
+  local cmd = vim.lsp.config.oclsp.cmd
+  return type(cmd) == "table" and cmd[1] or "oclsp"
+end
+
+function M.warn_if_missing()
+  if vim.fn.executable(M.program()) == 0 then
+    local message = "oclsp: cannot run '%s'. Put it on PATH, or see :help oclsp-settings."
+    vim.schedule(function()
+      vim.notify(message:format(M.program()), vim.log.levels.WARN)
+    end)
+  end
+end
+
+--- A C or C++ buffer joins a running server, but host code starts none and adds no folder to index.
+function M.choose_root(buffer, start)
+  local path = vim.api.nvim_buf_get_name(buffer)
+  if path == "" or path:find("^%a[%w+.-]*://") then
+    return
+  elseif not is_c(buffer) or files.may_be_kernel_header(path) then
+    start(files.root_of(path))
+  elseif M.get() then
+    start(nil)
+  end
+end
+
+local function add_folder(client, path)
+  local folder = { uri = vim.uri_from_fname(path), name = path }
+  client.workspace_folders = client.workspace_folders or {}
+  for _, known in ipairs(client.workspace_folders) do
+    if known.uri == folder.uri then
+      return
+    end
+  end
+  table.insert(client.workspace_folders, folder)
+  client:notify("workspace/didChangeWorkspaceFolders", { event = { added = { folder }, removed = {} } })
+end
+
+function M.reuse(client, config)
+  return client.name == config.name and not client:is_stopped()
+end
+
+function M.before_init(params, config)
+  params.initializationOptions = config.init_options or vim.tbl_get(config, "settings", "oclsp")
+  params.capabilities.workspace.codeLens = { refreshSupport = true }
+end
+
+--- In C and C++ buffers, offers only what keeps the text in step, and leaves the rest to their own server.
+local function limit_to_kernels(client)
+  local supports_method = client.supports_method
+  function client.supports_method(self, method, buffer)
+    local number = type(buffer) == "number" and buffer
+    local is_feature = vim.startswith(method, "textDocument/") and not vim.startswith(method, "textDocument/did")
+    if is_feature and number and vim.api.nvim_buf_is_valid(number) and is_c(number) then
+      return false
+    end
+    return supports_method(self, method, buffer)
+  end
+end
+
+local function show_lenses(buffer)
+  if is_c(buffer) or vim.g.oclsp_code_lens == false or vim.g.oclsp_code_lens == 0 then
+    return
+  elseif vim.lsp.codelens.enable then
+    vim.lsp.codelens.enable(true, { bufnr = buffer })
+  else
+    vim.lsp.codelens.refresh({ bufnr = buffer })
+  end
+end
+
+local function follow_buffers(client)
+  local group = vim.api.nvim_create_augroup("oclsp.client", {})
+  vim.api.nvim_create_autocmd("LspAttach", {
+    group = group,
+    callback = function(event)
+      if event.data.client_id == client.id and not is_c(event.buf) then
+        add_folder(client, files.root_of(vim.api.nvim_buf_get_name(event.buf)))
+        show_lenses(event.buf)
+      end
+    end,
+  })
+  -- Neovim watches no files on Linux.
+  vim.api.nvim_create_autocmd("BufWritePost", {
+    group = group,
+    pattern = { "oclsp.json", "oclsp.recorded.json" },
+    callback = function(event)
+      M.file_changed(vim.api.nvim_buf_get_name(event.buf))
+    end,
+  })
+  vim.schedule(function()
+    for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+      local is_file = vim.bo[buffer].buftype == "" and vim.api.nvim_buf_get_name(buffer) ~= ""
+      if vim.api.nvim_buf_is_loaded(buffer) and is_file and is_c(buffer) then
+        vim.lsp.buf_attach_client(buffer, client.id)
+      end
+    end
+  end)
+end
+
+function M.on_init(client)
+  M.status = nil
+  limit_to_kernels(client)
+  follow_buffers(client)
+  -- Neovim 0.11 does not know this request.
+  if not vim.lsp.handlers["workspace/codeLens/refresh"] then
+    client.handlers["workspace/codeLens/refresh"] = function()
+      vim.iter(pairs(client.attached_buffers)):each(show_lenses)
+      return vim.NIL
+    end
+  end
+end
+
+function M.on_status(_, status)
+  M.status = status
+  vim.api.nvim_exec_autocmds("User", { pattern = "OclspStatus", modeline = false })
+  vim.cmd.redrawstatus({ bang = true })
+end
+
+function M.file_changed(path)
+  local client = M.get()
+  if client then
+    local change = { uri = vim.uri_from_fname(path), type = vim.lsp.protocol.FileChangeType.Changed }
+    client:notify("workspace/didChangeWatchedFiles", { changes = { change } })
+  end
+end
+
+--- Runs one of the server's commands, and passes its result to `done`. The user is told of a failure.
+function M.ask(name, arguments, done)
+  local client = M.get()
+  if not client then
+    return vim.notify("oclsp is not running. Open a kernel, or see :checkhealth oclsp.", vim.log.levels.WARN)
+  end
+  local params = { command = "oclsp." .. name, arguments = arguments }
+  client:request("workspace/executeCommand", params, function(failure, result)
+    if failure then
+      vim.notify("oclsp: " .. failure.message, vim.log.levels.ERROR)
+    elseif done then
+      done(result)
+    end
+  end)
+end
+
+return M

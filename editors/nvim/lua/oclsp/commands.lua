@@ -1,0 +1,181 @@
+-- The subcommands of :Oclsp.
+local client = require("oclsp.client")
+local files = require("oclsp.files")
+
+local M = {}
+local commands = {}
+
+local function current_root()
+  local path = vim.api.nvim_buf_get_name(0)
+  return (path == "" or vim.bo.buftype ~= "") and vim.fn.getcwd() or files.root_of(path)
+end
+
+local function close_with_q()
+  vim.keymap.set("n", "q", "<Cmd>close<CR>", { buffer = true, desc = "Close this window" })
+end
+
+--- Shows text in a new window. It sets 'syntax' and no 'filetype', so that no server attaches.
+local function show(title, text, syntax)
+  local name = "oclsp://" .. title
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_get_name(buffer) == name then
+      vim.api.nvim_buf_delete(buffer, { force = true })
+    end
+  end
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_name(buffer, name)
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(text, "\r?\n", { trimempty = true }))
+  vim.api.nvim_open_win(buffer, true, { split = "below" })
+  vim.bo[buffer].bufhidden = "wipe"
+  vim.bo[buffer].modifiable = false
+  vim.bo[buffer].syntax = syntax
+  close_with_q()
+end
+
+local function run_in_terminal(arguments, folder, on_exit)
+  if vim.fn.executable(client.program()) == 0 then
+    return client.warn_if_missing()
+  end
+  vim.cmd("botright new")
+  vim.bo.bufhidden = "wipe"
+  vim.fn.jobstart({ client.program(), unpack(arguments) }, { term = true, cwd = folder, on_exit = on_exit })
+  close_with_q()
+end
+
+--- Offers `choices`, each with a label and the arguments that it gives to the server's `command`.
+local function pick(prompt, command, choices)
+  vim.ui.select(choices, {
+    prompt = prompt,
+    format_item = function(choice)
+      return (choice.current and "* " or "  ") .. choice.label
+    end,
+  }, function(choice)
+    if choice then
+      client.ask(command, choice.arguments)
+    end
+  end)
+end
+
+function commands.device(selectors)
+  if #selectors > 0 then
+    return client.ask("selectDevices", selectors)
+  end
+  client.ask("listDevices", {}, function(result)
+    local choices = vim.tbl_map(function(device)
+      local label = ("%s (%s, %s)"):format(device.name, device.type, device.platform)
+      return { label = label, current = device.inUse, arguments = { device.selector } }
+    end, result.devices)
+    if #choices == 0 then
+      return vim.notify("oclsp found no OpenCL device. :Oclsp doctor says why.", vim.log.levels.WARN)
+    end
+    table.insert(choices, { label = "All devices", arguments = { "all" } })
+    table.insert(choices, { label = "Let the settings choose", arguments = {} })
+    pick("Build on:", "selectDevices", choices)
+  end)
+end
+
+function commands.variant(words)
+  if #words > 0 then
+    return client.ask("selectVariant", { table.concat(words, " ") })
+  end
+  client.ask("listVariants", { vim.uri_from_bufnr(0) }, function(result)
+    local none_selected = type(result.selected) ~= "string" or result.selected == ""
+    local choices = { { label = "All variants", current = none_selected, arguments = {} } }
+    for _, name in ipairs(result.variants) do
+      table.insert(choices, { label = name, current = name == result.selected, arguments = { name } })
+    end
+    pick("Check:", "selectVariant", choices)
+  end)
+end
+
+function commands.log()
+  client.ask("showBuildLog", { vim.uri_from_bufnr(0) }, function(result)
+    show("build log", result.text, "")
+  end)
+end
+
+function commands.source()
+  client.ask("showDriverSource", { vim.uri_from_bufnr(0) }, function(result)
+    show("source that the driver got", result.text, "opencl")
+  end)
+end
+
+function commands.restart()
+  client.ask("restartWorkers", {})
+end
+
+function commands.doctor()
+  run_in_terminal({ "doctor" }, current_root())
+end
+
+function commands.record(host)
+  if #host == 0 then
+    return vim.notify("Name the host program, as in :Oclsp record ./my-app", vim.log.levels.WARN)
+  end
+  local folder = vim.fn.getcwd()
+  run_in_terminal({ "record", "--", unpack(host) }, folder, function()
+    client.file_changed(vim.fs.joinpath(folder, "oclsp.recorded.json"))
+  end)
+end
+
+local function fill_quickfix(root, result)
+  local parsed, report = pcall(vim.json.decode, result.stdout, { luanil = { object = true } })
+  local items = vim.tbl_map(function(diagnostic)
+    return {
+      filename = diagnostic.file and (diagnostic.file:find("^/") and "" or root .. "/") .. diagnostic.file,
+      lnum = diagnostic.line,
+      col = diagnostic.column,
+      type = diagnostic.severity:sub(1, 1),
+      text = diagnostic.message,
+    }
+  end, parsed and report.diagnostics or {})
+  vim.fn.setqflist({}, " ", { title = "oclsp check", items = items })
+  vim.cmd.cwindow()
+  if result.code > 1 or result.signal ~= 0 then
+    vim.notify("oclsp could not check everything. " .. vim.trim(result.stderr), vim.log.levels.ERROR)
+  elseif #items == 0 then
+    vim.notify("oclsp found no problems.")
+  end
+end
+
+function commands.check(arguments)
+  if vim.fn.executable(client.program()) == 0 then
+    return client.warn_if_missing()
+  end
+  local root = current_root()
+  local command = { client.program(), "check", "--format=json" }
+  local names_device = table.concat(arguments, " "):find("--device", 1, true)
+  for _, device in ipairs(not names_device and client.status and client.status.devices or {}) do
+    table.insert(command, "--device=" .. device.selector)
+  end
+  vim.notify("oclsp is checking " .. root)
+  vim.system(vim.list_extend(command, arguments), { cwd = root }, vim.schedule_wrap(function(result)
+    fill_quickfix(root, result)
+  end))
+end
+
+local function command_names()
+  return vim.fn.sort(vim.tbl_keys(commands))
+end
+
+function M.run(words)
+  local command = commands[words[1] or "device"]
+  if not command then
+    local message = "There is no :Oclsp %s. Try one of: %s."
+    return vim.notify(message:format(words[1], table.concat(command_names(), ", ")), vim.log.levels.ERROR)
+  end
+  command(vim.list_slice(words, 2))
+end
+
+function M.complete(lead, line)
+  local command = line:match("Oclsp%s+(%S+)%s")
+  if command == "record" or command == "check" then
+    return vim.fn.getcompletion(lead, "file")
+  end
+  local words = not command and command_names() or command == "device" and { "auto", "all", "gpu", "cpu" } or {}
+  return vim.tbl_filter(function(word)
+    return vim.startswith(word, lead)
+  end, words)
+end
+
+return M

@@ -1,0 +1,56 @@
+import * as path from "node:path";
+import * as vscode from "vscode";
+
+import { BuildTexts, buildTextScheme } from "./buildTexts";
+import { DeviceTree, Row } from "./deviceTree";
+import { showPicker } from "./picker";
+import { headerLanguages, Server } from "./server";
+import { StatusBar } from "./statusBar";
+import { checkWorkspace, recordHost, runDoctor } from "./tasks";
+
+let running: Server | undefined;
+
+/** Host code alone does not start the server, even in a workspace that has kernels. */
+function needsServer({ languageId, fileName }: vscode.TextDocument): boolean {
+  if (languageId === "opencl" || path.basename(fileName) === "oclsp.json") return true;
+  return headerLanguages.includes(languageId) && !/\.(c|cc|cpp|cxx)$/i.test(fileName);
+}
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = (running = new Server(context));
+  const tree = new DeviceTree(server);
+  const texts = new BuildTexts(server);
+
+  // The server's own commands are named oclsp.*, and the language client registers those.
+  const commands = {
+    "opencl.selectDevice": () => showPicker(server),
+    "opencl.useDevice": ({ selector }: Row) => selector && server.pick("selectDevices", [selector]),
+    "opencl.refreshDevices": () => tree.lookAgain(),
+    "opencl.showBuildLog": () => texts.show("showBuildLog"),
+    "opencl.showDriverSource": () => texts.show("showDriverSource"),
+    "opencl.checkWorkspace": () => checkWorkspace(server),
+    "opencl.record": () => recordHost(server, context.workspaceState),
+    "opencl.doctor": () => runDoctor(server),
+    "opencl.restart": () => server.restart(),
+  };
+  const startFor = (document: vscode.TextDocument) => needsServer(document) && void server.start();
+
+  context.subscriptions.push(
+    server,
+    new StatusBar(server),
+    ...Object.entries(commands).map(([id, action]) => vscode.commands.registerCommand(id, action)),
+    vscode.window.registerTreeDataProvider("opencl.devices", tree),
+    vscode.workspace.registerTextDocumentContentProvider(buildTextScheme, texts),
+    vscode.workspace.onDidOpenTextDocument(startFor),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration("oclsp.server.path")) await server.restart();
+      else if (change.affectsConfiguration("oclsp")) await server.settingsChanged();
+    }),
+  );
+  vscode.workspace.textDocuments.forEach(startFor);
+  void vscode.commands.executeCommand("setContext", "opencl.active", true);
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
