@@ -6,6 +6,8 @@ target_link_libraries(oclsp-unit-tests PRIVATE oclsp_engine oclsp_protocol Catch
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_link_libraries(oclsp-unit-tests PRIVATE Catch2::Catch2WithMain)
 endif()
+# Optimising Catch2's macros takes far longer than running them.
+target_compile_options(oclsp-unit-tests PRIVATE $<$<CONFIG:Release>:-O0>)
 set_target_properties(oclsp-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 # Tests name their data relative to the top of the checkout.
