@@ -91,6 +91,8 @@ ProgramEntry readEntry(SettingsReader& reader, const JsonValue& object) {
       {"link", [&](const JsonValue& value) { link = reader.boolean(value); }},
       {"library", [&](const JsonValue& value) { entry.link.library = reader.boolean(value); }},
       {"linkOptions", [&](const JsonValue& value) { reader.readLinkOptions(value, entry.link); }}};
+  for (const char* name : {"devices", "exclude", "timeoutSeconds", "linkOn"})
+    keys.push_back({.name = name, .home = "at the top level"});
   reader.readObject(object, "an entry of \"programs\"", withBuildKeys(reader, entry.build, std::move(keys)));
   entry.linksFiles = link.value_or(entry.link.library);
 
@@ -151,14 +153,16 @@ std::vector<Key> projectKeys(SettingsReader& reader, Settings& settings) {
   const auto readPrograms = [&](const JsonValue& value) {
     for (const JsonValue& item : reader.elements(value)) settings.entries.push_back(readEntry(reader, item));
   };
-  return withBuildKeys(
-      reader, settings.build,
-      {{"$schema"},
-       {"devices", readDevices},
-       {"exclude", [&](const JsonValue& value) { settings.excluded = readPatterns(reader, value); }},
-       {"timeoutSeconds", [&](const JsonValue& value) { readTimeout(reader, value, settings); }},
-       {"linkOn", [&](const JsonValue& value) { readLinkTime(reader, value, settings); }},
-       {"programs", readPrograms}});
+  std::vector<Key> keys = {
+      {"$schema"},
+      {"devices", readDevices},
+      {"exclude", [&](const JsonValue& value) { settings.excluded = readPatterns(reader, value); }},
+      {"timeoutSeconds", [&](const JsonValue& value) { readTimeout(reader, value, settings); }},
+      {"linkOn", [&](const JsonValue& value) { readLinkTime(reader, value, settings); }},
+      {"programs", readPrograms}};
+  for (const char* name : {"files", "prelude", "prepend", "link", "library", "linkOptions"})
+    keys.push_back({.name = name, .home = "in an entry of \"programs\""});
+  return withBuildKeys(reader, settings.build, std::move(keys));
 }
 
 std::vector<Key> privilegedKeys(SettingsReader& reader, Privileges& privileges) {

@@ -35,9 +35,9 @@ std::string_view nearestKey(std::string_view written, const std::vector<Key>& ke
   for (const Key& key : keys) {
     const std::string name = lowercase(key.name);
     const size_t distance = editDistance(wanted, name);
-    const bool close =
-        distance <= std::max<size_t>(2, name.size() / 3) ||
-        (wanted.size() > 3 && (contains(name, wanted) || name.starts_with(wanted.substr(0, 5))));
+    const bool close = distance <= std::max<size_t>(2, name.size() / 3) ||
+                       (wanted.size() > 3 && (contains(name, wanted) || contains(wanted, name) ||
+                                              name.starts_with(wanted.substr(0, 5))));
     if (key.read && close && distance < least) {
       least = distance;
       nearest = key.name;
@@ -110,7 +110,12 @@ void SettingsReader::readObject(const JsonValue& object, std::string_view what,
   if (!text_)
     std::erase_if(given, [](const JsonValue* v) { return v->type == JsonType::Null || isEmpty(*v); });
   for (const JsonValue* member : given) {
-    if (std::ranges::count(keys, member->key, &Key::name) == 0) reportUnknown(*member, what, keys);
+    const auto key = std::ranges::find(keys, member->key, &Key::name);
+    if (key == keys.end()) {
+      reportUnknown(*member, what, keys);
+    } else if (!key->home.empty()) {
+      report(member->keySpan, fmt::format("\"{}\" belongs {}; move it there", member->key, key->home));
+    }
   }
   for (const Key& key : keys) {
     const auto found = std::ranges::find(given, key.name, &JsonValue::key);

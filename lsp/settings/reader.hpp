@@ -17,6 +17,8 @@ struct Key {
   std::string_view name;
   /// Empty for a key that is accepted and ignored.
   std::function<void(const JsonValue&)> read;
+  /// Set for a key that is a mistake here, to say where it belongs.
+  std::string_view home;
 };
 
 /// After a mistake, each getter returns an empty value, so that reading goes on and finds the others.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/paths.hpp"
 #include "lsp/settings/keys.hpp"
 
 namespace oclsp {
@@ -29,14 +30,19 @@ RecordedUnit readUnit(SettingsReader& reader, const JsonValue& object) {
       unit.headers[member->key] = readFragment(reader, *member);
     }
   };
-  reader.readObject(object, "a unit",
-                    {{"source", readSource},
-                     {"headers", readHeaders},
-                     {"options", [&](const JsonValue& value) { reader.readOptions(value, unit.build); }}});
+  reader.readObject(
+      object, "a unit",
+      {{"source", readSource},
+       {"headers", readHeaders},
+       {"ignoreIncludes", [&](const JsonValue& value) { unit.build.ignoredIncludes = reader.texts(value); }},
+       {"options", [&](const JsonValue& value) { reader.readOptions(value, unit.build); }}});
+  // The unit is known by its last kernel file, or else by its last file.
   for (const Fragment& fragment : unit.fragments) {
-    if (!fragment.path.empty()) unit.path = fragment.path;
+    if (hasKernelExtension(fragment.path) || (!fragment.path.empty() && !hasKernelExtension(unit.path)))
+      unit.path = fragment.path;
   }
-  if (unit.path.empty()) reader.report(object.span, "this unit names no file; run `oclsp record --replace`");
+  if (unit.path.empty())
+    reader.report(object.span, "this unit names no file; delete it, and run `oclsp record` again");
   return unit;
 }
 

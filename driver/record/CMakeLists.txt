@@ -1,0 +1,18 @@
+# The layer that `oclsp record` has the OpenCL loader put into a host program. It needs only the headers.
+find_path(OCLSP_LAYER_HEADERS CL/cl_layer.h)
+if(NOT OCLSP_LAYER_HEADERS)
+  message(STATUS "CL/cl_layer.h was not found, so `oclsp record` will not work")
+  return()
+endif()
+
+add_library(oclsp-record MODULE layer.cpp)
+target_include_directories(oclsp-record SYSTEM PRIVATE "${OCLSP_LAYER_HEADERS}")
+target_compile_definitions(oclsp-record PRIVATE CL_TARGET_OPENCL_VERSION=300)
+
+# Hosts are not built with our sanitizers, and could not load a library that is.
+set(OCLSP_SANITIZE "")
+target_compile_options(oclsp-record PRIVATE -fno-sanitize=all)
+target_link_options(oclsp-record PRIVATE -fno-sanitize=all)
+oclsp_private_runtime(oclsp-record)
+
+install(TARGETS oclsp-record LIBRARY DESTINATION "${OCLSP_PRIVATE_DIR}")

@@ -1,0 +1,127 @@
+#include "lsp/record/host_options.hpp"
+
+#include <algorithm>
+
+#include "base/encoding.hpp"
+#include "base/files.hpp"
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+#include "lsp/settings/options.hpp"
+
+namespace oclsp {
+namespace {
+
+bool continuesName(char c) {
+  return isIdentifierChar(c) || c == '.' || c == '-' || c == '+' || static_cast<unsigned char>(c) >= 0x80;
+}
+
+class Respeller {
+ public:
+  Respeller(const HostUnit& unit, Workspace& workspace) : unit_(unit), workspace_(workspace) {}
+
+  PortableOptions run() && {
+    for (const Option& option : parseOptions(toValidUtf8(unit_.options))) {
+      if (option.mistake.empty()) add(option);
+    }
+    // Drivers also look for includes in the host's working directory.
+    if (isWithin(unit_.folder, root()) && unit_.folder != root() && contains(unit_.source, "include")) {
+      addIncludeDir(".");
+    }
+    return std::move(result_);
+  }
+
+ private:
+  const std::string& root() const { return workspace_.root(); }
+  std::string resolve(std::string_view path) const { return canonicalPath(joinPath(unit_.folder, path)); }
+  void keep(const std::vector<std::string>& words) { result_.spelled.push_back(spellOption(words)); }
+
+  void add(const Option& option) {
+    const std::string& value = option.words.back();
+    if (option.is("-I")) {
+      addIncludeDir(value);
+    } else if (option.is("-D")) {
+      keep({"-D", respellDefinition(value)});
+    } else if (option.is("-include") && stampOf(resolve(value)).kind == FileKind::Regular) {
+      keep({"-include", respellPath(resolve(value), value)});
+    } else {
+      keep(option.words);
+    }
+  }
+
+  /// A path outside the workspace stays absolute only if the host gave it so.
+  std::string respellPath(const std::string& path, std::string_view given) const {
+    if (isAbsolute(given) && !isWithin(path, root())) return path;
+    const std::string relative = relativePath(path, root());
+    return relative.starts_with('-') ? "./" + relative : relative;
+  }
+
+  void addIncludeDir(const std::string& given) {
+    const std::string folder = resolve(given);
+    const InstalledCopy* copy = workspace_.installedCopyIn(folder);
+    if (copy != nullptr) keepIncludeDir(copy->original, given);
+    if (copy == nullptr || !copy->otherFiles.empty()) keepIncludeDir(folder, given);
+  }
+
+  void keepIncludeDir(const std::string& folder, std::string_view given) {
+    if (std::ranges::count(result_.includeDirs, folder) > 0) return;
+    result_.includeDirs.push_back(folder);
+    keep({"-I", respellPath(folder, given)});
+  }
+
+  /// A macro may hold a folder for computed includes, as hashcat's INCLUDE_PATH does.
+  std::string respellDefinition(const std::string& definition) {
+    const MacroOption macro = parseDefinition(definition);
+    const std::string value = replaceAll(*macro.value, "\"", "");
+    if (!isAbsolute(value) || value.ends_with('/') || stampOf(value).kind == FileKind::Missing) {
+      return withRootVariable(definition, root());
+    }
+    std::string path = canonicalPath(value);
+    if (const InstalledCopy* copy = workspace_.installedCopyIn(path); copy != nullptr && suffices(*copy)) {
+      path = copy->original;
+    }
+    return isWithin(path, root()) ? replaceAll(definition, value, withRootVariable(path, root()))
+                                  : definition;
+  }
+
+  /// Whether the workspace has each installed file that the source names.
+  bool suffices(const InstalledCopy& copy) const {
+    return std::ranges::none_of(copy.otherFiles, [&](const std::string& name) {
+      return findWord(unit_.source, name) != std::string_view::npos;
+    });
+  }
+
+  const HostUnit& unit_;
+  Workspace& workspace_;
+  PortableOptions result_;
+};
+
+}  // namespace
+
+PortableOptions portableOptionsOf(const HostUnit& unit, Workspace& workspace) {
+  return Respeller(unit, workspace).run();
+}
+
+std::vector<std::string> linkOptionsOf(const HostProgram& program) {
+  std::vector<std::string> spelled;
+  for (const Option& option : parseOptions(toValidUtf8(program.linkOptions))) {
+    const bool forCompiler = option.is("-D") || option.is("-U") || option.is("-I") || option.is("-include");
+    if (option.mistake.empty() && !forCompiler) spelled.push_back(spellOption(option.words));
+  }
+  return spelled;
+}
+
+std::string withRootVariable(std::string_view text, const std::string& root) {
+  std::string result;
+  size_t copied = 0;
+  for (size_t at = text.find(root); at != std::string_view::npos; at = text.find(root, at + root.size())) {
+    const size_t end = at + root.size();
+    const bool isWhole =
+        (at == 0 || !continuesName(text[at - 1])) && (end == text.size() || !continuesName(text[end]));
+    if (!isWhole || root == "/") continue;
+    result.append(text.substr(copied, at - copied)).append("${root}");
+    copied = end;
+  }
+  return result.append(text.substr(copied));
+}
+
+}  // namespace oclsp

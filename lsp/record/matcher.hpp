@@ -1,0 +1,34 @@
+// Finds the files that a host joined into a source.
+//
+// Tokens are compared, not bytes, so line endings, encodings, stripped comments and stringify macros make no
+// difference.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lsp/record/workspace.hpp"
+#include "lsp/source/program.hpp"
+
+namespace oclsp {
+
+struct MatchedSource {
+  /// Files and the generated text around them, in order.
+  std::vector<Fragment> fragments;
+  /// The names in `#include` lines that the files have and the source lacks.
+  std::set<std::string> droppedIncludes;
+};
+
+/// Each source is given as the bytes that the driver got.
+std::map<std::string_view, MatchedSource> matchSources(const std::set<std::string_view>& sources,
+                                                       const std::vector<Candidate>& candidates);
+
+/// Splits generated text at each `#include` line for whose name `fileFor` returns a path.
+std::vector<Fragment> splitAtIncludes(std::string_view text,
+                                      const std::function<std::string(const std::string&)>& fileFor);
+
+}  // namespace oclsp

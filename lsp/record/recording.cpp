@@ -1,0 +1,166 @@
+#include "lsp/record/recording.hpp"
+
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "base/encoding.hpp"
+#include "base/files.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
+#include "lsp/settings/json_tree.hpp"
+#include "lsp/settings/settings.hpp"
+
+namespace oclsp {
+namespace {
+
+/// A missing member reads as an empty one.
+const JsonValue& memberOf(const JsonValue& object, std::string_view key) {
+  static const JsonValue absent;
+  const JsonValue* member = object.member(key);
+  return member == nullptr || member->type == JsonType::Null ? absent : *member;
+}
+
+std::vector<std::string> stringsOf(const JsonValue& value) {
+  if (value.type == JsonType::String) return {value.text};
+  std::vector<std::string> strings(value.items.size());
+  std::ranges::transform(value.items, strings.begin(), &JsonValue::text);
+  return strings;
+}
+
+StoredPiece pieceOf(const JsonValue& object) {
+  return {memberOf(object, "file").text, memberOf(object, "text").text};
+}
+
+StoredProgram programOf(const JsonValue& object) {
+  StoredProgram program{{}, stringsOf(memberOf(object, "linkOptions")), memberOf(object, "device").text};
+  for (const JsonValue& item : memberOf(object, "units").items) {
+    StoredUnit& unit = program.units.emplace_back();
+    for (const JsonValue& piece : memberOf(item, "source").items) unit.source.push_back(pieceOf(piece));
+    for (const JsonValue& header : memberOf(item, "headers").items)
+      unit.headers[header.key] = pieceOf(header);
+    unit.options = stringsOf(memberOf(item, "options"));
+    unit.ignoreIncludes = stringsOf(memberOf(item, "ignoreIncludes"));
+  }
+  return program;
+}
+
+std::string quote(const std::string& text) {
+  return nlohmann::json(toValidUtf8(text)).dump();
+}
+
+/// On one line if it is short, and else with a line for each item, which keeps differences readable.
+std::string enclose(char open, const std::vector<std::string>& items, char close) {
+  constexpr size_t width = 80;
+  const std::string line = join(items, ", ");
+  if (line.size() <= width && !contains(line, "\n")) return open + line + close;
+  return open + replaceAll("\n" + join(items, ",\n"), "\n", "\n  ") + "\n" + close;
+}
+
+template <typename Item, typename Format>
+std::string formatArray(const std::vector<Item>& items, Format format) {
+  std::vector<std::string> formatted(items.size());
+  std::ranges::transform(items, formatted.begin(), format);
+  return enclose('[', formatted, ']');
+}
+
+void addStrings(std::vector<std::string>& members, const std::string& key,
+                const std::vector<std::string>& strings) {
+  if (!strings.empty()) members.push_back(quote(key) + ": " + formatArray(strings, quote));
+}
+
+std::string formatPiece(const StoredPiece& piece) {
+  return piece.file.empty() ? "{\"text\": " + quote(piece.text) + "}"
+                            : "{\"file\": " + quote(piece.file) + "}";
+}
+
+std::string formatUnit(const StoredUnit& unit) {
+  std::vector<std::string> members = {"\"source\": " + formatArray(unit.source, formatPiece)};
+  std::vector<std::string> headers;
+  headers.reserve(unit.headers.size());
+  for (const auto& [name, header] : unit.headers) headers.push_back(quote(name) + ": " + formatPiece(header));
+  if (!headers.empty()) members.push_back("\"headers\": " + enclose('{', headers, '}'));
+  addStrings(members, "options", unit.options);
+  addStrings(members, "ignoreIncludes", unit.ignoreIncludes);
+  return enclose('{', members, '}');
+}
+
+std::string formatProgram(const StoredProgram& program) {
+  std::vector<std::string> members = {"\"units\": " + formatArray(program.units, formatUnit)};
+  addStrings(members, "linkOptions", program.linkOptions);
+  members.push_back("\"device\": " + quote(program.device));
+  return enclose('{', members, '}');
+}
+
+bool hasAllFiles(const StoredProgram& program, const std::string& root) {
+  std::vector<std::string> files = program.files();
+  for (const StoredUnit& unit : program.units) {
+    for (const auto& [name, header] : unit.headers) files.push_back(header.file);
+  }
+  return std::ranges::none_of(files, [&](const std::string& file) {
+    return stampOf(resolvePath(file, root)).kind == FileKind::Missing;
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> StoredProgram::files() const {
+  std::vector<std::string> files;
+  for (const StoredUnit& unit : units) {
+    for (const StoredPiece& piece : unit.source) {
+      if (!piece.file.empty()) files.push_back(piece.file);
+    }
+  }
+  return files;
+}
+
+Recording loadRecording(const std::string& path) {
+  if (stampOf(path).kind == FileKind::Missing) return {};
+  FileContent content = readFile(path, limits::settingsBytes);
+  if (!content.bytes) throw std::runtime_error(fmt::format("cannot read {}: {}", path, content.problem));
+  const TextPtr text = makeText(decodeFile(std::move(*content.bytes)));
+  for (const Diagnostic& problem : parseSettingsFile(SettingsFile::Recording, path, text).problems) {
+    if (problem.severity != Severity::Error) continue;
+    const size_t line = text->positionOf(problem.location.span.begin, ColumnUnit::Byte).line + 1;
+    throw std::runtime_error(
+        fmt::format("{}:{}: {}\nThe file was left as it is. Mend or delete it, and record again.", path, line,
+                    problem.message));
+  }
+  const JsonDocument document = parseJsonTree(text->view());
+  Recording recording;
+  for (const JsonValue& program : memberOf(document.root, "programs").items)
+    recording.push_back(programOf(program));
+  return recording;
+}
+
+std::string formatRecording(const Recording& recording) {
+  return fmt::format("{{\n  \"version\": {},\n  \"programs\": {}\n}}\n", recordingVersion,
+                     replaceAll(formatArray(recording, formatProgram), "\n", "\n  "));
+}
+
+MergedRecording mergeRecordings(const Recording& newer, const Recording& older, const std::string& root) {
+  MergedRecording merged;
+  // The same build on another device is no new variant.
+  std::map<std::vector<std::string>, std::set<StoredProgram>> variantsByFiles;
+  for (const Recording* recording : {&newer, &older}) {
+    for (const StoredProgram& program : *recording) {
+      std::set<StoredProgram>& variants = variantsByFiles[program.files()];
+      if (!hasAllFiles(program, root) || !variants.insert({program.units, program.linkOptions}).second)
+        continue;
+      if (variants.size() <= recordedVariants) {
+        merged.programs.push_back(program);
+      } else {
+        ++merged.leftOut;
+      }
+    }
+  }
+  std::ranges::sort(merged.programs, [](const StoredProgram& first, const StoredProgram& second) {
+    return first.files() != second.files() ? first.files() < second.files() : first < second;
+  });
+  return merged;
+}
+
+}  // namespace oclsp

@@ -1,0 +1,56 @@
+// The content of oclsp.recorded.json, spelled as in the file: paths are relative to its folder.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace oclsp {
+
+/// One of the two is empty.
+struct StoredPiece {
+  std::string file;
+  std::string text;
+
+  auto operator<=>(const StoredPiece&) const = default;
+};
+
+struct StoredUnit {
+  std::vector<StoredPiece> source;
+  std::map<std::string, StoredPiece> headers;
+  std::vector<std::string> options;
+  std::vector<std::string> ignoreIncludes;
+
+  auto operator<=>(const StoredUnit&) const = default;
+};
+
+struct StoredProgram {
+  std::vector<StoredUnit> units;
+  std::vector<std::string> linkOptions;
+  std::string device;
+
+  /// The files of its units' sources, in order.
+  std::vector<std::string> files() const;
+  auto operator<=>(const StoredProgram&) const = default;
+};
+
+using Recording = std::vector<StoredProgram>;
+
+/// How many ways of building the same files are kept. Each is checked on every edit.
+constexpr size_t recordedVariants = 16;
+
+/// Empty if there is no file. Throws std::runtime_error, with a message for the user, if it cannot be used.
+Recording loadRecording(const std::string& path);
+std::string formatRecording(const Recording& recording);
+
+struct MergedRecording {
+  /// Sorted, and without repeats.
+  Recording programs;
+  /// How many were beyond `recordedVariants`.
+  size_t leftOut = 0;
+};
+
+/// The newer programs go first where not all fit. Older ones whose files are gone from `root` are dropped.
+MergedRecording mergeRecordings(const Recording& newer, const Recording& older, const std::string& root);
+
+}  // namespace oclsp

@@ -1,0 +1,129 @@
+#include "lsp/record/transcribe.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "base/encoding.hpp"
+#include "base/files.hpp"
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+#include "lsp/record/host_options.hpp"
+#include "lsp/record/matcher.hpp"
+
+namespace oclsp {
+namespace {
+
+/// PyOpenCL ends a source with a variable of a random name, to defeat the driver's cache.
+std::string_view withoutCacheBuster(std::string_view source) {
+  return source.substr(0, source.rfind("\n\n__constant int pyopencl_defeat_cache_"));
+}
+
+bool hasFile(const std::vector<Fragment>& fragments) {
+  return std::ranges::any_of(fragments, [](const Fragment& fragment) { return !fragment.path.empty(); });
+}
+
+class Transcriber {
+ public:
+  Transcriber(const Journal& journal, const std::string& root) : workspace_(root) {
+    std::set<std::string_view> sources;
+    // The options come first, since they lead to the installed copies that are candidates too.
+    for (const HostProgram& program : journal.programs) {
+      for (const HostUnit& unit : program.units) {
+        options_[&unit] = portableOptionsOf(unit, workspace_);
+        sources.insert(withoutCacheBuster(unit.source));
+        for (const auto& [name, text] : unit.headers) sources.insert(text);
+      }
+    }
+    matched_ = matchSources(sources, workspace_.candidates());
+  }
+
+  /// It has no units if nothing matched.
+  StoredProgram store(const HostProgram& host) const {
+    StoredProgram program{{}, linkOptionsOf(host), toValidUtf8(trim(host.units.front().device))};
+    for (const HostUnit& unit : host.units) {
+      if (std::optional<StoredUnit> stored = store(unit)) program.units.push_back(std::move(*stored));
+    }
+    // What the unknown parts define must not be reported as undefined.
+    const bool incomplete = host.incomplete || program.units.size() < host.units.size();
+    if (incomplete && std::ranges::count(program.linkOptions, "-create-library") == 0) {
+      program.linkOptions = {"-create-library"};
+    }
+    return program;
+  }
+
+ private:
+  std::optional<StoredUnit> store(const HostUnit& host) const {
+    const MatchedSource& matched = matched_.at(withoutCacheBuster(host.source));
+    std::vector<Fragment> fragments = matched.fragments;
+    if (!fragments.empty() && !hasFile(fragments)) {
+      // Some hosts build a stub that only includes the kernel file.
+      fragments = splitAtIncludes(matched.fragments.front().text,
+                                  [&](const std::string& name) { return includedKernel(host, name); });
+    }
+    if (!hasFile(fragments)) return std::nullopt;
+
+    StoredUnit unit{.options = options_.at(&host).spelled,
+                    .ignoreIncludes = {matched.droppedIncludes.begin(), matched.droppedIncludes.end()}};
+    for (const Fragment& fragment : fragments) unit.source.push_back(store(fragment));
+    for (const auto& [name, text] : host.headers) unit.headers[toValidUtf8(name)] = store(headerOf(text));
+    return unit;
+  }
+
+  StoredPiece store(const Fragment& fragment) const {
+    if (fragment.path.empty()) return {{}, withRootVariable(fragment.text, workspace_.root())};
+    return {relativePath(fragment.path, workspace_.root())};
+  }
+
+  Fragment headerOf(std::string_view text) const {
+    const MatchedSource& matched = matched_.at(text);
+    if (matched.fragments.size() == 1 && matched.droppedIncludes.empty()) return matched.fragments.front();
+    return {{}, replaceAll(decodeFile(std::string(text)), std::string_view("\0", 1), "")};
+  }
+
+  std::string includedKernel(const HostUnit& host, const std::string& name) const {
+    if (const auto header = host.headers.find(name); header != host.headers.end()) {
+      return hasKernelExtension(name) ? headerOf(header->second).path : "";
+    }
+    std::vector<std::string> folders = options_.at(&host).includeDirs;
+    folders.emplace_back(host.folder);
+    for (const std::string& folder : folders) {
+      std::string path = canonicalPath(joinPath(folder, name));
+      if (stampOf(path).kind != FileKind::Regular) continue;
+      return hasKernelExtension(path) && isWithin(path, workspace_.root()) ? path : "";
+    }
+    return {};
+  }
+
+  Workspace workspace_;
+  std::map<const HostUnit*, PortableOptions> options_;
+  std::map<std::string_view, MatchedSource> matched_;
+};
+
+}  // namespace
+
+Transcript transcribe(const Journal& journal, const std::string& root) {
+  Transcript transcript;
+  if (journal.programs.empty()) return transcript;
+  const Transcriber transcriber(journal, root);
+  std::set<std::vector<std::string>> built;
+  Recording failed;
+  for (const HostProgram& host : journal.programs) {
+    StoredProgram program = transcriber.store(host);
+    if (program.units.empty()) {
+      ++transcript.unmatched;
+    } else if (host.failed) {
+      failed.push_back(std::move(program));
+    } else {
+      built.insert(program.files());
+      transcript.programs.push_back(std::move(program));
+    }
+  }
+  // A failure counts only if those files never built: hosts try options that they then fall back from.
+  for (StoredProgram& program : failed) {
+    if (!built.contains(program.files())) transcript.programs.push_back(std::move(program));
+  }
+  return transcript;
+}
+
+}  // namespace oclsp
