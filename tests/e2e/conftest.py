@@ -12,7 +12,6 @@
 that is installed. `env=` adds environment variables.
 """
 
-import os
 import subprocess
 
 import pytest
@@ -22,6 +21,7 @@ pytest.register_assert_rewrite("support")
 from support.cli import run_oclsp  # noqa: E402
 from support.drivers import CACHE, CHECKOUT, DRIVERS, Driver, environment  # noqa: E402
 from support.editor import Editor  # noqa: E402
+from support.skipping import unavailable  # noqa: E402
 from support.workspace import Workspace  # noqa: E402
 
 
@@ -40,10 +40,6 @@ def pytest_runtest_makereport(item):
     report = (yield).get_result()
     if report.failed:
         report.sections += [("oclsp", editor.report()) for editor in getattr(item, "editors", [])]
-
-
-def unavailable(reason):
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 def installed(driver):
