@@ -8,6 +8,7 @@
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/source/include_graph.hpp"
+#include "lsp/source/lexer.hpp"
 #include "lsp/source/source_writer.hpp"
 
 namespace oclsp {
@@ -40,6 +41,32 @@ bool readsOnce(const SourceFile& file) {
   return file.outline().pragmaOnce || !file.outline().guard.empty();
 }
 
+/// The guards that anything but their one file defines or undefines. Whether such a file is read cannot be
+/// told from whether it was included before.
+std::set<std::string_view> unreliableGuards(const IncludeGraph& graph) {
+  std::set<const SourceFile*> files;
+  std::map<std::string_view, size_t> changes;
+  for (const Reading& reading : graph.readings) {
+    files.insert(reading.file.get());
+    changes.try_emplace(reading.file->outline().guard);
+  }
+  const auto note = [&](std::string_view macro) {
+    if (const auto guard = changes.find(macro); guard != changes.end()) ++guard->second;
+  };
+  for (const MacroOption& macro : graph.facts.unit.macros) note(macro.name);
+  for (const SourceFile* file : files) {
+    for (const Directive& directive : file->outline().directives) {
+      if (directive.kind == DirectiveKind::Define || directive.kind == DirectiveKind::Undefine)
+        note(Lexer(file->code(directive.operand)).next().spelling);
+    }
+  }
+  std::set<std::string_view> unreliable;
+  for (const auto& [guard, count] : changes) {
+    if (count > 1) unreliable.insert(guard);
+  }
+  return unreliable;
+}
+
 /// Writes the files of an assembly, with the includes embedded or inlined.
 class Renderer {
  public:
@@ -47,7 +74,11 @@ class Renderer {
       : graph_(graph), assembly_(assembly), inlining_(inlining) {}
 
   void render() {
-    if (!inlining_) chooseHeaders();
+    if (inlining_) {
+      unreliableGuards_ = unreliableGuards(graph_);
+    } else {
+      chooseHeaders();
+    }
     SourceWriter main;
     for (const size_t fragment : graph_.fragments) {
       // A header that is checked by itself would be warned about its `#pragma once`.
@@ -130,11 +161,9 @@ class Renderer {
   /// Inlining must also write the branches that a compiler would skip, so it can meet limits that the walk
   /// did not. Such a line becomes a missing include, which is an error only if the compiler reaches it.
   bool mayInline(const Reading::Step& step, const SourceWriter& out) {
-    const Reading& reading = graph_.readings[*step.reading];
-    if (isSurelyRead(*reading.file)) return true;
-    const bool recursive = std::ranges::find(open_, *step.reading) != open_.end();
-    if (!recursive && open_.size() < limits::includeDepth && ++inlinedCount_ <= limits::includeCount &&
-        out.size() <= limits::programBytes) {
+    if (addsNothing(*step.reading)) return true;
+    if (!isOpen(*step.reading) && open_.size() < limits::includeDepth &&
+        ++inlinedCount_ <= limits::includeCount && out.size() <= limits::programBytes) {
       return true;
     }
     Include& include = assembly_.includes[step.include];
@@ -145,17 +174,24 @@ class Renderer {
     return false;
   }
 
-  /// Whether the file reads once, and was inlined in a branch that is still open.
-  bool isSurelyRead(const SourceFile& file) const {
-    return std::ranges::find(surelyRead_, &file) != surelyRead_.end();
+  bool isOpen(size_t reading) const { return std::ranges::find(open_, reading) != open_.end(); }
+
+  bool hasReliableGuard(const SourceFile& file) const {
+    return !file.outline().guard.empty() && !unreliableGuards_.contains(file.outline().guard);
+  }
+
+  /// Whether the file reads once, and is being inlined, or was inlined in a branch that is still open.
+  bool addsNothing(size_t reading) const {
+    const SourceFile& file = *graph_.readings[reading].file;
+    return std::ranges::find(surelyRead_, &file) != surelyRead_.end() || (readsOnce(file) && isOpen(reading));
   }
 
   void writeInlined(SourceWriter& out, const Reading::Step& step, const SourceFile& includer) {
     const Reading& reading = graph_.readings[*step.reading];
     const SourceFile& file = *reading.file;
-    if (isSurelyRead(file)) return;
+    if (addsNothing(*step.reading)) return;
     const size_t sureBefore = surelyRead_.size();
-    if (readsOnce(file)) surelyRead_.push_back(&file);
+    if (file.outline().pragmaOnce || hasReliableGuard(file)) surelyRead_.push_back(&file);
     out.insert("\n");
     if (file.outline().pragmaOnce) {
       out.insert(fmt::format("#ifndef OCLSP_ONCE_{0}\n#define OCLSP_ONCE_{0}\n",
@@ -169,9 +205,9 @@ class Renderer {
     if (liesInBranch(*step.directive, includer)) surelyRead_.resize(sureBefore);
   }
 
-  static bool liesInBranch(const Directive& line, const SourceFile& file) {
+  bool liesInBranch(const Directive& line, const SourceFile& file) const {
     using enum DirectiveKind;
-    int depth = file.outline().guard.empty() ? 0 : -1;
+    int depth = hasReliableGuard(file) ? -1 : 0;
     for (const Directive* before = file.outline().directives.data(); before != &line; ++before) {
       const DirectiveKind kind = before->kind;
       depth += kind == If || kind == IfDefined || kind == IfNotDefined ? 1 : kind == EndIf ? -1 : 0;
@@ -186,6 +222,7 @@ class Renderer {
   std::vector<size_t> headers_;
   std::map<size_t, size_t> headerOf_;
   std::vector<size_t> open_;
+  std::set<std::string_view> unreliableGuards_;
   std::vector<const SourceFile*> surelyRead_;
   std::map<const SourceFile*, size_t> onceNumbers_;
   size_t inlinedCount_ = 0;

@@ -38,6 +38,12 @@ Value sameType(Value left, Value right, uint64_t bits) {
   return {bits, left.isUnsigned || right.isUnsigned};
 }
 
+Value numberOf(const std::string& spelling) {
+  const bool binary = spelling.starts_with("0b") || spelling.starts_with("0B");
+  const uint64_t bits = std::strtoull(spelling.c_str() + (binary ? 2 : 0), nullptr, binary ? 2 : 0);
+  return {bits, bits > INT64_MAX || spelling.find_first_of("uU") != std::string::npos};
+}
+
 struct Operator {
   std::string_view spelling;
   int precedence;
@@ -139,10 +145,7 @@ class Parser {
     }
     const Token token = tokens_.front();
     tokens_ = tokens_.subspan(1);
-    if (token.kind == TokenKind::Number) {
-      return {std::strtoull(std::string(token.spelling).c_str(), nullptr, 0),
-              token.spelling.find_first_of("uU") != std::string_view::npos};
-    }
+    if (token.kind == TokenKind::Number) return numberOf(std::string(token.spelling));
     if (token.kind == TokenKind::Character && token.spelling.size() == 3) {
       return {static_cast<unsigned char>(token.spelling[1])};
     }

@@ -18,6 +18,12 @@ Tokens tokenize(std::string_view text) {
   return tokens;
 }
 
+/// A macro's name that is met inside its own expansion is never expanded, even if it is read again later. No
+/// token of the lexer's has an empty span, which is free to mark that.
+bool isSpent(const Token& name) {
+  return name.span.size() == 0;
+}
+
 bool driverMayDefine(std::string_view name) {
   return name.starts_with("__") || name.starts_with("cl_") || name.starts_with("cles_") ||
          name.starts_with("CL_") || name.starts_with("FP_FAST_") || name.starts_with("POCL_");
@@ -99,9 +105,9 @@ class MacroTable::Expander {
     return {TokenKind::Number, {}, name && table_.isDefined(name->spelling) ? "1" : "0"};
   }
 
-  bool replace(const Token& name, Tokens& pending) {
-    const std::string_view* definition =
-        active_.contains(name.spelling) ? nullptr : table_.find(name.spelling);
+  bool replace(Token& name, Tokens& pending) {
+    if (active_.contains(name.spelling)) name.span = {};
+    const std::string_view* definition = isSpent(name) ? nullptr : table_.find(name.spelling);
     if (definition == nullptr) return false;
     const Macro macro(*definition);
     std::vector<Tokens> arguments;
@@ -178,6 +184,7 @@ class MacroTable::Expander {
 
   void paste(Token& left, const Token& right) {
     left.spelling = keep(std::string(left.spelling).append(right.spelling));
+    left.span = {0, left.spelling.size()};
     const TokenKind kind = Lexer(left.spelling).next().kind;
     left.kind = kind == TokenKind::End ? TokenKind::Punctuation : kind;
   }

@@ -47,6 +47,13 @@ DirectiveKind kindOf(const std::vector<Token>& tokens) {
   return isOneOf(tokens[1].spelling, {"unroll", "nounroll", "ivdep"}) ? LoopPragma : Other;
 }
 
+/// The X of `if !defined X` or `if !defined(X)`, or nothing.
+std::string_view macroTestedUndefined(const std::vector<Token>& tokens) {
+  if (tokens.size() < 4 || !tokens[0].is("if") || !tokens[1].is("!") || !tokens[2].is("defined")) return {};
+  if (tokens.size() == 4) return tokens[3].spelling;
+  return tokens.size() == 6 && tokens[3].is("(") ? tokens[4].spelling : "";
+}
+
 /// The file-scope declaration that is being read.
 struct Declaration {
   std::optional<size_t> begin;
@@ -125,9 +132,9 @@ class Scanner {
   void trackGuard(const Directive& directive) {
     const size_t index = outline_.directives.size();
     const std::string_view operand = line_.size() > 1 ? line_[1].spelling : "";
-    if (index == 0 && directive.kind == DirectiveKind::IfNotDefined) {
-      outline_.guard = operand;
-      return;
+    if (index == 0) {
+      outline_.guard = directive.kind == DirectiveKind::IfNotDefined ? operand : macroTestedUndefined(line_);
+      if (!outline_.guard.empty()) return;
     }
     const bool otherBranch = directive.kind == DirectiveKind::Else || directive.kind == DirectiveKind::ElseIf;
     const bool definesGuard = directive.kind == DirectiveKind::Define && operand == outline_.guard;
