@@ -114,6 +114,12 @@ class Gatherer {
 
 }  // namespace
 
+void indexAround(EventLoop& loop, Project& project, const std::vector<std::string>& paths) {
+  project.setRoots(rootsFor(project, paths));
+  project.whenIndexed([&] { loop.stop(); });
+  loop.run();
+}
+
 CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<std::string>& paths) {
   std::vector<std::string> canonical;
   std::ranges::transform(paths, std::back_inserter(canonical), canonicalPath);
@@ -122,9 +128,7 @@ CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<st
     const FileKind kind = stampOf(path).kind;
     return kind == FileKind::Regular || kind == FileKind::Folder;
   });
-  project.setRoots(rootsFor(project, existing));
-  project.whenIndexed([&] { loop.stop(); });
-  loop.run();
+  indexAround(loop, project, existing);
 
   Gatherer gatherer(project);
   for (size_t index = 0; index < paths.size(); ++index) {

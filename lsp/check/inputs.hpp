@@ -20,7 +20,10 @@ struct CheckInputs {
   std::vector<std::string> skipped;
 };
 
-/// Sets the project's roots, and runs the loop until they are indexed.
+/// Sets the project's roots for these canonical paths, and runs the loop until they are indexed.
+void indexAround(EventLoop& loop, Project& project, const std::vector<std::string>& paths);
+
+/// Indexes the project first.
 CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<std::string>& paths);
 
 }  // namespace oclsp

@@ -46,6 +46,9 @@ struct Diagnostic {
   bool placed = true;
   /// The compiler stopped here, and did not look at what follows.
   bool fatal = false;
+  /// The compiler points just behind `location`, where something is missing. An editor needs a token to
+  /// underline, but a report can give the point itself.
+  bool pointsBehind = false;
 
   std::vector<DevicePtr> devices;
   std::vector<std::string> variants;

@@ -10,6 +10,7 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
+#include "lsp/diagnostics/host_locator.hpp"
 #include "lsp/diagnostics/log_files.hpp"
 #include "lsp/diagnostics/symbol_sites.hpp"
 #include "lsp/diagnostics/user_names.hpp"
@@ -59,6 +60,7 @@ void capCandidates(std::vector<Note>& notes) {
 void moveTo(Diagnostic& diagnostic, const Location& location) {
   diagnostic.location = location;
   diagnostic.placed = true;
+  diagnostic.pointsBehind = false;
 }
 
 class Placer {
@@ -77,6 +79,7 @@ class Placer {
                           .fatal = entry.fatal};
     const Place at = locate({entry.position, entry.message, !entry.includedFrom.empty()});
     if (at.location) moveTo(diagnostic, *at.location);
+    diagnostic.pointsBehind = at.pointsBehind;
     for (const LogNote& note : entry.notes) addNote(diagnostic, note, entry.message);
     capCandidates(diagnostic.notes);
     if (!diagnostic.placed) placeByIncluder(diagnostic, entry);
@@ -144,10 +147,8 @@ std::string describeFailure(const StepResult& step, const ParsedLog& parsed) {
   return fmt::format("{} The driver gives no position, and says:\n{}", opening, log);
 }
 
-}  // namespace
-
-std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
-                                     DiagnosticKind kind, const Locator& locator) {
+std::vector<Diagnostic> placeWith(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
+                                  DiagnosticKind kind, const Locator& locator) {
   Placer placer(units, locator);
   std::vector<Diagnostic> diagnostics;
   // A log may repeat itself under other file names, as it does for each device of a program.
@@ -162,9 +163,25 @@ std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::spa
   return diagnostics;
 }
 
+}  // namespace
+
 std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
                                      DiagnosticKind kind) {
-  return placeEntries(entries, units, kind, generatedLocator(*units.front()));
+  return placeWith(entries, units, kind, generatedLocator(*units.front()));
+}
+
+std::vector<Diagnostic> diagnoseHostLog(std::string_view log, const AssemblyPtr& unit) {
+  const ParsedLog parsed = readLog(log);
+  std::vector<Diagnostic> diagnostics =
+      placeWith(parsed.entries, {&unit, 1}, DiagnosticKind::Compile, hostLocator(*unit));
+  if ((parsed.reportsFailure || parsed.unknown) && !parsed.hasError()) {
+    const std::string opening = parsed.unknown ? "No line of the log is in a known form"
+                                               : "The build failed, and the log gives no position";
+    const std::string rest =
+        parsed.remainder.empty() ? ", and none is readable." : ". It says:\n" + parsed.remainder;
+    diagnostics.push_back({.location = unit->top(), .message = opening + rest, .placed = false});
+  }
+  return diagnostics;
 }
 
 std::vector<Diagnostic> diagnoseStep(const StepResult& step, std::span<const AssemblyPtr> units,

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "lsp/diagnostics/diagnostic.hpp"
-#include "lsp/diagnostics/locator.hpp"
 #include "lsp/source/assembly.hpp"
 
 namespace oclsp {
@@ -15,9 +15,10 @@ namespace oclsp {
 std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
                                      DiagnosticKind kind);
 
-/// The same for the log of a build that oclsp did not make.
-std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
-                                     DiagnosticKind kind, const Locator& locator);
+/// Parses and places the log of a build that a host made of `unit`. There is no status to go by, so a log
+/// that reports a failure without its cause, or has no line that is recognised, gives one error that carries
+/// it.
+std::vector<Diagnostic> diagnoseHostLog(std::string_view log, const AssemblyPtr& unit);
 
 /// Parses and places a step's log. A failed step gives at least one error: if the log yields none, that
 /// error is not `placed`, names the status, says what it means and carries the readable part of the log.

@@ -34,22 +34,26 @@ std::optional<Location> originOf(std::string_view line, const Unit& unit) {
   return std::nullopt;
 }
 
-Place locate(const Pointer& pointer, const Assembly& unit) {
-  const auto file = generatedFileOf(pointer, unit.map);
-  if (!file) return foreignPlace(pointer.position);
-  const Text& text = *unit.map.files[*file].text;
-  const Span span = spanInLine(text, pointer.position.line - 1, pointer.position, pointer.message);
-  if (auto location = unit.map.toSource(*file, span)) return {std::move(location), {}};
-  const std::string_view line =
-      trim(text.slice(text.lineSpan(text.positionOf(span.begin, ColumnUnit::Byte).line)));
-  if (line.empty()) return {};
-  return {originOf(line, unit.unit), "in text that the settings add: " + readableLog(line)};
-}
-
 }  // namespace
 
 Locator generatedLocator(const Assembly& unit) {
-  return [&unit](const Pointer& pointer) { return locate(pointer, unit); };
+  return [&unit](const Pointer& pointer) {
+    const auto file = generatedFileOf(pointer, unit.map);
+    return file ? placeInLine(unit, *file, pointer.position.line - 1, pointer)
+                : foreignPlace(pointer.position);
+  };
+}
+
+Place placeInLine(const Assembly& unit, size_t file, size_t line, const Pointer& pointer) {
+  const Text& text = *unit.map.files[file].text;
+  const Span span = spanInLine(text, line, pointer.position, pointer.message);
+  if (auto location = unit.map.toSource(file, span))
+    return {
+        std::move(location), {}, span.size() > 0 && pointedOffset(text, line, pointer.position) == span.end};
+  const std::string_view added =
+      trim(text.slice(text.lineSpan(text.positionOf(span.begin, ColumnUnit::Byte).line)));
+  if (added.empty()) return {};
+  return {originOf(added, unit.unit), "in text that the settings add: " + readableLog(added)};
 }
 
 Place foreignPlace(const LogPosition& position) {

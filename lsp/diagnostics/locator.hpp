@@ -16,6 +16,7 @@ struct Place {
   std::optional<Location> location;
   /// Where the position really is, if not quite at `location`: a phrase such as "in the build options".
   std::string remark;
+  bool pointsBehind = false;
 };
 
 /// What is known about a position that has a line.
@@ -30,6 +31,9 @@ using Locator = std::function<Place(const Pointer& pointer)>;
 
 /// For the log of a build of `unit.source`. The unit must outlive the result.
 Locator generatedLocator(const Assembly& unit);
+
+/// The place that is pointed at in a line of one of the unit's generated files. Both count from 0.
+Place placeInLine(const Assembly& unit, size_t file, size_t line, const Pointer& pointer);
 
 /// The place of a position in the driver's own text.
 Place foreignPlace(const LogPosition& position);

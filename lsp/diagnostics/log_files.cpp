@@ -43,7 +43,7 @@ constexpr auto driverHeaders = std::to_array<std::string_view>({
 });
 
 constexpr auto otherExtensions = std::to_array<std::string_view>(
-    {".h", ".hh", ".hpp", ".clh", ".cuh", ".inc", ".inl", ".pch", ".cpp", ".cc"});
+    {".h", ".hh", ".hpp", ".clh", ".cuh", ".inc", ".inl", ".pch", ".cpp", ".cc", ".py"});
 
 }  // namespace
 

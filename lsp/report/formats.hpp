@@ -16,7 +16,7 @@ struct ShownRange {
   size_t endColumn = 1;
 };
 
-/// A point at the end of a line is shown as the line ending that follows it.
+/// A point is shown as the character, or the line ending, that follows it.
 ShownRange shownRange(const Location& location);
 
 /// With the scope, if there is one.

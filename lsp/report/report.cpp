@@ -25,6 +25,9 @@ std::string renderReport(const Report& report, ReportFormat format, bool colour)
   Report shown = report;
   std::erase_if(shown.diagnostics,
                 [](const Diagnostic& each) { return each.kind == DiagnosticKind::InHeader; });
+  for (Diagnostic& diagnostic : shown.diagnostics) {
+    if (diagnostic.pointsBehind) diagnostic.location.span.begin = diagnostic.location.span.end;
+  }
   const std::string folder = workingDirectory();
   if (format == ReportFormat::Json) return renderJson(shown, folder);
   if (format == ReportFormat::Sarif) return renderSarif(shown, folder);

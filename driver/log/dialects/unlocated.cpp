@@ -33,9 +33,11 @@ bool givesCause(const LevelMark& mark) {
   return fromCompiler || !symbolIn(mark.after).name.empty();
 }
 
-/// A message that ends in a colon goes on with a list of indented names.
-std::string withList(std::string_view opening, LogReader& reader) {
+/// Intel's GPU compiler names the kernel on a line of its own, and a message that ends in a colon goes on
+/// with a list of indented names.
+std::string withRest(std::string_view opening, LogReader& reader) {
   std::string message(opening);
+  if (reader.peek().starts_with("in kernel: ")) message.append(" ").append(reader.take());
   if (!opening.ends_with(':')) return message;
   for (const char* separator = " "; reader.peek().starts_with(' ') && !contains(reader.peek(), ":");
        separator = ", ") {
@@ -57,7 +59,7 @@ bool unlocated(const Line& line, LogReader& reader) {
   if ((mark.level == Level::Error || mark.level == Level::Fatal) && !givesCause(mark)) {
     reader.addSummary(line.text);
   } else if (!isSummary(mark.after)) {
-    reader.add(mark.level, {}, withList(mark.after, reader));
+    reader.add(mark.level, {}, withRest(mark.after, reader));
   }
   return true;
 }
