@@ -35,7 +35,7 @@ struct Project::State final : SourceProvider {
   bool isKernelFile(const std::string& path) {
     if (!isOpen(path)) return hasOpenClExtension(path);
     const SourcePtr file = store.load(path, {}).file;
-    return file ? standsAlone(*file, store.buffers().at(path).languageId) : hasOpenClExtension(path);
+    return file ? oclsp::standsAlone(*file, store.buffers().at(path).languageId) : hasOpenClExtension(path);
   }
 
   /// The programs that the settings give, with one user of a fragment for each variant.
@@ -177,10 +177,14 @@ std::vector<ProgramPtr> Project::programsFor(const std::string& path) {
   const bool isHostSource = extension == ".cpp" || extension == ".cc" || extension == ".cxx";
   if (!definesKernel(*file) && !isHostSource) programs = state.programsReading(path, state.unseenUsers(path));
   if (programs.empty() &&
-      standsAlone(*file, state.isOpen(path) ? state.store.buffers().at(path).languageId : "")) {
+      oclsp::standsAlone(*file, state.isOpen(path) ? state.store.buffers().at(path).languageId : "")) {
     programs.push_back(state.configuration.programAlone(path));
   }
   return programs;
+}
+
+bool Project::standsAlone(const std::string& path) {
+  return state_->isKernelFile(path);
 }
 
 std::vector<std::string> Project::openClFiles() {

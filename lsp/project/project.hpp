@@ -42,6 +42,8 @@ class Project {
   /// fragment one that uses it, an open one if possible. None for host code, for a header that no kernel
   /// includes, and for an excluded file. Until the index is ready, closed users of a file are not known.
   std::vector<ProgramPtr> programsFor(const std::string& path);
+  /// Whether the file is built by itself when no program uses it.
+  bool standsAlone(const std::string& path);
   /// Every indexed file with an OpenCL extension that is not excluded, in order.
   std::vector<std::string> openClFiles();
   /// The kernel files that may include `path`, directly or not, open ones first.

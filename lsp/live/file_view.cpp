@@ -1,0 +1,141 @@
+#include "lsp/live/file_view.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/core.h>
+
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+#include "lsp/check/coverage.hpp"
+
+namespace oclsp {
+namespace {
+
+/// Sorts places in the order in which the compiler reads them.
+std::vector<size_t> readingOrder(const Assembly& unit, const std::string& path, size_t offset) {
+  std::vector<size_t> order{offset};
+  auto include = std::ranges::find_if(
+      unit.includes, [&](const Include& candidate) { return candidate.live && candidate.target == path; });
+  std::string outermost = path;
+  for (; include != unit.includes.end();
+       include = include->parent ? unit.includes.begin() + *include->parent : unit.includes.end()) {
+    if (!include->at) return {};
+    order.push_back(include->at->span.begin);
+    outermost = include->at->path;
+  }
+  const std::vector<Fragment>& fragments = unit.unit.fragments;
+  order.push_back(std::ranges::find(fragments, outermost, &Fragment::path) - fragments.begin());
+  std::ranges::reverse(order);
+  return order;
+}
+
+std::string placeOf(const Location& location) {
+  return fmt::format("{}:{}", fileNameOf(location.path),
+                     location.text->positionOf(location.span.begin, ColumnUnit::Byte).line + 1);
+}
+
+Diagnostic pointerTo(const Diagnostic& cause, Location at, DiagnosticKind kind, std::string message) {
+  Diagnostic pointer{.kind = kind,
+                     .severity = Severity::Warning,
+                     .location = std::move(at),
+                     .message = std::move(message),
+                     .devices = cause.devices,
+                     .variants = cause.variants};
+  if (cause.placed) pointer.notes.push_back({cause.location, "the cause is here"});
+  return pointer;
+}
+
+Diagnostic notChecked(const Diagnostic& cause, const Location& top) {
+  if (cause.kind == DiagnosticKind::NotChecked) return pointerTo(cause, top, cause.kind, cause.message);
+  const std::string where = cause.placed ? placeOf(cause.location) + ": " : "";
+  return pointerTo(cause, top, DiagnosticKind::NotChecked, "not checked: " + where + cause.message);
+}
+
+/// Marks the open file `top.path` for the errors elsewhere that it would otherwise seem to have no part in.
+void addPointers(std::vector<Diagnostic>& shown, ProgramCheck& check, const Location& top,
+                 const Roster& roster) {
+  for (const Diagnostic& error : check.diagnostics()) {
+    if (!isError(error) || error.location.path == top.path || error.kind == DiagnosticKind::InHeader)
+      continue;
+    const auto stopsBefore = [&](const AssemblyPtr& unit) {
+      return unit->reads(top.path) && unit->reads(error.location.path) &&
+             readingOrder(*unit, error.location.path, error.location.span.begin) <
+                 readingOrder(*unit, top.path, 0);
+    };
+    const auto isExpansion = [&](const Note& note) {
+      return note.location && note.location->path == top.path && contains(note.message, "expanded from");
+    };
+    if (preventsCheck(error) || (error.fatal && std::ranges::any_of(check.assemblies(), stopsBefore))) {
+      // A crash that was traced to a header has its echo on the `#include` line.
+      if (!(error.placed && error.kind == DiagnosticKind::NotChecked &&
+            check.builder().program->units.front().path == top.path))
+        shown.push_back(notChecked(error, top));
+    } else if (const auto note = std::ranges::find_if(error.notes, isExpansion);
+               note != error.notes.end() && roster.find(error.location.path) == nullptr) {
+      shown.push_back(
+          pointerTo(error, *note->location, DiagnosticKind::InHeader,
+                    fmt::format("where {} uses this macro: {}", placeOf(error.location), error.message)));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Diagnostic> diagnosticsIn(const std::string& path, const Roster& roster, Project& project) {
+  std::vector<Diagnostic> shown;
+  CoverageMap coverage;
+  const auto isHere = [&](const Diagnostic& diagnostic) { return diagnostic.location.path == path; };
+  for (const CheckPtr& check : roster.checks()) {
+    const bool depends = check->dependsOn(path);
+    if (!depends && !isSettingsFile(path)) continue;
+    std::ranges::copy_if(check->diagnostics(), std::back_inserter(shown), isHere);
+    coverage.add(check->builder(), path);
+  }
+  for (const auto& [open, file] : roster.files())
+    std::ranges::copy_if(file.problems, std::back_inserter(shown), isHere);
+
+  if (const Roster::OpenFile* file = roster.find(path); file != nullptr && !file->programs.empty()) {
+    const Location top = topOf(path, project.textOf(path));
+    for (const CheckPtr& check : file->checks) addPointers(shown, *check, top, roster);
+    if (const auto mistake = std::ranges::find_if(file->problems, isError); mistake != file->problems.end())
+      shown.push_back(notChecked(*mistake, top));
+  }
+  return coverage.merge(std::move(shown));
+}
+
+bool isReadyToShow(const std::string& path, const Roster& roster) {
+  const Roster::OpenFile* file = roster.find(path);
+  if (file != nullptr && !file->placed) return false;
+  std::vector<CheckPtr> checks;
+  if (file != nullptr && !file->programs.empty()) {
+    checks = file->checks;
+  } else {
+    std::ranges::copy_if(roster.checks(), std::back_inserter(checks),
+                         [&](const CheckPtr& check) { return check->dependsOn(path); });
+  }
+  // The variants of one device are shown together, or a squiggle of one would flicker with each edit.
+  const auto deviceIsDone = [&](const CheckPtr& one) {
+    return std::ranges::all_of(checks, [&](const CheckPtr& other) {
+      return other->builder().device->address != one->builder().device->address || other->isCurrentFor(path);
+    });
+  };
+  return checks.empty() || std::ranges::any_of(checks, deviceIsDone);
+}
+
+std::string obstacleIn(const Roster& roster) {
+  for (const auto& [path, file] : roster.files()) {
+    if (!file.noDevice.empty()) return file.noDevice;
+    const auto mistake = std::ranges::find_if(file.problems, isError);
+    if (mistake == file.problems.end()) continue;
+    return mistake->placed ? placeOf(mistake->location) + ": " + mistake->message : mistake->message;
+  }
+  for (const CheckPtr& check : roster.checks()) {
+    const std::vector<Diagnostic>& found = check->diagnostics();
+    if (const auto failure = std::ranges::find_if(found, preventsCheck); failure != found.end())
+      return failure->message;
+  }
+  return {};
+}
+
+}  // namespace oclsp

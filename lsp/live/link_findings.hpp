@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lsp/check/verdict.hpp"
+
+namespace oclsp {
+
+/// What the latest link found, carried along as the text changes until an edit may have made it untrue.
+class LinkFindings {
+ public:
+  LinkFindings(std::vector<AssemblyPtr> units, Verdict link, std::vector<KernelReport> kernels);
+
+  /// Whether linking `units` would only say the same again.
+  bool settles(const std::vector<AssemblyPtr>& units) const;
+  bool hasDiagnostics() const { return !diagnostics_.empty(); }
+  /// Placed in `units`, which are the program as it is now.
+  const std::vector<Diagnostic>& diagnostics(const std::vector<AssemblyPtr>& units);
+  std::vector<KernelReport> kernels(const std::vector<AssemblyPtr>& units) const;
+  /// Raw bytes.
+  const std::string& log() const { return log_; }
+
+ private:
+  std::vector<AssemblyPtr> linked_;
+  std::string log_;
+  bool clean_;
+  std::vector<KernelReport> kernels_;
+  /// About the texts of `placedIn_`.
+  std::vector<Diagnostic> diagnostics_;
+  std::vector<AssemblyPtr> placedIn_;
+};
+
+}  // namespace oclsp

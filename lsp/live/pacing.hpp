@@ -1,0 +1,42 @@
+// How long to wait before a build, going by what such builds have cost.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/event_loop.hpp"
+
+namespace oclsp {
+
+using Clock = std::chrono::steady_clock;
+
+/// Typing counts as paused after this long, and the whole compile begins.
+constexpr Milliseconds typingPause{300};
+/// What the edited file is given as a head start on the files that depend on it.
+constexpr Milliseconds dependentDelay{100};
+
+class BuildCost {
+ public:
+  /// A fall is believed at once, since a slow build is often only a worker's start or a busy machine.
+  void record(Clock::duration taken) {
+    const auto measured = std::chrono::duration_cast<Milliseconds>(taken);
+    typical_ = known_ ? std::min(measured, (3 * typical_ + measured) / 4) : measured;
+    known_ = true;
+  }
+
+  /// An edit that comes alone is built at once. In a burst, more are likely to follow.
+  Milliseconds delay(bool inBurst) const {
+    return inBurst ? std::clamp(typical_ / 4, Milliseconds(3), Milliseconds(50)) : Milliseconds(0);
+  }
+
+  /// How long a build of older text may run before a newer one replaces it. Replacing may cost a worker.
+  Milliseconds patience() const {
+    return typical_ > Milliseconds(250) ? Milliseconds(0) : 2 * typical_ + Milliseconds(50);
+  }
+
+ private:
+  Milliseconds typical_{100};
+  bool known_ = false;
+};
+
+}  // namespace oclsp

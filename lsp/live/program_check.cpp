@@ -1,0 +1,141 @@
+#include "lsp/live/program_check.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "base/paths.hpp"
+#include "lsp/check/bisect.hpp"
+#include "lsp/check/link.hpp"
+#include "lsp/diagnostics/from_log.hpp"
+
+namespace oclsp {
+
+ProgramCheck::ProgramCheck(Builder builder, std::function<void(ProgramCheck&, const News&)> changed)
+    : builder_(std::move(builder)),
+      changed_(std::move(changed)),
+      linkWanted_(builder_.program->linkTime == LinkTime::OpenAndSave) {
+  for (const Unit& unit : builder_.program->units) {
+    units_.emplace_back(builder_, unit, [this, index = units_.size()](UnitCheck::News news) {
+      unitChanged(units_[index], news);
+    });
+  }
+}
+
+void ProgramCheck::edited(const std::string& path, Urgency urgency) {
+  for (UnitCheck& unit : units_) {
+    if (!unit.dependsOn(path)) continue;
+    unit.edited(urgency);
+    diagnostics_.reset();
+  }
+}
+
+void ProgramCheck::recheck() {
+  for (UnitCheck& unit : units_) unit.recheck();
+  diagnostics_.reset();
+}
+
+void ProgramCheck::saved(const std::string& path) {
+  const bool mayBeSibling = findings_ && findings_->hasDiagnostics() && !builder_.program->described &&
+                            hasOpenClExtension(path) &&
+                            parentOf(path) == parentOf(builder_.program->units.front().path);
+  if (!dependsOn(path) && !mayBeSibling) return;
+  linkWanted_ = builder_.program->linkTime != LinkTime::Never;
+  for (UnitCheck& unit : units_) unit.retry();
+  recheck();
+}
+
+bool ProgramCheck::isBusy() const {
+  return linking_ || std::ranges::any_of(units_, &UnitCheck::isBusy);
+}
+
+bool ProgramCheck::dependsOn(const std::string& path) const {
+  return std::ranges::any_of(units_, [&](const UnitCheck& unit) { return unit.dependsOn(path); });
+}
+
+bool ProgramCheck::isCurrentFor(const std::string& path) const {
+  return std::ranges::all_of(
+      units_, [&](const UnitCheck& unit) { return unit.isCurrent() || !unit.dependsOn(path); });
+}
+
+std::vector<AssemblyPtr> ProgramCheck::assemblies() {
+  std::vector<AssemblyPtr> assemblies;
+  std::ranges::transform(units_, std::back_inserter(assemblies), &UnitCheck::latest);
+  return assemblies;
+}
+
+const std::vector<Diagnostic>& ProgramCheck::diagnostics() {
+  if (diagnostics_) return *diagnostics_;
+  std::vector<Diagnostic>& all = diagnostics_.emplace();
+  std::vector<Diagnostic> linked;
+  if (findings_ && findings_->hasDiagnostics()) linked = findings_->diagnostics(assemblies());
+  for (UnitCheck& unit : units_) {
+    std::vector<Diagnostic> found = unit.diagnostics();
+    const size_t own = found.size();
+    found.insert(found.end(), linked.begin(), linked.end());
+    if (found.empty()) continue;
+    std::ranges::move(includeEchoes(found, *unit.latest()), std::back_inserter(all));
+    found.resize(own);
+    std::ranges::move(found, std::back_inserter(all));
+  }
+  std::ranges::move(linked, std::back_inserter(all));
+  return all;
+}
+
+std::vector<KernelReport> ProgramCheck::kernels() {
+  return findings_ ? findings_->kernels(assemblies()) : std::vector<KernelReport>();
+}
+
+std::vector<BuildRecord> ProgramCheck::buildsOf(const std::string& path) const {
+  std::vector<BuildRecord> records;
+  for (const UnitCheck& unit : units_) {
+    const UnitCheck::Compiled* whole = unit.lastWhole();
+    if (whole == nullptr || whole->assembly->fileAt(path) == nullptr) continue;
+    records.push_back({builder_.device, builder_.program->variant, whole->assembly, whole->verdict.log,
+                       findings_ ? findings_->log() : ""});
+  }
+  return records;
+}
+
+void ProgramCheck::unitChanged(UnitCheck& unit, UnitCheck::News news) {
+  diagnostics_.reset();
+  linkIfReady();
+  News passedOn{.filesDiffer = news.filesDiffer};
+  if (news.compiled && unit.isCurrent()) passedOn.compiled.push_back(unit.latest());
+  changed_(*this, passedOn);
+}
+
+void ProgramCheck::linkIfReady() {
+  if (!linkWanted_ || !std::ranges::all_of(units_, &UnitCheck::isCurrent)) return;
+  linkWanted_ = false;
+  const std::vector<AssemblyPtr> units = assemblies();
+  const auto compiles = [](UnitCheck& unit) { return !hasErrors(unit.diagnostics()); };
+  if (!std::ranges::all_of(units_, compiles) || (linking_ && units == beingLinked_)) return;
+  if (!linking_ && findings_ && findings_->settles(units)) return;
+
+  for (UnitCheck& unit : units_) unit.leaveWholeToLink();
+  beingLinked_ = units;
+  linking_ =
+      linkProgram(builder_.with(Urgency::Background), units, true)
+          .start(*builder_.loop, [this, units](LinkVerdict verdict) { linked(units, std::move(verdict)); });
+}
+
+void ProgramCheck::linked(const std::vector<AssemblyPtr>& units, LinkVerdict verdict) {
+  linking_.reset();
+  News news{.linked = true};
+  for (size_t index = 0; index < verdict.compiles.size(); ++index) {
+    units_[index].linkCompiled(units[index], std::move(verdict.compiles[index]));
+    if (units_[index].isCurrent()) news.compiled.push_back(units_[index].latest());
+  }
+  if (verdict.link.mystery) {
+    linking_ =
+        bisect(builder_.with(Urgency::Background), verdict.link)
+            .start(*builder_.loop, [this, units](Verdict traced) { linked(units, {{}, std::move(traced)}); });
+  }
+  findings_.emplace(units, std::move(verdict.link), std::move(verdict.kernels));
+  diagnostics_.reset();
+  linkIfReady();
+  changed_(*this, news);
+}
+
+}  // namespace oclsp
