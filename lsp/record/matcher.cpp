@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "lsp/record/template.hpp"
 #include "lsp/source/lexer.hpp"
 #include "lsp/source/wrappers.hpp"
 
@@ -19,14 +20,6 @@ std::string normalise(std::string bytes) {
   std::erase(bytes, '\0');
   const std::string text = decodeFile(replaceAll(bytes, "\xEF\xBB\xBF", ""));
   return replaceAll(text, "\r\n", "\n");
-}
-
-std::vector<Token> tokensOf(std::string_view text) {
-  std::vector<Token> tokens;
-  Lexer lexer(text);
-  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
-    tokens.push_back(token);
-  return tokens;
 }
 
 struct IncludeLine {
@@ -74,6 +67,7 @@ struct Match {
   std::set<std::string> droppedIncludes;
   /// Comments and spacing agree too.
   bool verbatim = false;
+  std::map<std::string, std::string> replacements;
 };
 
 /// A source, and the places where files were found in it. Its tokens point into it, so it stays in place.
@@ -98,6 +92,33 @@ class Haystack {
     }
   }
 
+  /// Looks only in the text that no file has accounted for as it is.
+  void lookForFilledIn(const Needle& needle, const Template& pattern) {
+    for (const Span gap : gaps_) {
+      for (size_t begin = gap.begin; begin < gap.end; ++begin) {
+        if (!isSeam(begin)) continue;
+        auto filled = pattern.fillFrom(std::span(tokens_).subspan(begin, gap.end - begin));
+        if (!filled || !isSeam(begin + filled->length)) continue;
+        matches_.push_back({{begin, begin + filled->length},
+                            needle.path,
+                            needle.droppedIncludes,
+                            false,
+                            std::move(filled->replacements)});
+      }
+    }
+  }
+
+  /// Returns whether there are any.
+  bool findGaps() {
+    size_t covered = 0;
+    for (const auto& [begin, match] : bestMatches()) {
+      if (covered < begin) gaps_.push_back({covered, begin});
+      covered = match->tokens.end;
+    }
+    if (covered < tokens_.size()) gaps_.push_back({covered, tokens_.size()});
+    return !gaps_.empty();
+  }
+
   void takeIncludesAsFiles(const std::function<std::string(const std::string&)>& fileFor) {
     for (const IncludeLine& line : includeLinesOf(text_, tokens_)) {
       if (std::string path = fileFor(line.name); !path.empty())
@@ -112,6 +133,7 @@ class Haystack {
       appendGenerated(source.fragments, {covered, begin});
       source.fragments.push_back({match->path});
       source.droppedIncludes.insert(match->droppedIncludes.begin(), match->droppedIncludes.end());
+      source.replacements.insert(match->replacements.begin(), match->replacements.end());
       covered = match->tokens.end;
     }
     appendGenerated(source.fragments, {covered, tokens_.size()});
@@ -128,7 +150,8 @@ class Haystack {
   /// Longer matches win over those that they overlap. By their first token.
   std::map<size_t, const Match*> bestMatches() {
     std::ranges::stable_sort(matches_, std::greater(), [](const Match& match) {
-      return std::tuple(match.tokens.size(), match.droppedIncludes.empty(), match.verbatim);
+      return std::tuple(match.tokens.size(), -std::ssize(match.replacements), match.droppedIncludes.empty(),
+                        match.verbatim);
     });
     std::map<size_t, const Match*> best;
     for (const Match& match : matches_) {
@@ -150,7 +173,19 @@ class Haystack {
   std::string text_;
   std::vector<Token> tokens_;
   std::vector<Match> matches_;
+  std::vector<Span> gaps_;
 };
+
+/// Holds one file at a time, since a workspace may be large.
+void visitNeedles(const std::vector<Candidate>& candidates, const std::function<void(const Needle&)>& visit) {
+  for (const Candidate& candidate : candidates) {
+    std::string text = decodeFile(readFile(candidate.contentPath, limits::sourceBytes).bytes.value_or(""));
+    text = replaceAll(unwrap(text).value_or(text), "\r\n", "\n");
+    const Needle whole{candidate.path, text, tokensOf(text)};
+    visit(whole);
+    if (const Needle bare = withoutIncludes(whole); !bare.droppedIncludes.empty()) visit(bare);
+  }
+}
 
 }  // namespace
 
@@ -159,15 +194,16 @@ std::map<std::string_view, MatchedSource> matchSources(const std::set<std::strin
   std::map<std::string_view, Haystack> haystacks;
   for (const std::string_view source : sources) haystacks.try_emplace(source, normalise(std::string(source)));
 
-  for (const Candidate& candidate : candidates) {
-    std::string text = decodeFile(readFile(candidate.contentPath, limits::sourceBytes).bytes.value_or(""));
-    text = replaceAll(unwrap(text).value_or(text), "\r\n", "\n");
-    const Needle whole{candidate.path, text, tokensOf(text)};
-    const Needle bare = withoutIncludes(whole);
-    for (auto& [source, haystack] : haystacks) {
-      haystack.lookFor(whole);
-      if (!bare.droppedIncludes.empty()) haystack.lookFor(bare);
-    }
+  visitNeedles(candidates, [&](const Needle& needle) {
+    for (auto& [source, haystack] : haystacks) haystack.lookFor(needle);
+  });
+  bool hasGaps = false;
+  for (auto& [source, haystack] : haystacks) hasGaps = haystack.findGaps() || hasGaps;
+  if (hasGaps) {
+    visitNeedles(candidates, [&](const Needle& needle) {
+      const Template pattern(needle.text, needle.tokens);
+      for (auto& [source, haystack] : haystacks) haystack.lookForFilledIn(needle, pattern);
+    });
   }
 
   std::map<std::string_view, MatchedSource> matched;

@@ -21,6 +21,8 @@ struct MatchedSource {
   std::vector<Fragment> fragments;
   /// The names in `#include` lines that the files have and the source lacks.
   std::set<std::string> droppedIncludes;
+  /// The words of the files for which the source has other text.
+  std::map<std::string, std::string> replacements;
 };
 
 /// Each source is given as the bytes that the driver got.

@@ -44,6 +44,7 @@ StoredProgram programOf(const JsonValue& object) {
       unit.headers[header.key] = pieceOf(header);
     unit.options = stringsOf(memberOf(item, "options"));
     unit.ignoreIncludes = stringsOf(memberOf(item, "ignoreIncludes"));
+    for (const JsonValue& word : memberOf(item, "replace").items) unit.replace[word.key] = word.text;
   }
   return program;
 }
@@ -72,6 +73,15 @@ void addStrings(std::vector<std::string>& members, const std::string& key,
   if (!strings.empty()) members.push_back(quote(key) + ": " + formatArray(strings, quote));
 }
 
+template <typename Value, typename Format>
+void addObject(std::vector<std::string>& members, const std::string& key,
+               const std::map<std::string, Value>& object, Format format) {
+  std::vector<std::string> formatted;
+  formatted.reserve(object.size());
+  for (const auto& [name, value] : object) formatted.push_back(quote(name) + ": " + format(value));
+  if (!object.empty()) members.push_back(quote(key) + ": " + enclose('{', formatted, '}'));
+}
+
 std::string formatPiece(const StoredPiece& piece) {
   return piece.file.empty() ? "{\"text\": " + quote(piece.text) + "}"
                             : "{\"file\": " + quote(piece.file) + "}";
@@ -79,12 +89,10 @@ std::string formatPiece(const StoredPiece& piece) {
 
 std::string formatUnit(const StoredUnit& unit) {
   std::vector<std::string> members = {"\"source\": " + formatArray(unit.source, formatPiece)};
-  std::vector<std::string> headers;
-  headers.reserve(unit.headers.size());
-  for (const auto& [name, header] : unit.headers) headers.push_back(quote(name) + ": " + formatPiece(header));
-  if (!headers.empty()) members.push_back("\"headers\": " + enclose('{', headers, '}'));
+  addObject(members, "headers", unit.headers, formatPiece);
   addStrings(members, "options", unit.options);
   addStrings(members, "ignoreIncludes", unit.ignoreIncludes);
+  addObject(members, "replace", unit.replace, quote);
   return enclose('{', members, '}');
 }
 

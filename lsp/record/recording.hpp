@@ -20,6 +20,7 @@ struct StoredUnit {
   std::map<std::string, StoredPiece> headers;
   std::vector<std::string> options;
   std::vector<std::string> ignoreIncludes;
+  std::map<std::string, std::string> replace;
 
   auto operator<=>(const StoredUnit&) const = default;
 };

@@ -64,7 +64,8 @@ class Transcriber {
     if (!hasFile(fragments)) return std::nullopt;
 
     StoredUnit unit{.options = options_.at(&host).spelled,
-                    .ignoreIncludes = {matched.droppedIncludes.begin(), matched.droppedIncludes.end()}};
+                    .ignoreIncludes = {matched.droppedIncludes.begin(), matched.droppedIncludes.end()},
+                    .replace = matched.replacements};
     for (const Fragment& fragment : fragments) unit.source.push_back(store(fragment));
     for (const auto& [name, text] : host.headers) unit.headers[toValidUtf8(name)] = store(headerOf(text));
     return unit;
@@ -77,7 +78,8 @@ class Transcriber {
 
   Fragment headerOf(std::string_view text) const {
     const MatchedSource& matched = matched_.at(text);
-    if (matched.fragments.size() == 1 && matched.droppedIncludes.empty()) return matched.fragments.front();
+    if (matched.fragments.size() == 1 && matched.droppedIncludes.empty() && matched.replacements.empty())
+      return matched.fragments.front();
     return {{}, replaceAll(decodeFile(std::string(text)), std::string_view("\0", 1), "")};
   }
 

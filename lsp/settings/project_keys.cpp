@@ -55,22 +55,6 @@ std::vector<FilePattern> readPatterns(SettingsReader& reader, const JsonValue& v
   return patterns;
 }
 
-/// "defines" is read after "options", and so wins over it.
-std::vector<Key> withBuildKeys(SettingsReader& reader, BuildSettings& build, std::vector<Key> keys) {
-  const auto readIncludeDirs = [&](const JsonValue& value) {
-    for (const std::string& dir : reader.texts(value))
-      build.includeDirs.push_back(resolvePath(dir, reader.root()));
-  };
-  keys.insert(
-      keys.end(),
-      {{"options", [&](const JsonValue& value) { reader.readOptions(value, build); }},
-       {"includeDirs", readIncludeDirs},
-       {"defines", [&](const JsonValue& value) { readDefines(reader, value, build); }},
-       {"ignoreIncludes", [&](const JsonValue& value) { build.ignoredIncludes = reader.texts(value); }},
-       {"replace", [&](const JsonValue& value) { readReplacements(reader, value, build); }}});
-  return keys;
-}
-
 ProgramEntry readEntry(SettingsReader& reader, const JsonValue& object) {
   ProgramEntry entry;
   std::optional<bool> link;
@@ -144,6 +128,22 @@ void readRemotes(SettingsReader& reader, const JsonValue& object, Remotes& remot
 }
 
 }  // namespace
+
+// "defines" is read after "options", and so wins over it.
+std::vector<Key> withBuildKeys(SettingsReader& reader, BuildSettings& build, std::vector<Key> keys) {
+  const auto readIncludeDirs = [&](const JsonValue& value) {
+    for (const std::string& dir : reader.texts(value))
+      build.includeDirs.push_back(resolvePath(dir, reader.root()));
+  };
+  keys.insert(
+      keys.end(),
+      {{"options", [&](const JsonValue& value) { reader.readOptions(value, build); }},
+       {"includeDirs", readIncludeDirs},
+       {"defines", [&](const JsonValue& value) { readDefines(reader, value, build); }},
+       {"ignoreIncludes", [&](const JsonValue& value) { build.ignoredIncludes = reader.texts(value); }},
+       {"replace", [&](const JsonValue& value) { readReplacements(reader, value, build); }}});
+  return keys;
+}
 
 std::vector<Key> projectKeys(SettingsReader& reader, Settings& settings) {
   const auto readDevices = [&](const JsonValue& value) {

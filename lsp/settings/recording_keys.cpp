@@ -30,12 +30,8 @@ RecordedUnit readUnit(SettingsReader& reader, const JsonValue& object) {
       unit.headers[member->key] = readFragment(reader, *member);
     }
   };
-  reader.readObject(
-      object, "a unit",
-      {{"source", readSource},
-       {"headers", readHeaders},
-       {"ignoreIncludes", [&](const JsonValue& value) { unit.build.ignoredIncludes = reader.texts(value); }},
-       {"options", [&](const JsonValue& value) { reader.readOptions(value, unit.build); }}});
+  reader.readObject(object, "a unit",
+                    withBuildKeys(reader, unit.build, {{"source", readSource}, {"headers", readHeaders}}));
   // The unit is known by its last kernel file, or else by its last file.
   for (const Fragment& fragment : unit.fragments) {
     if (hasKernelExtension(fragment.path) || (!fragment.path.empty() && !hasKernelExtension(unit.path)))

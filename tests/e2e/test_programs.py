@@ -1,0 +1,196 @@
+"""Programs that a host puts together, and files as people keep them."""
+
+import json
+
+import pytest
+from support.findings import expect_marked, findings
+
+BROKEN = "kernel void run(global int *v) { v[0] = @{gain@}; }\n"
+
+
+@pytest.fixture
+def expect(oclsp, workspace):
+    """expect(source, settings, ...) asserts that `oclsp check` finds just the marked errors."""
+    def run(source, settings=None, *arguments, **options):
+        workspace.write(source)
+        if settings:
+            workspace.write_file("oclsp.json", json.dumps(settings))
+        outcome = oclsp("check", "--no-link", "--format", "json", *arguments, **options)
+        errors = expect_marked(outcome, workspace)
+        assert outcome.status == (1 if errors else 0)
+        return errors
+    return run
+
+
+def test_a_prelude_and_fragments_are_joined_in_order(expect, driver):
+    expect("""
+        //@ z.cl
+        real half_of(real x) { return x / SCALE; } // ends in a comment
+        //@ a.cl
+        real quarter_of(real x) { return half_of(half_of(x)) * @{bias@}; }
+        //@ main.cl
+        kernel void run(global real *v) { v[0] = quarter_of(v[0]); v[1] = @{gain@}; }
+        """, {"programs": [{"files": ["*.cl"], "prelude": ["typedef float real;", "#define SCALE 2"],
+                            "prepend": ["z.cl", "a.cl"]}]}, drivers=driver)
+
+
+def test_a_mistake_in_a_prelude_is_shown_in_the_settings(oclsp, workspace):
+    workspace.write("kernel void run(global real *v) { v[0] = 1; }")
+    workspace.write_file("oclsp.json", '{"programs": [{"files": "main.cl",\n"prelude": "typedef flaot real;"}]}')
+    [error] = findings(oclsp("check", "--format", "json"))
+    assert (error["file"], error["line"]) == ("oclsp.json", 2) and "flaot" in error["message"]
+
+
+def test_a_fragment_is_checked_through_its_program(edit, workspace):
+    workspace.write_file("oclsp.json", json.dumps(
+        {"programs": [{"files": "main.cl", "prelude": "typedef float real;", "prepend": "common.cl"}]}))
+    editor = edit("""
+        //@ main.cl
+        kernel void run(global real *v) { v[0] = twice(v[0]); }
+        //@ common.cl
+        real twice(real x) { return 2 * x; }
+        """)
+    editor.expect_marked()
+    editor.replace("common.cl", "2", "@{two@}")
+    editor.expect_marked()
+
+
+def test_ignored_includes_are_dropped(expect):
+    expect(f'#include "for_eclipse.h"\n#include <ide/stubs.h>\n{BROKEN}',
+           {"ignoreIncludes": ["for_eclipse.h", "ide/*"]})
+
+
+def test_replaced_words_leave_columns_as_in_the_file(expect):
+    expect("kernel void run(global T *T_in) { T a = 1; T_in[$N] = a + @{gain@}; }",
+           {"replace": {"T": "unsigned int", "$N": 0}})
+
+
+def test_variants_are_each_checked_and_named(expect):
+    shared, single = expect("""
+        kernel void run(global real *v) {
+          v[0] = @{gain@};
+          v[1] = v[0].@{w@};
+        }
+        """, {"programs": [{"name": "wide", "files": "main.cl", "defines": {"real": "float4"}},
+                           {"name": "narrow", "files": "main.cl", "defines": {"real": "float2"}}]})
+    assert "narrow" in json.dumps(single) and "wide" not in json.dumps(single)
+    assert ("narrow" in json.dumps(shared)) == ("wide" in json.dumps(shared))
+
+
+def test_units_are_linked_and_a_library_may_be_incomplete(oclsp, workspace):
+    workspace.write("""
+        //@ main.cl
+        int noise(int), other(int);
+        kernel void run(global int *v) { v[0] = noise(1) + other(1); }
+        //@ noise.cl
+        int noise(int x) { return x; }
+        """)
+    entry = {"files": ["main.cl", "noise.cl"], "link": True, "linkOptions": "-cl-fast-relaxed-math"}
+    workspace.write_file("oclsp.json", json.dumps({"programs": [entry]}))
+    [error] = findings(oclsp("check", "--format", "json", drivers="intel"))
+    assert "other" in error["message"]
+    workspace.write_file("oclsp.json", json.dumps({"programs": [{**entry, "library": True, "linkOptions": ""}]}))
+    assert oclsp("check", drivers="intel").status == 0
+
+
+def test_computed_includes_follow_the_settings(expect):
+    expect("""
+        //@ inc/types.h
+        typedef int word;
+        //@ inc/body.h
+        v[0] = (word)1;
+        //@ main.cl
+        #include M2S(INCLUDE_PATH/types.h)
+        #define BODY M2S(INCLUDE_PATH/body.h)
+        kernel void run(global word *v) {
+        #include BODY
+          v[1] = @{gain@};
+        }
+        """, {"options": "-D INCLUDE_PATH=${root}/inc -D XM2S(x)=#x -D M2S(x)=XM2S(x)"})
+
+
+def test_every_extension_is_checked(expect, workspace):
+    workspace.write_file("host.c", "#include <stdio.h>\nint main(void) { return nothing; }")
+    workspace.write_file("unused.h", "broken")
+    expect("".join(f"//@ {name}\n{BROKEN}" for name in ("a.cl", "b.clh", "c.ocl", "d.opencl", "E.CL", "f.txt")),
+           {"programs": [{"files": "f.txt"}]})
+
+
+def test_cpp_for_opencl_is_built_as_such(expect):
+    expect("""
+        //@ main.clcpp
+        template <typename T> T twice(T x) { return x + x; }
+        kernel void run(global int *v) { v[0] = twice(v[0]); v[1] = @{gain@}; }
+        """, drivers="intel")
+
+
+def test_encodings_and_line_endings_make_no_difference(oclsp, workspace, driver):
+    header = "// Müller\n#define SUM(a) \\\n  (a + 1)\n"
+    kernel = '#include "{}.h"\nkernel void run(global int *v) {{\n\t/* é */ v[0] = SUM(1) + @{{gain@}};\n}}'
+    forms = [("utf-8", "\r\n"), ("utf-8", "\r"), ("utf-8-sig", "\n"), ("utf-16", "\r\n"), ("utf-16-be", "\n"),
+             ("utf-16-le", "\n"), ("utf-32", "\n"), ("latin-1", "\r\n")]
+    for number, (encoding, ending) in enumerate(forms):
+        files = workspace.write(f"//@ {number}.h\n{header}//@ {number}.cl\n{kernel.format(number)}")
+        for name, file in files.items():
+            workspace.write_file(name, file.text.replace("\n", ending).encode(encoding))
+    expect_marked(oclsp("check", "--no-link", "--format", "json", drivers=driver), workspace)
+
+
+def test_line_directives_do_not_move_diagnostics(expect, driver):
+    expect(f'#line 100 "template.py"\nconstant int a = @{{bias@}};\n# 7 "other.cl"\n{BROKEN}', drivers=driver)
+
+
+WRAPPED = {
+    "raw": '// Licence.\nR"(\n#define ONE 1\nkernel void run(global int *v) { v[ONE] = @{gain@}; }\n)"\n',
+    "raw-in-parts": 'R"(\n#define ONE 1\n)"\nR"(\nkernel void run(global int *v) { v[ONE] = @{gain@}; })"',
+    "raw-declared": f'const char *source = R"CLC({BROKEN})CLC";\n',
+    "stringify": "STRINGIFY(\nkernel void run(global int *v) { int a, b; v[0] = @{gain@}; }\n)\n",
+    "stringify-declared": f"#define TEXT(...) #__VA_ARGS__\nstatic const char *source = TEXT(\n{BROKEN});\n",
+    "no-wrapper": f"#define MAKE(body) void f(void) body\nMAKE({{ int a; }})\n{BROKEN}",
+}
+
+
+def test_wrapped_kernels_are_unwrapped(expect):
+    expect("".join(f"//@ {name}.opencl\n{source}\n" for name, source in WRAPPED.items()))
+
+
+def test_wrapped_fragments_are_joined(expect):
+    expect("""
+        //@ common.opencl
+        R"(
+        typedef float real;
+        )"
+        //@ main.opencl
+        R"(
+        kernel void run(global real *v) { v[0] = @{gain@}; }
+        )"
+        """, {"programs": [{"files": "main.opencl", "prepend": "common.opencl"}]})
+
+
+@pytest.mark.parametrize("folder", ["my kernels (old)", "日本語 é", "[a]{b,c}*", "50% #1 $x & 'q'", "-dash"])
+def test_any_folder_name_works(oclsp, workspace, folder):
+    settings = {"options": "-I ${root}/inc -D PATH=${root}/inc -D XS(x)=#x -D S(x)=XS(x)",
+                "programs": [{"files": "k/*.cl", "defines": {"ONE": 1}}]}
+    workspace.write_file(f"{folder}/oclsp.json", json.dumps(settings))
+    workspace.write(f"""
+        //@ {folder}/inc/a b.h
+        typedef int word;
+        //@ {folder}/inc/sub/c.h
+        #define TWO 2
+        //@ {folder}/inc/d.h
+        #define THREE 3
+        //@ {folder}/k/main.cl
+        #include "a b.h"
+        #include "..\\inc\\sub\\c.h"
+        #include S(PATH/d.h)
+        kernel void run(global word *v) {{ v[ONE + TWO + THREE] = @{{gain@}}; }}
+        """)
+    expect_marked(oclsp("check", "--no-link", "--format", "json", f"./{folder}//k/../k/"), workspace)
+
+
+def test_a_linked_folder_is_the_same_project(edit, workspace):
+    workspace.write_file("real/oclsp.json", '{"programs": [{"files": "main.cl", "defines": {"ONE": 1}}]}')
+    workspace.write("//@ real/main.cl\nkernel void run(global int *v) { v[ONE] = gain; }")
+    workspace.path("link").symlink_to("real")
+    [error] = edit("//@ other.txt\n", open="link/main.cl").errors("link/main.cl")
+    assert "gain" in error["message"]

@@ -1,0 +1,221 @@
+"""`oclsp record` on real host programs."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from support.drivers import BIN, CACHE, DRIVERS
+from support.findings import expect_marked, findings
+
+HOST = """
+import os, subprocess, sys
+import pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices())
+def read(name): return open(name, newline="").read()
+def program(source): return cl.Program(context, source)
+"""
+JOINED = """
+    //@ kernels/common.cl
+    real twice(real x) { return FACTOR * x; }
+    //@ kernels/main.cl
+    kernel void run(global real *v) { v[0] = twice(v[0]); }
+    """
+JOIN = """
+    source = "typedef float real;\\n" + read("kernels/common.cl") + read("kernels/main.cl")
+    program(source).build("-D FACTOR=" + (sys.argv + ["2"])[1])
+    """
+
+
+@pytest.fixture
+def record(oclsp, workspace):
+    """record(script, *arguments) records a PyOpenCL host."""
+    def run(script, *arguments, flags=(), cache=False, drivers="oclgrind"):
+        host = workspace.write_file("host.py", HOST + textwrap.dedent(script))
+        env = {} if cache else {"PYOPENCL_NO_CACHE": "1"}
+        if drivers == DRIVERS["intel"]:
+            # With or without the layer, this runtime cannot load beside the system's older libstdc++.
+            env["LD_PRELOAD"] = CACHE / "intel/lib/libstdc++.so.6"
+        return oclsp("record", *flags, "--", sys.executable, host, *arguments, env=env, drivers=drivers)
+    return run
+
+
+def recorded(workspace):
+    return json.loads(workspace.path("oclsp.recorded.json").read_text())["programs"]
+
+
+def factors(workspace):
+    return [option for program in recorded(workspace) for option in program["units"][0]["options"]
+            if "FACTOR" in option]
+
+
+def test_joined_files_need_no_settings_once_recorded(record, oclsp, workspace, driver):
+    workspace.write(JOINED)
+    assert record(JOIN, drivers=driver).status == 0
+    [program] = recorded(workspace)
+    assert program["units"][0]["source"] == [
+        {"text": "typedef float real;"}, {"file": "kernels/common.cl"}, {"file": "kernels/main.cl"}]
+    assert str(workspace.root) not in json.dumps(program)
+    assert oclsp("check", drivers=driver).status == 0
+
+
+def test_later_edits_are_checked_on_the_recorded_device(record, start, workspace):
+    workspace.write(JOINED)
+    editor = start(drivers=["intel", "oclgrind"])
+    editor.open("kernels/common.cl")
+    assert editor.errors("kernels/common.cl")
+    record(JOIN, drivers="oclgrind")
+    editor.report_on_disk("oclsp.recorded.json", 1)
+    editor.expect_marked()
+    editor.replace("kernels/common.cl", "* x", "* @{y@}")
+    editor.expect_marked()
+    assert [device["name"] for device in editor.status()["devices"]] == ["Oclgrind Simulator"]
+
+
+def test_runs_are_merged_into_a_stable_file(record, workspace):
+    workspace.write(JOINED)
+    record(JOIN, "3")
+    record(JOIN, "2")
+    assert factors(workspace) == ["-D FACTOR=2", "-D FACTOR=3"]
+    before = workspace.path("oclsp.recorded.json").read_bytes()
+    assert "unchanged" in record(JOIN, "3").stderr
+    assert workspace.path("oclsp.recorded.json").read_bytes() == before
+    record(JOIN, "4", flags=["--replace"])
+    assert factors(workspace) == ["-D FACTOR=4"]
+
+
+def test_child_processes_are_recorded(record, workspace):
+    workspace.write(JOINED)
+    record(JOIN + """
+    if len(sys.argv) == 1:
+        children = [subprocess.Popen([sys.executable, __file__, factor]) for factor in "34"]
+        sys.exit(max(child.wait() for child in children))
+    """)
+    assert factors(workspace) == ["-D FACTOR=2", "-D FACTOR=3", "-D FACTOR=4"]
+
+
+def test_compiles_headers_and_links_are_recorded(record, oclsp, workspace):
+    workspace.write("""
+        //@ shared.h
+        int noise(int x);
+        //@ noise.cl
+        int noise(int x) { return x * SEED; }
+        //@ main.cl
+        #include "api.h"
+        #include "made.h"
+        kernel void run(global word *v) { v[0] = noise(1); }
+        """)
+    assert record("""
+        headers = [("api.h", program(read("shared.h"))._get_prg()), ("made.h", program("typedef int word;")._get_prg())]
+        cl.link_program(context, [program(read("main.cl")).compile(headers=headers),
+                                  program(read("noise.cl")).compile("-DSEED=7")])
+        """, drivers="pocl").status == 0
+    [program] = recorded(workspace)
+    assert program["units"][0]["headers"] == {
+        "api.h": {"file": "shared.h"}, "made.h": {"text": "typedef int word;"}}
+    assert oclsp("check", "--format", "json").json()["diagnostics"] == []
+    workspace.write("//@ noise.cl\nint nose(int x) { return x * SEED; }")
+    [error] = findings(oclsp("check", "--format", "json", drivers="intel"))
+    assert "noise" in error["message"]
+
+
+def test_a_host_may_strip_comments_and_includes_and_fail_to_build(record, oclsp, workspace):
+    workspace.write_file("main.cl", '#include "ide.h"\r\n// Müller\r\nkernel void run(global T *v) { gain; }')
+    outcome = record('program(read("main.cl").splitlines()[-1]).build("-DT=int")')
+    assert outcome.status == 1
+    [error] = findings(oclsp("check", "--format", "json"))
+    assert error["line"] == 3 and "gain" in error["message"]
+
+
+def test_a_host_may_substitute_words(record, oclsp, workspace):
+    workspace.write("kernel void run(global FLOAT_T *v) {\n  FLOAT_T sum = 0;\n  v[COUNT] = sum + v[1];\n}\n")
+    record('program(read("main.cl").replace("FLOAT_T", "unsigned int").replace("COUNT", "16")).build()')
+    assert recorded(workspace)[0]["units"][0]["replace"] == {"COUNT": "16", "FLOAT_T": "unsigned int"}
+    workspace.write("kernel void run(global FLOAT_T *v) { v[COUNT] = @{gain@}; }")
+    expect_marked(oclsp("check", "--format", "json"), workspace)
+
+
+def test_a_recording_moves_with_its_project(record, oclsp, workspace, tmp_path):
+    workspace.write("""
+        //@ my include/word.h
+        typedef int word;
+        //@ other/word.h
+        //@ main.cl
+        #include "word.h"
+        kernel void run(global word *v) { v[0] = 1; }
+        """)
+    record("""program(read("main.cl")).build(["-I", '"%s"' % os.path.abspath("my include")])""")
+    moved = workspace.root.rename(tmp_path / "moved")
+    assert oclsp("check", cwd=moved).status == 0
+
+
+def test_the_host_keeps_its_streams_and_status(oclsp, workspace, tmp_path):
+    outcome = oclsp("record", "--", "sh", "-c", 'cat; echo "$1" >&2; exit 7', "sh", "--help", stdin="input")
+    assert (outcome.status, outcome.stdout) == (7, "input") and outcome.stderr.startswith("--help\n")
+    assert "nothing was recorded" in outcome.stderr and "loader" in outcome.stderr
+    assert list(workspace.root.iterdir()) == list((tmp_path / "tmp").iterdir()) == []
+    missing = oclsp("record", "--", "./no-such-host")
+    assert missing.status == 127 and "no-such-host" in missing.stderr
+    assert oclsp("record").status == 2
+
+
+def test_builds_are_kept_when_the_host_is_interrupted(workspace, make_env):
+    workspace.write(JOINED)
+    workspace.write_file("host.py", HOST + textwrap.dedent(JOIN) + "print(flush=True)\nsys.stdin.read()")
+    with subprocess.Popen([BIN / "oclsp", "record", "--", sys.executable, "host.py"], cwd=workspace.root,
+                          env=make_env("oclgrind"), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as recorder:
+        recorder.stdout.readline()
+        recorder.send_signal(signal.SIGTERM)
+        assert recorder.wait() == 128 + signal.SIGTERM
+    assert factors(workspace) == ["-D FACTOR=2"]
+
+
+@pytest.mark.parametrize("script, reason", [
+    ("", "built no program"),
+    ('program("kernel void elsewhere() {}").build()', "matches no file"),
+])
+def test_an_empty_recording_is_explained(record, workspace, script, reason):
+    workspace.write(JOINED)
+    outcome = record(script)
+    assert outcome.status == 0 and "nothing was recorded" in outcome.stderr and reason in outcome.stderr
+    assert not workspace.path("oclsp.recorded.json").exists()
+
+
+def test_a_binary_cache_is_named(record, workspace):
+    workspace.write(JOINED)
+    record(JOIN, cache=True)
+    assert factors(workspace) == ["-D FACTOR=2"]
+    assert "binary cache" in record(JOIN, cache=True).stderr
+    assert factors(workspace) == ["-D FACTOR=2"]
+
+
+@pytest.mark.parametrize("content, cause", [('{"version": 2}', "format version 2"), ("<<<<<<<", "invalid JSON")])
+def test_an_unusable_recording_is_left_alone(oclsp, workspace, content, cause):
+    workspace.write(JOINED)
+    path = workspace.write_file("oclsp.recorded.json", content)
+    for outcome in oclsp("record", "--", "touch", "ran"), oclsp("check"):
+        said = outcome.stdout + outcome.stderr
+        assert outcome.status == 2 and "oclsp.recorded.json:1" in said and cause in said
+    assert path.read_text() == content and not workspace.path("ran").exists()
+
+
+@pytest.mark.full
+def test_hashcat_needs_no_settings_once_recorded(oclsp, workspace, corpus):
+    if not shutil.which("hashcat"):
+        pytest.skip("hashcat is not installed")
+    shutil.copytree(corpus / "hashcat", workspace.path("OpenCL"))
+    workspace.write_file("words", "a\n")
+    outcome = oclsp("record", "--", "hashcat", "--quiet", "--force", "-D", "1", "-m", "0", "-a", "0",
+                    "0cc175b9c0f1b6a831c399e269772661", "words", drivers="pocl", timeout=1800)
+    assert outcome.status == 0 and outcome.stdout.strip().endswith(":a")
+    files = [piece["file"] for program in recorded(workspace) for piece in program["units"][0]["source"]]
+    assert "OpenCL/m00000_a0-pure.cl" in files
+    assert oclsp("check", "--no-link", *files, drivers="pocl", timeout=600).status == 0
+
+    header = workspace.path("OpenCL/inc_hash_md5.h")
+    header.write_text("constant int planted = gain;\n" + header.read_text())
+    outcome = oclsp("check", "--no-link", "--format", "json", header, drivers="pocl", timeout=600)
+    assert ("OpenCL/inc_hash_md5.h", 1) in [(error["file"], error["line"]) for error in findings(outcome)]
