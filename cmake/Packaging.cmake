@@ -5,7 +5,8 @@ install(FILES packaging/completions/oclsp.bash DESTINATION share/bash-completion
 install(FILES packaging/completions/oclsp.fish DESTINATION share/fish/vendor_completions.d)
 install(FILES packaging/completions/_oclsp DESTINATION share/zsh/vendor-completions)
 install(FILES packaging/oclspConfig.cmake DESTINATION share/cmake/oclsp)
-install(FILES schema/oclsp.schema.json editors/emacs/oclsp.el DESTINATION share/oclsp)
+install(FILES schema/oclsp.schema.json editors/emacs/oclsp.el editors/helix/languages.toml
+  DESTINATION share/oclsp)
 install(PROGRAMS recipes/pre-commit DESTINATION share/oclsp)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")

@@ -22,10 +22,12 @@ stage_e2e() {
 stage_editors() {
   install_for_editors
   build_programs
-  pytest tests/e2e/editors
+  # A file's tests share its package.
+  pytest tests/e2e/editors --dist loadfile
 }
 
 stage_corpus() {
+  install_for_editors
   build_with_tests
   pytest tests/e2e --full -m full
 }

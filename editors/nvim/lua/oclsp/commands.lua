@@ -118,13 +118,21 @@ function commands.record(host)
   end)
 end
 
+--- oclsp counts characters, and the quickfix list counts bytes.
+local function byte_column(path, diagnostic)
+  local readable, lines = pcall(vim.fn.readfile, path, "", diagnostic.line)
+  local line = readable and lines[diagnostic.line]
+  return line and vim.str_byteindex(line, "utf-32", diagnostic.column - 1, false) + 1 or diagnostic.column
+end
+
 local function fill_quickfix(root, result)
   local parsed, report = pcall(vim.json.decode, result.stdout, { luanil = { object = true } })
   local items = vim.tbl_map(function(diagnostic)
+    local path = diagnostic.file and (diagnostic.file:find("^/") and "" or root .. "/") .. diagnostic.file
     return {
-      filename = diagnostic.file and (diagnostic.file:find("^/") and "" or root .. "/") .. diagnostic.file,
+      filename = path,
       lnum = diagnostic.line,
-      col = diagnostic.column,
+      col = path and byte_column(path, diagnostic),
       type = diagnostic.severity:sub(1, 1),
       text = diagnostic.message,
     }
