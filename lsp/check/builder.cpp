@@ -1,6 +1,39 @@
 #include "lsp/check/builder.hpp"
 
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include "base/console.hpp"
+#include "base/paths.hpp"
+
 namespace oclsp {
+namespace {
+
+/// With OCLSP_TRACE set, each build that ends gets a line on standard error.
+std::function<void(BuildOutcome)> traced(const Builder& builder, const BuildRequest& request,
+                                         std::function<void(BuildOutcome)> done) {
+  static const bool tracing = std::getenv("OCLSP_TRACE") != nullptr;
+  if (!tracing) return done;
+  constexpr const char* urgencies[] = {"keystroke", "dependent", "background"};
+  constexpr const char* kinds[] = {"compile", "link", "build"};
+  size_t bytes = 0;
+  for (const UnitSource& unit : request.units) {
+    bytes += unit.main->size();
+    for (const EmbeddedHeader& header : unit.headers) bytes += header.text->size();
+  }
+  const std::string what =
+      fmt::format("{} {} of {} ({} bytes) on {}", urgencies[static_cast<int>(builder.urgency)],
+                  kinds[static_cast<int>(request.kind)], fileNameOf(builder.program->units.front().path),
+                  bytes, builder.device->label());
+  return [what, done = std::move(done)](BuildOutcome outcome) {
+    const std::chrono::duration<double, std::milli> inside = outcome.elapsed;
+    complain(fmt::format("{}: {:.2f} ms in the driver", what, inside.count()));
+    done(std::move(outcome));
+  };
+}
+
+}  // namespace
 
 Builder Builder::with(Urgency other) const {
   Builder copy = *this;
@@ -25,7 +58,7 @@ BuildRequest Builder::requestFor(BuildKind kind, std::span<const AssemblyPtr> un
 Callback<BuildOutcome> Builder::run(const BuildRequest& request) const {
   if (builds != nullptr) ++*builds;
   return Callback<BuildOutcome>([this, &request](std::function<void(BuildOutcome)> done) {
-    return devices->build(device, request, urgency, std::move(done));
+    return devices->build(device, request, urgency, traced(*this, request, std::move(done)));
   });
 }
 

@@ -108,12 +108,16 @@ class Editor(Client):
 
     def replace(self, name: str, old: str, new: str) -> int:
         """Replaces the first `old` by an incremental change. Only the marks in `new` remain."""
+        self.send(self.replace_message(name, old, new))
+        return self.buffers[name].version
+
+    def replace_message(self, name: str, old: str, new: str) -> Json:
+        """As `replace`, but leaves the sending to the caller."""
         text = self.text(name)
         begin = text.index(old)
         end = begin + len(old)
         change = {"range": range_of(text, begin, end, self.encoding), "text": Marked.parse(new).text}
-        self.send(self._changed(name, Marked.parse(text[:begin] + new + text[end:]), change))
-        return self.buffers[name].version
+        return self._changed(name, Marked.parse(text[:begin] + new + text[end:]), change)
 
     def save(self, name: str = "main.cl") -> None:
         self.workspace.write_file(name, self.text(name))
