@@ -25,6 +25,7 @@ ANONYMOUS_NAMESPACE = re.compile(r"^namespace \{$(.*?)^\}  // namespace$", re.MU
 # Formatted code starts each declaration of a namespace at the margin.
 DECLARED_NAME = re.compile(r"^(?!template|using namespace)\w[^(={;\n]*?\b(\w+)(?:[({\[;]| [={:])",
                            re.MULTILINE)
+TEMPLATE_ARGUMENTS = re.compile(r"<[^={\n]*>")
 COMPLAINT = re.compile(r"^(.+?):(\d+):\d+: error: .*\[([^\]]+)\]$", re.MULTILINE)
 
 Flags = tuple[str, ...]
@@ -51,10 +52,15 @@ def flags_of_sources(build: Path) -> dict[Path, Flags]:
     return flags
 
 
+def private_names(text: str) -> set[str]:
+    declarations = TEMPLATE_ARGUMENTS.sub("", "".join(ANONYMOUS_NAMESPACE.findall(text)))
+    return set(DECLARED_NAME.findall(declarations))
+
+
 def joinable_texts(sources: list[Path]) -> list[str]:
     """Renames what a source keeps to itself wherever another source uses the same name."""
     texts = [source.read_text() for source in sources]
-    private = [set(DECLARED_NAME.findall("".join(ANONYMOUS_NAMESPACE.findall(text)))) for text in texts]
+    private = [private_names(text) for text in texts]
     for index, names in enumerate(private):
         for name in names & set().union(*private[:index]):
             unqualified = rf"""(?<![\w."'/])(?<!::)(?<!->){name}\b(?![./]hpp)"""
