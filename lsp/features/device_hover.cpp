@@ -65,12 +65,6 @@ std::optional<Word> wordAt(const Cursor& cursor, std::span<const KernelReport> m
   return word;
 }
 
-/// The unit of `program` that is the file itself, or else the first.
-const Unit& unitFor(const Program& program, const std::string& path) {
-  const auto own = std::ranges::find(program.units, path, &Unit::path);
-  return own != program.units.end() ? *own : program.units.front();
-}
-
 /// Without the user's own macros, which are not the compiler's to tell.
 std::string driverOptionsOf(const Unit& unit) {
   std::vector<std::string> options(unit.options.size());
@@ -134,7 +128,7 @@ class Inquiry : public std::enable_shared_from_this<Inquiry> {
   }
 
   void askCompiler(const DevicePtr& device, WordKind kind) {
-    const Unit& unit = unitFor(*program_, path_);
+    const Unit& unit = program_->unitFor(path_);
     std::vector<std::string> names{std::string(languageVersionMacro)};
     if (kind != WordKind::Language && word_.spelling != languageVersionMacro) names.push_back(word_.spelling);
     const size_t index = inUse_.size();
@@ -186,7 +180,7 @@ class DeviceHovers {
     askAhead_.start(delayAfterOpening, [this, path] {
       const std::vector<ProgramPtr> programs = session_.checks().programsFor(path);
       if (programs.empty()) return;
-      const std::string options = driverOptionsOf(unitFor(*programs.front(), path));
+      const std::string options = driverOptionsOf(programs.front()->unitFor(path));
       Devices& devices = session_.devices();
       devices.select(programs.front()->devices, [&devices, options](const DeviceSelection& selection) {
         for (const DevicePtr& device : selection.devices) {

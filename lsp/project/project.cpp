@@ -201,6 +201,10 @@ std::vector<std::string> Project::possibleUsersOf(const std::string& path) {
   return users;
 }
 
+std::vector<std::string> Project::filesEndingIn(const std::string& name, const std::string& from) {
+  return state_->index.find(name, from);
+}
+
 AssemblyPtr Project::assemble(const Unit& unit, const AssemblyOptions& options) {
   return oclsp::assemble(unit, *state_, options);
 }

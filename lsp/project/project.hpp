@@ -48,6 +48,8 @@ class Project {
   std::vector<std::string> openClFiles();
   /// The kernel files that may include `path`, directly or not, open ones first.
   std::vector<std::string> possibleUsersOf(const std::string& path);
+  /// The indexed files whose paths end in `name`, in the workspace of the file `from`.
+  std::vector<std::string> filesEndingIn(const std::string& name, const std::string& from);
 
   AssemblyPtr assemble(const Unit& unit, const AssemblyOptions& options = {});
 

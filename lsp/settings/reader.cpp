@@ -1,31 +1,17 @@
 #include "lsp/settings/reader.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include <fmt/core.h>
 
+#include "base/edit_distance.hpp"
 #include "base/files.hpp"
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp {
 namespace {
-
-size_t editDistance(std::string_view from, std::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char c : from) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); ++i) {
-      const size_t replaced = diagonal + (c == to[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
-    }
-  }
-  return row.back();
-}
 
 /// Empty if none is close.
 std::string_view nearestKey(std::string_view written, const std::vector<Key>& keys) {

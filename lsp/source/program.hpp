@@ -1,6 +1,7 @@
 // How a host builds a program: everything but the text of the files.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 #include <memory>
@@ -78,6 +79,12 @@ struct Program {
   DeviceQuery devices;
   std::chrono::milliseconds timeout = limits::defaultBuildTime;
   LinkTime linkTime = LinkTime::OpenAndSave;
+
+  /// The unit that is the file itself, or else the first.
+  const Unit& unitFor(const std::string& path) const {
+    const auto own = std::ranges::find(units, path, &Unit::path);
+    return own != units.end() ? *own : units.front();
+  }
 
   bool operator==(const Program&) const = default;
 };
