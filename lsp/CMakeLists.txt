@@ -1,4 +1,4 @@
-oclsp_sources(engine builtins check diagnostics insight language live project record report settings source)
+oclsp_sources(engine assist builtins check diagnostics insight language live project record report settings source)
 add_library(oclsp_engine STATIC ${engine})
 target_link_libraries(oclsp_engine PUBLIC oclsp_driver)
 

@@ -1,0 +1,228 @@
+#include "lsp/assist/completion.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/strings.hpp"
+#include "lsp/source/lexer.hpp"
+
+namespace oclsp::assist {
+namespace {
+
+using builtins::Builtin;
+using builtins::Kind;
+using language::Candidate;
+using language::SymbolKind;
+
+struct Snippet {
+  std::string_view label;
+  std::string_view detail;
+  std::string_view text;
+  bool atFileScope = false;
+};
+
+constexpr auto snippets = std::to_array<Snippet>({
+    {"kernel void", "A kernel over one dimension",
+     "kernel void ${1:name}(global ${2:float} *${3:data}, uint ${4:count}) {\n"
+     "\tconst size_t ${5:i} = get_global_id(0);\n\tif (${5:i} >= ${4:count}) return;\n\t$0\n}",
+     true},
+    {"kernel image", "A kernel over the pixels of an image",
+     "kernel void ${1:name}(read_only image2d_t ${2:in}, write_only image2d_t ${3:out}) {\n"
+     "\tconst int2 ${4:at} = (int2)(get_global_id(0), get_global_id(1));\n"
+     "\tif (any(${4:at} >= get_image_dim(${3:out}))) return;\n\t$0\n}",
+     true},
+    {"sampler constant", "A sampler for whole pixels",
+     "constant sampler_t ${1:nearest} = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | "
+     "CLK_FILTER_NEAREST;",
+     true},
+    {"typedef struct", "A named struct", "typedef struct {\n\t$0\n} ${1:Name};", true},
+    {"for count", "A counted loop", "for (int ${1:i} = 0; ${1:i} < ${2:count}; ++${1:i}) {\n\t$0\n}"},
+    {"for stride", "A loop that shares a range among all work-items",
+     "for (size_t ${1:i} = get_global_id(0); ${1:i} < ${2:count}; ${1:i} += get_global_size(0)) {\n\t$0\n}"},
+});
+
+SuggestionKind kindOf(const Candidate& candidate) {
+  switch (candidate.kind) {
+    case SymbolKind::Function:
+    case SymbolKind::Kernel:
+      return SuggestionKind::Function;
+    case SymbolKind::Variable:
+    case SymbolKind::Parameter:
+      return SuggestionKind::Variable;
+    case SymbolKind::Field:
+      return SuggestionKind::Field;
+    case SymbolKind::Struct:
+    case SymbolKind::Union:
+      return SuggestionKind::Struct;
+    case SymbolKind::Enum:
+      return SuggestionKind::Enum;
+    case SymbolKind::Enumerator:
+      return SuggestionKind::Enumerator;
+    case SymbolKind::Typedef:
+      return SuggestionKind::Type;
+    case SymbolKind::Macro:
+      return candidate.signature.label.empty() ? SuggestionKind::Constant : SuggestionKind::Function;
+    case SymbolKind::Keyword:
+      return SuggestionKind::Keyword;
+    case SymbolKind::Label:
+      break;
+  }
+  return SuggestionKind::Word;
+}
+
+/// The types that a built-in takes for the argument at the cursor, or the type being initialised.
+std::vector<std::string_view> expectedTypes(const Surroundings& around) {
+  if (!around.call) return split(around.initialisedType, ' ');
+  std::vector<std::string_view> types;
+  const Builtin* called = builtins::find(around.call->name);
+  if (called == nullptr) return types;
+  for (const builtins::Signature& signature : called->signatures) {
+    if (around.call->argument >= signature.parameters.size()) continue;
+    const std::string_view parameter = signature.parameters[around.call->argument];
+    if (!contains(parameter, "*")) types.push_back(parameter.substr(0, parameter.find(' ')));
+  }
+  return types;
+}
+
+/// Spellings that would crowd out the plain ones: `__global`, and the rounding modes of conversions.
+bool isRare(std::string_view name) {
+  return name.starts_with('_') || (name.size() > 4 && name.substr(name.size() - 4).starts_with("_rt"));
+}
+
+class CodeRanking {
+ public:
+  explicit CodeRanking(const Surroundings& around) : around_(around), expected_(expectedTypes(around)) {}
+
+  Rank of(const Builtin& builtin) const {
+    if (isExpectedConstant(builtin)) return Rank::Expected;
+    if (isRare(builtin.name)) return Rank::Rare;
+    if (builtin.kind == Kind::Extension || builtin.kind == Kind::Feature) return Rank::Rare;
+    const bool declares = builtin.kind == Kind::Type || builtin.kind == Kind::Qualifier;
+    if (around_.atFileScope) return declares || builtin.kind == Kind::Keyword ? Rank::Own : Rank::Unlikely;
+    return builtin.kind == Kind::Constant || builtin.kind == Kind::Macro ? Rank::Unlikely : Rank::Standard;
+  }
+
+  Rank of(const Candidate& candidate) const {
+    if (candidate.builtin) return Rank::Rare;
+    const bool isVariable = candidate.kind == SymbolKind::Variable || candidate.kind == SymbolKind::Parameter;
+    if (around_.atFileScope) return isVariable || !candidate.type.empty() ? Rank::Unlikely : Rank::Own;
+    if (isVariable) return hasExpectedType(candidate) ? Rank::OfExpectedType : Rank::Local;
+    return Rank::Own;
+  }
+
+ private:
+  bool isExpectedConstant(const Builtin& builtin) const {
+    // A sampler's flags make a sampler, but cannot be passed as one.
+    if (builtin.type == "sampler_t") return !around_.call && around_.initialisedType == builtin.type;
+    const bool isNumber = builtin.type == "float" || builtin.type == "double" || builtin.type == "half";
+    return !isNumber && std::ranges::count(expected_, builtin.type) > 0;
+  }
+
+  bool hasExpectedType(const Candidate& candidate) const {
+    return std::ranges::any_of(expected_, [&](std::string_view type) {
+      return type == "image_t" ? contains(candidate.type, "image")
+                               : findWord(candidate.type, type) != std::string_view::npos;
+    });
+  }
+
+  const Surroundings& around_;
+  std::vector<std::string_view> expected_;
+};
+
+/// Stands in for the analysis where that has nothing to say: without libclang, and in skipped branches.
+void suggestWordsOfFile(const Situation& situation, SuggestionList& list) {
+  Lexer lexer(situation.code->view());
+  bool namesDirective = false;
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    const bool isBeingTyped = token.span.begin <= situation.offset && situation.offset <= token.span.end;
+    if (token.kind == TokenKind::Identifier && !isBeingTyped && !namesDirective &&
+        list.fits(token.spelling) && builtins::find(token.spelling) == nullptr) {
+      list.add({.label = std::string(token.spelling), .rank = Rank::Own});
+    }
+    namesDirective = token.startsLine && token.is("#");
+  }
+}
+
+void suggestSnippets(const Surroundings& around, SuggestionList& list) {
+  for (const Snippet& snippet : snippets) {
+    if (snippet.atFileScope != around.atFileScope) continue;
+    list.add({.label = std::string(snippet.label),
+              .kind = SuggestionKind::Snippet,
+              .detail = std::string(snippet.detail),
+              .insertion = std::string(snippet.text)});
+  }
+}
+
+void suggestInCode(const Situation& situation, SuggestionList& list) {
+  const CodeRanking ranking(situation.around);
+  bool knowsOwnNames = false;
+  for (const Candidate& candidate : situation.analysis.candidates) {
+    knowsOwnNames = knowsOwnNames || (!candidate.builtin && candidate.kind != SymbolKind::Macro);
+    if (!list.fits(candidate.name)) continue;
+    // The catalog knows better which of its names this device has.
+    if (candidate.builtin && builtins::find(candidate.name) != nullptr) continue;
+    list.add(suggestionFor(candidate, ranking.of(candidate)));
+  }
+  for (const Builtin* builtin : builtins::availableIn(situation.environment)) {
+    if (builtin->kind != Kind::Attribute && !builtin->hostOnly) list.add(*builtin, ranking.of(*builtin));
+  }
+  if (!knowsOwnNames) suggestWordsOfFile(situation, list);
+  if (situation.takesSnippets && situation.around.startsStatement) suggestSnippets(situation.around, list);
+}
+
+void suggestInCondition(const Situation& situation, SuggestionList& list) {
+  for (const Builtin* builtin : builtins::availableIn(situation.environment)) {
+    if (builtin->kind == Kind::Macro) list.add(*builtin, Rank::Standard);
+  }
+  // A test for what this device lacks is as useful as one for what it has.
+  for (const Builtin& builtin : builtins::all()) {
+    if ((builtin.kind != Kind::Extension && builtin.kind != Kind::Feature) || builtin.hostOnly) continue;
+    list.add(builtin, builtin.requirement.metBy(situation.environment) ? Rank::Standard : Rank::Unlikely);
+  }
+  list.add({.label = "defined", .kind = SuggestionKind::Keyword});
+  for (const Candidate& candidate : situation.analysis.candidates) {
+    if (candidate.kind != SymbolKind::Macro || !list.fits(candidate.name)) continue;
+    list.add(suggestionFor(candidate, candidate.builtin ? Rank::Rare : Rank::Own));
+  }
+  if (situation.analysis.candidates.empty()) suggestWordsOfFile(situation, list);
+}
+
+}  // namespace
+
+Suggestion suggestionFor(const Candidate& candidate, Rank rank) {
+  return {.label = candidate.name,
+          .kind = kindOf(candidate),
+          .rank = rank,
+          .order = candidate.priority,
+          .detail = candidate.signature.label.empty() ? candidate.type : candidate.signature.label,
+          .documentation = candidate.documentation};
+}
+
+bool needsAnalysis(Place place) {
+  return place == Place::Code || place == Place::Member || place == Place::Condition;
+}
+
+Suggestions suggest(const Situation& situation) {
+  SuggestionList list(situation.around.typed);
+  switch (situation.around.place) {
+    case Place::Code:
+      suggestInCode(situation, list);
+      break;
+    case Place::Condition:
+      suggestInCondition(situation, list);
+      break;
+    case Place::Member:
+      suggestMembers(situation, list);
+      break;
+    case Place::Attribute:
+      for (const Builtin* builtin : builtins::availableIn(situation.environment)) {
+        if (builtin->kind == Kind::Attribute) list.add(*builtin, Rank::Standard);
+      }
+      break;
+    default:
+      suggestInDirective(situation, list);
+  }
+  return list.take();
+}
+
+}  // namespace oclsp::assist

@@ -1,0 +1,24 @@
+// Adds to the text of oclsp.json, and leaves its comments and layout as they are.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lsp/assist/edit.hpp"
+
+namespace oclsp::assist {
+
+/// All give no edits if the text is not valid, if `key` holds the wrong type, or if the value is there
+/// already. The text may be empty.
+
+/// `item` is JSON text. A lone string under `key` becomes an array.
+std::vector<Edit> addToList(std::string_view settings, std::string_view key, const std::string& item);
+/// `value` is JSON text.
+std::vector<Edit> addDefine(std::string_view settings, std::string_view name, const std::string& value);
+/// Keeps "options" a string or an array, as it is.
+std::vector<Edit> addOption(std::string_view settings, const std::string& option);
+
+std::string jsonString(std::string_view text);
+
+}  // namespace oclsp::assist
