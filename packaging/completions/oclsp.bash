@@ -13,7 +13,8 @@ _oclsp() {
     case $command in
       check) offers="--device -I -D --options --no-link --resources --jobs --timeout --format" ;;
       devices) offers="--verbose --format" ;;
-      explain) offers="--source --format" ;;
+      explain) offers="--source -I -D --format" ;;
+      record) offers="--root --replace" ;;
     esac
     offers+=" --help"
   fi

@@ -9,8 +9,8 @@ complete -c oclsp -n __fish_use_subcommand -fa record -d 'Learn how a host progr
 
 set -l in __fish_seen_subcommand_from
 complete -c oclsp -n "$in check" -l device -xa 'auto all gpu cpu' -d 'Build on these devices'
-complete -c oclsp -n "$in check" -s I -xa '(__fish_complete_directories)' -d 'Look for headers here'
-complete -c oclsp -n "$in check" -s D -x -d 'Define a macro'
+complete -c oclsp -n "$in check explain" -s I -xa '(__fish_complete_directories)' -d 'Look for headers here'
+complete -c oclsp -n "$in check explain" -s D -x -d 'Define a macro'
 complete -c oclsp -n "$in check" -l options -x -d 'Build options'
 complete -c oclsp -n "$in check" -l no-link -d 'Only compile'
 complete -c oclsp -n "$in check" -l resources -d 'Show what each kernel uses'
@@ -20,3 +20,5 @@ complete -c oclsp -n "$in check explain" -l format -xa 'text json sarif' -d 'For
 complete -c oclsp -n "$in devices" -l format -xa 'text json' -d 'Form of the output'
 complete -c oclsp -n "$in devices" -l verbose -d 'Show every property'
 complete -c oclsp -n "$in explain" -l source -r -d 'The file that was built'
+complete -c oclsp -n "$in record" -l root -xa '(__fish_complete_directories)' -d 'The folder of the kernels'
+complete -c oclsp -n "$in record" -l replace -d 'Forget earlier recordings'
