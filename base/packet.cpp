@@ -110,8 +110,11 @@ std::optional<Packet> ParentChannel::receive() {
 }
 
 void ParentChannel::send(std::string_view json, const std::vector<std::string_view>& attachments) const {
+  sendEncoded(encodePacket(json, attachments));
+}
+
+void ParentChannel::sendEncoded(std::string_view bytes) const {
   static std::mutex sending;
-  const std::string bytes = encodePacket(json, attachments);
   const std::scoped_lock lock(sending);
   for (std::string_view rest = bytes; !rest.empty();) {
     const ssize_t count = write(output_, rest.data(), rest.size());

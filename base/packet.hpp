@@ -39,6 +39,8 @@ class ParentChannel {
   /// Empty once the server has gone.
   std::optional<Packet> receive();
   void send(std::string_view json, const std::vector<std::string_view>& attachments = {}) const;
+  /// Sends the result of `encodePacket`.
+  void sendEncoded(std::string_view bytes) const;
 
   /// For watching, without reading, whether the server has gone.
   int inputDescriptor() const { return input_; }

@@ -39,6 +39,13 @@ bool impliesFeature(const Device& device, std::string_view feature) {
   return version2 && std::ranges::find(partOfVersion2, feature) != partOfVersion2.end();
 }
 
+template <typename Value>
+const Value* valueOf(const Property* property) {
+  return property != nullptr ? std::get_if<Value>(&property->value) : nullptr;
+}
+
+}  // namespace
+
 std::string shortPlatformName(const std::string& platform) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 7> shortNames{{
       {"Portable Computing Language", "PoCL"},
@@ -54,13 +61,6 @@ std::string shortPlatformName(const std::string& platform) {
   }
   return platform;
 }
-
-template <typename Value>
-const Value* valueOf(const Property* property) {
-  return property != nullptr ? std::get_if<Value>(&property->value) : nullptr;
-}
-
-}  // namespace
 
 int versionIn(std::string_view text) {
   for (size_t at = 0; at + 2 < text.size(); ++at) {

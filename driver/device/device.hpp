@@ -79,6 +79,9 @@ struct Device {
 
 using DevicePtr = std::shared_ptr<const Device>;
 
+/// Such as "PoCL" for "Portable Computing Language".
+std::string shortPlatformName(const std::string& platform);
+
 /// The first version in a text such as "OpenCL C 1.2 PoCL" or "-cl-std=CL1.2", as 120. Zero if there is none.
 int versionIn(std::string_view text);
 /// "1.2" for 120.

@@ -1,0 +1,313 @@
+#include "driver/client/pool.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include <fmt/core.h>
+
+#include "driver/log/usage.hpp"
+#include "driver/wire/tuning.hpp"
+
+namespace oclsp {
+namespace {
+
+using Reason = wire::Died::Reason;
+
+constexpr size_t unlimited = ~size_t{0};
+constexpr size_t mostKeystrokeWorkers = 3;
+constexpr Milliseconds leastStartCost{100};
+constexpr Milliseconds firstBackOff{50};
+constexpr unsigned mostDoublings = 6;
+/// Failures in a row that cost no delay, so that the edit after a crash is as quick as any.
+constexpr unsigned freeFailures = 2;
+constexpr unsigned mostStartAttempts = 3;
+
+}  // namespace
+
+struct Pool::Job {
+  BuildRequest request;
+  Urgency urgency;
+  /// Empty once it is withdrawn.
+  std::function<void(BuildOutcome)> done;
+  /// Null once it has ended.
+  Pool* pool = nullptr;
+  BuildOutcome outcome;
+  Clock::time_point started;
+  bool retried = false;
+};
+
+struct Pool::Slot {
+  explicit Slot(EventLoop& loop) : dismissal(loop) {}
+
+  bool idle() const { return ready && !job; }
+
+  std::unique_ptr<Worker> worker;
+  Clock::time_point created = Clock::now();
+  bool adopted = false;
+  bool ready = false;
+  JobPtr job;
+  /// Ends a worker that has been idle for long, or whose build is withdrawn and drags on.
+  Timer dismissal;
+};
+
+Pool::Pool(EventLoop& loop, Devices::Options options, Host host, DevicePtr device,
+           std::unique_ptr<Worker> loaded, Milliseconds loadTime)
+    : loop_(loop),
+      options_(options),
+      host_(std::move(host)),
+      device_(std::move(device)),
+      startCost_(std::max(loadTime, leastStartCost)),
+      capacity_(unlimited),
+      backOff_(loop),
+      reconsider_(loop) {
+  options_.jobs = std::max(options_.jobs, 1U);
+  if (loaded) addWorker(std::move(loaded));
+}
+
+Pool::~Pool() {
+  for (const Slot& slot : slots_) {
+    if (slot.job) queue_.push_front(slot.job);
+  }
+  failWaiting("The workers were restarted.");
+}
+
+Ticket Pool::build(BuildRequest request, Urgency urgency, std::function<void(BuildOutcome)> done) {
+  const auto job = std::make_shared<Job>(Job{std::move(request), urgency, std::move(done), this});
+  if (const BuildOutcome* known = fatal_.find(job->request)) {
+    job->outcome = *known;
+    finish(job);
+  } else {
+    queue_.insert(std::ranges::find_if(queue_, [&](const JobPtr& other) { return other->urgency > urgency; }),
+                  job);
+    schedule();
+  }
+  return {job.get(), [weak = std::weak_ptr(job)](void*) {
+            const JobPtr withdrawn = weak.lock();
+            if (!withdrawn) return;
+            // Destroyed last, since it may hold other tickets.
+            const auto callback = std::exchange(withdrawn->done, nullptr);
+            if (withdrawn->pool != nullptr) withdrawn->pool->withdraw(*withdrawn);
+          }};
+}
+
+void Pool::schedule() {
+  for (Slot& slot : slots_) {
+    if (!slot.idle()) continue;
+    const auto next =
+        std::ranges::find_if(queue_, [this](const JobPtr& job) { return mayStart(job->urgency); });
+    if (next == queue_.end()) break;
+    slot.job = std::move(*next);
+    queue_.erase(next);
+    slot.dismissal.cancel();
+    slot.job->started = Clock::now();
+    slot.worker->build(slot.job->request);
+  }
+  if (slots_.empty()) capacity_ = unlimited;
+  if (backOff_.pending()) return;
+  for (const size_t wanted = std::min(workersWanted(), capacity_); slots_.size() < wanted;)
+    addWorker(nullptr);
+}
+
+bool Pool::mayStart(Urgency urgency) const {
+  if (!options_.interactive || urgency == Urgency::Keystroke) return true;
+  if (running(urgency) >= options_.jobs) return false;
+  // One warm worker is always left for keystrokes, unless the device takes only one.
+  return capacity_ == 1 || readyWorkers() >= running(Urgency::Dependent) + running(Urgency::Background) + 2;
+}
+
+size_t Pool::workersWanted() {
+  const size_t jobs = options_.jobs;
+  const auto busy =
+      static_cast<size_t>(std::ranges::count_if(slots_, [](const Slot& slot) { return !!slot.job; }));
+  if (!options_.interactive) return std::min(jobs, busy + queue_.size());
+  if (queue_.empty() && busy == 0) return 0;
+
+  // A keystroke waits for another, but not for much longer than a new worker would take.
+  size_t forKeystrokes = 1;
+  const bool keystrokeWaits = !queue_.empty() && queue_.front()->urgency == Urgency::Keystroke;
+  for (const Slot& slot : slots_) {
+    if (!keystrokeWaits || !slot.job || slot.job->urgency != Urgency::Keystroke) continue;
+    const auto patience = std::chrono::ceil<Milliseconds>(slot.job->started + 2 * startCost_ - Clock::now());
+    if (patience.count() > 0) {
+      reconsider_.start(patience, [this] { schedule(); });
+    } else {
+      ++forKeystrokes;
+    }
+  }
+  const auto lane = [&](Urgency urgency) { return std::min(jobs, running(urgency) + waiting(urgency)); };
+  return std::min(forKeystrokes, mostKeystrokeWorkers) + lane(Urgency::Dependent) + lane(Urgency::Background);
+}
+
+size_t Pool::running(Urgency urgency) const {
+  return std::ranges::count_if(slots_,
+                               [&](const Slot& slot) { return slot.job && slot.job->urgency == urgency; });
+}
+
+size_t Pool::waiting(Urgency urgency) const {
+  return std::ranges::count(queue_, urgency, &Job::urgency);
+}
+
+size_t Pool::readyWorkers() const {
+  return std::ranges::count(slots_, true, &Slot::ready);
+}
+
+void Pool::releaseLater(Slot& slot) {
+  if (!options_.interactive) return;
+  const Milliseconds spareTime = tuning::idleTime() / 10;
+  slot.dismissal.start(spareTime, [this, &slot, spareTime] {
+    const auto takesKeystrokes = [&slot](const Slot& other) {
+      return &other != &slot && other.ready && (!other.job || other.job->urgency == Urgency::Keystroke);
+    };
+    if (std::ranges::any_of(slots_, takesKeystrokes) && queue_.empty()) return remove(slot);
+    if (slots_.size() > 1) return releaseLater(slot);
+    slot.dismissal.start(tuning::idleTime() - spareTime,
+                         [this, &slot] { slots_.size() > 1 ? releaseLater(slot) : remove(slot); });
+  });
+}
+
+void Pool::addWorker(std::unique_ptr<Worker> loaded) {
+  Slot& slot = slots_.emplace_back(loop_);
+  auto listener = [this, &slot](wire::Message message) { hear(slot, std::move(message)); };
+  slot.adopted = loaded != nullptr;
+  if (slot.adopted) {
+    slot.worker = std::move(loaded);
+    slot.worker->setListener(listener);
+    slot.worker->open(*device_, false);
+  } else {
+    slot.worker = std::make_unique<Worker>(loop_, host_, listener);
+  }
+}
+
+void Pool::hear(Slot& slot, wire::Message message) {
+  if (const auto* death = std::get_if<wire::Died>(&message)) {
+    died(slot, *death);
+  } else if (std::holds_alternative<wire::Hello>(message)) {
+    slot.worker->load(device_->address.driver, false);
+  } else if (const auto* loaded = std::get_if<wire::DriverLoaded>(&message)) {
+    if (loaded->platforms.empty()) {
+      failedToStart(slot, driverTrouble(loaded->problem), false);
+    } else {
+      slot.worker->open(*device_, options_.interactive && queue_.empty());
+    }
+  } else if (const auto* opened = std::get_if<wire::DeviceOpened>(&message)) {
+    if (!opened->problem.empty()) {
+      failedToStart(slot, driverTrouble(opened->problem), false);
+    } else {
+      slot.ready = true;
+      failedStarts_ = 0;
+      const auto took = std::chrono::duration_cast<Milliseconds>(Clock::now() - slot.created);
+      if (!slot.adopted) startCost_ = std::max(took, leastStartCost);
+      releaseLater(slot);
+    }
+  } else if (auto* compiled = std::get_if<wire::Compiled>(&message); compiled != nullptr && slot.job) {
+    return slot.job->outcome.compiles.push_back(std::move(compiled->result));
+  } else if (auto* result = std::get_if<wire::Built>(&message); result != nullptr && slot.job) {
+    built(slot, std::move(*result));
+  } else {
+    died(slot, {Reason::Outside, "answered out of turn"});
+  }
+  schedule();
+}
+
+void Pool::built(Slot& slot, wire::Built result) {
+  const JobPtr job = std::exchange(slot.job, nullptr);
+  result.worn ? remove(slot) : releaseLater(slot);
+  if (!result.problem.empty()) {
+    backOff();
+    return fail(job, driverTrouble(result.problem));
+  }
+  failures_ = 0;
+  if (result.finished.link) addReportedUsage(result.finished.link->log, result.finished.kernels);
+  job->outcome.end = std::move(result.finished);
+  job->outcome.elapsed = result.elapsed;
+  finish(job);
+}
+
+void Pool::died(Slot& slot, const wire::Died& death) {
+  const bool unreachable = death.reason == Reason::Unreachable;
+  const std::string explanation = unreachable ? death.cause : driverTrouble(describeFailedStart(death));
+  if (!slot.ready) {
+    return failedToStart(slot, explanation, death.reason == Reason::Outside || (unreachable && slot.adopted));
+  }
+  const JobPtr job = std::move(slot.job);
+  remove(slot);
+  if (!job) return;
+  backOff();
+
+  if (unreachable || death.reason == Reason::Outside) {
+    if (!job->done || std::exchange(job->retried, true)) return fail(job, explanation);
+    // What ended one worker has probably ended the idle ones too, unnoticed if they are remote.
+    if (unreachable) slots_.remove_if(std::mem_fn(&Slot::idle));
+    job->outcome = {};
+    queue_.insert(
+        std::ranges::find_if(queue_, [&](const JobPtr& other) { return other->urgency >= job->urgency; }),
+        job);
+    return;
+  }
+  if (death.reason == Reason::Deadline) {
+    job->outcome.end = TimedOut{job->request.timeout};
+  } else {
+    job->outcome.end = Crashed{death.cause, death.lastOutput};
+  }
+  job->outcome.elapsed = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - job->started);
+  fatal_.add(job->request, job->outcome);
+  finish(job);
+}
+
+void Pool::failedToStart(Slot& slot, const std::string& explanation, bool worthRetrying) {
+  remove(slot);
+  backOff();
+  if (worthRetrying && ++failedStarts_ < mostStartAttempts) return;
+  failedStarts_ = 0;
+  capacity_ = slots_.size();
+  if (slots_.empty()) failWaiting(explanation);
+}
+
+void Pool::backOff() {
+  if (++failures_ <= freeFailures) return;
+  backOff_.start(firstBackOff * (1U << std::min(failures_ - freeFailures - 1, mostDoublings)),
+                 [this] { schedule(); });
+}
+
+void Pool::remove(const Slot& slot) {
+  slots_.remove_if([&slot](const Slot& other) { return &other == &slot; });
+}
+
+void Pool::withdraw(Job& job) {
+  const auto isJob = [&job](const JobPtr& other) { return other.get() == &job; };
+  const auto slot = std::ranges::find_if(slots_, isJob, &Slot::job);
+  if (slot == slots_.end()) {
+    queue_.erase(std::ranges::find_if(queue_, isJob));
+    return;
+  }
+  // Waiting as long as a new worker takes costs at most twice what knowing the future would.
+  slot->dismissal.start(startCost_, [this, slot] {
+    slot->job->pool = nullptr;
+    slots_.erase(slot);
+    schedule();
+  });
+}
+
+void Pool::finish(const JobPtr& job) {
+  job->pool = nullptr;
+  loop_.post([job] {
+    if (const auto done = std::exchange(job->done, nullptr)) done(std::move(job->outcome));
+  });
+}
+
+void Pool::fail(const JobPtr& job, std::string reason) {
+  job->outcome.end = Unavailable{std::move(reason)};
+  finish(job);
+}
+
+void Pool::failWaiting(const std::string& reason) {
+  for (const JobPtr& job : std::exchange(queue_, {})) fail(job, reason);
+}
+
+std::string Pool::driverTrouble(const std::string& clause) const {
+  return fmt::format("The driver of {} cannot be used: {}. Run `oclsp doctor` to test it.", device_->label(),
+                     clause);
+}
+
+}  // namespace oclsp

@@ -1,0 +1,127 @@
+#include "driver/client/survey.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include "base/strings.hpp"
+#include "driver/client/selectors.hpp"
+
+namespace oclsp {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Reason = wire::Died::Reason;
+
+/// Long enough for a selection to follow the listing. A loaded driver holds hundreds of megabytes.
+constexpr Milliseconds keepUnusedWorkers{3000};
+
+}  // namespace
+
+Survey::Survey(EventLoop& loop, Host host, std::function<void(DeviceListing)> done)
+    : loop_(loop), host_(std::move(host)), done_(std::move(done)), release_(loop) {
+  greet();
+}
+
+Survey::LoadedWorker Survey::takeWorker(const std::string& library) {
+  for (Driver& driver : drivers_) {
+    if (driver.answer && driver.registration.library == library) return std::move(driver.loaded);
+  }
+  return {};
+}
+
+void Survey::greet() {
+  first_ = std::make_unique<Worker>(loop_, host_, std::bind_front(&Survey::greeted, this));
+}
+
+void Survey::greeted(wire::Message message) {
+  if (const auto* death = std::get_if<wire::Died>(&message)) {
+    if (death->reason == Reason::Unreachable) return finish({.problem = death->cause});
+    if (!std::exchange(retriedGreeting_, true)) return greet();
+    return finish({.problem = "oclsp-driver does not start: " + describeFailedStart(*death) + "."});
+  }
+  for (wire::Registration& registration : std::get<wire::Hello>(message).drivers) {
+    drivers_.push_back({std::move(registration)});
+  }
+  for (Driver& driver : drivers_) {
+    if (driver.registration.problem.empty()) {
+      load(driver, std::move(first_));
+    } else {
+      driver.answer = {.problem = driver.registration.problem};
+    }
+  }
+  first_.reset();
+  finishIfComplete();
+}
+
+void Survey::load(Driver& driver, std::unique_ptr<Worker> greetedWorker) {
+  auto listener = [this, &driver](wire::Message message) { hear(driver, std::move(message)); };
+  driver.started = Clock::now();
+  if (greetedWorker) {
+    greetedWorker->setListener(listener);
+    greetedWorker->load(driver.registration.library, true);
+    driver.loaded.worker = std::move(greetedWorker);
+  } else {
+    driver.loaded.worker = std::make_unique<Worker>(loop_, host_, listener);
+  }
+}
+
+void Survey::hear(Driver& driver, wire::Message message) {
+  if (driver.answer) return driver.loaded.worker.reset();
+  if (std::holds_alternative<wire::Hello>(message)) {
+    return driver.loaded.worker->load(driver.registration.library, true);
+  }
+  if (auto* loaded = std::get_if<wire::DriverLoaded>(&message)) {
+    driver.answer = std::move(*loaded);
+    driver.loaded.loadTime = std::chrono::duration_cast<Milliseconds>(Clock::now() - driver.started);
+  } else if (const auto* death = std::get_if<wire::Died>(&message)) {
+    const bool unreachable = death->reason == Reason::Unreachable;
+    const bool blameless = unreachable || death->reason == Reason::Outside;
+    if (blameless && !std::exchange(driver.retried, true)) return load(driver, nullptr);
+    if (unreachable && !host_.remote.empty()) return finish({.problem = death->cause});
+    driver.answer = {.problem = describeFailedStart(*death)};
+  } else {
+    driver.answer = {.problem = "its worker answered out of turn"};
+  }
+  const auto isEmpty = [](const wire::ListedPlatform& platform) { return platform.devices.empty(); };
+  if (std::ranges::all_of(driver.answer->platforms, isEmpty)) driver.loaded.worker.reset();
+  finishIfComplete();
+}
+
+void Survey::finishIfComplete() {
+  if (std::ranges::any_of(drivers_, [](const Driver& driver) { return !driver.answer; })) return;
+  DeviceListing listing;
+  std::vector<Device> devices;
+  for (Driver& driver : drivers_) {
+    const std::string& library = driver.registration.library;
+    DriverReport report{printable(driver.registration.place), printable(library)};
+    report.problem = printable(driver.answer->problem);
+    DeviceAddress address{host_.remote, library};
+    for (wire::ListedPlatform& platform : driver.answer->platforms) {
+      report.platforms.push_back(platform.name);
+      report.deviceCount += platform.devices.size();
+      address.device = 0;
+      for (wire::ListedDevice& device : platform.devices) {
+        devices.push_back({address, device.name, platform.name, {}, std::move(device.properties)});
+        ++address.device;
+      }
+      ++address.platform;
+    }
+    listing.drivers.push_back(std::move(report));
+  }
+  listing.devices = withSelectors(std::move(devices));
+  release_.start(keepUnusedWorkers, [this] {
+    for (Driver& driver : drivers_) driver.loaded.worker.reset();
+  });
+  finish(std::move(listing));
+}
+
+void Survey::finish(DeviceListing listing) {
+  if (!listing.problem.empty()) {
+    first_.reset();
+    drivers_.clear();
+  }
+  std::exchange(done_, nullptr)(std::move(listing));
+}
+
+}  // namespace oclsp

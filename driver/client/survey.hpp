@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/event_loop.hpp"
+#include "driver/client/devices.hpp"
+#include "driver/client/worker.hpp"
+
+namespace oclsp {
+
+/// Lists the devices of one host, each driver in a worker of its own and all at once.
+class Survey {
+ public:
+  struct LoadedWorker {
+    /// Null if it has been taken or let go.
+    std::unique_ptr<Worker> worker;
+    Milliseconds loadTime{};
+  };
+
+  /// `done` may destroy the survey.
+  Survey(EventLoop& loop, Host host, std::function<void(DeviceListing)> done);
+
+  /// The worker that listed a driver, which spares loading it again.
+  LoadedWorker takeWorker(const std::string& library);
+
+ private:
+  struct Driver {
+    wire::Registration registration;
+    LoadedWorker loaded;
+    std::chrono::steady_clock::time_point started;
+    std::optional<wire::DriverLoaded> answer;
+    bool retried = false;
+  };
+
+  void greet();
+  void greeted(wire::Message message);
+  void load(Driver& driver, std::unique_ptr<Worker> greetedWorker);
+  void hear(Driver& driver, wire::Message message);
+  void finishIfComplete();
+  void finish(DeviceListing listing);
+
+  EventLoop& loop_;
+  Host host_;
+  std::function<void(DeviceListing)> done_;
+  std::unique_ptr<Worker> first_;
+  bool retriedGreeting_ = false;
+  std::vector<Driver> drivers_;
+  Timer release_;
+};
+
+}  // namespace oclsp

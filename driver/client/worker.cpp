@@ -1,0 +1,164 @@
+#include "driver/client/worker.hpp"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include <fmt/core.h>
+
+#include "base/installation.hpp"
+#include "base/strings.hpp"
+#include "driver/wire/tuning.hpp"
+
+namespace oclsp {
+namespace {
+
+using Reason = wire::Died::Reason;
+
+constexpr int commandNotFound = 127;
+
+/// The last few lines, as one, without a closing full stop.
+std::string lastWords(std::string_view output) {
+  constexpr size_t mostLines = 3;
+  constexpr size_t mostBytes = 600;
+  output = output.substr(output.size() - std::min(output.size(), mostBytes));
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(output, '\n')) {
+    if (!trim(line).empty()) lines.push_back(printable(trim(line)));
+  }
+  if (lines.size() > mostLines) lines.erase(lines.begin(), lines.end() - mostLines);
+  std::string words = join(lines, " ");
+  if (words.ends_with('.')) words.pop_back();
+  return words;
+}
+
+std::string withOutput(const std::string& clause, std::string_view output) {
+  const std::string words = lastWords(output);
+  return words.empty() ? clause : clause + " (" + words + ")";
+}
+
+}  // namespace
+
+std::string describeFailedStart(const wire::Died& death) {
+  if (death.reason == Reason::Unreachable)
+    return death.cause.substr(0, death.cause.find_last_not_of('.') + 1);
+  if (death.reason == Reason::Deadline) {
+    return fmt::format("it did not answer within {} s", tuning::startTime().count());
+  }
+  return withOutput("it " + death.cause, death.lastOutput);
+}
+
+Worker::Worker(EventLoop& loop, Host host, Listener listener)
+    : host_(std::move(host)), listener_(std::move(listener)), silence_(loop) {
+  process_ = std::make_shared<ChildProcess>(loop, host_.command,
+                                            ChildProcess::Callbacks{std::bind_front(&Worker::receive, this),
+                                                                    std::bind_front(&Worker::ended, this)});
+  silence_.start(tuning::startTime(), [this] {
+    giveUp(
+        fmt::format("{} did not answer within {} s. Check that `{}` starts it without asking for anything.",
+                    title(), tuning::startTime().count(), join(host_.command, " ")));
+  });
+}
+
+void Worker::load(const std::string& library, bool withProperties) {
+  ask(wire::LoadDriver{library, withProperties, tuning::startTime()}, tuning::startTime());
+}
+
+void Worker::open(const Device& device, bool warmUp) {
+  const DeviceAddress& address = device.address;
+  ask(wire::OpenDevice{address.platform, address.device, device.name, warmUp, tuning::startTime()},
+      tuning::startTime());
+}
+
+void Worker::build(BuildRequest request) {
+  for (UnitSource& unit : request.units) {
+    for (EmbeddedHeader& header : unit.headers) {
+      const TextPtr held = std::exchange(headers_[header.name], header.text);
+      if (held && (held == header.text || held->view() == header.text->view())) header.text = nullptr;
+    }
+  }
+  const Milliseconds timeout = request.timeout;
+  ask(wire::Build{std::move(request)}, timeout);
+}
+
+void Worker::ask(const wire::Message& message, Milliseconds timeout) {
+  if (!process_) return;
+  process_->write(wire::encode(message));
+  silence_.start(timeout + tuning::startTime(), [this] { giveUp(title() + " has stopped answering."); });
+}
+
+void Worker::receive(std::string_view bytes) {
+  reader_.feed(bytes);
+  const auto garbled = [this] {
+    giveUp(fmt::format(
+        "{} sent something that oclsp cannot read. Check that nothing else writes to the output of `{}`.",
+        title(), join(host_.command, " ")));
+  };
+  const std::weak_ptr alive = process_;
+  while (auto packet = reader_.next()) {
+    auto message = wire::decode(std::move(*packet));
+    if (!message || std::holds_alternative<wire::Hello>(*message) == greeted_) return garbled();
+    if (!std::exchange(greeted_, true)) {
+      std::string unfit = whyUnfit(std::get<wire::Hello>(*message));
+      if (!unfit.empty()) return giveUp(std::move(unfit));
+    }
+    tell(std::move(*message));
+    if (alive.expired()) return;
+  }
+  if (reader_.broken()) garbled();
+}
+
+void Worker::ended(const ProcessEnd& end) {
+  if (host_.remote.empty() && (greeted_ || end.kind == ProcessEnd::Kind::Signalled)) {
+    return tell(wire::Died{Reason::Outside, end.describe(), end.lastErrorOutput});
+  }
+  if (!greeted_) return giveUp(whyNotStarted(end));
+  giveUp(withOutput(fmt::format("The connection to the remote \"{}\" was lost", host_.remote),
+                    end.lastErrorOutput) +
+         ". The next build connects again.");
+}
+
+std::string Worker::whyNotStarted(const ProcessEnd& end) const {
+  const bool notFound = end.kind == ProcessEnd::Kind::Exited && end.code == commandNotFound;
+  if (notFound && contains(end.lastErrorOutput, "libOpenCL")) {
+    return fmt::format(
+        "The OpenCL loader (libOpenCL.so.1) is not installed{}. Install it and a driver: on Debian and "
+        "Ubuntu, "
+        "ocl-icd-libopencl1 and your GPU's OpenCL driver, or pocl-opencl-icd to build on the CPU.",
+        host_.remote.empty() ? "" : " on " + host_.remote);
+  }
+  const std::string what =
+      withOutput(fmt::format("`{}` {}", join(host_.command, " "), end.describe()), end.lastErrorOutput);
+  if (host_.remote.empty()) return what + ". It is a part of oclsp: install oclsp again.";
+  return fmt::format("The remote \"{}\" cannot be reached: {}. {}", host_.remote, what,
+                     notFound ? "Install oclsp there, and name oclsp-driver by its full path."
+                              : "Check that the command works in a terminal without asking for anything.");
+}
+
+std::string Worker::whyUnfit(const wire::Hello& hello) const {
+  if (hello.revision != wire::revision) {
+    return fmt::format(
+        "{} is version {} (protocol {}), which oclsp {} (protocol {}) cannot use. Install the same "
+        "version of both.",
+        title(), printable(hello.version), hello.revision, version(), wire::revision);
+  }
+  return hello.problem.empty() ? "" : title() + " cannot work. " + printable(hello.problem);
+}
+
+std::string Worker::title() const {
+  return host_.remote.empty() ? "oclsp-driver" : "oclsp-driver on " + host_.remote;
+}
+
+void Worker::giveUp(std::string explanation) {
+  tell(wire::Died{Reason::Unreachable, std::move(explanation)});
+}
+
+void Worker::tell(wire::Message message) {
+  if (!std::holds_alternative<wire::Compiled>(message)) silence_.cancel();
+  if (std::holds_alternative<wire::Died>(message)) process_.reset();
+  const Listener listener = listener_;
+  listener(std::move(message));
+}
+
+}  // namespace oclsp

@@ -1,0 +1,8 @@
+find_package(OpenCL REQUIRED)
+
+oclsp_sources(sources .)
+add_executable(oclsp-driver ${sources})
+target_compile_definitions(oclsp-driver PRIVATE CL_TARGET_OPENCL_VERSION=300 CL_SILENCE_DEPRECATION)
+target_link_libraries(oclsp-driver PRIVATE oclsp_driver OpenCL::OpenCL ${CMAKE_DL_LIBS})
+oclsp_private_runtime(oclsp-driver)
+install(TARGETS oclsp-driver RUNTIME DESTINATION bin)

@@ -1,0 +1,157 @@
+#include "driver/worker/compiler.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <stdexcept>
+#include <utility>
+
+#include "base/limits.hpp"
+#include "base/strings.hpp"
+#include "driver/log/status.hpp"
+#include "driver/worker/kernel_queries.hpp"
+
+namespace oclsp {
+namespace {
+
+/// The driver would not take a source, whatever it holds.
+struct Refusal : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// After these, a context cannot be trusted with another build.
+constexpr std::array wearingStatuses{CL_DEVICE_NOT_AVAILABLE, CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY,
+                                     CL_INVALID_DEVICE, CL_INVALID_CONTEXT};
+
+/// Keeps both ends: warnings can push the only error far down.
+std::string withinLimit(std::string log) {
+  if (log.size() <= limits::logBytes) return log;
+  constexpr size_t half = limits::logBytes / 2 - 256;
+  const std::string_view head = std::string_view(log).substr(0, half);
+  const std::string_view tail = std::string_view(log).substr(log.size() - half);
+  return std::string(head.substr(0, head.rfind('\n'))) +
+         "\nwarning: the build log is longer than the limit of " + readableBytes(limits::logBytes) +
+         ", so its middle is left out\n" + std::string(tail.substr(tail.find('\n') + 1));
+}
+
+}  // namespace
+
+std::string Compiler::open(const LoadedDriver& driver, const wire::OpenDevice& request) {
+  const auto& platforms = driver.platforms();
+  if (request.platform >= platforms.size() || request.device >= platforms[request.platform].devices.size() ||
+      nameOf(platforms[request.platform].devices[request.device]) != request.name) {
+    return "the driver no longer lists the device";
+  }
+  cl_platform_id platform = platforms[request.platform].id;
+  device_ = platforms[request.platform].devices[request.device];
+  version_ = std::min(versionIn(opencl::textOf(clGetPlatformInfo, platform, CL_PLATFORM_VERSION)),
+                      versionIn(opencl::textOf(clGetDeviceInfo, device_, CL_DEVICE_VERSION)));
+
+  const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
+                                                        reinterpret_cast<cl_context_properties>(platform), 0};
+  cl_int status = CL_SUCCESS;
+  context_ = clCreateContext(properties.data(), 1, &device_, nullptr, nullptr, &status);
+  if (context_ == nullptr) return "creating a context failed with " + statusName(status);
+
+  if (request.warmUp) {
+    // The error spares the time of generating code.
+    const UnitSource unit{makeText("__kernel void warm(__global int *v) { v[0] = undeclared; }\n")};
+    build({.kind = BuildKind::Build, .units = {unit}}, {});
+    releasePrograms();
+  }
+  return {};
+}
+
+wire::Built Compiler::build(const BuildRequest& request, const std::function<void(StepResult)>& compiled) {
+  const auto start = std::chrono::steady_clock::now();
+  wire::Built built;
+  try {
+    if (request.units.empty()) throw Refusal("there is nothing to build");
+    if (request.kind == BuildKind::Build) {
+      built.finished = buildWhole(request.units.front());
+    } else {
+      bool allCompiled = true;
+      for (const UnitSource& unit : request.units) {
+        StepResult result = compile(unit);
+        allCompiled = allCompiled && result.status == CL_SUCCESS;
+        compiled(std::move(result));
+      }
+      if (request.kind == BuildKind::Link && allCompiled) built.finished = link(request);
+    }
+  } catch (const Refusal& refusal) {
+    built.problem = refusal.what();
+    worn_ = true;
+  }
+  built.elapsed =
+      std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start);
+  built.worn = worn_;
+  return built;
+}
+
+opencl::Program Compiler::create(std::string_view source) const {
+  // A length of 0 would mean that the text is terminated.
+  if (source.empty()) source = "\n";
+  const char* text = source.data();
+  const size_t size = source.size();
+  cl_int status = CL_SUCCESS;
+  opencl::Program program(clCreateProgramWithSource(context_, 1, &text, &size, &status));
+  if (!program) throw Refusal("creating a program failed with " + statusName(status));
+  return program;
+}
+
+StepResult Compiler::compile(const UnitSource& unit) {
+  if (version_ < 120) throw Refusal("compiling without linking needs OpenCL 1.2");
+  std::vector<cl_program> headers;
+  std::vector<const char*> names;
+  for (const EmbeddedHeader& header : unit.headers) {
+    opencl::Program& kept = headers_[header.name];
+    if (header.text) programs_.push_back(std::exchange(kept, create(header.text->view())));
+    headers.push_back(kept.get());
+    names.push_back(header.name.c_str());
+  }
+  cl_program program = units_.emplace_back(create(unit.main->view())).get();
+  const bool none = headers.empty();
+  return resultOf(
+      clCompileProgram(program, 1, &device_, unit.options.c_str(), static_cast<cl_uint>(headers.size()),
+                       none ? nullptr : headers.data(), none ? nullptr : names.data(), nullptr, nullptr),
+      program);
+}
+
+Finished Compiler::link(const BuildRequest& request) {
+  std::vector<cl_program> inputs;
+  inputs.reserve(units_.size());
+  for (const opencl::Program& unit : units_) inputs.push_back(unit.get());
+  std::string options = request.linkOptions;
+  if (request.library && !contains(options, "-create-library")) options.insert(0, "-create-library ");
+
+  cl_int status = CL_SUCCESS;
+  cl_program program =
+      clLinkProgram(context_, 1, &device_, options.c_str(), static_cast<cl_uint>(inputs.size()),
+                    inputs.data(), nullptr, nullptr, &status);
+  programs_.emplace_back(program);
+  if (program == nullptr && status == CL_SUCCESS) status = CL_LINK_PROGRAM_FAILURE;
+  Finished finished{resultOf(status, program)};
+  if (status == CL_SUCCESS && !request.library) finished.kernels = queryKernels(program, device_, version_);
+  return finished;
+}
+
+Finished Compiler::buildWhole(const UnitSource& unit) {
+  cl_program program = units_.emplace_back(create(unit.main->view())).get();
+  const cl_int status = clBuildProgram(program, 1, &device_, unit.options.c_str(), nullptr, nullptr);
+  Finished finished{resultOf(status, program)};
+  if (status == CL_SUCCESS) finished.kernels = queryKernels(program, device_, version_);
+  return finished;
+}
+
+StepResult Compiler::resultOf(cl_int status, cl_program program) {
+  worn_ = worn_ || std::ranges::count(wearingStatuses, status) > 0;
+  if (program == nullptr) return {status};
+  return {status, withinLimit(opencl::textOf(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG))};
+}
+
+void Compiler::releasePrograms() {
+  programs_.clear();
+  units_.clear();
+}
+
+}  // namespace oclsp

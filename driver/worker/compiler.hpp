@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "driver/wire/messages.hpp"
+#include "driver/worker/loaded_driver.hpp"
+#include "driver/worker/opencl.hpp"
+
+namespace oclsp {
+
+/// Builds on one device, in a context that lasts as long as the process.
+class Compiler {
+ public:
+  /// Returns why it cannot, as a clause, or nothing.
+  std::string open(const LoadedDriver& driver, const wire::OpenDevice& request);
+
+  /// Hands over the result of each compile at once, since the next step may be the driver's last.
+  wire::Built build(const BuildRequest& request, const std::function<void(StepResult)>& compiled);
+  /// Apart from `build`, so that the answer does not wait for it.
+  void releasePrograms();
+
+ private:
+  /// These three throw a `Refusal`.
+  opencl::Program create(std::string_view source) const;
+  StepResult compile(const UnitSource& unit);
+  Finished buildWhole(const UnitSource& unit);
+
+  Finished link(const BuildRequest& request);
+  StepResult resultOf(cl_int status, cl_program program);
+
+  cl_device_id device_ = nullptr;
+  cl_context context_ = nullptr;
+  /// Of OpenCL, as 120: the lower of the platform's and the device's.
+  int version_ = 0;
+  bool worn_ = false;
+  std::map<std::string, opencl::Program> headers_;
+  /// The units of the current build, and the other programs that it is done with.
+  std::vector<opencl::Program> units_;
+  std::vector<opencl::Program> programs_;
+};
+
+}  // namespace oclsp

@@ -1,0 +1,91 @@
+#include "driver/worker/kernel_queries.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include "base/strings.hpp"
+
+namespace oclsp {
+namespace {
+
+using opencl::textOf;
+using opencl::valueOf;
+
+std::string addressSpaceOf(cl_kernel kernel, cl_uint index) {
+  switch (valueOf<cl_uint>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER)) {
+    case CL_KERNEL_ARG_ADDRESS_GLOBAL:
+      return "global";
+    case CL_KERNEL_ARG_ADDRESS_LOCAL:
+      return "local";
+    case CL_KERNEL_ARG_ADDRESS_CONSTANT:
+      return "constant";
+    default:
+      return "private";
+  }
+}
+
+std::string qualifiersOf(cl_kernel kernel, cl_uint index) {
+  constexpr cl_bitfield pipe = 1U << 3U;
+  const auto access = valueOf<cl_uint>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
+  const auto type = valueOf<cl_bitfield>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
+  std::vector<std::string> words;
+  if (access == CL_KERNEL_ARG_ACCESS_READ_ONLY) words.emplace_back("read_only");
+  if (access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY) words.emplace_back("write_only");
+  if (access == CL_KERNEL_ARG_ACCESS_READ_WRITE) words.emplace_back("read_write");
+  if ((type & CL_KERNEL_ARG_TYPE_CONST) != 0) words.emplace_back("const");
+  if ((type & CL_KERNEL_ARG_TYPE_RESTRICT) != 0) words.emplace_back("restrict");
+  if ((type & CL_KERNEL_ARG_TYPE_VOLATILE) != 0) words.emplace_back("volatile");
+  if ((type & pipe) != 0) words.emplace_back("pipe");
+  return join(words, " ");
+}
+
+std::vector<KernelArgument> argumentsOf(cl_kernel kernel, uint64_t count) {
+  std::vector<KernelArgument> arguments;
+  for (cl_uint index = 0; index < count; ++index) {
+    const std::string type = textOf(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+    if (type.empty()) return {};
+    arguments.push_back({printable(textOf(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME)),
+                         printable(type), addressSpaceOf(kernel, index), qualifiersOf(kernel, index)});
+  }
+  return arguments;
+}
+
+KernelFacts factsOf(cl_kernel kernel, cl_device_id device, int version) {
+  const auto ask = [&]<typename Value>(Value, cl_kernel_work_group_info query) {
+    return valueOf<Value>(clGetKernelWorkGroupInfo, kernel, device, query);
+  };
+  KernelFacts facts{printable(textOf(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME))};
+  facts.argumentCount = valueOf<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+  facts.localBytes = ask(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE);
+  facts.maxWorkGroupSize = ask(size_t{}, CL_KERNEL_WORK_GROUP_SIZE);
+  std::ranges::copy(ask(std::array<size_t, 3>{}, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
+                    facts.requiredWorkGroupSize.begin());
+  if (version >= 110) {
+    facts.privateBytes = ask(cl_ulong{}, CL_KERNEL_PRIVATE_MEM_SIZE);
+    facts.preferredMultiple = ask(size_t{}, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+  }
+  if (version >= 120) facts.arguments = argumentsOf(kernel, facts.argumentCount);
+  return facts;
+}
+
+}  // namespace
+
+std::vector<KernelFacts> queryKernels(cl_program program, cl_device_id device, int version) {
+  constexpr cl_uint most = 100'000;
+  cl_uint count = 0;
+  if (clCreateKernelsInProgram(program, 0, nullptr, &count) != CL_SUCCESS || count == 0 || count > most)
+    return {};
+  std::vector<cl_kernel> created(count);
+  if (clCreateKernelsInProgram(program, count, created.data(), nullptr) != CL_SUCCESS) return {};
+
+  std::vector<KernelFacts> kernels;
+  for (cl_kernel handle : created) {
+    const opencl::Kernel kernel(handle);
+    if (kernel) kernels.push_back(factsOf(handle, device, version));
+  }
+  return kernels;
+}
+
+}  // namespace oclsp

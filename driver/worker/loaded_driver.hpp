@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "driver/wire/messages.hpp"
+#include "driver/worker/opencl.hpp"
+
+namespace oclsp {
+
+/// The platforms and devices of the one driver that the loader can see.
+class LoadedDriver {
+ public:
+  struct Platform {
+    cl_platform_id id = nullptr;
+    std::vector<cl_device_id> devices;
+  };
+
+  explicit LoadedDriver(const std::string& library);
+
+  const std::vector<Platform>& platforms() const { return platforms_; }
+  wire::DriverLoaded describe(bool withProperties) const;
+
+ private:
+  std::vector<Platform> platforms_;
+  std::string problem_;
+};
+
+std::string nameOf(cl_device_id device);
+
+}  // namespace oclsp

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+namespace oclsp {
+
+/// A temporary folder that takes everything a driver writes. Two processes share it, so it is removed by a
+/// call and not by the destructor.
+class PrivateFolder {
+ public:
+  PrivateFolder();
+
+  /// Why there is no folder, as a sentence, or empty.
+  const std::string& problem() const { return problem_; }
+
+  /// Makes the loader see only `library`, turns the drivers' disk caches off, and moves this process into an
+  /// empty folder, since Rusticl and Oclgrind prefer a file there to an embedded header.
+  void confineDriver(const std::string& library) const;
+  /// PoCL leaves files behind for each build, even with its cache off.
+  void clearCache() const;
+  void remove() const;
+
+ private:
+  std::string path_;
+  std::string problem_;
+};
+
+}  // namespace oclsp
