@@ -25,5 +25,8 @@ constexpr size_t diagnosticsPerFile = 1'000;
 constexpr size_t workspaceFiles = 500'000;
 constexpr std::chrono::seconds defaultBuildTime{120};
 constexpr size_t workerMemoryBytes = 8192 * mebibyte;
+/// For one question to libclang, unless the time limit of builds is shorter.
+constexpr std::chrono::seconds analysisTime{30};
+constexpr size_t analysisMemoryBytes = 4096 * mebibyte;
 
 }  // namespace oclsp::limits

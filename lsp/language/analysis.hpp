@@ -9,6 +9,8 @@
 #include "base/event_loop.hpp"
 #include "lsp/builtins/requirement.hpp"
 #include "lsp/language/completion.hpp"
+#include "lsp/language/search.hpp"
+#include "lsp/language/survey.hpp"
 
 namespace oclsp {
 class Devices;
@@ -26,8 +28,29 @@ using Done = std::function<void(Result)>;
 /// dropped or the analysis destroyed. Without libclang, or when it fails, the answer is an empty one.
 class Analysis {
  public:
-  Analysis(EventLoop& loop, Project& project, Devices& devices, LiveChecks& checks);
+  struct Listener {
+    /// libclang is missing or has failed.
+    std::function<void(const std::string&)> notice;
+    /// What was said about a file may no longer hold, although its own text is the same.
+    std::function<void()> outdated;
+  };
+
+  Analysis(EventLoop& loop, Project& project, Devices& devices, LiveChecks& checks, Listener listener);
   ~Analysis();
+
+  /// A buffer was edited or closed, or the devices may have changed.
+  void review();
+  /// Settings or files on disk have changed.
+  void forget();
+
+  /// Covers all of `path`, and may be of a later text than the file had at the call. Null on a failure.
+  [[nodiscard]] Ticket survey(const std::string& path, Done<SurveyPtr> done);
+  /// Waits for the index.
+  [[nodiscard]] Ticket search(SearchGoal goal, Done<SearchResult> done);
+  /// The unit through which `path` is read. It needs no libclang.
+  [[nodiscard]] Ticket assembly(const std::string& path, Done<AssemblyPtr> done);
+  /// Why libclang last failed, as a sentence.
+  const std::string& problem() const;
 
   /// `offset` is the cursor, which may be within or after a half-typed word.
   [[nodiscard]] Ticket complete(const std::string& path, size_t offset, Done<Completions> done);

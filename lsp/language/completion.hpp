@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "lsp/language/archive.hpp"
+
 namespace oclsp::language {
 
 enum class SymbolKind {
@@ -31,6 +33,7 @@ struct Signature {
   std::vector<std::string> parameters;
   /// Plain text. May be empty.
   std::string documentation;
+  OCLSP_ARCHIVED(label, parameters, documentation)
 };
 
 struct Candidate {
@@ -47,6 +50,7 @@ struct Candidate {
   unsigned priority = 0;
   /// The language or the device provides it, and not the user's code or options.
   bool builtin = false;
+  OCLSP_ARCHIVED(name, kind, type, signature, documentation, priority, builtin)
 };
 
 /// What stands before a `.` or `->`.
@@ -57,6 +61,7 @@ struct MemberBase {
   unsigned vectorWidth = 0;
   /// Of a vector, such as "float".
   std::string elementType;
+  OCLSP_ARCHIVED(type, vectorWidth, elementType)
 };
 
 struct Completions {
@@ -66,6 +71,7 @@ struct Completions {
   std::vector<Candidate> candidates;
   /// Set after `.` and `->`, where the candidates are the members, and none for a vector.
   std::optional<MemberBase> base;
+  OCLSP_ARCHIVED(analysed, candidates, base)
 };
 
 }  // namespace oclsp::language

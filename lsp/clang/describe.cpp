@@ -1,0 +1,287 @@
+#include "lsp/clang/describe.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/strings.hpp"
+#include "lsp/source/lexer.hpp"
+
+namespace oclsp::language {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+/// "float __attribute__((ext_vector_type(4)))" becomes "float4".
+void nameVectors(std::string& text) {
+  constexpr std::string_view opening = " __attribute__((ext_vector_type(";
+  for (size_t at = 0; (at = text.find(opening, at)) != npos;) {
+    const size_t width = at + opening.size();
+    const size_t end = text.find(")))", width);
+    if (end == npos) return;
+    text.replace(at, end + 3 - at, text.substr(width, end - width));
+  }
+}
+
+/// "struct (unnamed at /path:1:2)" becomes "struct {...}".
+void hidePlaces(std::string& text) {
+  for (const std::string_view opening : {"(unnamed ", "(anonymous "}) {
+    for (size_t at = 0; (at = text.find(opening, at)) != npos;) {
+      const size_t begin = text.rfind(' ', at) + 1;
+      text.replace(begin, text.find(')', at) + 1 - begin, "{...}");
+      at = begin;
+    }
+  }
+}
+
+std::string declarator(CXType type, const std::string& name) {
+  std::string text = openClSpelling(take(clang_getTypeSpelling(type)));
+  if (name.empty()) return text;
+  const size_t pointer = text.find("(*");
+  const size_t at = std::min(pointer == npos ? text.find('[') : text.find(')', pointer), text.size());
+  const bool spaced = at > 0 && text[at - 1] != '*' && text[at - 1] != ' ';
+  return text.insert(at, spaced ? " " + name : name);
+}
+
+std::string nameOf(CXCursor cursor) {
+  return take(clang_getCursorSpelling(cursor));
+}
+
+/// libclang has no cursor for the qualifier, but prints it, even where a macro gave it.
+bool isKernel(CXCursor function) {
+  if (clang_Cursor_hasAttrs(function) == 0) return false;
+  CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function);
+  clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+  const std::string text = take(clang_getCursorPrettyPrinted(function, policy));
+  clang_PrintingPolicy_dispose(policy);
+  return findWord(text, "__kernel") != npos || findWord(text, "kernel") != npos;
+}
+
+void describeFunction(Symbol& symbol, CXCursor function) {
+  for (int index = 0; index < clang_Cursor_getNumArguments(function); ++index) {
+    const CXCursor parameter = clang_Cursor_getArgument(function, index);
+    symbol.parameterNames.push_back(nameOf(parameter));
+    symbol.signature.parameters.push_back(
+        declarator(clang_getCursorType(parameter), symbol.parameterNames.back()));
+  }
+  if (isKernel(function)) symbol.kind = SymbolKind::Kernel;
+  symbol.signature.label = fmt::format("{}({})", declarator(clang_getCursorResultType(function), symbol.name),
+                                       join(symbol.signature.parameters, ", "));
+  symbol.declaration = (symbol.kind == SymbolKind::Kernel ? "kernel " : "") + symbol.signature.label;
+}
+
+void describeMacro(Symbol& symbol, std::string_view definition) {
+  symbol.declaration = definition;
+  if (!definition.substr(std::min(symbol.name.size(), definition.size())).starts_with('(')) return;
+  Lexer lexer(definition, symbol.name.size() + 1);
+  for (Token token = lexer.next(); token.kind != TokenKind::End && !token.is(")"); token = lexer.next()) {
+    if (token.is(",")) continue;
+    symbol.signature.parameters.emplace_back(token.spelling);
+    symbol.parameterNames.emplace_back(token.kind == TokenKind::Identifier ? token.spelling : "");
+  }
+  symbol.signature.label = fmt::format("{}({})", symbol.name, join(symbol.signature.parameters, ", "));
+}
+
+std::vector<CXCursor> fieldsOf(CXType record) {
+  std::vector<CXCursor> fields;
+  clang_Type_visitFields(
+      clang_getCanonicalType(record),
+      [](CXCursor field, CXClientData data) {
+        static_cast<std::vector<CXCursor>*>(data)->push_back(field);
+        return CXVisit_Continue;
+      },
+      &fields);
+  return fields;
+}
+
+/// libclang gives a negative number for what it cannot tell, such as the size of a flexible array.
+uint64_t known(long long number) {
+  return std::max(number, 0LL);
+}
+
+Member memberOf(const std::vector<CXCursor>& fields, size_t index, uint64_t recordSize) {
+  const auto offsetOf = [&](size_t field) { return known(clang_Cursor_getOffsetOfField(fields[field])) / 8; };
+  const CXType type = clang_getCursorType(fields[index]);
+  const std::string name = nameOf(fields[index]);
+  Member member{declarator(type, contains(name, "(") ? "" : name), offsetOf(index),
+                known(clang_Type_getSizeOf(type)), known(clang_Type_getAlignOf(type))};
+  if (clang_getCursorSemanticParent(fields[index]).kind != CXCursor_UnionDecl) {
+    const uint64_t next = index + 1 < fields.size() ? offsetOf(index + 1) : recordSize;
+    member.paddingAfter = next - std::min(next, member.offset + member.size);
+  }
+  return member;
+}
+
+std::optional<Layout> layoutOf(CXType type) {
+  if (clang_isInvalidDeclaration(clang_getTypeDeclaration(type)) != 0 || clang_Type_getSizeOf(type) < 0 ||
+      clang_isInvalidDeclaration(clang_getTypeDeclaration(clang_getCanonicalType(type))) != 0) {
+    return std::nullopt;
+  }
+  Layout layout{known(clang_Type_getSizeOf(type)), known(clang_Type_getAlignOf(type))};
+  const std::vector<CXCursor> fields = fieldsOf(type);
+  for (size_t index = 0; index < fields.size(); ++index)
+    layout.members.push_back(memberOf(fields, index, layout.size));
+  return layout;
+}
+
+void describeField(Symbol& symbol, CXCursor field, Parse& parse) {
+  const CXCursor record = clang_getCursorSemanticParent(field);
+  symbol.scope = parse.extentOf(record);
+  if (clang_Cursor_getOffsetOfField(field) < 0) return;
+  const std::vector<CXCursor> fields = fieldsOf(clang_getCursorType(record));
+  for (size_t index = 0; index < fields.size(); ++index) {
+    if (clang_equalCursors(fields[index], field) == 0) continue;
+    symbol.member = memberOf(fields, index, known(clang_Type_getSizeOf(clang_getCursorType(record))));
+  }
+}
+
+void describeTypedef(Symbol& symbol, CXCursor declaration) {
+  const CXType written = clang_getTypedefDeclUnderlyingType(declaration);
+  const CXType canonical = clang_getCanonicalType(written);
+  symbol.declaration = "typedef " + declarator(written, symbol.name);
+  symbol.layout = layoutOf(clang_getCursorType(declaration));
+  const std::string underlying = declarator(canonical, "");
+  if (underlying == symbol.name) {
+    const CXCursorKind tag = clang_getTypeDeclaration(canonical).kind;
+    const char* keyword = tag == CXCursor_EnumDecl ? "enum" : tag == CXCursor_UnionDecl ? "union" : "struct";
+    symbol.declaration = fmt::format("typedef {} {{...}} {}", keyword, symbol.name);
+  } else if (underlying != declarator(written, "")) {
+    symbol.underlyingType = underlying;
+  }
+}
+
+std::optional<Site> siteOf(CXCursor cursor, Parse& parse, const Files& files) {
+  const CXSourceLocation location = clang_getCursorLocation(cursor);
+  const std::optional<Place> place = parse.placeOf(location);
+  if (!place) return std::nullopt;
+  const Place name = parse.spellingOf(location, nameOf(cursor), files).value_or(*place);
+  const std::optional<Place> extent = parse.extentOf(cursor);
+  return Site{name, extent && extent->covers(name) ? *extent : name};
+}
+
+/// Looks through pointers and arrays.
+CXCursor typeDeclarationOf(CXType type) {
+  while (type.kind != CXType_Invalid) {
+    const CXCursor declaration = clang_getTypeDeclaration(type);
+    if (clang_isDeclaration(declaration.kind) != 0) return declaration;
+    const CXType pointee = clang_getPointeeType(type);
+    type = pointee.kind != CXType_Invalid ? pointee : clang_getArrayElementType(type);
+  }
+  return clang_getNullCursor();
+}
+
+}  // namespace
+
+std::string openClSpelling(std::string_view printed) {
+  std::string text(printed);
+  if (!contains(text, "__") && !contains(text, "unsigned") && !contains(text, "(")) return text;
+  for (const std::string_view implied :
+       {"__private ", " __private", "__private", "__generic ", " __generic"}) {
+    text = replaceAll(text, implied, "");
+  }
+  for (const std::string word : {"global", "local", "constant", "read_only", "write_only", "read_write"}) {
+    for (size_t at = 0; (at = findWord(text, "__" + word, at)) != npos;) {
+      text.erase(at, 2);
+      for (const std::string_view qualifier : {"volatile ", "const "}) {
+        if (!std::string_view(text).substr(0, at).ends_with(qualifier) || at + word.size() == text.size())
+          continue;
+        text.erase(at, word.size() + 1);
+        at -= qualifier.size();
+        text.insert(at, word + " ");
+      }
+    }
+  }
+  for (const std::string word : {"char", "short", "int", "long"}) {
+    if (!contains(text, "long long")) text = replaceAll(text, "unsigned " + word, "u" + word);
+  }
+  nameVectors(text);
+  hidePlaces(text);
+  return text;
+}
+
+std::optional<SymbolKind> kindOf(CXCursorKind kind) {
+  switch (kind) {
+    case CXCursor_FunctionDecl:
+    case CXCursor_FunctionTemplate:
+    case CXCursor_CXXMethod:
+      return SymbolKind::Function;
+    case CXCursor_VarDecl:
+      return SymbolKind::Variable;
+    case CXCursor_ParmDecl:
+      return SymbolKind::Parameter;
+    case CXCursor_FieldDecl:
+      return SymbolKind::Field;
+    case CXCursor_StructDecl:
+    case CXCursor_ClassDecl:
+    case CXCursor_ClassTemplate:
+      return SymbolKind::Struct;
+    case CXCursor_UnionDecl:
+      return SymbolKind::Union;
+    case CXCursor_EnumDecl:
+      return SymbolKind::Enum;
+    case CXCursor_EnumConstantDecl:
+      return SymbolKind::Enumerator;
+    case CXCursor_TypedefDecl:
+    case CXCursor_TypeAliasDecl:
+      return SymbolKind::Typedef;
+    case CXCursor_MacroDefinition:
+      return SymbolKind::Macro;
+    case CXCursor_LabelStmt:
+      return SymbolKind::Label;
+    default:
+      return std::nullopt;
+  }
+}
+
+Symbol describe(CXCursor declaration, Parse& parse, const Files& files) {
+  Symbol symbol{nameOf(declaration), kindOf(declaration.kind).value()};
+  symbol.firstDeclaration = siteOf(declaration, parse, files).value_or(Site{});
+  const CXCursor definition =
+      clang_isDeclaration(declaration.kind) != 0 ? clang_getCursorDefinition(declaration) : declaration;
+  symbol.definition = siteOf(definition, parse, files);
+  const CXCursor cursor = symbol.definition ? definition : declaration;
+  CXType type = clang_getCursorType(cursor);
+  symbol.external = clang_getCursorLinkage(cursor) == CXLinkage_External;
+  switch (symbol.kind) {
+    case SymbolKind::Macro:
+      describeMacro(symbol, files.text(symbol.firstDeclaration.extent));
+      return symbol;
+    case SymbolKind::Label:
+      symbol.declaration = symbol.name + ":";
+      return symbol;
+    case SymbolKind::Function:
+      describeFunction(symbol, cursor);
+      type = clang_getCursorResultType(cursor);
+      break;
+    case SymbolKind::Typedef:
+      describeTypedef(symbol, cursor);
+      type = clang_getTypedefDeclUnderlyingType(cursor);
+      symbol.external = false;
+      break;
+    case SymbolKind::Struct:
+    case SymbolKind::Union:
+    case SymbolKind::Enum:
+      symbol.declaration = declarator(type, "");
+      symbol.layout = layoutOf(type);
+      symbol.external = false;
+      break;
+    case SymbolKind::Enumerator:
+      symbol.declaration = fmt::format("{} = {}", symbol.name, clang_getEnumConstantDeclValue(cursor));
+      type = clang_getCursorType(clang_getCursorSemanticParent(cursor));
+      symbol.external = false;
+      break;
+    default:
+      // The type of a declaration that has an error is int, whatever was written.
+      symbol.declaration =
+          clang_isInvalidDeclaration(cursor) != 0 ? symbol.name : declarator(type, symbol.name);
+      symbol.readOnly = clang_isConstQualifiedType(type) != 0 ||
+                        (symbol.declaration.starts_with("constant ") && type.kind != CXType_Pointer);
+      symbol.external = symbol.external && symbol.kind == SymbolKind::Variable;
+      if (symbol.kind == SymbolKind::Field) describeField(symbol, cursor, parse);
+  }
+  if (const auto site = siteOf(typeDeclarationOf(type), parse, files)) symbol.typeDefinition = site->name;
+  return symbol;
+}
+
+}  // namespace oclsp::language

@@ -1,0 +1,257 @@
+// Walks a unit, and notes where each of the user's symbols occurs.
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+#include "base/strings.hpp"
+#include "lsp/clang/answers.hpp"
+#include "lsp/clang/describe.hpp"
+#include "lsp/clang/leftovers.hpp"
+#include "lsp/source/macro_table.hpp"
+
+namespace oclsp::language {
+namespace {
+
+constexpr size_t shownExpansionBytes = 2000;
+
+struct CursorIdentity {
+  size_t operator()(CXCursor cursor) const { return clang_hashCursor(cursor); }
+  bool operator()(CXCursor left, CXCursor right) const { return clang_equalCursors(left, right) != 0; }
+};
+
+/// The compiler declares a built-in function at its first use, with no type before the name.
+bool isImplicit(CXCursor cursor) {
+  return cursor.kind == CXCursor_FunctionDecl &&
+         clang_equalLocations(clang_getRangeStart(clang_getCursorExtent(cursor)),
+                              clang_getCursorLocation(cursor)) != 0;
+}
+
+bool refersByName(CXCursorKind kind) {
+  return kind == CXCursor_DeclRefExpr || kind == CXCursor_MemberRefExpr || kind == CXCursor_MemberRef ||
+         kind == CXCursor_TypeRef || kind == CXCursor_TemplateRef;
+}
+
+class Surveyor {
+ public:
+  Surveyor(const Question& question, Files& files)
+      : question_(question),
+        files_(files),
+        parse_(question.arguments, files, CXTranslationUnit_DetailedPreprocessingRecord),
+        inFocus_(files.count()) {
+    for (const uint32_t file : question.focus) inFocus_.at(file) = true;
+  }
+
+  Findings run() && {
+    visitChildren(clang_getTranslationUnitCursor(parse_.unit()), [this](CXCursor cursor) {
+      const std::optional<Place> place = parse_.placeOf(clang_getCursorLocation(cursor));
+      if (!place) return CXChildVisit_Continue;
+      if (clang_isPreprocessing(cursor.kind) != 0) {
+        readMacro(cursor, *place);
+      } else if (cursor.kind == CXCursor_FunctionDecl && !inFocus_[place->file]) {
+        declare(cursor);
+      } else if (visit(cursor) == CXChildVisit_Recurse) {
+        walk(cursor);
+      }
+      return CXChildVisit_Continue;
+    });
+    const Vocabulary vocabulary{[this](Place place) { return claimed_.contains(place); },
+                                [this](std::string_view name) { return symbolsNamed(name); },
+                                [this](std::string_view name) { return wanted(name); }};
+    for (const uint32_t file : question_.focus) {
+      matchLeftovers(file, files_.text(file), vocabulary, findings_);
+      readSkipped(file);
+    }
+    // A struct inside a typedef is visited twice, and the body of a macro once for each use.
+    std::ranges::stable_sort(findings_.occurrences, {}, [](const Occurrence& o) {
+      return std::tuple(o.site.name, o.pasted, o.symbol, o.role);
+    });
+    const auto repeats = std::ranges::unique(findings_.occurrences, {}, [](const Occurrence& o) {
+      return std::tuple(o.site.name, o.pasted, o.symbol);
+    });
+    findings_.occurrences.erase(repeats.begin(), repeats.end());
+    return std::move(findings_);
+  }
+
+ private:
+  /// Described only once something in focus refers to it.
+  struct Declared {
+    CXCursor cursor;
+    std::string name;
+    std::optional<Place> scope;
+    std::optional<uint32_t> symbol;
+  };
+
+  bool wanted(std::string_view name) const {
+    return question_.names.empty() || std::ranges::find(question_.names, name) != question_.names.end();
+  }
+
+  void walk(CXCursor parent) {
+    visitChildren(parent, [this](CXCursor cursor) { return visit(cursor); });
+  }
+
+  CXChildVisitResult visit(CXCursor cursor) {
+    const std::optional<SymbolKind> kind = kindOf(cursor.kind);
+    if (kind) declare(cursor);
+    if (refersByName(cursor.kind)) refer(cursor);
+    if (kind != SymbolKind::Function && cursor.kind != CXCursor_CompoundStmt &&
+        cursor.kind != CXCursor_ForStmt) {
+      return CXChildVisit_Recurse;
+    }
+    std::optional<Place> block = parse_.extentOf(cursor);
+    // Parameters share the scope of the function's outermost block.
+    if (block && scopes_.size() == 1) block = scopes_.front();
+    if (block) scopes_.push_back(*block);
+    walk(cursor);
+    if (block) scopes_.pop_back();
+    return CXChildVisit_Continue;
+  }
+
+  /// A `goto` is left to be matched by its spelling, which is exact for labels.
+  void declare(CXCursor cursor) {
+    std::string name = take(clang_getCursorSpelling(cursor));
+    if (name.empty() || !wanted(name) || isImplicit(cursor) || isUnnamedTag(cursor)) return;
+    const bool isDeclaration = clang_isDeclaration(cursor.kind) != 0;
+    const CXCursor first = isDeclaration ? clang_getCanonicalCursor(cursor) : cursor;
+    // The user may declare a built-in again, which makes it theirs.
+    const bool inUserCode = parse_.placeOf(clang_getCursorLocation(first)) && !isImplicit(first);
+    const auto [entry, isNew] = declared_.try_emplace(first, Declared{inUserCode ? first : cursor, name});
+    if (isNew) {
+      if (!scopes_.empty() && kindOf(cursor.kind) != SymbolKind::Function) {
+        entry->second.scope = cursor.kind == CXCursor_LabelStmt ? scopes_.front() : scopes_.back();
+      }
+      byName_[std::move(name)].push_back(&entry->second);
+    }
+    const bool defines = !isDeclaration || clang_isCursorDefinition(cursor) != 0;
+    note(cursor, entry->second, defines ? Role::Definition : Role::Declaration);
+  }
+
+  /// Since version 16, such a struct goes by the name of its typedef, or by its place.
+  bool isUnnamedTag(CXCursor cursor) {
+    if (cursor.kind != CXCursor_StructDecl && cursor.kind != CXCursor_UnionDecl &&
+        cursor.kind != CXCursor_EnumDecl) {
+      return false;
+    }
+    return clang_equalLocations(clang_getRangeStart(clang_getCursorExtent(cursor)),
+                                clang_getCursorLocation(cursor)) != 0;
+  }
+
+  void refer(CXCursor cursor) {
+    const CXCursor target = clang_getCursorReferenced(cursor);
+    const bool isDeclaration = clang_isDeclaration(target.kind) != 0;
+    const CXCursor first = isDeclaration ? clang_getCanonicalCursor(target) : target;
+    // `struct Later *p` refers to a struct whose own cursor is yet to come, or never does.
+    if (cursor.kind == CXCursor_TypeRef && !declared_.contains(first) && kindOf(first.kind) &&
+        parse_.placeOf(clang_getCursorLocation(first))) {
+      declare(first);
+    }
+    if (const auto found = declared_.find(first); found != declared_.end()) {
+      note(cursor, found->second, Role::Reference);
+    } else if (isDeclaration) {
+      const std::string name = take(clang_getCursorSpelling(target));
+      if (!byName_.contains(name)) return;
+      if (const auto place = parse_.spellingOf(clang_getCursorLocation(cursor), name, files_))
+        claimed_.insert(*place);
+    }
+  }
+
+  /// Returns null if the cursor is out of focus.
+  Occurrence* note(CXCursor cursor, Declared& declared, Role role) {
+    const CXSourceLocation location = clang_getCursorLocation(cursor);
+    const std::optional<Place> spelled = parse_.spellingOf(location, declared.name, files_);
+    std::optional<Place> place = spelled ? spelled : parse_.placeOf(location);
+    if (!place || !inFocus_[place->file]) return nullptr;
+    if (spelled) {
+      claimed_.insert(*place);
+    } else {
+      place->end = Lexer(files_.text(place->file), place->begin).next().span.end;
+    }
+    Site site{*place, *place};
+    if (role != Role::Reference || cursor.kind == CXCursor_MacroExpansion) {
+      if (const auto extent = parse_.extentOf(cursor); extent && extent->covers(*place))
+        site.extent = *extent;
+    }
+    return &findings_.occurrences.emplace_back(Occurrence{site, symbolOf(declared), role, !spelled});
+  }
+
+  uint32_t symbolOf(Declared& declared) {
+    if (!declared.symbol) {
+      declared.symbol = findings_.symbols.size();
+      Symbol& symbol = findings_.symbols.emplace_back(describe(declared.cursor, parse_, files_));
+      if (!symbol.scope) symbol.scope = declared.scope;
+    }
+    return *declared.symbol;
+  }
+
+  std::vector<uint32_t> symbolsNamed(std::string_view name) {
+    std::vector<uint32_t> symbols;
+    if (const auto found = byName_.find(std::string(name)); found != byName_.end()) {
+      for (Declared* declared : found->second) symbols.push_back(symbolOf(*declared));
+    }
+    return symbols;
+  }
+
+  void readMacro(CXCursor cursor, Place place) {
+    if (cursor.kind == CXCursor_MacroDefinition) {
+      if (const auto extent = parse_.extentOf(cursor)) macros_.define(files_.text(*extent));
+      declare(cursor);
+    }
+    if (cursor.kind != CXCursor_MacroExpansion || !inFocus_[place.file]) return;
+    const CXCursor definition = clang_getCursorReferenced(cursor);
+    const std::string_view invocation = files_.text(parse_.extentOf(cursor).value_or(place));
+    const auto mentioned = [&](const std::string& name) { return contains(invocation, name); };
+    if (!question_.names.empty() && std::ranges::none_of(question_.names, mentioned)) return;
+    if (!parse_.placeOf(clang_getCursorLocation(definition))) return;
+    // Even a macro that is not asked about tells what becomes of its arguments.
+    Declared& declared =
+        declared_.try_emplace(definition, Declared{definition, take(clang_getCursorSpelling(definition))})
+            .first->second;
+    if (Occurrence* occurrence = note(cursor, declared, Role::Reference))
+      occurrence->expansion = expand(invocation);
+  }
+
+  std::optional<std::string> expand(std::string_view invocation) {
+    const auto tokens = macros_.expand(invocation, false);
+    if (!tokens) return std::nullopt;
+    std::string text;
+    for (const Token& token : *tokens) {
+      if (text.size() > shownExpansionBytes) return text + " ...";
+      const bool wouldJoin = !text.empty() && !token.spelling.empty() && isIdentifierChar(text.back()) &&
+                             isIdentifierChar(token.spelling.front());
+      if (!text.empty() && (token.followsSpace || wouldJoin)) text += ' ';
+      text += token.spelling;
+    }
+    return text;
+  }
+
+  void readSkipped(uint32_t file) {
+    CXSourceRangeList* list =
+        clang_getSkippedRanges(parse_.unit(), clang_getFile(parse_.unit(), files_.path(file)));
+    for (unsigned index = 0; index < list->count; ++index) {
+      const auto begin = parse_.placeOf(clang_getRangeStart(list->ranges[index]));
+      const auto end = parse_.placeOf(clang_getRangeEnd(list->ranges[index]));
+      if (begin && end) findings_.skipped.push_back({file, begin->begin, end->end});
+    }
+    clang_disposeSourceRangeList(list);
+  }
+
+  const Question& question_;
+  const Files& files_;
+  Parse parse_;
+  std::vector<bool> inFocus_;
+  Findings findings_;
+  std::unordered_map<CXCursor, Declared, CursorIdentity, CursorIdentity> declared_;
+  std::unordered_map<std::string, std::vector<Declared*>> byName_;
+  std::set<Place> claimed_;
+  std::vector<Place> scopes_;
+  MacroTable macros_{nullptr};
+};
+
+}  // namespace
+
+Findings survey(const Question& question, Files& files) {
+  return Surveyor(question, files).run();
+}
+
+}  // namespace oclsp::language

@@ -1,0 +1,269 @@
+#include "lsp/language/analysis.hpp"
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "base/strings.hpp"
+#include "lsp/language/doc_comment.hpp"
+#include "lsp/language/reader.hpp"
+#include "lsp/live/live_checks.hpp"
+#include "lsp/source/abridge.hpp"
+
+namespace oclsp::language {
+namespace {
+
+constexpr size_t surveysKept = 12;
+constexpr Milliseconds reviewDelay{500};
+
+/// The generated files that have text of `path`.
+std::vector<uint32_t> filesFrom(const Assembly& assembly, const std::string& path) {
+  const SourceFile* source = assembly.fileAt(path);
+  const std::optional<GeneratedPosition> start =
+      source != nullptr ? assembly.map.toGenerated(path, 0) : std::nullopt;
+  if (!start) return {};
+  return {static_cast<uint32_t>(start->file)};
+}
+
+std::vector<Signature> signaturesIn(const Survey& survey, const std::string& name) {
+  std::vector<Signature> signatures;
+  for (const Symbol& symbol : survey.findings().symbols) {
+    if (symbol.name != name || symbol.signature.label.empty()) continue;
+    if (std::ranges::find(signatures, symbol.signature.label, &Signature::label) != signatures.end())
+      continue;
+    signatures.push_back(symbol.signature);
+    signatures.back().documentation = documentationOf(survey, symbol);
+  }
+  return signatures;
+}
+
+bool sameText(const TextPtr& left, const TextPtr& right) {
+  return left == right || (left && right && left->view() == right->view());
+}
+
+}  // namespace
+
+struct Analysis::State : std::enable_shared_from_this<State> {
+  /// A survey that is under way, for as long as somebody waits for it.
+  struct Flight {
+    std::vector<Done<SurveyPtr>> waiting;
+    Ticket work;
+  };
+
+  /// The latest survey of a file, and what it depends on besides its texts.
+  struct Kept {
+    std::string path;
+    SurveyPtr survey;
+    ProgramPtr program;
+  };
+
+  State(EventLoop& loop, Project& project, LiveChecks& checks, Listener listener)
+      : loop(loop), project(project), checks(checks), listener(std::move(listener)), reviewTimer(loop) {}
+
+  /// Tasks refer to the state, so it owns them, and a ticket only stands for one.
+  template <typename Result>
+  Ticket run(Task<Result> task, Done<Result> done) {
+    const size_t id = ++lastTask;
+    tasks[id] = std::move(task).start(loop, std::move(done));
+    return {this, [weak = weak_from_this(), id](void*) {
+              if (const auto alive = weak.lock()) const auto released = alive->tasks.extract(id);
+            }};
+  }
+
+  bool isCurrent(const Kept& kept) const {
+    const std::vector<ProgramPtr> programs = checks.programsFor(kept.path);
+    const std::vector<DevicePtr> devices = checks.devicesFor(kept.path);
+    const DevicePtr& device = kept.survey->device();
+    if (!programs.empty() && programs.front() != kept.program && *programs.front() != *kept.program)
+      return false;
+    if (!devices.empty() && device && devices.front()->address != device->address) return false;
+    return std::ranges::all_of(kept.survey->assembly().map.sources, [this](const SourcePtr& file) {
+      return file->path().empty() || sameText(file->text(), project.textOf(file->path()));
+    });
+  }
+
+  SurveyPtr currentSurvey(const std::string& path) {
+    const auto found = std::ranges::find(surveys, path, &Kept::path);
+    if (found == surveys.end() || !isCurrent(*found)) return nullptr;
+    surveys.splice(surveys.begin(), surveys, found);
+    return found->survey;
+  }
+
+  Task<SurveyPtr> surveyAfresh(std::string path) {
+    auto preparing = reader->subjectFor(path);
+    const Subject subject = co_await preparing;
+    const size_t began = forgettings;
+    const auto elsewhere = [&path](const SourceFile& file, const FunctionShape&) {
+      return file.path() != path;
+    };
+    Assembly abridged = withoutBodies(*subject.assembly, elsewhere, "");
+    Inquiry inquiry = subject.inquiryAbout(abridged, Lane::File);
+    inquiry.question.focus = filesFrom(abridged, path);
+    auto surveying = reader->survey(subject, std::move(abridged), std::move(inquiry));
+    SurveyPtr survey = co_await surveying;
+    if (survey && began == forgettings) {
+      surveys.remove_if([&path](const Kept& kept) { return kept.path == path; });
+      surveys.push_front({path, survey, subject.program});
+      if (surveys.size() > surveysKept) surveys.pop_back();
+    }
+    co_return survey;
+  }
+
+  Ticket joinFlight(const std::string& path, Done<SurveyPtr> done) {
+    std::shared_ptr<Flight> flight = flights[path].lock();
+    if (!flight || flight->waiting.empty()) {
+      flights[path] = flight = std::make_shared<Flight>();
+      flight->work =
+          run<SurveyPtr>(surveyAfresh(path), [weak = std::weak_ptr(flight)](const SurveyPtr& survey) {
+            for (const Done<SurveyPtr>& waiter : std::exchange(weak.lock()->waiting, {})) waiter(survey);
+          });
+    }
+    flight->waiting.push_back(std::move(done));
+    return flight;
+  }
+
+  Task<SurveyPtr> survey(std::string path) {
+    if (SurveyPtr current = currentSurvey(path)) co_return current;
+    Callback<SurveyPtr> flight([&](Done<SurveyPtr> done) { return joinFlight(path, std::move(done)); });
+    co_return co_await flight;
+  }
+
+  Task<Completions> complete(std::string path, TextPtr text, size_t offset) {
+    auto preparing = reader->subjectFor(path);
+    const Subject subject = co_await preparing;
+    const SourceFile* source = subject.assembly->fileAt(path);
+    if (source == nullptr || !text || !subject.assembly->problem.empty()) co_return Completions{};
+    offset = std::min(offset, text->size());
+    while (offset > 0 && isIdentifierChar(text->view()[offset - 1])) --offset;
+    // The user may have typed on meanwhile.
+    const TextChange change = changeBetween(text->view(), source->text()->view());
+    if (offset > change.replaced.begin) offset = change.shifted(std::max(offset, change.replaced.end));
+
+    const size_t inCode = source->codeOffset(offset);
+    const auto awayFromCursor = [&](const SourceFile& file, const FunctionShape& function) {
+      return &file != source || function.extent.end <= inCode;
+    };
+    const Assembly abridged = withoutBodies(*subject.assembly, awayFromCursor, "");
+    const std::optional<GeneratedPosition> cursor = abridged.map.toGenerated(path, offset);
+    if (!cursor) co_return Completions{};
+    Inquiry inquiry = subject.inquiryAbout(abridged, Lane::Completion);
+    inquiry.question.cursor = {static_cast<uint32_t>(cursor->file), static_cast<uint32_t>(cursor->offset)};
+    // The compiler reads no further than the cursor, so the question stays the same while a word is typed.
+    TextPtr& cut = inquiry.texts[cursor->file];
+    cut = makeText(std::string(cut->view().substr(0, cursor->offset)) + "\n");
+    if (lastCompletion && lastCompletion->first.sameAs(inquiry)) co_return lastCompletion->second;
+
+    auto asking = reader->ask(inquiry);
+    const std::optional<std::string> answer = co_await asking;
+    const std::optional<Completions> completions = answer ? restored<Completions>(*answer) : std::nullopt;
+    if (completions) lastCompletion.emplace(std::move(inquiry), *completions);
+    co_return completions.value_or(Completions{});
+  }
+
+  Task<std::vector<Signature>> signatures(std::string path, std::string name) {
+    if (const SurveyPtr current = currentSurvey(path)) {
+      if (auto found = signaturesIn(*current, name); !found.empty()) co_return found;
+    }
+    auto preparing = reader->subjectFor(path);
+    const Subject subject = co_await preparing;
+    Assembly abridged =
+        withoutBodies(*subject.assembly, [](const SourceFile&, const FunctionShape&) { return true; }, "");
+    Inquiry inquiry = subject.inquiryAbout(abridged, Lane::File);
+    inquiry.question.names.push_back(name);
+    for (uint32_t file = 0; file < inquiry.texts.size(); ++file) {
+      if (contains(inquiry.texts[file]->view(), name)) inquiry.question.focus.push_back(file);
+    }
+    if (inquiry.question.focus.empty()) co_return std::vector<Signature>();
+    auto surveying = reader->survey(subject, std::move(abridged), std::move(inquiry));
+    const SurveyPtr survey = co_await surveying;
+    co_return survey ? signaturesIn(*survey, name) : std::vector<Signature>();
+  }
+
+  void forget() {
+    ++forgettings;
+    flights.clear();
+    if (!std::exchange(surveys, {}).empty()) listener.outdated();
+  }
+
+  void review() {
+    const std::vector<std::string> open = project.openBuffers();
+    bool outdated = false;
+    surveys.remove_if([&](const Kept& kept) {
+      if (std::ranges::find(open, kept.path) == open.end()) return true;
+      if (isCurrent(kept)) return false;
+      outdated = outdated || sameText(kept.survey->assembly().textOf(kept.path), project.textOf(kept.path));
+      return true;
+    });
+    if (outdated) listener.outdated();
+  }
+
+  EventLoop& loop;
+  Project& project;
+  LiveChecks& checks;
+  Listener listener;
+  std::optional<Reader> reader;
+  /// The latest first.
+  std::list<Kept> surveys;
+  /// Those that began after the latest change.
+  std::map<std::string, std::weak_ptr<Flight>> flights;
+  size_t forgettings = 0;
+  std::optional<std::pair<Inquiry, Completions>> lastCompletion;
+  Timer reviewTimer;
+  size_t lastTask = 0;
+  std::map<size_t, Ticket> tasks;
+};
+
+Analysis::Analysis(EventLoop& loop, Project& project, Devices& devices, LiveChecks& checks, Listener listener)
+    : state_(std::make_shared<State>(loop, project, checks, std::move(listener))) {
+  state_->reader.emplace(loop, project, devices, checks, state_->listener.notice,
+                         [weak = std::weak_ptr(state_)] {
+                           if (const auto state = weak.lock()) state->forget();
+                         });
+}
+
+Analysis::~Analysis() = default;
+
+void Analysis::review() {
+  state_->flights.clear();
+  state_->reviewTimer.start(reviewDelay, [state = state_.get()] { state->review(); });
+}
+
+void Analysis::forget() {
+  state_->forget();
+}
+
+Ticket Analysis::survey(const std::string& path, Done<SurveyPtr> done) {
+  return state_->run(state_->survey(path), std::move(done));
+}
+
+Ticket Analysis::search(SearchGoal goal, Done<SearchResult> done) {
+  return state_->run(language::search(*state_->reader, std::move(goal)), std::move(done));
+}
+
+Ticket Analysis::assembly(const std::string& path, Done<AssemblyPtr> done) {
+  return state_->run<Subject>(state_->reader->subjectFor(path),
+                              [done = std::move(done)](const Subject& subject) { done(subject.assembly); });
+}
+
+const std::string& Analysis::problem() const {
+  return state_->reader->problem();
+}
+
+Ticket Analysis::complete(const std::string& path, size_t offset, Done<Completions> done) {
+  return state_->run(state_->complete(path, state_->project.textOf(path), offset), std::move(done));
+}
+
+Ticket Analysis::signatures(const std::string& path, const std::string& name,
+                            Done<std::vector<Signature>> done) {
+  return state_->run(state_->signatures(path, name), std::move(done));
+}
+
+Ticket Analysis::environment(const std::string& path, Done<builtins::Environment> done) {
+  return state_->run<Subject>(
+      state_->reader->subjectFor(path),
+      [done = std::move(done)](const Subject& subject) { done(subject.target->environment()); });
+}
+
+}  // namespace oclsp::language

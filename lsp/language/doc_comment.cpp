@@ -1,0 +1,83 @@
+#include "lsp/language/doc_comment.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/strings.hpp"
+#include "lsp/source/lexer.hpp"
+
+namespace oclsp::language {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+constexpr size_t shownLines = 40;
+
+size_t lineStart(std::string_view text, size_t offset) {
+  return text.substr(0, offset).find_last_of("\r\n") + 1;
+}
+
+/// `start` begins a line that is not the first.
+size_t previousLineStart(std::string_view text, size_t start) {
+  return lineStart(text, start - (text.substr(0, start).ends_with("\r\n") ? 2 : 1));
+}
+
+std::string_view commentAbove(std::string_view text, size_t start) {
+  size_t begin = start;
+  while (begin > 0) {
+    const size_t previous = previousLineStart(text, begin);
+    const std::string_view line = trim(text.substr(previous, begin - previous));
+    if (line.starts_with("//")) {
+      begin = previous;
+      continue;
+    }
+    const size_t opening = begin == start && line.ends_with("*/") ? text.rfind("/*", begin - 1) : npos;
+    if (opening != npos && trim(text.substr(0, opening).substr(lineStart(text, opening))).empty())
+      begin = opening;
+    break;
+  }
+  return text.substr(begin, start - begin);
+}
+
+std::string_view commentAfter(std::string_view text, size_t end) {
+  const size_t at = text.find_first_not_of(" \t;,", end);
+  if (at == npos || text[at] != '/') return {};
+  const Token token = Lexer(text, at).nextOrComment();
+  return token.kind == TokenKind::Comment ? token.spelling : "";
+}
+
+std::string withoutMarkers(std::string_view comment) {
+  const std::string unified = replaceAll(replaceAll(comment, "\r\n", "\n"), "\r", "\n");
+  std::vector<std::string> lines;
+  for (std::string_view rest = unified; !rest.empty() && lines.size() < shownLines;) {
+    std::string_view line = trim(rest.substr(0, rest.find('\n')));
+    rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
+    if (line.ends_with("*/")) line = line.substr(0, line.find_last_not_of('*', line.size() - 2) + 1);
+    line.remove_prefix(std::min(line.find_first_not_of("/*!<"), line.size()));
+    const bool isRule = line.find_first_not_of("-=*/#_ ") == npos;
+    lines.emplace_back(isRule ? "" : trim(line));
+  }
+  return std::string(trim(join(lines, "\n")));
+}
+
+}  // namespace
+
+std::string commentOn(std::string_view text, Span declaration) {
+  const size_t start = lineStart(text, declaration.begin);
+  const std::string_view before = trim(text.substr(start, declaration.begin - start));
+  // What stands above a line is about the first thing on it.
+  const bool first = before.find_first_of("(,;{") == npos;
+  const std::string above = first ? withoutMarkers(commentAbove(text, start)) : "";
+  const bool oneLine = lineStart(text, declaration.end) == start;
+  return above.empty() && oneLine ? withoutMarkers(commentAfter(text, declaration.end)) : above;
+}
+
+std::string documentationOf(const Survey& survey, const Symbol& symbol) {
+  for (const Site& site : {symbol.definition.value_or(symbol.firstDeclaration), symbol.firstDeclaration}) {
+    const std::optional<Location> location = survey.locate(site.extent);
+    std::string comment = location ? commentOn(location->text->view(), location->span) : "";
+    if (!comment.empty()) return comment;
+  }
+  return {};
+}
+
+}  // namespace oclsp::language

@@ -1,0 +1,71 @@
+// Has libclang read the user's units as their devices would.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/task.hpp"
+#include "lsp/language/analysis.hpp"
+#include "lsp/language/target.hpp"
+
+namespace oclsp::language {
+
+/// A unit that is ready for libclang.
+struct Subject {
+  ProgramPtr program;
+  AssemblyPtr assembly;
+  std::shared_ptr<const Target> target;
+
+  /// `abridged` is the assembly, less the bodies that do not matter to the question.
+  Inquiry inquiryAbout(const Assembly& abridged, Lane lane) const;
+};
+
+/// It must outlive its tasks.
+class Reader {
+ public:
+  /// `learned` is called when an answer that was not waited for has come after all.
+  Reader(EventLoop& loop, Project& project, Devices& devices, LiveChecks& checks,
+         std::function<void(const std::string&)> notice, std::function<void()> learned);
+
+  EventLoop& loop() const { return loop_; }
+  Project& project() const { return project_; }
+  const std::string& problem() const { return client_.problem(); }
+
+  /// The unit through which `path` is checked, or else the file by itself.
+  Task<Subject> subjectFor(std::string path);
+  /// With a `path`, the device is also asked about the macros that the unit tests.
+  Task<Subject> subjectOf(ProgramPtr program, Unit unit, std::string path);
+
+  /// Null if libclang fails.
+  Task<SurveyPtr> survey(Subject subject, Assembly abridged, Inquiry inquiry);
+  Callback<std::optional<std::string>> ask(const Inquiry& inquiry);
+  Callback<bool> indexed();
+  /// Lets the loop do what else is waiting.
+  Callback<bool> yield();
+
+ private:
+  /// Gets a callback, which returns whether its answer was still awaited.
+  template <typename Result>
+  using Begin = std::function<void(std::function<bool(Result)>)>;
+
+  /// Gives up after a few seconds, and much sooner while an earlier answer is overdue.
+  template <typename Result>
+  Callback<std::optional<Result>> briefly(Begin<Result> begin);
+  Callback<std::optional<bool>> brieflyIndexed();
+  std::shared_ptr<Target> targetFor(const DevicePtr& device, const Unit& unit);
+
+  EventLoop& loop_;
+  Project& project_;
+  Devices& devices_;
+  LiveChecks& checks_;
+  std::function<void()> learned_;
+  ClangClient client_;
+  std::map<std::pair<DevicePtr, std::string>, std::shared_ptr<Target>> targets_;
+  std::shared_ptr<unsigned> overdue_ = std::make_shared<unsigned>();
+};
+
+}  // namespace oclsp::language

@@ -1,0 +1,19 @@
+// Reasons to refuse a rename. Each function gives a sentence for the user, or nothing if it sees no reason.
+#pragma once
+
+#include <string>
+
+#include "lsp/language/survey.hpp"
+
+namespace oclsp::language {
+
+/// Whether a symbol of this kind can be called `name` at all.
+std::string objectionToName(const std::string& name, SymbolKind kind);
+
+/// Whether every occurrence that the survey has can be edited.
+std::string objectionToEditing(const Survey& survey, const Symbol& symbol);
+
+/// That, and whether any name would come to mean something else. The survey must cover both names.
+std::string objectionToRename(const Survey& survey, const Symbol& symbol, const std::string& newName);
+
+}  // namespace oclsp::language

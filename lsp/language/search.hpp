@@ -1,0 +1,42 @@
+// Follows one symbol through all the programs that share it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/task.hpp"
+#include "lsp/language/survey.hpp"
+
+namespace oclsp::language {
+
+class Reader;
+
+struct SearchGoal {
+  /// One occurrence of the symbol.
+  Location origin;
+  std::string name;
+  /// For a rename: what the symbol is to be called.
+  std::string newName;
+  /// Stop at the first unit that has a definition.
+  bool definitionOnly = false;
+};
+
+struct Reference {
+  Location location;
+  Role role = Role::Reference;
+};
+
+struct SearchResult {
+  /// By file and position.
+  std::vector<Reference> references;
+  /// Why some may be missing, as a sentence. Empty if the search was complete.
+  std::string failure;
+  /// Why giving it the new name would break something, as a sentence. Empty if nothing speaks against it.
+  std::string objection;
+};
+
+/// Symbols of two units are one if they share an occurrence, as in a common header, or if the units are
+/// linked.
+Task<SearchResult> search(Reader& reader, SearchGoal goal);
+
+}  // namespace oclsp::language
