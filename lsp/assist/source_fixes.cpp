@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -38,21 +39,30 @@ std::string_view suggestedName(const Diagnostic& diagnostic) {
   return std::ranges::all_of(name, isIdentifierChar) ? withoutPoclPrefix(name) : "";
 }
 
-/// Compilers that declare built-ins only on demand have none to suggest.
-std::string_view nearestBuiltin(std::string_view name) {
-  constexpr size_t shortest = 4;
-  if (name.size() < shortest || builtins::find(name) != nullptr) return {};
-  std::string_view nearest;
-  size_t least = name.size() < 2 * shortest ? 2 : 3;
-  for (const builtins::Builtin& builtin : builtins::all()) {
-    const size_t size = builtin.name.size();
-    if (builtin.kind == builtins::Kind::Attribute || size + least <= name.size() ||
-        name.size() + least <= size)
-      continue;
-    if (const size_t distance = editDistance(name, builtin.name); distance < least) {
-      least = distance;
-      nearest = builtin.name;
+/// For when the compiler suggests nothing: of the words in `before` and then of the built-ins, those that are
+/// closest to `name`.
+std::vector<std::string_view> nearestNames(std::string_view name, std::string_view before, bool isMember) {
+  constexpr size_t mostOffered = 3;
+  constexpr size_t longest = 100;
+  if (name.size() < 3 || name.size() > longest) return {};
+  std::vector<std::string_view> nearest;
+  size_t least = name.size() < 5 ? 1 : 2;
+  const auto consider = [&](std::string_view other) {
+    if (other == name || other.size() + least < name.size() || name.size() + least < other.size()) return;
+    const size_t distance = editDistance(name, other);
+    if (distance < least) nearest.clear();
+    least = std::min(least, distance);
+    if (distance == least && nearest.size() < mostOffered && std::ranges::count(nearest, other) == 0) {
+      nearest.push_back(other);
     }
+  };
+  Lexer lexer(before);
+  for (Token word = lexer.next(); word.kind != TokenKind::End; word = lexer.next()) {
+    if (word.kind == TokenKind::Identifier && builtins::find(word.spelling) == nullptr)
+      consider(word.spelling);
+  }
+  for (const builtins::Builtin& builtin : builtins::all()) {
+    if (!isMember && builtin.kind != builtins::Kind::Attribute) consider(builtin.name);
   }
   return nearest;
 }
@@ -103,10 +113,13 @@ class SourceFixer {
     // A built-in that this device or version lacks is spelled rightly.
     if (isAboutUnknownName(diagnostic_) && builtins::find(written) != nullptr) return;
     if (const std::string_view suggested = suggestedName(diagnostic_); !suggested.empty()) {
-      offerReplacement(*span, suggested);
-    } else if (isAboutUnknownName(diagnostic_)) {
-      if (const auto nearest = nearestBuiltin(written); !nearest.empty())
-        offerReplacement(*span, nearest, false);
+      return offerReplacement(*span, suggested);
+    }
+    const bool isMember = diagnostic_.message.starts_with("no member named");
+    if (!isMember && !isAboutUnknownName(diagnostic_)) return;
+    const std::string_view before = file_.code({0, diagnostic_.location.span.begin});
+    for (const std::string_view name : nearestNames(written, before, isMember)) {
+      offerReplacement(*span, name, false);
     }
   }
 
@@ -142,28 +155,46 @@ class SourceFixer {
     offer("Insert ';'", insertion(byEdg || closesBlock || startsStatement ? before.span.end : span.end, ";"));
   }
 
-  /// Before the first code, and before the comment that stands directly above that. After an include guard.
-  size_t placeForPragma() const {
+  size_t endOfGuard() const {
     const Outline& outline = file_.outline();
-    const bool isGuarded = !outline.guard.empty() && outline.directives.size() > 1;
+    return !outline.guard.empty() && outline.directives.size() > 1 ? outline.directives[1].span.end : 0;
+  }
+
+  /// Before the first code after `from`, and before the comment that stands directly above that.
+  size_t placeForPragma(size_t from) const {
     const std::string_view code = file_.code();
-    size_t end = isGuarded ? outline.directives[1].span.end : 0;
+    size_t end = from;
     std::optional<size_t> paragraph;
     Lexer lexer(code, end);
     while (true) {
       const Token token = lexer.nextOrComment();
       const auto lineBreaks = std::ranges::count(code.substr(end, token.span.begin - end), '\n');
-      if (lineBreaks > 1 || (!paragraph && (lineBreaks > 0 || !isGuarded))) paragraph = token.span.begin;
+      if (lineBreaks > 1 || (!paragraph && (lineBreaks > 0 || from == 0))) paragraph = token.span.begin;
       if (token.kind != TokenKind::Comment) return paragraph.value_or(token.span.begin);
       end = token.span.end;
     }
+  }
+
+  /// The last word of the latest pragma before the diagnostic that turns the extension off.
+  std::optional<Token> latestDisabling(std::string_view extension) const {
+    std::optional<Token> latest;
+    Lexer lexer(file_.code({0, diagnostic_.location.span.begin}));
+    for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+      if (!token.is("EXTENSION")) continue;
+      const Token name = lexer.next();
+      lexer.next();
+      const Token behaviour = lexer.next();
+      if ((name.is(extension) || name.is("all")) && behaviour.is("disable")) latest = behaviour;
+    }
+    return latest;
   }
 
   void enableExtension() {
     const std::string extension = advisedWord(diagnostic_, "#pragma OPENCL EXTENSION ");
     if (extension.empty()) return;
     const Text& text = *file_.text();
-    const size_t at = placeForPragma();
+    const std::optional<Token> disabling = latestDisabling(extension);
+    const size_t at = placeForPragma(disabling ? disabling->span.end : endOfGuard());
     const Span line = text.lineSpan(text.positionOf(at, ColumnUnit::Byte).line);
     const std::string_view indentation = text.slice({line.begin, at});
     const std::string newLine = lineEndingOf(text.view());

@@ -1,0 +1,180 @@
+"""Each fix is applied as an editor would apply it, and must make the real compiler content."""
+
+import json
+
+import pytest
+
+from support.editor import CAPABILITIES
+from support.workspace import apply_edits
+
+CREATES_FILES = {
+    **CAPABILITIES,
+    "workspace": {
+        **CAPABILITIES["workspace"],
+        "workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]}},
+}
+
+
+def actions(editor, name="main.cl", **context):
+    """By title, for the first diagnostic."""
+    diagnostic = editor.diagnostics(name)[0]
+    found = editor.request("textDocument/codeAction", {
+        **editor.document(name), "range": diagnostic["range"],
+        "context": {"diagnostics": [diagnostic], **context}})
+    assert all(diagnostic in action["diagnostics"] and action["kind"] == "quickfix" for action in found[:1])
+    return {action["title"]: action for action in found}
+
+
+def fix(editor, title, name="main.cl"):
+    """Applies the fix, and returns the new text of the file that it changed."""
+    (uri, edits), = actions(editor, name)[title]["edit"]["changes"].items()
+    if uri == editor.uri(name):
+        editor.change(name, apply_edits(editor.text(name), edits))
+        return editor.text(name)
+    assert uri == editor.uri("oclsp.json")
+    before = editor.text("oclsp.json") if editor.workspace.path("oclsp.json").exists() else ""
+    editor.write_on_disk("oclsp.json", apply_edits(before, edits))
+    return editor.text("oclsp.json")
+
+
+def test_mistyped_names_and_missing_semicolons(edit, driver):
+    editor = edit("""
+        kernel void run(global int *v, int count) {
+          /* é😀 */ v[0] = cuont;
+          v[1] = get_globl_id(0);
+          int i = 0 // no semicolon
+          v[i] = 2;
+        }
+    """, drivers=driver)
+    assert "v[0] = count;" in fix(editor, "Change 'cuont' to 'count'")
+    assert "get_global_id(0)" in fix(editor, "Change 'get_globl_id' to 'get_global_id'")
+    assert "int i = 0; // no" in fix(editor, "Insert ';'")
+    assert editor.errors() == []
+
+
+@pytest.mark.parametrize("broken, title, mended", [
+    ("void f(int a) { a = 1}", "Insert ';'", "void f(int a) { a = 1;}"),
+    ("int f(int a) { return (a)\n}", "Insert ';'", "int f(int a) { return (a);\n}"),
+    ("void f() { int a[] = {1}\n}", "Insert ';'", "void f() { int a[] = {1};\n}"),
+    ("struct S { int a; }\nint f();", "Insert ';'", "struct S { int a; };\nint f();"),
+    ("struct S { int a; }; int f(struct S *s) { return s.a; }", "Change '.' to '->'",
+     "struct S { int a; }; int f(struct S *s) { return s->a; }"),
+    ("struct S { int size; }; int f(struct S s) { return s.sise; }", "Change 'sise' to 'size'",
+     "struct S { int size; }; int f(struct S s) { return s.size; }"),
+    ("#define N cuont\nint f(int count) { return N; }", "Change 'cuont' to 'count'",
+     "#define N count\nint f(int count) { return N; }"),
+])
+def test_small_slips(edit, broken, title, mended):
+    editor = edit(broken)
+    assert fix(editor, title) == mended
+    assert editor.errors() == []
+
+
+HALF = "kernel void run(global half *v) { half h = 1; v[0] = h; }"
+PRAGMA = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable"
+ALL_OFF = "#pragma OPENCL EXTENSION all : disable"
+
+
+@pytest.mark.parametrize("before, after", [
+    (f"// Licence.\r\n\r\n// Runs.\r\n{HALF}", f"// Licence.\r\n\r\n{PRAGMA}\r\n// Runs.\r\n{HALF}"),
+    (f"#ifndef G\n#define G // guard\n{HALF}\n#endif",
+     f"#ifndef G\n#define G // guard\n{PRAGMA}\n{HALF}\n#endif"),
+    (f'R"({HALF})"', f'R"(\n{PRAGMA}\n{HALF})"'),
+    (f"STRINGIFY(\n{HALF})", f'STRINGIFY(\n_Pragma("{PRAGMA[8:]}")\n{HALF})'),
+    (f"{ALL_OFF}\n{HALF}", f"{ALL_OFF}\n{PRAGMA}\n{HALF}"),
+], ids=["comments", "guard", "raw string", "stringified", "disabled"])
+def test_a_missing_pragma(edit, workspace, before, after):
+    # Intel's compiler starts with its extensions enabled. The prelude makes it start as the standard says.
+    workspace.write_file("oclsp.json", json.dumps({"programs": [{"files": ["main.cl"], "prelude": ALL_OFF}]}))
+    editor = edit(before, drivers="intel")
+    assert fix(editor, "Enable cl_khr_fp16") == after
+    assert editor.errors() == []
+
+
+def test_no_pragma_is_offered_for_an_extension_that_the_device_lacks(edit):
+    assert actions(edit(HALF, drivers="pocl")) == {}
+
+
+def test_a_fix_in_a_fragment_after_a_prelude(edit):
+    editor = edit("""
+        //@ oclsp.json
+        {"programs": [{"files": ["main.cl"], "prelude": "typedef float real;\\n", "prepend": ["common.cl"]}]}
+        //@ main.cl
+        kernel void run(global real *v) { v[0] = twice(v[0]); }
+        //@ common.cl
+        real twice(real value) { return 2 * valeu; }
+    """)
+    assert actions(editor, "common.cl", only=["refactor"]) == {}
+    assert "2 * value;" in fix(editor, "Change 'valeu' to 'value'", "common.cl")
+    assert editor.errors("common.cl") == []
+
+
+@pytest.mark.parametrize("before, after", [
+    ('{\n  "options": "-w" // quiet\n}\n', '{\n  "options": "-w -cl-std=CL2.0" // quiet\n}\n'),
+    ('{"programs": [{"files": "main.cl", /* old */ "options": ["-cl-std=CL1.2"]}]}\n',
+     '{"programs": [{"files": "main.cl", /* old */ "options": ["-cl-std=CL2.0"]}]}\n'),
+], ids=["added", "replaced"])
+def test_the_language_version(edit, before, after):
+    editor = edit(f"//@ oclsp.json\n{before}//@ main.cl\n"
+                  "kernel void run(global int *v) { v[get_global_linear_id()] = 1; }", drivers="intel")
+    assert fix(editor, "Set -cl-std=CL2.0 in oclsp.json") == after
+    assert editor.errors() == []
+
+
+def test_an_include_folder_and_defines(edit):
+    editor = edit("""
+        //@ oclsp.json
+        {
+          // For the host's sake.
+          "defines": {"UNUSED": 0} // so far
+        }
+        //@ new version/util/gain.h
+        #define GAIN 2
+        //@ old/util/gain.h
+        //@ src/main.cl
+        #include "util/gain.h"
+        #include <for_the_ide.h>
+        kernel void run(global real *v) {
+          v[0] = GAIN * TILE;
+        }
+    """)
+    name = "src/main.cl"
+    assert "Add 'old' to the include folders in oclsp.json" in actions(editor, name)
+    fix(editor, "Add 'new version' to the include folders in oclsp.json", name)
+    fix(editor, "Ignore the include of 'for_the_ide.h' in oclsp.json", name)
+    fix(editor, "Define real as float in oclsp.json", name)
+    assert fix(editor, "Define TILE as 1 in oclsp.json", name).splitlines() == [
+        "{",
+        "  // For the host's sake.",
+        '  "defines": {"UNUSED": 0, "real": "float", "TILE": 1}, // so far',
+        '  "includeDirs": ["new version"],',
+        '  "ignoreIncludes": ["for_the_ide.h"]',
+        "}"]
+    assert editor.errors(name) == []
+
+
+def test_linking_a_sibling_creates_the_settings(edit):
+    editor = edit("""
+        //@ k/noise.cl
+        float noise(float x) { return x; }
+        //@ k/main.cl
+        float noise(float x);
+        kernel void run(global float *v) { v[0] = noise(v[0]); }
+    """, capabilities=CREATES_FILES)
+    action = actions(editor, "k/main.cl")["Link with k/noise.cl in a new oclsp.json"]
+    create, change = action["edit"]["documentChanges"]
+    uri = editor.uri("oclsp.json")
+    assert (create, change["textDocument"]) == ({"kind": "create", "uri": uri}, {"uri": uri, "version": None})
+    settings = apply_edits("", change["edits"])
+    assert json.loads(settings) == {"programs": [{"files": ["k/main.cl", "k/noise.cl"], "link": True}]}
+
+    editor.execute(action["command"]["command"], *action["command"]["arguments"])
+    assert [shown["uri"] for shown in editor.received("window/showDocument")] == [uri]
+    editor.write_on_disk("oclsp.json", settings)
+    assert editor.diagnostics("k/main.cl") == []
+
+
+def test_a_mistyped_key_in_the_settings(edit):
+    editor = edit('//@ oclsp.json\n{"includeDir": []}\n//@ main.cl\nkernel void run() {}')
+    editor.open("oclsp.json", language="jsonc")
+    assert fix(editor, "Change 'includeDir' to 'includeDirs'", "oclsp.json") == '{"includeDirs": []}\n'
