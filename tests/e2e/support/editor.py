@@ -215,6 +215,10 @@ class Editor(Client):
     def errors(self, name: str = "main.cl") -> list[Json]:
         return self.diagnostics(name, ERROR)
 
+    def error_texts(self, name: str = "main.cl") -> list[str]:
+        """The text under each error."""
+        return [self.text_in(name, error["range"]) for error in self.errors(name)]
+
     def warnings(self, name: str = "main.cl") -> list[Json]:
         return self.diagnostics(name, WARNING)
 

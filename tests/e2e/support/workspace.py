@@ -17,6 +17,9 @@ from typing import Any
 
 Json = Any
 
+#: A compiler never finishes expanding M60.
+MACRO_BOMB = "#define M0 1 +\n" + "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(60))
+
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

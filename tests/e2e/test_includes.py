@@ -1,0 +1,267 @@
+"""Live diagnostics in kernels and in the headers that they include."""
+
+import shutil
+
+import pytest
+
+from support.editor import CREATED, DELETED
+
+CHAIN = """
+    //@ lib/inner.h
+    #pragma once
+    float inner(float x) { return x * 2; }
+    //@ lib/outer.h
+    #include "inner.h"
+    float outer(float x) { return inner(x); }
+    //@ main.cl
+    #include "lib/outer.h"
+    kernel void run(global float *v) { v[0] = outer(v[0]); }
+    """
+
+
+def places(outcome):
+    return [(d["file"], d["line"]) for d in outcome.json()["diagnostics"] if d["severity"] == "error"]
+
+
+def test_an_error_appears_on_its_token_and_clears(edit, driver):
+    editor = edit(CHAIN, open=["main.cl", "lib/inner.h"], drivers=driver)
+    assert editor.diagnostics() == []
+
+    editor.replace("main.cl", "v[0]);", "v[0]) *\t/* é😀 */ @{gian@};")
+    assert "gian" in editor.expect_marked()[0]["message"]
+    editor.replace("main.cl", "gian", "3")
+    editor.expect_marked()
+
+    editor.replace("lib/inner.h", "2", "@{gain@}")
+    [error] = editor.expect_marked("lib/inner.h")
+    [echo] = editor.errors("main.cl")
+    assert "gain" in error["message"] and "gain" in echo["message"] and "oclsp_" not in str(echo)
+    assert editor.text_in("main.cl", echo["range"]) == '"lib/outer.h"'
+    editor.replace("lib/inner.h", "gain", "4")
+    editor.expect_marked()
+    assert editor.diagnostics("lib/outer.h") == []
+
+
+def test_every_kind_of_include_needs_no_settings(edit, driver):
+    editor = edit("""
+        //@ shared/up.h
+        #pragma once
+        constant int up = 1;
+        //@ k/with space/a b.h
+        #include "../../shared/up.h"
+        constant int spaced = 2;
+        //@ k/angled.h
+        constant int angled = 3;
+        //@ k/red/util.h
+        constant int red = 4;
+        //@ k/red/all.h
+        #include "util.h"
+        //@ k/blue/util.h
+        constant int blue = 5;
+        //@ k/blue/all.h
+        #include "util.h"
+        //@ rooted.h
+        constant int rooted = 6;
+        //@ far/away/unique.h
+        constant int unique = 7;
+        //@ k/computed.h
+        constant int computed = 8;
+        //@ k/body.inc
+        v[1] = 9;
+        //@ k/empty.h
+        //@ k/main.cl
+        #include "../shared/up.h"
+        #include "with space/a b.h"
+        #include <angled.h>
+        #include "red/all.h"
+        #  include "./blue/all.h" // one name in two folders
+        #include "rooted.h"
+        #include "unique.h"
+        #include "empty.h"
+        #define QUOTE(x) #x
+        #define HEADER(x) QUOTE(x.h)
+        #include HEADER(computed)
+        // #include "commented.h"
+        /*
+        #include "commented.h"
+        */
+        #ifndef __OPENCL_VERSION__
+        #include <stdio.h>
+        #include "../../../dead.h"
+        #endif
+        kernel void run(global int *v) {
+          v[0] = up + spaced + angled + red + blue + rooted + unique + computed;
+        #include "body.inc"
+        }
+        """, drivers=driver)
+    assert editor.diagnostics("k/main.cl") == []
+    editor.replace("k/main.cl", '"empty.h"', '@{"../absent.h"@}')
+    assert "'../absent.h' file not found" in editor.expect_marked()[0]["message"]
+
+
+def test_the_disk_takes_over_when_a_header_is_closed(edit):
+    editor = edit(CHAIN, open=["main.cl", "lib/inner.h"])
+    editor.change("lib/inner.h", "float inner(float x) { return @{gain@}; }")
+    editor.expect_marked("lib/inner.h")
+    editor.write_on_disk("lib/inner.h", "float inner(float x) { return x; }")
+    editor.expect_marked("lib/inner.h")
+    editor.close("lib/inner.h")
+    editor.expect_marked("main.cl", "lib/inner.h")
+
+
+def test_headers_are_followed_on_disk(edit):
+    editor = edit(CHAIN)
+    editor.expect_marked()
+    editor.write_on_disk("lib/inner.h", "float inner(float x) { return @{gain@}; }")
+    editor.expect_marked("lib/inner.h")
+    editor.delete_on_disk("lib/inner.h")
+    assert editor.error_texts("lib/outer.h") == ['"inner.h"']
+    assert editor.diagnostics("lib/inner.h") == []
+    editor.write_on_disk("elsewhere/inner.h", "float inner(float x) { return x; }")
+    editor.expect_marked("main.cl", "lib/outer.h")
+    editor.write_on_disk("lib/inner.h", "@{flaot@} inner(float x) { return x; }")
+    editor.expect_marked("lib/inner.h")
+    editor.close()
+    assert editor.diagnostics("lib/inner.h") == []
+
+
+def test_a_whole_folder_may_come_and_go(edit, workspace):
+    editor = edit(CHAIN)
+    editor.expect_marked()
+    shutil.move(workspace.path("lib"), workspace.root.parent)
+    editor.report_on_disk("lib", DELETED)
+    assert editor.error_texts() == ['"lib/outer.h"']
+    workspace.path("vendor").mkdir()
+    shutil.move(workspace.root.parent / "lib", workspace.path("vendor"))
+    editor.report_on_disk("vendor", CREATED)
+    editor.expect_marked()
+
+
+def test_a_header_that_was_never_saved_counts(edit):
+    editor = edit('#include @{"new.h"@}\nkernel void run(global int *v) { v[0] = ONE; }')
+    editor.expect_marked()
+    editor.open("new.h", "#define ONE 1")
+    assert editor.errors() == []
+    editor.close("new.h")
+    editor.expect_marked()
+
+
+def test_a_header_rebuilds_all_of_its_open_users_and_no_others(edit):
+    editor = edit("""
+        //@ one.h
+        #define ONE 1
+        //@ a.cl
+        #include "one.h"
+        kernel void a(global int *v) { v[0] = @{ONE@}; }
+        //@ b.cl
+        #include "one.h"
+        kernel void b(global int *v) { v[0] = @{ONE@}; }
+        //@ other.cl
+        kernel void other() {}
+        """, open=["a.cl", "b.cl", "other.cl", "one.h"])
+    editor.settle()
+    since = len(editor.messages)
+    editor.change("one.h", "#define UNO 1")
+    editor.expect_marked()
+    assert editor.publications("other.cl", since) == []
+
+
+def test_an_ambiguous_include_names_the_candidates(edit):
+    editor = edit('//@ x/a.h\n//@ y/a.h\n//@ main.cl\n#include @{"a.h"@}\nkernel void run() {}')
+    [error] = editor.expect_marked()
+    assert "x/a.h, y/a.h" in error["message"] and "includeDirs" in error["message"]
+
+
+def test_a_computed_include_follows_the_settings_and_the_device(edit):
+    editor = edit("""
+        //@ oclsp.json
+        {"options": "-D INCLUDE_PATH=${root}/inc -cl-fast-relaxed-math"}
+        //@ inc/vendor.h
+        #ifdef __FAST_RELAXED_MATH__
+        #define COMPARE M2S(INCLUDE_PATH/fast.cl)
+        #else
+        #define COMPARE M2S(INCLUDE_PATH/exact.cl)
+        #endif
+        //@ inc/exact.cl
+        not chosen
+        //@ inc/fast.cl
+        v[0] = @{gain@};
+        //@ main.cl
+        #define XM2S(x) #x
+        #define M2S(x) XM2S(x)
+        #include M2S(INCLUDE_PATH/vendor.h)
+        kernel void run(global int *v) {
+        #include COMPARE
+        }
+        """)
+    editor.expect_marked("inc/fast.cl", "inc/exact.cl")
+    assert editor.error_texts() == ["COMPARE"]
+
+
+@pytest.mark.parametrize("encoding, ending", [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("latin-1", "\r")])
+def test_a_header_may_be_saved_in_any_common_way(edit, workspace, encoding, ending):
+    editor = edit('//@ a.h\n// café\n#line 40 "old.h"\n/* é */ constant int a = @{b@};\n'
+                  '//@ main.cl\n#include "a.h"\nkernel void run() {}', open=[])
+    workspace.write_file("a.h", workspace["a.h"].text.replace("\n", ending).encode(encoding))
+    editor.open()
+    assert [error["range"] for error in editor.errors("a.h")] == workspace["a.h"].ranges()
+
+
+PARTS = """
+    //@ oclsp.json
+    {"programs": [{"files": ["joined.cl"], "prelude": "typedef float real;", "prepend": ["fragment.cl"]}]}
+    //@ fragment.cl
+    real halve(real x) { return x / 2; }
+    //@ joined.cl
+    kernel void joined(global real *v) { v[0] = halve(v[0]); }
+    //@ inc/needs_type.h
+    number twice(number x) { return 2 * x; }
+    //@ inc/body.cl
+    v[0] = twice(v[0]);
+    //@ user.cl
+    typedef int number;
+    #include "inc/needs_type.h"
+    kernel void user(global number *v) {
+    #include "inc/body.cl"
+    }
+    //@ host.h
+    #include <vector>
+    //@ unused.cl
+    int unused(int x) { return @{y@}; }
+    """
+
+
+@pytest.mark.parametrize("name", ["inc/needs_type.h", "inc/body.cl", "fragment.cl"])
+def test_a_part_opened_alone_is_checked_through_its_user(edit, name):
+    editor = edit(PARTS, open=name)
+    editor.expect_marked()
+    assert not any(publication["diagnostics"] for publication in editor.publications(name))
+    editor.replace(name, ";", " + @{gain@};")
+    editor.expect_marked()
+
+
+def test_an_unused_kernel_file_is_checked_and_an_unused_header_is_not(edit):
+    editor = edit(PARTS, open=["unused.cl", "host.h"])
+    editor.expect_marked("unused.cl")
+    assert editor.diagnostics("host.h") == []
+
+
+def test_a_header_is_checked_for_as_long_as_a_kernel_includes_it(edit):
+    editor = edit("//@ a.h\nconstant int a = @{b@};\n//@ main.cl\nkernel void run() {}",
+                  open=["a.h", "main.cl"])
+    assert editor.diagnostics("a.h") == []
+    editor.replace("main.cl", "kernel", '#include "a.h"\nkernel')
+    editor.save()
+    editor.close()
+    editor.expect_marked("a.h")
+    editor.write_on_disk("main.cl", "kernel void run() {}")
+    assert editor.diagnostics("a.h") == []
+
+
+def test_check_on_a_folder_builds_no_part_alone(oclsp, workspace):
+    workspace.write(PARTS)
+    outcome = oclsp("check", "--format", "json")
+    assert (outcome.status, places(outcome)) == (1, [("unused.cl", 1)])
+    assert oclsp("check", "inc", "fragment.cl", "inc/needs_type.h").status == 0
+    workspace.write_file("fragment.cl", "\nreal halve(real x) { return y; }")
+    assert places(oclsp("check", "--format", "json", "fragment.cl")) == [("fragment.cl", 2)]

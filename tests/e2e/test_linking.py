@@ -1,0 +1,103 @@
+"""The link on open and on save, and programs of several units."""
+
+import json
+
+import pytest
+
+from support.editor import WARNING
+
+CALLER = "float noise(float x);\nkernel void run(global float *v) { v[0] = noise(v[0]); }\n"
+NOISE = "float noise(float x) { return x * 3; }\n"
+
+
+def linked(*files, **keys):
+    return "//@ oclsp.json\n" + json.dumps({"programs": [{"files": files, "link": True, **keys}]}) + "\n"
+
+
+def test_a_save_reports_an_undefined_function(edit, driver):
+    editor = edit('//@ one.h\n#define ONE 1\n//@ main.cl\n#include "one.h"\n' + CALLER + NOISE,
+                  drivers=driver)
+    editor.expect_marked()
+    editor.replace("main.cl", NOISE, "")
+    editor.expect_marked()
+    editor.save()
+    assert editor.error_texts() == ["noise"]
+    editor.change("main.cl", CALLER + NOISE)
+    editor.save()
+    editor.expect_marked()
+
+
+def test_a_link_result_stays_until_an_edit_makes_it_stale(edit):
+    editor = edit(CALLER)
+    assert editor.error_texts() == ["noise"]
+    editor.replace("main.cl", "float noise", "// a new first line\nfloat noise")
+    assert editor.error_texts() == ["noise"]
+    editor.change("main.cl", editor.text() + NOISE)
+    editor.expect_marked()
+
+
+@pytest.mark.parametrize("when, on_open, on_save", [("save", [], ["noise"]), ("never", [], [])])
+def test_the_settings_say_when_to_link(edit, when, on_open, on_save):
+    editor = edit(CALLER, settings={"linkOn": when})
+    assert editor.error_texts() == on_open
+    editor.save()
+    assert editor.error_texts() == on_save
+
+
+def test_check_links_unless_told_not_to(oclsp, workspace):
+    workspace.write(CALLER)
+    assert oclsp("check", "--no-link").status == 0
+    outcome = oclsp("check")
+    assert outcome.status == 1 and "noise" in outcome.stdout
+
+
+def test_units_are_linked_and_their_faults_are_marked(edit, driver):
+    editor = edit(f"{linked('main.cl', 'noise.cl')}//@ noise.cl\n{NOISE}//@ main.cl\n{CALLER}",
+                  open=["main.cl", "noise.cl"], drivers=driver)
+    assert editor.diagnostics() == editor.diagnostics("noise.cl") == []
+
+    editor.change("noise.cl", NOISE.replace("noise", "nosie"))
+    editor.save("noise.cl")
+    assert editor.error_texts() == ["noise"]
+
+    editor.change("noise.cl", NOISE)
+    editor.change("main.cl", CALLER + NOISE)
+    editor.save()
+    marked = editor.error_texts() + editor.error_texts("noise.cl")
+    # Rusticl 22.3 accepts a function that is defined twice.
+    assert set(marked) == (set() if driver.name == "rusticl" else {"noise"})
+
+
+def test_an_edit_recompiles_only_its_unit(edit):
+    editor = edit(f"{linked('main.cl', 'noise.cl')}//@ noise.cl\n{NOISE}//@ main.cl\n{CALLER}",
+                  open=["main.cl", "noise.cl"])
+    editor.settle()
+    since = len(editor.messages)
+    editor.replace("noise.cl", "3", "@{gain@}")
+    editor.expect_marked()
+    assert editor.publications("main.cl", since) == []
+
+
+def test_a_library_may_leave_functions_undefined(oclsp, workspace, driver):
+    workspace.write(f"{linked('main.cl', 'more.cl', library=True)}"
+                    f"//@ more.cl\nint one(void) {{ return 1; }}\n//@ main.cl\n{CALLER}")
+    outcome = oclsp("check", "--format", "json", drivers=driver)
+    assert (outcome.status, outcome.json()["diagnostics"]) == (0, [])
+
+
+@pytest.mark.parametrize("name", ["intel", "pocl"])
+def test_a_function_of_a_sibling_is_a_warning_that_says_how_to_link(edit, name):
+    editor = edit(f"//@ noise.cl\n{NOISE}//@ main.cl\n{CALLER}", drivers=name)
+    [warning] = editor.diagnostics()
+    assert warning["severity"] == WARNING and editor.text_in("main.cl", warning["range"]) == "noise"
+    advice = warning["message"]
+    editor.write_on_disk("oclsp.json", '{"programs": [%s]}' % advice[advice.index("{"):advice.index("}") + 1])
+    assert editor.diagnostics() == []
+
+
+def test_a_sibling_hides_no_function_that_is_defined_nowhere(oclsp, workspace):
+    workspace.write(f"//@ noise.cl\n{NOISE}//@ main.cl\n{CALLER}"
+                    "float lost(void);\nkernel void other(global float *v) { v[0] = lost(); }")
+    outcome = oclsp("check", "--format", "json", "main.cl", drivers="pocl")
+    found = {d["severity"]: d["message"] for d in outcome.json()["diagnostics"]}
+    assert outcome.status == 1 and "noise.cl" in found["warning"] and "lost" in found["error"]
