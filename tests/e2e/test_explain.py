@@ -17,7 +17,8 @@ LOG = "<kernel>:2:10: error: use of undeclared identifier 'gian'\n"
 @pytest.fixture
 def explain(oclsp):
     def run(log, *arguments, format="json", source="main.cl"):
-        return oclsp("explain", "-", "--source", source, "--format", format, *arguments, stdin=log, drivers=[])
+        return oclsp("explain", "-", "--source", source, "--format", format, *arguments, stdin=log,
+                     drivers=[])
     return run
 
 
@@ -42,7 +43,7 @@ def marked(explain, workspace):
     "2026-01-02T03:04:05.678Z <source>:2:10: error: use of undeclared identifier 'gian'",
     "Build log: <program source>:2:10: error: use of undeclared identifier 'gian'",
     "Error: 3:2:10: error: use of undeclared identifier 'gian'",
-    "\x1b[1minput.cl:2:10: \x1b[0m\x1b[0;1;31merror: \x1b[0m\x1b[1muse of undeclared identifier 'gian'\x1b[0m",
+    "\x1b[1minput.cl:2:10: \x1b[0m\x1b[0;1;31merror: \x1b[0m\x1b[1mundeclared 'gian'\x1b[0m",
     "Traceback (most recent call last):\n  File \"app.py\", line 4, in <module>\n"
     "app.py:46: UserWarning: Non-empty compiler output\n"
     "pyopencl._cl.RuntimeError: clBuildProgram failed: BUILD_PROGRAM_FAILURE\n\n"
@@ -55,6 +56,10 @@ def marked(explain, workspace):
     "\"/tmp/OCL9T1.cl\", line 2: error: identifier \"gian\" is\n          undefined\n    v[0] = gian;\n"
     "           ^\n\n1 error detected in the compilation of \"/tmp/OCL9T1.cl\".\n",
     "(2:0) : error : undefined identifier: 'gian'\n(2:0) : error : undefined identifier: 'gian'\0",
+    "/tmp/OCL1.cl(2): error: identifier\n          \"gian\" is undefined\n    v[0] = gian;\n           ^\n"
+    "Error: Creating kernel blur failed!",
+    "2:10: error: use of undeclared identifier 'gian'",
+    "/work/main.cl:2: Compiler Error: 'gian' is not known",
     "BuildGroup_1:2:10: error: use of undeclared identifier 'gian'",
     "/build/src/main.cl:2:10: error: use of undeclared identifier 'gian'",
     LOG.encode("utf-16"),
@@ -74,9 +79,11 @@ def test_one_mistake_in_many_spellings(marked, log):
     ("error: local memory limit exceeded (131072) in blur", "error"),
     ("error: Total size of kernel arguments exceeds limit! Total arguments size: 3000, limit: 2048\n"
      "in kernel: 'blur'\nerror: backend compiler failed build.", "error"),
+    ("fatal error: error in backend: Cannot select: t5: i32 = ctpop t4\nIn function: blur", "error"),
     ("Warning: blur kernel has register spilling. Lower performance is expected.", "warning"),
     ("ptxas warning : Too big maxrregcount value specified 255 for entry function 'blur'", "warning"),
-    ("ptxas error   : Entry function 'blur' uses too much parameter space (0x1400 bytes, 0x1100 max).", "error"),
+    ("ptxas error   : Entry function 'blur' uses too much parameter space (0x1400 bytes, 0x1100 max).",
+     "error"),
 ])
 def test_a_message_that_names_only_a_kernel_goes_on_its_name(marked, log, severity):
     [found] = marked(KERNEL.replace("blur", "@{blur@}"), log)
@@ -98,8 +105,8 @@ def test_an_undefined_function_is_marked_at_its_declaration(marked, log):
 
 
 @pytest.mark.parametrize("log", [
-    "", " \n\0", "Compilation started\nCompilation done\nKernel <blur> was successfully vectorized (8)\nDone.",
-    "ptxas info    : Used 4 registers", "Pass", "Build succeeded.",
+    "", " \n\0", "Compilation started\nCompilation done\nKernel <blur> was successfully vectorized (8)",
+    "Done.", "ptxas info    : Used 4 registers", "Pass", "Build succeeded.",
 ])
 def test_a_log_with_nothing_to_say_gives_nothing(explain, workspace, log):
     workspace.write(KERNEL)
@@ -174,7 +181,8 @@ def test_columns_count_the_bytes_that_the_host_read(explain, workspace, encoding
 
 def test_a_flood_of_errors_is_cut_at_the_limit(explain, workspace):
     workspace.write("x\n" * 3000)
-    found = explain("".join(f"input.cl:{line}:1: error: e\n" for line in range(1, 3001))).json()["diagnostics"]
+    log = "".join(f"input.cl:{line}:1: error: e\n" for line in range(1, 3001))
+    found = explain(log).json()["diagnostics"]
     assert len(found) == 1000 and "limit is 1000" in found[-1]["message"]
 
 
@@ -199,7 +207,8 @@ WITH_NOTE = """
     #include "common.h"
     \t/* 核😀 */ v[0] = gian;
     """
-NOTED = ("<kernel>:2:23: error: use of undeclared identifier 'gian'\n./common.h:1:7: note: 'gain' declared here\n"
+NOTED = ("<kernel>:2:23: error: use of undeclared identifier 'gian'\n"
+         "./common.h:1:7: note: 'gain' declared here\n"
          "./common.h:1:1: warning: a {b} [c](d) \x07 [-Wodd]\n")
 
 
@@ -222,8 +231,8 @@ def test_text_reads_like_clang(explain, workspace):
 def test_a_terminal_gets_colour(workspace, make_env, env, coloured):
     workspace.write(KERNEL)
     screen, terminal = pty.openpty()
-    subprocess.run([BIN / "oclsp", "explain", "-", "--source", "main.cl"], input=LOG.encode(), stdout=terminal,
-                   cwd=workspace.root, env=make_env([], env))
+    subprocess.run([BIN / "oclsp", "explain", "-", "--source", "main.cl"], input=LOG.encode(),
+                   stdout=terminal, cwd=workspace.root, env=make_env([], env))
     shown = os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)

@@ -15,7 +15,8 @@ VENDORS = ["pocl3", "pocl7", "intel", "nvidia", "oclgrind", "rusticl"]
 def test_a_reported_log(oclsp, case):
     folder = LOGS / "reported" / case
     expected = json.loads((folder / "expected.json").read_text())["diagnostics"]
-    outcome = oclsp("explain", "build.log", "--source", "kernel.cl", "--format", "json", cwd=folder, drivers=[])
+    outcome = oclsp("explain", "build.log", "--source", "kernel.cl", "--format", "json", cwd=folder,
+                    drivers=[])
     found = outcome.json()["diagnostics"]
     assert len(found) == len(expected)
     for actual, wanted in zip(found, expected):
@@ -71,7 +72,8 @@ EXPECTED = {
     "header-beats-include-dir": in_header("util.h"),
     "header-beats-cwd": in_header("util.h"),
     "header-edited": in_header("util.h"),
-    "line-directive": {"": [*LINE_DIRECTIVE, error(4, "gone", "expected expression")], "intel": LINE_DIRECTIVE},
+    "line-directive": {"": [*LINE_DIRECTIVE, error(4, "gone", "expected expression")],
+                       "intel": LINE_DIRECTIVE},
     "include-dir-space": {"pocl3": [error(1, '"util.h"', "file not found")]},
     "bad-option": refused("-no-such-option"),
     "wall": {"": [error(1, None, "-Wall")], "intel": [warning(2, "unused", "unused variable")]},

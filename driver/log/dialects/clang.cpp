@@ -41,11 +41,20 @@ std::optional<LogPosition> positionWithColon(std::string_view text) {
   return text.ends_with(':') ? parsePosition(trim(text.substr(0, text.size() - 1))) : std::nullopt;
 }
 
+/// Also reads "LINE:COLUMN:" with no file, and "FILE:LINE: Compiler" as Intel's FPGA compiler has it.
+std::optional<LogPosition> positionBefore(const LevelMark& mark) {
+  const std::string_view text = mark.before;
+  auto position = positionWithColon(text.ends_with(": Compiler") ? text.substr(0, text.rfind(' ')) : text);
+  if (!position || position->column > 0) return position;
+  std::string_view name = position->file;
+  const auto line = takeNumber(name);
+  return line && name.empty() ? LogPosition{.line = *line, .column = position->line} : position;
+}
+
 bool readMessage(const Line& line, LogReader& reader) {
   for (const LevelMark& mark : line.marks) {
-    auto position = positionWithColon(mark.before);
-    // A host reports a failed call with a line of its own source.
-    if (!position || (position->column == 0 && contains(mark.after, "clBuildProgram"))) continue;
+    auto position = positionBefore(mark);
+    if (!position || isFromHost(*position, mark)) continue;
     takeSnippet(reader, *position);
     reader.add(mark.level, std::move(*position), mark.after);
     return true;

@@ -32,7 +32,10 @@ bool summary(const Line& line, LogReader& reader);
 
 /// The more exact a dialect is, the earlier it comes.
 constexpr auto all =
-    std::to_array<Read>({chatter, pocl, clang, edg, vivante, ptxas, linker, unlocated, summary});
+    std::to_array<Read>({chatter, pocl, edg, clang, vivante, ptxas, linker, unlocated, summary});
+
+/// Whether the line is a host's report of a failed call, with a line of the host's own source.
+bool isFromHost(const LogPosition& position, const LevelMark& mark);
 
 /// Whether a message only says that some stage of the build failed.
 bool isSummary(std::string_view message);

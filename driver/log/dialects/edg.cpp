@@ -18,6 +18,8 @@ constexpr std::string_view wrapIndent = "          ";
 
 std::optional<LogPosition> positionIn(std::string_view head) {
   if (head.ends_with("At end of source:")) return LogPosition{.line = LogPosition::lastLine};
+  // The oldest of them write "FILE(LINE):".
+  if (head.ends_with("):")) return parsePosition(head.substr(0, head.size() - 1));
   constexpr std::string_view afterFile = "\", line ";
   const size_t close = head.rfind(afterFile);
   const size_t open = close == npos ? npos : head.substr(0, close).rfind('"');
@@ -33,7 +35,7 @@ std::optional<LogPosition> positionIn(std::string_view head) {
 bool continues(const LogReader& reader) {
   if (reader.peek().empty() || isCaretLine(reader.peek(1))) return false;
   return reader.peek().starts_with(wrapIndent) ||
-         (isCaretLine(reader.peek(2)) && !contains(reader.peek(), "\", line "));
+         (isCaretLine(reader.peek(2)) && levelMarks(reader.peek()).empty());
 }
 
 }  // namespace
@@ -41,7 +43,7 @@ bool continues(const LogReader& reader) {
 bool edg(const Line& line, LogReader& reader) {
   for (const LevelMark& mark : line.marks) {
     auto position = positionIn(mark.before);
-    if (!position) continue;
+    if (!position || isFromHost(*position, mark)) continue;
     std::string message(mark.after);
     while (continues(reader)) message.append(" ").append(trim(reader.take()));
     reader.takeEcho(*position);

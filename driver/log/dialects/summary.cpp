@@ -22,6 +22,7 @@ constexpr auto summaries = std::to_array<std::string_view>({
     "*linking*failed*",
     "*failed to build*",
     "*failed to compile*",
+    "*creating kernel*failed*",
     "*too many errors emitted*",
     "*clbuildprogram*",
     "*clcompileprogram*",
@@ -51,6 +52,10 @@ constexpr auto successes =
     std::to_array<std::string_view>({"0 error*", "* 0 error*", "*no error*", "*cl_success*"});
 
 }  // namespace
+
+bool isFromHost(const LogPosition& position, const LevelMark& mark) {
+  return position.column == 0 && contains(mark.after, "clBuildProgram");
+}
 
 bool isSummary(std::string_view message) {
   return matchesAny(lowercase(message), summaries);

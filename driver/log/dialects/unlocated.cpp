@@ -19,6 +19,9 @@ constexpr auto errorsWithoutLevel = std::to_array<std::string_view>({
     "Recursion detected in function*",
 });
 
+/// Intel's GPU compiler and LLVM's back ends say where on a line of its own.
+constexpr auto sequels = std::to_array<std::string_view>({"in file: *", "in kernel: *", "In function: *"});
+
 /// Whether the mark lies in a line of source, such as `printf("an error: %d")`, that has lost its caret.
 bool isInSource(const LevelMark& mark) {
   return mark.before.find_first_of("\"=#{") != std::string_view::npos || contains(mark.before, "//") ||
@@ -33,11 +36,10 @@ bool givesCause(const LevelMark& mark) {
   return fromCompiler || !symbolIn(mark.after).name.empty();
 }
 
-/// Intel's GPU compiler names the kernel on a line of its own, and a message that ends in a colon goes on
-/// with a list of indented names.
+/// A message that ends in a colon goes on with a list of indented names.
 std::string withRest(std::string_view opening, LogReader& reader) {
   std::string message(opening);
-  if (reader.peek().starts_with("in kernel: ")) message.append(" ").append(reader.take());
+  while (matchesAny(reader.peek(), sequels)) message.append(" ").append(reader.take());
   if (!opening.ends_with(':')) return message;
   for (const char* separator = " "; reader.peek().starts_with(' ') && !contains(reader.peek(), ":");
        separator = ", ") {
