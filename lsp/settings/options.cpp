@@ -171,6 +171,9 @@ std::vector<Option> parseOptionArray(const std::vector<std::string>& items) {
 }
 
 std::string spellOption(const std::vector<std::string>& words) {
+  // As a word of its own, such a value would be read as the next option.
+  if (words.size() == 2 && std::ranges::count(ownFlags, words[0]) > 0 && looksLikeFlag(words[1]))
+    return spellOption({words[0] + (words[0] == "-include" ? "=" : "") + words[1]});
   std::vector<std::string> spelled;
   for (const std::string& word : words) {
     const bool plain = !word.empty() && word.find_first_of(" \t\r\n\v\f\"'\\") == npos;
