@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(oclsp VERSION 0.1.0 DESCRIPTION "A language server for OpenCL C" LANGUAGES C CXX)
 
 option(OCLSP_TESTS "Build the tests (needs Catch2)" OFF)
+option(OCLSP_FUZZ "Build the fuzzer (needs Clang)" OFF)
 option(OCLSP_WERROR "Treat compiler warnings as errors" OFF)
 set(OCLSP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -24,6 +25,9 @@ add_subdirectory(driver)
 add_subdirectory(lsp)
 include(cmake/Packaging.cmake OPTIONAL)
 
+if(OCLSP_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 if(OCLSP_TESTS)
   enable_testing()
   add_subdirectory(tests)

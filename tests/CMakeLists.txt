@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 
 oclsp_sources(sources unit)
-add_executable(oclsp-unit-tests ${sources})
+add_executable(oclsp-unit-tests ${sources} fuzz/targets.cpp)
 target_link_libraries(oclsp-unit-tests PRIVATE oclsp_engine oclsp_protocol Catch2::Catch2)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_link_libraries(oclsp-unit-tests PRIVATE Catch2::Catch2WithMain)
@@ -13,8 +13,6 @@ set_target_properties(oclsp-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CM
 # Tests name their data relative to the top of the checkout.
 add_test(NAME unit COMMAND oclsp-unit-tests WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
-foreach(part faults fuzz)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
-    add_subdirectory(${part})
-  endif()
-endforeach()
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/faults/CMakeLists.txt")
+  add_subdirectory(faults)
+endif()

@@ -1,0 +1,187 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/encoding.hpp"
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+#include "driver/log/status.hpp"
+#include "driver/log/usage.hpp"
+#include "lsp/diagnostics/from_log.hpp"
+#include "lsp/diagnostics/merge.hpp"
+#include "lsp/report/snippet.hpp"
+#include "lsp/settings/allowlist.hpp"
+#include "lsp/settings/options.hpp"
+#include "lsp/settings/settings.hpp"
+#include "lsp/source/abridge.hpp"
+#include "lsp/source/assemble.hpp"
+#include "protocol/framing.hpp"
+
+namespace oclsp::fuzz {
+namespace {
+
+/// Parts an input that holds several texts.
+constexpr char separator = '\f';
+
+void require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+void requireInText(const Location& location) {
+  const Span span = location.span;
+  require(location.text && span.begin <= span.end && span.end <= location.text->size(),
+          "a location lies in its text");
+}
+
+void requireShowable(const std::vector<Diagnostic>& diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics) {
+    require(isValidUtf8(diagnostic.message), "a message is UTF-8");
+    requireInText(diagnostic.location);
+    require(isValidUtf8(snippetOf(diagnostic.location).line), "a snippet is UTF-8");
+    for (const Note& note : diagnostic.notes) {
+      require(isValidUtf8(note.message), "a note is UTF-8");
+      if (note.location) requireInText(*note.location);
+    }
+  }
+}
+
+/// The texts are main.cl, a.h, b.h and c.h, in every folder.
+class Files : public SourceProvider {
+ public:
+  explicit Files(std::span<const std::string_view> texts) {
+    constexpr std::array names{"main.cl", "a.h", "b.h", "c.h"};
+    for (size_t index = 0; index < names.size(); ++index)
+      texts_[names.at(index)] = makeText(decodeFile(std::string(index < texts.size() ? texts[index] : "")));
+  }
+
+  AssemblyPtr assembled(const Replacements& replacements) {
+    return assemble({.path = "/p/main.cl", .fragments = {{"/p/main.cl"}}, .replacements = replacements},
+                    *this, {});
+  }
+
+  Loaded load(const std::string& path, const Replacements& replacements) override {
+    const std::string name(fileNameOf(path));
+    if (!texts_.contains(name)) return {};
+    SourcePtr& file = files_[name];
+    if (!file) file = std::make_shared<SourceFile>("/p/" + name, texts_[name], replacements);
+    return {file};
+  }
+  std::vector<std::string> rootsOf(const std::string& /*path*/) override { return {"/p"}; }
+  Matches findInWorkspace(const std::string& /*name*/, const std::string& /*path*/) override { return {}; }
+
+ private:
+  std::map<std::string, TextPtr> texts_;
+  std::map<std::string, SourcePtr> files_;
+};
+
+std::vector<std::string> messagesIn(std::string_view stream, size_t chunk) {
+  protocol::FrameReader reader;
+  std::vector<std::string> messages;
+  for (size_t at = 0; at < stream.size(); at += chunk) {
+    reader.feed(stream.substr(at, chunk));
+    while (auto frame = reader.next()) {
+      if (frame->kind == protocol::Frame::Kind::Message) messages.push_back(std::move(frame->text));
+    }
+  }
+  return messages;
+}
+
+void framing(std::string_view input) {
+  require(messagesIn(input, input.size()) == messagesIn(input, 1 + input.size() % 7),
+          "messages do not depend on how the stream is cut");
+}
+
+/// The input is a log, and then the files that were built.
+void logs(std::string_view input) {
+  const size_t end = std::min(input.find(separator), input.size());
+  const StepResult failed{-11, std::string(input.substr(0, end))};
+  const AssemblyPtr unit = Files(split(input.substr(end), separator)).assembled({});
+  std::vector<Diagnostic> diagnostics = diagnoseStep(failed, {&unit, 1}, DiagnosticKind::Compile);
+  require(std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0,
+          "a failed build gives an error");
+  requireShowable(includeEchoes(diagnostics, *unit));
+  requireShowable(mergeDiagnostics(std::move(diagnostics), [](const std::string&) { return Coverage(); }));
+  requireShowable(diagnoseHostLog(failed.log, unit));
+  require(isValidUtf8(readableLog(failed.log)), "the readable part of a log is UTF-8");
+  std::vector<KernelFacts> kernels{{.name = "k"}};
+  addReportedUsage(failed.log, kernels);
+}
+
+void requireMappable(const Assembly& assembly) {
+  for (size_t index = 0; index < assembly.map.files.size(); ++index) {
+    const GeneratedFile& file = assembly.map.files[index];
+    // Inlining can make far more segments than the input has bytes.
+    for (const Segment& segment :
+         std::span(file.segments).first(std::min<size_t>(file.segments.size(), 200))) {
+      const size_t begin = segment.generatedBegin;
+      if (const auto location = assembly.map.toSource(index, {begin, begin + 1})) requireInText(*location);
+      require(!segment.copied || segment.file == nullptr ||
+                  file.text->slice({begin, begin + segment.span.size()}) == segment.file->code(segment.span),
+              "copied text is the same as its source");
+    }
+  }
+}
+
+void includes(std::string_view input) {
+  const AssemblyPtr unit = Files(split(input, separator)).assembled({{"REAL", "unsigned int"}, {"GONE", ""}});
+  if (!unit->problem.empty()) return;
+  requireMappable(*unit);
+  requireMappable(*inlined(*unit));
+  Assembly abridged = withoutBodies(
+      *unit, [](const SourceFile&, const FunctionShape& shape) { return shape.selfContained; }, "");
+  appendStop(abridged);
+  requireMappable(abridged);
+  for (const FunctionSite& site : unit->functions()) requireInText(site.name);
+  std::ranges::for_each(unit->occurrences("x"), requireInText);
+}
+
+void options(std::string_view input) {
+  const std::string text = toValidUtf8(input);
+  for (const Option& option : parseOptions(text)) {
+    require(!option.words.empty() && Span{0, text.size()}.covers(option.span), "an option lies in its text");
+    if (!option.mistake.empty()) continue;
+    const std::vector<Option> again = parseOptions(spellOption(option.words));
+    require(again.size() == 1 && again.front().words == option.words, "an option can be spelled again");
+    if (option.is("-D")) mistakeIn(parseDefinition(option.words.at(1)));
+    const auto splits = [](std::string_view word) { return word.find_first_of(" \t\n\"") != word.npos; };
+    require(!isHarmlessOption(option.words) || std::ranges::none_of(option.words, splits),
+            "a driver cannot split an allowed option into others");
+  }
+  const std::vector<std::string_view> items = split(text, separator);
+  for (const Option& option : parseOptionArray({items.begin(), items.end()}))
+    require(!option.words.empty() && option.item < items.size(), "an option lies in one of the items");
+}
+
+void settings(std::string_view input) {
+  const TextPtr text = makeText(decodeFile(std::string(input)));
+  for (const SettingsFile kind : {SettingsFile::Project, SettingsFile::Recording, SettingsFile::User}) {
+    const Settings read = parseSettingsFile(kind, "/p/oclsp.json", text);
+    requireShowable(read.problems);
+    require(kind == SettingsFile::User ||
+                (read.privileges.remotes.empty() && read.privileges.allowedOptions.empty()),
+            "a project's files name no command and allow no option");
+    for (const FilePattern& pattern : read.excluded)
+      pattern.covers("/p/aaaaaaaaaaaa/aaaa/a/a/aaaaaaaaaaaa.cl");
+  }
+  requireShowable(parseEditorSettings("/p", std::string(text->view())).problems);
+}
+
+}  // namespace
+
+std::span<const Target> targets() {
+  static constexpr auto all = std::to_array<Target>({{"framing", framing},
+                                                     {"logs", logs},
+                                                     {"includes", includes},
+                                                     {"options", options},
+                                                     {"settings", settings}});
+  return all;
+}
+
+}  // namespace oclsp::fuzz
