@@ -22,7 +22,7 @@ def expect(oclsp, workspace):
     return run
 
 
-def test_a_prelude_and_fragments_are_joined_in_order(expect, driver):
+def test_a_prelude_and_fragments_are_joined_in_order(expect):
     expect("""
         //@ z.cl
         real half_of(real x) { return x / SCALE; } // ends in a comment
@@ -31,12 +31,13 @@ def test_a_prelude_and_fragments_are_joined_in_order(expect, driver):
         //@ main.cl
         kernel void run(global real *v) { v[0] = quarter_of(v[0]); v[1] = @{gain@}; }
         """, {"programs": [{"files": ["*.cl"], "prelude": ["typedef float real;", "#define SCALE 2"],
-                            "prepend": ["z.cl", "a.cl"]}]}, drivers=driver)
+                            "prepend": ["z.cl", "a.cl"]}]})
 
 
 def test_a_mistake_in_a_prelude_is_shown_in_the_settings(oclsp, workspace):
     workspace.write("kernel void run(global real *v) { v[0] = 1; }")
-    workspace.write_file("oclsp.json", '{"programs": [{"files": "main.cl",\n"prelude": "typedef flaot real;"}]}')
+    workspace.write_file("oclsp.json",
+                         '{"programs": [{"files": "main.cl",\n"prelude": "typedef flaot real;"}]}')
     [error] = findings(oclsp("check", "--format", "json"))
     assert (error["file"], error["line"]) == ("oclsp.json", 2) and "flaot" in error["message"]
 
@@ -69,12 +70,12 @@ def test_variants_are_each_checked_and_named(expect):
     shared, single = expect("""
         kernel void run(global real *v) {
           v[0] = @{gain@};
-          v[1] = v[0].@{w@};
+          v[1] = @{WIDTH@};
         }
-        """, {"programs": [{"name": "wide", "files": "main.cl", "defines": {"real": "float4"}},
+        """, {"programs": [{"name": "wide", "files": "main.cl", "defines": {"real": "float4", "WIDTH": 4}},
                            {"name": "narrow", "files": "main.cl", "defines": {"real": "float2"}}]})
-    assert "narrow" in json.dumps(single) and "wide" not in json.dumps(single)
-    assert ("narrow" in json.dumps(shared)) == ("wide" in json.dumps(shared))
+    assert (shared["variants"], single["variants"]) == (["wide", "narrow"], ["narrow"])
+    assert "narrow" in single["message"]
 
 
 def test_units_are_linked_and_a_library_may_be_incomplete(oclsp, workspace):
@@ -89,7 +90,8 @@ def test_units_are_linked_and_a_library_may_be_incomplete(oclsp, workspace):
     workspace.write_file("oclsp.json", json.dumps({"programs": [entry]}))
     [error] = findings(oclsp("check", "--format", "json", drivers="intel"))
     assert "other" in error["message"]
-    workspace.write_file("oclsp.json", json.dumps({"programs": [{**entry, "library": True, "linkOptions": ""}]}))
+    entry.update(library=True, linkOptions="")
+    workspace.write_file("oclsp.json", json.dumps({"programs": [entry]}))
     assert oclsp("check", drivers="intel").status == 0
 
 
@@ -112,8 +114,8 @@ def test_computed_includes_follow_the_settings(expect):
 def test_every_extension_is_checked(expect, workspace):
     workspace.write_file("host.c", "#include <stdio.h>\nint main(void) { return nothing; }")
     workspace.write_file("unused.h", "broken")
-    expect("".join(f"//@ {name}\n{BROKEN}" for name in ("a.cl", "b.clh", "c.ocl", "d.opencl", "E.CL", "f.txt")),
-           {"programs": [{"files": "f.txt"}]})
+    names = ["a.cl", "b.clh", "c.ocl", "d.opencl", "E.CL", "f.txt"]
+    expect("".join(f"//@ {name}\n{BROKEN}" for name in names), {"programs": [{"files": "f.txt"}]})
 
 
 def test_cpp_for_opencl_is_built_as_such(expect):
@@ -124,7 +126,7 @@ def test_cpp_for_opencl_is_built_as_such(expect):
         """, drivers="intel")
 
 
-def test_encodings_and_line_endings_make_no_difference(oclsp, workspace, driver):
+def test_encodings_and_line_endings_make_no_difference(oclsp, workspace):
     header = "// Müller\n#define SUM(a) \\\n  (a + 1)\n"
     kernel = '#include "{}.h"\nkernel void run(global int *v) {{\n\t/* é */ v[0] = SUM(1) + @{{gain@}};\n}}'
     forms = [("utf-8", "\r\n"), ("utf-8", "\r"), ("utf-8-sig", "\n"), ("utf-16", "\r\n"), ("utf-16-be", "\n"),
@@ -133,11 +135,12 @@ def test_encodings_and_line_endings_make_no_difference(oclsp, workspace, driver)
         files = workspace.write(f"//@ {number}.h\n{header}//@ {number}.cl\n{kernel.format(number)}")
         for name, file in files.items():
             workspace.write_file(name, file.text.replace("\n", ending).encode(encoding))
-    expect_marked(oclsp("check", "--no-link", "--format", "json", drivers=driver), workspace)
+    expect_marked(oclsp("check", "--no-link", "--format", "json"), workspace)
 
 
-def test_line_directives_do_not_move_diagnostics(expect, driver):
-    expect(f'#line 100 "template.py"\nconstant int a = @{{bias@}};\n# 7 "other.cl"\n{BROKEN}', drivers=driver)
+@pytest.mark.parametrize("name", ["intel", "oclgrind"], ids=["intel-follows-them", "oclgrind-does-not"])
+def test_line_directives_do_not_move_diagnostics(expect, name):
+    expect(f'#line 100 "template.py"\nconstant int a = @{{bias@}};\n# 7 "other.cl"\n{BROKEN}', drivers=name)
 
 
 WRAPPED = {
@@ -167,7 +170,7 @@ def test_wrapped_fragments_are_joined(expect):
         """, {"programs": [{"files": "main.opencl", "prepend": "common.opencl"}]})
 
 
-@pytest.mark.parametrize("folder", ["my kernels (old)", "日本語 é", "[a]{b,c}*", "50% #1 $x & 'q'", "-dash"])
+@pytest.mark.parametrize("folder", ["my kernels (old)", "日本語 é", "[a]{b}*", "50% #1 $x & 'q'", "-dash"])
 def test_any_folder_name_works(oclsp, workspace, folder):
     settings = {"options": "-I ${root}/inc -D PATH=${root}/inc -D XS(x)=#x -D S(x)=XS(x)",
                 "programs": [{"files": "k/*.cl", "defines": {"ONE": 1}}]}

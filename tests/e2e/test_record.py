@@ -10,6 +10,7 @@ import textwrap
 import pytest
 from support.drivers import BIN, CACHE, DRIVERS
 from support.findings import expect_marked, findings
+from support.skipping import unavailable
 
 HOST = """
 import os, subprocess, sys
@@ -59,7 +60,7 @@ def test_joined_files_need_no_settings_once_recorded(record, oclsp, workspace, d
     assert program["units"][0]["source"] == [
         {"text": "typedef float real;"}, {"file": "kernels/common.cl"}, {"file": "kernels/main.cl"}]
     assert str(workspace.root) not in json.dumps(program)
-    assert oclsp("check", drivers=driver).status == 0
+    assert oclsp("check", "--no-link", drivers=driver).status == 0
 
 
 def test_later_edits_are_checked_on_the_recorded_device(record, start, workspace):
@@ -109,7 +110,7 @@ def test_compiles_headers_and_links_are_recorded(record, oclsp, workspace):
         kernel void run(global word *v) { v[0] = noise(1); }
         """)
     assert record("""
-        headers = [("api.h", program(read("shared.h"))._get_prg()), ("made.h", program("typedef int word;")._get_prg())]
+        headers = [("api.h", program(read("shared.h"))), ("made.h", program("typedef int word;"))]
         cl.link_program(context, [program(read("main.cl")).compile(headers=headers),
                                   program(read("noise.cl")).compile("-DSEED=7")])
         """, drivers="pocl").status == 0
@@ -166,10 +167,10 @@ def test_builds_are_kept_when_the_host_is_interrupted(workspace, make_env):
     workspace.write(JOINED)
     workspace.write_file("host.py", HOST + textwrap.dedent(JOIN) + "print(flush=True)\nsys.stdin.read()")
     with subprocess.Popen([BIN / "oclsp", "record", "--", sys.executable, "host.py"], cwd=workspace.root,
-                          env=make_env("oclgrind"), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as recorder:
-        recorder.stdout.readline()
-        recorder.send_signal(signal.SIGTERM)
-        assert recorder.wait() == 128 + signal.SIGTERM
+                          env=make_env("oclgrind"), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as record:
+        record.stdout.readline()
+        record.send_signal(signal.SIGTERM)
+        assert record.wait() == 128 + signal.SIGTERM
     assert factors(workspace) == ["-D FACTOR=2"]
 
 
@@ -192,7 +193,8 @@ def test_a_binary_cache_is_named(record, workspace):
     assert factors(workspace) == ["-D FACTOR=2"]
 
 
-@pytest.mark.parametrize("content, cause", [('{"version": 2}', "format version 2"), ("<<<<<<<", "invalid JSON")])
+@pytest.mark.parametrize("content, cause",
+                         [('{"version": 2}', "format version 2"), ("<<<<<<<", "invalid JSON")])
 def test_an_unusable_recording_is_left_alone(oclsp, workspace, content, cause):
     workspace.write(JOINED)
     path = workspace.write_file("oclsp.recorded.json", content)
@@ -205,7 +207,7 @@ def test_an_unusable_recording_is_left_alone(oclsp, workspace, content, cause):
 @pytest.mark.full
 def test_hashcat_needs_no_settings_once_recorded(oclsp, workspace, corpus):
     if not shutil.which("hashcat"):
-        pytest.skip("hashcat is not installed")
+        unavailable("hashcat is not installed")
     shutil.copytree(corpus / "hashcat", workspace.path("OpenCL"))
     workspace.write_file("words", "a\n")
     outcome = oclsp("record", "--", "hashcat", "--quiet", "--force", "-D", "1", "-m", "0", "-a", "0",

@@ -205,4 +205,5 @@ def test_the_schema_agrees_with_the_reader(oclsp, workspace, nest, described):
     outcome = oclsp("check", "--format", "json", *(f"{number}/oclsp.json" for number in range(len(cases))))
     refused = {int(error["file"].split("/")[0]) for error in findings(outcome)}
     validator = jsonschema.Draft7Validator(SCHEMA)
-    assert [case for number, case in enumerate(cases) if validator.is_valid(case) == (number in refused)] == []
+    disputed = [case for number, case in enumerate(cases) if validator.is_valid(case) == (number in refused)]
+    assert disputed == []
