@@ -1,0 +1,141 @@
+// Shows the parameters of the call that is being typed.
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "base/strings.hpp"
+#include "lsp/assist/surroundings.hpp"
+#include "lsp/builtins/catalog.hpp"
+#include "lsp/features/session_analysis.hpp"
+#include "lsp/project/project.hpp"
+#include "lsp/server/session.hpp"
+
+namespace oclsp {
+namespace {
+
+struct ParameterInformation {
+  /// Its text, or where it begins and ends in the signature.
+  std::variant<std::string, std::vector<size_t>> label;
+  OCLSP_JSON(label)
+};
+
+struct SignatureInformation {
+  std::string label;
+  std::optional<protocol::MarkupContent> documentation;
+  std::vector<ParameterInformation> parameters;
+  size_t activeParameter = 0;
+  OCLSP_JSON(label, documentation, parameters, activeParameter)
+};
+
+struct SignatureHelp {
+  std::vector<SignatureInformation> signatures;
+  size_t activeSignature = 0;
+  size_t activeParameter = 0;
+  OCLSP_JSON(signatures, activeSignature, activeParameter)
+};
+
+struct SignatureHelpRequest {
+  static constexpr std::string_view method = "textDocument/signatureHelp";
+  using Params = protocol::TextDocumentPositionParams;
+  using Result = std::optional<SignatureHelp>;
+};
+
+class HelpWriter {
+ public:
+  HelpWriter(const Session& session, size_t argument) : session_(session), argument_(argument) {}
+
+  void add(const std::string& label, const std::vector<std::string>& parameters,
+           const std::string& markdown) {
+    const bool isVariadic = !parameters.empty() && parameters.back().ends_with("...");
+    SignatureInformation signature{
+        .label = label,
+        .parameters = describe(label, parameters),
+        .activeParameter = isVariadic ? std::min(argument_, parameters.size() - 1) : argument_};
+    if (!markdown.empty()) {
+      signature.documentation =
+          session_.markup("textDocument.signatureHelp.signatureInformation.documentationFormat", markdown);
+    }
+    signatures_.push_back(std::move(signature));
+  }
+
+  /// The active signature is the first that has room for the argument.
+  std::optional<SignatureHelp> help() const {
+    if (signatures_.empty()) return std::nullopt;
+    auto active = std::ranges::find_if(signatures_, [](const SignatureInformation& signature) {
+      return signature.activeParameter < signature.parameters.size();
+    });
+    if (active == signatures_.end()) active = signatures_.begin();
+    return SignatureHelp{signatures_, static_cast<size_t>(active - signatures_.begin()),
+                         active->activeParameter};
+  }
+
+ private:
+  std::vector<ParameterInformation> describe(const std::string& label,
+                                             const std::vector<std::string>& parameters) const {
+    const bool takesOffsets = session_.clientSupports(
+        "textDocument.signatureHelp.signatureInformation.parameterInformation.labelOffsetSupport");
+    const Text text(label);
+    const auto column = [&](size_t offset) { return text.positionOf(offset, session_.columnUnit()).column; };
+    std::vector<ParameterInformation> described;
+    size_t from = label.find('(');
+    for (const std::string& parameter : parameters) {
+      const size_t begin = label.find(parameter, from);
+      if (!takesOffsets || begin == std::string::npos) {
+        described.push_back({parameter});
+        continue;
+      }
+      from = begin + parameter.size();
+      described.push_back({std::vector{column(begin), column(from)}});
+    }
+    return described;
+  }
+
+  const Session& session_;
+  size_t argument_;
+  std::vector<SignatureInformation> signatures_;
+};
+
+/// The user's own functions and macros hide a built-in of the same name.
+std::optional<SignatureHelp> helpFor(const Session& session, const assist::Call& call,
+                                     const std::vector<language::Signature>& own) {
+  HelpWriter writer(session, call.argument);
+  for (const language::Signature& signature : own) {
+    writer.add(signature.label, signature.parameters, markdownText(signature.documentation));
+  }
+  const builtins::Builtin* builtin =
+      call.isAttribute ? builtins::findAttribute(call.name) : builtins::find(call.name);
+  if (own.empty() && builtin != nullptr) {
+    const std::string explanation = builtins::explanation(*builtin);
+    for (const builtins::Signature& signature : builtin->signatures) {
+      writer.add(signature.label, signature.parameters, explanation);
+    }
+  }
+  return writer.help();
+}
+
+void help(Session& session, const protocol::TextDocumentPositionParams& params,
+          const protocol::Reply<SignatureHelpRequest::Result>& reply) {
+  const auto cursor = session.cursorAt(params);
+  const SourcePtr file = cursor ? session.project().load(cursor->path).file : nullptr;
+  const auto call = file ? assist::surroundingsAt(file->code(), cursor->offset).call : std::nullopt;
+  if (!call) return reply(std::nullopt);
+  if (call->isAttribute) return reply(helpFor(session, *call, {}));
+  reply.keep(analysisOf(session).signatures(
+      cursor->path, call->name,
+      [&session, call, reply](const auto& own) { reply(helpFor(session, *call, own)); }));
+}
+
+void install(Session& session) {
+  session.advertise("signatureHelpProvider",
+                    R"json({"triggerCharacters":["(",","],"retriggerCharacters":[")"]})json");
+  session.router().on<SignatureHelpRequest>(
+      [&session](const auto& params, const auto& reply) { help(session, params, reply); });
+}
+
+const Registered<Feature> feature({install});
+
+}  // namespace
+}  // namespace oclsp

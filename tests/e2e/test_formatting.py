@@ -1,0 +1,97 @@
+"""Formatting through the real clang-format, and through stand-ins that fail or hang."""
+
+import os
+import shutil
+
+import pytest
+
+from support.skipping import unavailable
+from support.workspace import apply_edits
+
+FORMATTING = "textDocument/formatting"
+CONTENT_MODIFIED = -32801
+
+
+@pytest.fixture
+def programs(tmp_path):
+    """The only folder on the server's PATH."""
+    folder = tmp_path / "programs"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def formatter(edit, programs):
+    """Opens a source where clang-format has only a versioned name."""
+    real = shutil.which("clang-format-19") or shutil.which("clang-format")
+    if not real:
+        unavailable("clang-format is not installed")
+    (programs / "clang-format-19").symlink_to(real)
+    return lambda source, **options: edit(source, drivers=[], env={"PATH": programs}, **options)
+
+
+def params(editor, name="main.cl", **options):
+    return {**editor.document(name), "options": {"tabSize": 4, "insertSpaces": True, **options}}
+
+
+def formatted(editor, name="main.cl", **options):
+    return apply_edits(editor.text(name), editor.request(FORMATTING, params(editor, name, **options)))
+
+
+def test_the_projects_style_is_followed_with_small_edits(formatter):
+    editor = formatter("""
+        //@ .clang-format
+        {BasedOnStyle: LLVM, IndentWidth: 3, AllowShortFunctionsOnASingleLine: None}
+        //@ my kernels/main.cl
+        kernel void run(global int *v) {
+           /* é😀 */ v[0] =@{@}v[1] < 2 && @{  @}v[2];
+        }
+    """)
+    name = "my kernels/main.cl"
+    edits = editor.request(FORMATTING, params(editor, name))
+    assert edits == [{"range": span, "newText": text} for span, text in zip(editor.ranges(name), [" ", ""])]
+
+
+def test_without_a_style_the_editor_indents_and_includes_keep_their_order(formatter):
+    editor = formatter("")
+    editor.change("main.cl", '#include "b.h"\r\n#include "a.h"\r\nvoid f(int a){a++;\r\n\r\n\r\n  a--;}\r\n')
+    assert formatted(editor, insertSpaces=False) == (
+        '#include "b.h"\r\n#include "a.h"\r\nvoid f(int a) {\r\n\ta++;\r\n\r\n\ta--;\r\n}\r\n')
+
+
+def test_a_range(formatter):
+    editor = formatter("int  a;\n@{int  b;\n@}int  c;\n")
+    edits = editor.request("textDocument/rangeFormatting", {**params(editor), "range": editor.ranges()[0]})
+    assert apply_edits(editor.text(), edits) == "int  a;\nint b;\nint  c;\n"
+
+
+def test_a_wrapper_is_kept(formatter):
+    editor = formatter('const char*source  =  R"CL(\nkernel void run(int a){a++;a--;}\n)CL";\n')
+    assert formatted(editor) == (
+        'const char*source  =  R"CL(\nkernel void run(int a) {\n    a++;\n    a--;\n}\n)CL";\n')
+
+
+def test_a_broken_style_is_reported(formatter):
+    editor = formatter("//@ .clang-format\nIndentWdith: 3\n//@ main.cl\nint  a;")
+    assert formatted(editor) == "int  a;"
+    assert any("IndentWdith" in notice for notice in editor.notices())
+
+
+def test_a_missing_formatter_is_reported(edit, programs):
+    editor = edit("int  a;", drivers=[], env={"PATH": programs})
+    assert formatted(editor) == "int  a;"
+    assert any("clang-format, which is not on PATH" in notice for notice in editor.notices())
+
+
+def test_a_slow_formatter_holds_nothing_up_and_its_stale_edits_are_dropped(edit, programs, tmp_path):
+    gate = tmp_path / "gate"
+    os.mkfifo(gate)
+    script = programs / "clang-format"
+    script.write_text(f"#!/bin/sh\nread line < '{gate}'\n")
+    script.chmod(0o755)
+    editor = edit("int  a;", drivers=[], env={"PATH": programs})
+    slow = editor.begin(FORMATTING, params(editor))
+    editor.change("main.cl", "ui@^nt  b;")
+    assert "cl_uint" in editor.hover()
+    gate.write_text("go\n")
+    assert editor.response(slow)["error"]["code"] == CONTENT_MODIFIED
