@@ -1,0 +1,47 @@
+"""darktable's and hashcat's kernels, as Debian ships them."""
+
+import shutil
+
+import pytest
+
+from support.processes import resident_bytes
+
+pytestmark = pytest.mark.full
+
+HASHCAT_DEFINES = dict(
+    KERNEL_STATIC=1, INCLUDE_PATH=".", LOCAL_MEM_TYPE=2, VENDOR_ID=8, CUDA_ARCH=0, HAS_ADD=0, VECT_SIZE=1,
+    DEVICE_TYPE=2, DGST_R0=0, DGST_R1=3, DGST_R2=2, DGST_R3=1, DGST_ELEM=4, KERN_TYPE=0, ATTACK_EXEC=11,
+    ATTACK_KERN=0, ATTACK_MODE=0)
+HASHCAT = {"defines": {**HASHCAT_DEFINES, "XM2S(x)": "#x", "M2S(x)": "XM2S(x)"}, "linkOn": "never"}
+
+
+@pytest.mark.parametrize("name", ["intel", "pocl"])
+def test_darktable_shows_a_planted_mistake_and_nothing_else(oclsp, corpus, tmp_path, name):
+    folder = shutil.copytree(corpus / "darktable", tmp_path / "darktable")
+    assert len(list(folder.glob("*.cl"))) == 36
+    text = (folder / "basic.cl").read_text()
+    at = text.index("get_global_id(1)", len(text) // 2)
+    (folder / "basic.cl").write_text(text[:at] + "planted + " + text[at:])
+    outcome = oclsp("check", "--no-link", "--format", "json", cwd=folder, drivers=name, timeout=1200)
+    errors = [(d["file"], d["line"]) for d in outcome.json()["diagnostics"] if d["severity"] == "error"]
+    assert (outcome.status, errors) == (1, [("basic.cl", text.count("\n", 0, at) + 1)])
+
+
+def test_an_unsaved_edit_shows_in_a_header_of_hashcat(start, corpus):
+    editor = start(root=corpus / "hashcat", settings=HASHCAT)
+    editor.open("m00000_a0-pure.cl")
+    editor.open("inc_hash_md5.h")
+    editor.expect_marked()
+    editor.replace("inc_hash_md5.h", "md5_ctx_t *ctx);", "@{md5_context@} *ctx);")
+    assert editor.ranges("inc_hash_md5.h")[0] in [error["range"] for error in editor.errors("inc_hash_md5.h")]
+    editor.replace("inc_hash_md5.h", "md5_context", "md5_ctx_t")
+    editor.expect_marked()
+    assert resident_bytes(editor.process.pid, peak=True) < 100 << 20
+
+
+@pytest.mark.parametrize("name", ["inc_hash_sha1.cl", "inc_comp_multi.cl"])
+def test_a_part_of_hashcat_shows_no_false_error_when_opened_alone(start, corpus, name):
+    editor = start(root=corpus / "hashcat", settings=HASHCAT)
+    editor.open(name)
+    editor.expect_marked()
+    assert editor.status()["builds"] > 0
