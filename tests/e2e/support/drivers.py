@@ -39,6 +39,10 @@ DRIVERS = {
     ]
 }
 
+# Any further driver, such as a GPU's. It becomes the one that tests use when they name none.
+if _other := os.environ.get("OCLSP_OTHER_DRIVER"):
+    DRIVERS = {"other": Driver("other", _other, "auto"), **DRIVERS}
+
 
 def environment(scratch: Path, drivers: Iterable[Driver]) -> dict[str, str]:
     """Registers just `drivers`, and puts the home, cache, settings and temporary folders in `scratch`."""

@@ -1,0 +1,116 @@
+"""The cheaper compiles that run while typing, and the whole compile that has the last word."""
+
+import re
+
+from support.editor import ERROR, WARNING
+
+TRACE = {"OCLSP_TRACE": "1"}
+FILLER = "".join(f"int filler{n}(int x) {{\n{'  x = x * 3 + 1;' * 12}\n  return x;\n}}\n" for n in range(40))
+SOURCE = FILLER + """\
+int other(int x) {
+  x == 1;
+  return x;
+}
+kernel void run(global int *v) {
+  v[0] = other(1);
+}
+"""
+
+
+def builds(editor):
+    """The urgency, call and size of each build that has ended."""
+    found = re.findall(r"oclsp: (\w+) (\w+) of .* \((\d+) bytes\)", editor.stderr())
+    return [(urgency, call, int(size)) for urgency, call, size in found]
+
+
+def opened(edit, source=SOURCE, **options):
+    editor = edit(source, env=TRACE, **options)
+    editor.settle()
+    return editor, len(builds(editor))
+
+
+def lines_of(diagnostics, severity):
+    return sorted(found["range"]["start"]["line"] for found in diagnostics if found["severity"] == severity)
+
+
+def test_an_edit_in_a_body_compiles_that_body_and_then_the_whole(edit, driver):
+    editor, before = opened(edit, drivers=driver)
+    editor.replace("main.cl", "other(1)", "other(@{gain@})")
+    first = editor.wait_for_diagnostics()
+    assert [found["range"] for found in first if found["severity"] == ERROR] == editor.ranges()
+    editor.expect_marked()
+    quick, whole = builds(editor)[before:]
+    assert quick[0] == "keystroke" and quick[2] < len(SOURCE) / 4
+    assert whole == ("background", "compile", len(editor.text()))
+
+
+def test_diagnostics_elsewhere_move_along_and_never_flicker(edit):
+    editor, _ = opened(edit)
+    [line] = lines_of(editor.diagnostics(), WARNING)
+    since = len(editor.messages)
+    editor.replace("main.cl", "  return x;", "\n\n  return x + missing;")
+    editor.settle()
+    published = editor.publications(since=since)
+    assert len(published) == 2
+    assert [lines_of(each["diagnostics"], WARNING) for each in published] == [[line + 2]] * 2
+
+
+def test_an_error_in_another_body_stays_until_it_is_mended(edit):
+    editor, _ = opened(edit, SOURCE.replace("x == 1;", "x = nowhere;"))
+    [line] = lines_of(editor.diagnostics(), ERROR)
+    editor.replace("main.cl", "other(1)", "other(2)")
+    assert lines_of(editor.wait_for_diagnostics(), ERROR) == [line]
+    editor.replace("main.cl", "nowhere", "0")
+    assert editor.wait_for_diagnostics() == []
+
+
+def test_a_doubtful_edit_gets_no_quick_pass(edit):
+    source = "#define END }\n" + SOURCE
+    editor, _ = opened(edit, source)
+    for doubtful in ["\n#define other(x) x\n  v[1] = 1;", "v[1] = (1;", "if (v[1]) {", "END int next() {"]:
+        before = len(builds(editor))
+        editor.change("main.cl", source.replace("v[0] = other", doubtful + " v[0] = other"))
+        editor.wait_for_diagnostics()
+        assert builds(editor)[before][2] >= len(SOURCE), doubtful
+        editor.change("main.cl", source)
+        editor.settle()
+
+
+def test_a_warning_from_the_end_of_the_file_comes_once_typing_pauses(edit):
+    editor, _ = opened(edit, "kernel void run(global int *v) { v[0] = 1; }\n", settings={"linkOn": "never"})
+    editor.change("main.cl", "static int @{f@}(void);\nkernel void run(global int *v) { v[0] = f(); }\n")
+    assert editor.wait_for_diagnostics() == []
+    [warning] = editor.expect_marked(severity=WARNING)
+    assert "not defined" in warning["message"]
+
+
+def test_the_compiles_while_typing_see_the_macros_of_the_real_options(edit, driver):
+    source = "kernel void run(global int *v) {\n#ifdef __OPTIMIZE__\n*v = 1;\n#else\n*v = 2;\n#endif\n}\n"
+    editor, _ = opened(edit, source, drivers=driver)
+    editor.change("main.cl", source.replace("= 1", "= one").replace("= 2", "= two"))
+    first = editor.wait_for_diagnostics()
+    assert len(first) == 1 and first == editor.diagnostics()
+
+
+def test_text_that_was_built_is_not_built_again(edit):
+    editor, before = opened(edit)
+    editor.replace("main.cl", "other(1)", "other(gain)")
+    broken = editor.diagnostics()
+    count = editor.status()["builds"]
+    editor.replace("main.cl", "other(gain)", "other(1)")
+    editor.expect_marked()
+    editor.save()
+    editor.settle()
+    editor.replace("main.cl", "other(1)", "other(gain)")
+    assert editor.wait_for_diagnostics() == broken
+    assert editor.settle()["builds"] == count
+
+
+def test_the_edited_file_comes_before_those_that_depend_on_it(edit):
+    users = "".join(f'//@ k{n}.cl\n#include "common.h"\nkernel void k(global int *v) {{ v[0] = N; }}\n'
+                    for n in range(4))
+    editor, before = opened(edit, users + "//@ common.h\n#define N 1\n",
+                            open=[*(f"k{n}.cl" for n in range(4)), "common.h"])
+    editor.change("common.h", "#define N 2\n")
+    editor.settle()
+    assert [urgency for urgency, _, _ in builds(editor)[before:]][:2] == ["keystroke", "dependent"]
