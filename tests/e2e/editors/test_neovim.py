@@ -1,0 +1,228 @@
+"""Headless Neovim with nothing but the plugin, driven by keys and commands."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pynvim
+import pytest
+from rigs import GOOD_KERNEL, PROJECT, TWO_DRIVERS, program, wait_for, first_on_path
+from support.drivers import BIN, CHECKOUT
+
+PLUGIN = CHECKOUT / "editors/nvim"
+KEEP_NOTICES = "lua Notices = {}; vim.notify = function(text) table.insert(Notices, text) end"
+
+
+class Neovim:
+    def __init__(self, folder, env):
+        variables = [f"{name}={value}" for name, value in env.items()]
+        self.api = pynvim.attach("child", argv=[
+            "env", "-i", "-C", str(folder), *variables, program("nvim", "nvim"), "--embed", "--headless",
+            "--clean", "-n", "--cmd", f"lua vim.opt.runtimepath:prepend([[{PLUGIN}]])", "--cmd", KEEP_NOTICES])
+        self.command = self.api.command
+        self.lua = self.api.exec_lua
+
+    def type(self, keys):
+        self.api.feedkeys(self.api.replace_termcodes(keys), "tx")
+
+    def open(self, name):
+        self.command(f"edit {name}")
+        wait_for(lambda: "oclsp" in self.servers())
+
+    def servers(self):
+        return self.lua("""return vim.tbl_map(function(client) return client.name end,
+                                              vim.lsp.get_clients({ bufnr = 0 }))""")
+
+    def errors(self, name):
+        """The marked text and the message of each error."""
+        return self.lua("""
+            local buffer = vim.fn.bufnr("^" .. ... .. "$")
+            return vim.tbl_map(function(it)
+              local line = vim.api.nvim_buf_get_lines(buffer, it.lnum, it.lnum + 1, false)[1] or ""
+              return { line:sub(it.col + 1, it.end_col), it.message }
+            end, vim.diagnostic.get(buffer, { severity = "ERROR" }))""", name)
+
+    def expect_error(self, name, words):
+        """Returns the marked text."""
+        errors = wait_for(lambda: self.errors(name), lambda seen: any(words in text for _, text in seen))
+        return next(marked for marked, text in errors if words in text)
+
+    def expect_clean(self, name):
+        wait_for(lambda: self.errors(name), lambda seen: not seen)
+
+    def expect_status(self, words):
+        wait_for(lambda: self.lua("return require('oclsp').status()"), lambda seen: words in seen)
+
+    def expect_shown(self, words):
+        """Waits for the words in any window, and returns that window's text."""
+        def find():
+            texts = ["\n".join(window.buffer[:]) for window in self.api.windows]
+            return [text for text in texts if words in text] or texts
+        return wait_for(find, lambda texts: words in texts[0])[0]
+
+    def expect_notice(self, words):
+        wait_for(lambda: self.lua("return Notices"), lambda seen: any(words in text for text in seen))
+
+    def pick(self, command, words):
+        self.lua("""
+            local words = ...
+            vim.ui.select = function(choices, options, done)
+              done(vim.iter(choices):find(function(it) return options.format_item(it):find(words, 1, true) end))
+            end""", words)
+        self.command(command)
+
+    def quit(self):
+        self.api.quit()
+        self.api.close()
+
+
+@pytest.fixture
+def neovim(workspace, make_env):
+    started = []
+
+    def start(drivers=None, env=None):
+        started.append(Neovim(workspace.root, env or first_on_path(make_env(drivers))))
+        return started[-1]
+
+    yield start
+    for editor in started:
+        editor.quit()
+
+
+def test_kernels_are_told_from_lisp(neovim, workspace):
+    editor = neovim([])
+    for number, (text, filetype) in enumerate([
+        (GOOD_KERNEL, "opencl"), ("", "opencl"), ("// (a note)\n", "opencl"), ("#pragma once\n", "opencl"),
+        ('R"(\n' + GOOD_KERNEL + ')"\n', "opencl"), ("\ufeff" + GOOD_KERNEL, "opencl"),
+        ("\n(defun kernel (x) x)\n", "lisp"), (";;; kernel void\n", "lisp"), ("#| note |#\n", "lisp"),
+    ]):
+        editor.command(f"edit {workspace.write_file(f'{number}.cl', text)}")
+        assert editor.api.eval("&filetype") == filetype, text
+    assert editor.servers() == []
+
+
+def test_opencl_is_highlighted_and_the_help_opens(neovim, workspace):
+    workspace.write("kernel void run(global float4 *v) { barrier(CLK_LOCAL_MEM_FENCE); return; }")
+    editor = neovim([])
+    editor.command("edit main.cl")
+    line = editor.api.current.line
+    for word, group in [("global", "openclQualifier"), ("float4", "openclType"), ("return", "cStatement"),
+                        ("barrier", "openclFunction"), ("CLK_", "openclConstant")]:
+        assert editor.api.eval(f"synIDattr(synID(1, {line.index(word) + 1}, 1), 'name')") == group
+    editor.command("help oclsp")
+    editor.expect_shown(":Oclsp device")
+
+
+def test_typing_hovering_and_saving(neovim, workspace):
+    workspace.write(PROJECT)
+    editor = neovim(TWO_DRIVERS)
+    editor.open("main.cl")
+    editor.expect_status("PoCL")
+    wait_for(lambda: editor.lua("return #vim.lsp.codelens.get({ bufnr = 0 })"))
+
+    editor.type("3GK")
+    editor.expect_shown("PoCL")
+    editor.type("4Gov[1] = gian;<Esc>")
+    assert editor.expect_error("main.cl", "undeclared identifier") == "gian"
+    editor.type("ccv[1] = missing(1);<Esc>")
+    editor.expect_clean("main.cl")
+    editor.command("write")
+    assert editor.expect_error("main.cl", "missing") == "missing"
+
+    editor.command("Oclsp source")
+    editor.expect_shown("float scale(float x)")
+    editor.type("q")
+    editor.command("Oclsp log")
+    editor.expect_shown("Cannot find symbol missing")
+
+
+def test_picking_a_device_or_a_variant_changes_the_diagnostics(neovim, workspace):
+    workspace.write(PROJECT)
+    editor = neovim(TWO_DRIVERS)
+    editor.open("old.cl")
+    editor.pick("Oclsp device", "Oclgrind")
+    editor.expect_error("old.cl", "too old")
+    editor.expect_status("Oclgrind")
+    editor.command("Oclsp device portable")
+    editor.expect_clean("old.cl")
+    editor.command("Oclsp device abacus")
+    editor.expect_notice("abacus")
+
+    editor.open("tile.cl")
+    editor.expect_error("tile.cl", "too wide")
+    editor.pick("Oclsp variant", "narrow")
+    editor.expect_clean("tile.cl")
+    editor.expect_status("narrow")
+
+
+def expect_a_header_to_reach_its_includer(editor, kernel):
+    editor.open(kernel)
+    editor.open("common.h")
+    assert editor.api.eval("&filetype") == "cpp"
+    editor.type("Goconstant int planted = gian;<Esc>")
+    assert editor.expect_error("common.h", "undeclared identifier") == "gian"
+    assert "common.h" in editor.expect_error(kernel, "gian")
+    editor.type("u")
+    editor.expect_clean("common.h")
+    editor.expect_clean(kernel)
+
+
+def test_an_unsaved_header_reaches_its_includer(neovim, workspace):
+    workspace.write(PROJECT)
+    expect_a_header_to_reach_its_includer(neovim("pocl"), "main.cl")
+
+
+@pytest.mark.full
+def test_an_unsaved_header_of_darktable_reaches_its_includer(neovim, workspace, corpus):
+    shutil.copytree(corpus / "darktable", workspace.root, dirs_exist_ok=True)
+    expect_a_header_to_reach_its_includer(neovim(), "sharpen.cl")
+
+
+def test_host_code_is_left_to_clangd(neovim, workspace):
+    workspace.write(PROJECT)
+    editor = neovim("pocl")
+    editor.lua("""vim.lsp.config("clangd", { cmd = { ... }, filetypes = { "cpp" } })
+                  vim.lsp.enable("clangd")""", program("clangd-19"))
+    editor.command("edit host.cpp")
+    assert wait_for(editor.servers) == ["clangd"]
+
+    editor.open("tile.cl")
+    editor.expect_error("tile.cl", "too wide")
+    editor.open("host.cpp")
+    for method in ["hover", "formatting", "completion"]:
+        assert editor.lua("""return vim.tbl_map(function(client) return client.name end,
+            vim.lsp.get_clients({ bufnr = 0, method = "textDocument/" .. ... }))""", method) == ["clangd"]
+    assert editor.errors("host.cpp") == []
+
+
+def test_check_the_doctor_and_health(neovim, workspace):
+    workspace.write("kernel void run(global int *v) { /* é */ v[0] = gian; }")
+    editor = neovim()
+    editor.command("Oclsp check")
+    [item] = wait_for(editor.api.funcs.getqflist)
+    editor.command("cfirst")
+    assert "gian" in item["text"] and editor.api.eval("getline('.')[col('.') - 1:]").startswith("gian")
+
+    editor.command("Oclsp doctor")
+    editor.expect_shown("oader")
+    editor.command("checkhealth oclsp")
+    editor.expect_shown("Kernels can be built.")
+
+
+def test_without_a_device_the_status_says_so(neovim, workspace):
+    workspace.write(GOOD_KERNEL)
+    editor = neovim([])
+    editor.open("main.cl")
+    editor.expect_status("not checking")
+
+
+def test_without_the_program_it_says_what_to_do(neovim, workspace, make_env):
+    workspace.write(GOOD_KERNEL)
+    folders = [folder for folder in os.get_exec_path() if not (Path(folder) / "oclsp").exists()]
+    editor = neovim(env={**make_env([]), "PATH": os.pathsep.join(folders)})
+    editor.command("edit main.cl")
+    editor.expect_notice("Put it on PATH")
+    editor.expect_status("not checking")
+
+    editor.lua("vim.lsp.config('oclsp', { cmd = { ... } })", str(BIN / "oclsp"))
+    editor.open("main.cl")
