@@ -1,0 +1,62 @@
+// Lists the uses of a name in the whole project.
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "lsp/features/session_analysis.hpp"
+
+namespace oclsp {
+namespace {
+
+struct ReferenceContext {
+  bool includeDeclaration = true;
+  OCLSP_JSON(includeDeclaration)
+};
+
+struct ReferencesRequest {
+  static constexpr std::string_view method = "textDocument/references";
+  struct Params {
+    protocol::TextDocumentIdentifier textDocument;
+    protocol::Position position;
+    std::optional<ReferenceContext> context;
+    OCLSP_JSON(textDocument, position, context)
+  };
+  using Result = std::vector<protocol::Location>;
+};
+
+void findReferences(Session& session, const ReferencesRequest::Params& params,
+                    const protocol::Reply<ReferencesRequest::Result>& reply) {
+  const auto cursor = session.cursorAt(params.textDocument.uri, params.position);
+  if (!cursor) return reply({});
+  const bool declarations = params.context.value_or(ReferenceContext{}).includeDeclaration;
+  const auto answer = [&session, declarations, reply](const language::SearchResult& result) {
+    if (!result.failure.empty()) {
+      session.showMessage(protocol::MessageType::Warning,
+                          "Some references may be missing. " + result.failure);
+    }
+    std::vector<protocol::Location> locations;
+    for (const language::Reference& reference : result.references) {
+      if (declarations || reference.role == language::Role::Reference)
+        locations.push_back(session.locationOf(reference.location));
+    }
+    reply(locations);
+  };
+  withSurvey(
+      session, {cursor->path, cursor->text}, reply, [&session, cursor, reply, answer](const auto& survey) {
+        const language::Use* use = survey ? survey->useAt(cursor->path, cursor->offset) : nullptr;
+        if (use == nullptr) return reply({});
+        reply.keep(
+            analysisOf(session).search({{cursor->path, cursor->text, use->span}, use->symbol->name}, answer));
+      });
+}
+
+void install(Session& session) {
+  session.advertise("referencesProvider");
+  session.router().on<ReferencesRequest>(
+      [&session](const auto& params, const auto& reply) { findReferences(session, params, reply); });
+}
+
+const Registered<Feature> feature({install});
+
+}  // namespace
+}  // namespace oclsp

@@ -1,0 +1,129 @@
+// Renames a symbol in the whole project, or says why it cannot.
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include "lsp/builtins/catalog.hpp"
+#include "lsp/features/session_analysis.hpp"
+#include "lsp/language/rename_check.hpp"
+#include "lsp/project/project.hpp"
+#include "lsp/source/lexer.hpp"
+
+namespace oclsp {
+namespace {
+
+using protocol::ErrorCode;
+
+struct PrepareRenameRequest {
+  static constexpr std::string_view method = "textDocument/prepareRename";
+  using Params = protocol::TextDocumentPositionParams;
+  using Result = protocol::Range;
+};
+
+struct RenameRequest {
+  static constexpr std::string_view method = "textDocument/rename";
+  struct Params {
+    protocol::TextDocumentIdentifier textDocument;
+    protocol::Position position;
+    std::string newName;
+    OCLSP_JSON(textDocument, position, newName)
+  };
+  using Result = protocol::WorkspaceEdit;
+};
+
+using RenameReply = protocol::Reply<RenameRequest::Result>;
+
+std::string whyNothingAt(const Cursor& cursor) {
+  const std::optional<Token> token = tokenAt(cursor.text->view(), cursor.offset);
+  if (!token || token->kind != TokenKind::Identifier) return "There is no name here to rename.";
+  if (builtins::find(token->spelling) != nullptr) {
+    return fmt::format("'{}' is built into OpenCL C, and cannot be renamed.", token->spelling);
+  }
+  return fmt::format(
+      "'{}' cannot be renamed: it is built in, or the program does not declare it on this device.",
+      token->spelling);
+}
+
+/// Calls `go` with the name at the cursor, or fails the request if that cannot be renamed.
+void withRenamable(Session& session, const std::optional<Cursor>& cursor, const protocol::AnyReply& reply,
+                   const std::function<void(const Location&, const language::Symbol&)>& go) {
+  if (!cursor) return reply.fail(ErrorCode::RequestFailed, "No OpenCL program reads this file.");
+  withSurvey(session, {cursor->path, cursor->text}, reply, [&session, cursor, reply, go](const auto& survey) {
+    if (!survey) {
+      return reply.fail(ErrorCode::RequestFailed,
+                        "This program could not be read. " + analysisOf(session).problem());
+    }
+    const language::Use* use = survey->useAt(cursor->path, cursor->offset);
+    const std::string objection =
+        use != nullptr ? objectionToEditing(*survey, *use->symbol) : whyNothingAt(*cursor);
+    if (!objection.empty()) return reply.fail(ErrorCode::RequestFailed, objection);
+    go({cursor->path, cursor->text, use->span}, *use->symbol);
+  });
+}
+
+/// Returns whether it gave edits.
+bool answer(Session& session, const language::SearchResult& result, const std::string& newName,
+            const RenameReply& reply) {
+  if (!result.failure.empty() || !result.objection.empty()) {
+    reply.fail(ErrorCode::RequestFailed,
+               result.objection.empty() ? "Nothing was renamed. " + result.failure : result.objection);
+    return false;
+  }
+  protocol::WorkspaceEdit edit;
+  for (const language::Reference& reference : result.references) {
+    const Location& location = reference.location;
+    const TextPtr now = session.project().textOf(location.path);
+    if (!now || (now != location.text && now->view() != location.text->view())) {
+      reply.fail(ErrorCode::ContentModified, "A file has changed meanwhile. Rename again.");
+      return false;
+    }
+    edit.changes[session.uriOf(location.path)].push_back(
+        {session.rangeOf(*location.text, location.span), newName});
+  }
+  reply(edit);
+  return true;
+}
+
+void rename(Session& session, const Location& origin, const language::Symbol& symbol,
+            const std::string& newName, const RenameReply& reply) {
+  if (newName == symbol.name) return reply({});
+  const std::string objection = objectionToName(newName, symbol.kind);
+  if (!objection.empty()) return reply.fail(ErrorCode::RequestFailed, objection);
+  const language::SearchGoal goal{origin, symbol.name, newName};
+  const bool isKernel = symbol.kind == language::SymbolKind::Kernel;
+  reply.keep(analysisOf(session).search(
+      goal, [&session, goal, isKernel, reply](const language::SearchResult& result) {
+        if (!answer(session, result, goal.newName, reply) || !isKernel) return;
+        session.showMessage(
+            protocol::MessageType::Warning,
+            fmt::format("The host finds a kernel by its name. Change \"{}\" to \"{}\" in the host's code "
+                        "too, as in clCreateKernel.",
+                        goal.name, goal.newName));
+      }));
+}
+
+void install(Session& session) {
+  const bool prepares = session.clientSupports("textDocument.rename.prepareSupport");
+  session.advertise("renameProvider", prepares ? R"({"prepareProvider":true})" : "true");
+  session.router().on<PrepareRenameRequest>([&session](const auto& params, const auto& reply) {
+    withRenamable(session, session.cursorAt(params), reply,
+                  [&session, reply](const Location& name, const auto&) {
+                    reply(session.rangeOf(*name.text, name.span));
+                  });
+  });
+  session.router().on<RenameRequest>(
+      [&session](const RenameRequest::Params& params, const RenameReply& reply) {
+        withRenamable(session, session.cursorAt(params.textDocument.uri, params.position), reply,
+                      [&session, params, reply](const Location& name, const language::Symbol& symbol) {
+                        rename(session, name, symbol, params.newName, reply);
+                      });
+      });
+}
+
+const Registered<Feature> feature({install});
+
+}  // namespace
+}  // namespace oclsp

@@ -1,0 +1,95 @@
+#include "lsp/language/symbol_card.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "base/strings.hpp"
+#include "lsp/language/doc_comment.hpp"
+
+namespace oclsp::language {
+namespace {
+
+constexpr size_t shownBytes = 2000;
+constexpr size_t shownMembers = 64;
+
+std::string code(std::string_view text) {
+  const std::string shown = printable(replaceAll(text.substr(0, shownBytes + 4), "\r\n", "\n"));
+  return markdownBlock(text.size() > shownBytes + 4 ? shown + " ..." : shown, "c");
+}
+
+std::string bytes(uint64_t count) {
+  return fmt::format("{} byte{}", count, count == 1 ? "" : "s");
+}
+
+std::string onDevice(const Survey& survey) {
+  return survey.device() ? "on " + markdownText(survey.device()->label())
+                         : "on a device with 64-bit pointers";
+}
+
+std::string describeLayout(const Layout& layout, const Survey& survey) {
+  uint64_t padding = 0;
+  std::string table = "offset  size\n";
+  for (size_t index = 0; index < layout.members.size(); ++index) {
+    const Member& member = layout.members[index];
+    padding += member.paddingAfter;
+    if (index == shownMembers) table += fmt::format("{:14}and {} more\n", "", layout.members.size() - index);
+    if (index >= shownMembers) continue;
+    table += fmt::format("{:6}{:6}  {};\n", member.offset, member.size, member.declaration);
+    if (member.paddingAfter > 0) {
+      table += fmt::format("{:6}{:6}  // padding\n", member.offset + member.size, member.paddingAfter);
+    }
+  }
+  std::string text = fmt::format("Size {}, alignment {}", bytes(layout.size), layout.alignment);
+  if (padding > 0) text += ", padding " + bytes(padding);
+  text += ", " + onDevice(survey) + ".";
+  return layout.members.empty() ? text : text + "\n\n" + markdownBlock(trim(table), "c");
+}
+
+std::string describeMember(const Member& member, const Survey& survey) {
+  std::string text =
+      fmt::format("Offset {}, size {}, alignment {}", member.offset, bytes(member.size), member.alignment);
+  if (member.paddingAfter > 0) text += fmt::format(", then {} of padding", bytes(member.paddingAfter));
+  return text + ", " + onDevice(survey) + ".";
+}
+
+std::string prose(std::string_view comment) {
+  std::string markdown;
+  for (std::string_view rest = comment; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const bool opensItem = line.starts_with('@') || line.starts_with('\\') || line.starts_with("- ");
+    markdown += (opensItem && !markdown.empty() ? "\n" : "") + markdownText(line) + "\n";
+  }
+  return markdown;
+}
+
+std::string withoutSpace(std::string text) {
+  std::erase_if(text, isSpace);
+  return text;
+}
+
+}  // namespace
+
+std::string cardFor(const Survey& survey, const Use& use) {
+  const Symbol& symbol = *use.symbol;
+  const bool isMacro = symbol.kind == SymbolKind::Macro;
+  std::vector<std::string> parts{code((isMacro ? "#define " : "") + symbol.declaration)};
+  if (!symbol.underlyingType.empty()) parts.push_back("That is " + markdownCode(symbol.underlyingType) + ".");
+  parts.push_back(prose(documentationOf(survey, symbol)));
+  if (!survey.locate(symbol.firstDeclaration.name))
+    parts.emplace_back("From the prelude or the build options.");
+  const std::optional<std::string>& expansion = use.occurrence->expansion;
+  if (expansion && !expansion->empty() &&
+      withoutSpace(symbol.name + *expansion) != withoutSpace(symbol.declaration)) {
+    parts.push_back("Expands to\n\n" + code(*expansion));
+  }
+  if (symbol.layout) parts.push_back(describeLayout(*symbol.layout, survey));
+  if (symbol.member) parts.push_back(describeMember(*symbol.member, survey));
+  for (std::string& part : parts) part = std::string(trim(part));
+  std::erase(parts, "");
+  return join(parts, "\n\n");
+}
+
+}  // namespace oclsp::language

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "lsp/language/survey.hpp"
+
+namespace oclsp::language {
+
+/// What a hover says about one of the user's symbols, as Markdown.
+std::string cardFor(const Survey& survey, const Use& use);
+
+}  // namespace oclsp::language
