@@ -74,13 +74,21 @@ struct Project::State final : SourceProvider {
     return users;
   }
 
-  /// Those of the first candidate that really reads `path`.
+  /// Those of the first candidate that really reads `path`. One that the settings describe goes before one
+  /// whose options are a guess.
   std::vector<ProgramPtr> programsReading(const std::string& path,
                                           const std::vector<std::string>& candidates) {
+    std::vector<ProgramPtr> programs = firstReading(path, candidates, true);
+    return programs.empty() ? firstReading(path, candidates, false) : programs;
+  }
+
+  std::vector<ProgramPtr> firstReading(const std::string& path, const std::vector<std::string>& candidates,
+                                       bool described) {
     size_t tried = 0;
     for (const std::string& user : candidates) {
       if (user == path || configuration.excludes(user)) continue;
       std::vector<ProgramPtr> programs = describedPrograms(user);
+      if (programs.empty() == described) continue;
       if (programs.empty() && isKernelFile(user)) programs.push_back(configuration.programAlone(user));
       if (!programs.empty() && ++tried > usersTried) break;
       std::erase_if(programs, [&](const ProgramPtr& program) {

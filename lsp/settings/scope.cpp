@@ -1,11 +1,13 @@
 #include "lsp/settings/scope.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include <fmt/core.h>
 
 #include "base/limits.hpp"
+#include "base/paths.hpp"
 #include "lsp/settings/problems.hpp"
 
 namespace oclsp {
@@ -27,6 +29,10 @@ bool joins(const Unit& unit, const std::string& path) {
                                }));
 }
 
+const RecordedUnit& unitOf(const RecordedProgram& program, const std::string& path) {
+  return *std::ranges::find(program.units, path, &RecordedUnit::path);
+}
+
 /// A name that no other entry with one of these files has.
 std::string variantOf(const Settings& owner, const ProgramEntry& entry,
                       const std::vector<std::string>& paths) {
@@ -45,6 +51,22 @@ std::string variantOf(const Settings& owner, const ProgramEntry& entry,
   return entry.name.empty() ? position : fmt::format("{} ({})", entry.name, position);
 }
 
+/// A macro stays, with its first value, if only the values differ: the other files will need it too.
+void keepWhatIsShared(BuildSettings& usual, const BuildSettings& other) {
+  const auto keepShared = [](auto& items, const auto& others, auto identityOf) {
+    std::erase_if(items, [&](const auto& item) {
+      return std::ranges::count(others, std::invoke(identityOf, item), identityOf) == 0;
+    });
+  };
+  keepShared(usual.options, other.options, &WrittenOption::words);
+  keepShared(usual.macros, other.macros, &MacroOption::name);
+  keepShared(usual.includeDirs, other.includeDirs, std::identity());
+  keepShared(usual.forcedIncludes, other.forcedIncludes, std::identity());
+  keepShared(usual.ignoredIncludes, other.ignoredIncludes, std::identity());
+  std::erase_if(usual.replacements,
+                [&](const auto& word) { return !other.replacements.contains(word.first); });
+}
+
 }  // namespace
 
 Scope::Scope(Layers layers) : layers_(std::move(layers)) {
@@ -55,6 +77,14 @@ Scope::Scope(Layers layers) : layers_(std::move(layers)) {
       if (programs.empty() || programs.back() != &program) programs.push_back(&program);
       for (const Fragment* file : unit.files()) recordedUsers_.emplace(file->path, unit.path);
     }
+  }
+  std::map<std::string_view, const BuildSettings*> firstByFolder;
+  for (const auto& [path, programs] : recordings_) {
+    const BuildSettings& build = unitOf(*programs.front(), path).build;
+    const auto [first, isNew] = firstByFolder.try_emplace(parentOf(path), &build);
+    if (!isNew)
+      keepWhatIsShared(usualByFolder_.try_emplace(std::string(first->first), *first->second).first->second,
+                       build);
   }
 }
 
@@ -95,7 +125,11 @@ std::vector<ProgramPtr> Scope::programsJoining(const std::string& path) {
 }
 
 ProgramPtr Scope::programAlone(const std::string& path) const {
-  return std::make_shared<Program>(makeProgram(layers_, {makeUnit(layers_, path, {})}, {}));
+  // A run reaches only some of a host's kernels, and the rest are most likely built as those beside them.
+  const auto usual = usualByFolder_.find(parentOf(path));
+  const RecordedUnit guess{
+      path, {{path}}, {}, usual == usualByFolder_.end() ? BuildSettings() : usual->second};
+  return std::make_shared<Program>(makeProgram(layers_, {makeUnit(layers_, path, {&guess})}, {}));
 }
 
 bool Scope::excludes(const std::string& path) const {
@@ -135,7 +169,7 @@ ProgramPtr Scope::programOfEntry(const Settings& owner, const ProgramEntry& entr
   for (const std::string& unitPath : paths) {
     UnitDescription description{nullptr, &entry, &owner};
     if (const auto& recordings = recordingsOf(unitPath); !recordings.empty()) {
-      description.recorded = &*std::ranges::find(recordings.front()->units, unitPath, &RecordedUnit::path);
+      description.recorded = &unitOf(*recordings.front(), unitPath);
       device = recordings.front()->device;
     }
     units.push_back(makeUnit(layers_, unitPath, description));

@@ -35,6 +35,8 @@ class Scope {
   std::map<std::string, std::vector<const RecordedProgram*>> recordings_;
   /// For each further fragment or header of a recording, the units that have it.
   std::multimap<std::string, std::string> recordedUsers_;
+  /// What all the recorded files of a folder have in common, where there are several.
+  std::map<std::string, BuildSettings, std::less<>> usualByFolder_;
   std::map<const ProgramEntry*, ProgramPtr> linkedPrograms_;
   std::map<std::string, std::vector<ProgramPtr>> programs_;
   std::optional<std::vector<Diagnostic>> problems_;

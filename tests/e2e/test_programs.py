@@ -56,6 +56,13 @@ def test_a_fragment_is_checked_through_its_program(edit, workspace):
     editor.expect_marked()
 
 
+def test_a_header_is_checked_through_a_described_program_first(expect, workspace):
+    for name in "az":
+        workspace.write_file(f"{name}.cl", '#include "common.h"\nkernel void run(global int *v) {}')
+    expect("//@ common.h\nreal twice(real x) { return @{two@} * x; }",
+           {"programs": [{"files": "z.cl", "defines": {"real": "float"}}]}, "common.h")
+
+
 def test_ignored_includes_are_dropped(expect):
     expect(f'#include "for_eclipse.h"\n#include <ide/stubs.h>\n{BROKEN}',
            {"ignoreIncludes": ["for_eclipse.h", "ide/*"]})

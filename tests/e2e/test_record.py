@@ -139,6 +139,17 @@ def test_a_host_may_substitute_words(record, oclsp, workspace):
     expect_marked(oclsp("check", "--format", "json"), workspace)
 
 
+def test_kernels_that_the_run_did_not_reach_get_the_usual_options(record, oclsp, workspace):
+    for name in "ab":
+        workspace.write_file(f"{name}.cl", f"kernel void {name}(global real *v) {{ v[0] = SIZE; }}")
+    record("""
+        program(read("a.cl")).build("-Dreal=float -DSIZE=1 -DONLY_A")
+        program(read("b.cl")).build("-Dreal=float -DSIZE=2")
+        """)
+    workspace.write("kernel void run(global real *v) { v[SIZE] = @{ONLY_A@}; }")
+    expect_marked(oclsp("check", "--no-link", "--format", "json"), workspace)
+
+
 def test_a_recording_moves_with_its_project(record, oclsp, workspace, tmp_path):
     workspace.write("""
         //@ my include/word.h
