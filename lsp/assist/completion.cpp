@@ -153,18 +153,38 @@ void suggestSnippets(const Surroundings& around, SuggestionList& list) {
   }
 }
 
+/// After a type the user is making up a name, unless a qualifier comes first.
+bool suggestAfterType(const Situation& situation, SuggestionList& list) {
+  const Builtin* previous = builtins::find(situation.around.previous);
+  if (previous == nullptr || previous->kind != Kind::Type) return false;
+  for (const Builtin* builtin : builtins::availableIn(situation.environment)) {
+    if (builtin->kind != Kind::Qualifier && builtin->name != "__attribute__") continue;
+    list.add(*builtin, isRare(builtin->name) ? Rank::Rare : Rank::Standard);
+  }
+  return true;
+}
+
+bool takesOnlyOwnNames(std::string_view previous) {
+  return previous == "struct" || previous == "union" || previous == "enum" || previous == "goto" ||
+         previous == "::";
+}
+
 void suggestInCode(const Situation& situation, SuggestionList& list) {
+  if (suggestAfterType(situation, list)) return;
   const CodeRanking ranking(situation.around);
+  const bool onlyOwn = takesOnlyOwnNames(situation.around.previous);
   bool knowsOwnNames = false;
   for (const Candidate& candidate : situation.analysis.candidates) {
     knowsOwnNames = knowsOwnNames || (!candidate.builtin && candidate.kind != SymbolKind::Macro);
     if (!list.fits(candidate.name)) continue;
     // The catalog knows better which of its names this device has.
-    if (candidate.builtin && builtins::find(candidate.name) != nullptr) continue;
+    if (candidate.builtin && (onlyOwn || builtins::find(candidate.name) != nullptr)) continue;
     list.add(suggestionFor(candidate, ranking.of(candidate)));
   }
   for (const Builtin* builtin : builtins::availableIn(situation.environment)) {
-    if (builtin->kind != Kind::Attribute && !builtin->hostOnly) list.add(*builtin, ranking.of(*builtin));
+    const bool fits =
+        onlyOwn ? builtin->name == "__attribute__" : builtin->kind != Kind::Attribute && !builtin->hostOnly;
+    if (fits) list.add(*builtin, ranking.of(*builtin));
   }
   if (!knowsOwnNames) suggestWordsOfFile(situation, list);
   if (situation.takesSnippets && situation.around.startsStatement) suggestSnippets(situation.around, list);

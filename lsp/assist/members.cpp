@@ -93,13 +93,12 @@ void suggestSwizzles(const MemberBase& vector, const Situation& situation, Sugge
 void suggestMembers(const Situation& situation, SuggestionList& list) {
   const Surroundings& around = situation.around;
   std::optional<MemberBase> base = situation.analysis.base;
-  if (base && base->vectorWidth == 0) {
-    for (const language::Candidate& member : situation.analysis.candidates) {
-      list.add(suggestionFor(member, Rank::Own));
-    }
+  for (const language::Candidate& member : situation.analysis.candidates) {
+    // A designator, as in `{.x = 1}`, has fields and no base.
+    if (base || member.kind == language::SymbolKind::Field) list.add(suggestionFor(member, Rank::Own));
   }
   const bool isUnknown = !base || (base->type.empty() && situation.analysis.candidates.empty());
-  if (isUnknown && !around.owner.empty() && !around.afterArrow) {
+  if (isUnknown && !around.owner.empty()) {
     base = declaredVector(situation.code->slice({0, situation.offset}), around.owner);
   }
   if (base && base->vectorWidth > 0) suggestSwizzles(*base, situation, list);

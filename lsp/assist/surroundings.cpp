@@ -34,14 +34,16 @@ class Nesting {
 
   void describe(Surroundings& around) const {
     around.place = Place::Code;
+    around.previous = last_.spelling;
     around.initialisedType = initialisedType_;
     around.atFileScope = atFileScope();
     around.startsStatement = last_.kind == TokenKind::End || last_.is("else") ||
                              ((last_.is(";") || last_.is("{") || last_.is("}")) && !inParentheses());
     if (isAccess(last_)) {
       around.place = Place::Member;
-      around.afterArrow = last_.is("->");
-      if (beforeLast_.kind == TokenKind::Identifier && !lastIsMember_) around.owner = beforeLast_.spelling;
+      if (last_.is(".") && beforeLast_.kind == TokenKind::Identifier && !lastIsMember_) {
+        around.owner = beforeLast_.spelling;
+      }
     } else if (listsAttributes(open_.size())) {
       around.place = Place::Attribute;
     }
@@ -237,6 +239,19 @@ Surroundings surroundingsAt(std::string_view code, size_t offset) {
   if (token.kind != TokenKind::Identifier && around.place != Place::IncludePath)
     around.place = Place::Nowhere;
   return around;
+}
+
+Surroundings surroundingsAt(const SourceFile& file, size_t offset) {
+  const size_t start = topLevelBefore(file, offset);
+  return surroundingsAt(file.code().substr(start), offset - start);
+}
+
+size_t topLevelBefore(const SourceFile& file, size_t offset) {
+  size_t start = 0;
+  for (const FunctionShape& function : file.outline().functions) {
+    if (function.extent.begin <= offset) start = std::max(start, function.extent.begin);
+  }
+  return start;
 }
 
 }  // namespace oclsp::assist

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/text.hpp"
+#include "lsp/source/source_file.hpp"
 
 namespace oclsp::assist {
 
@@ -44,12 +44,13 @@ struct Surroundings {
   Place place = Place::Nowhere;
   /// The part of a word or path that stands before the cursor.
   std::string typed;
+  /// The token before that, in code.
+  std::string previous;
   std::optional<Call> call;
   /// The last word of the type in `sampler_t s = `.
   std::string initialisedType;
-  /// The name before `.` or `->`, if it stands alone.
+  /// The name before a `.`, if it stands alone.
   std::string owner;
-  bool afterArrow = false;
   /// Of an include path: `"` or `>`.
   char closer = '"';
   /// Outside all braces, initialisers and macros, where declarations stand.
@@ -58,5 +59,10 @@ struct Surroundings {
 };
 
 Surroundings surroundingsAt(std::string_view code, size_t offset);
+/// The same, but quick in a long file, which it reads only from `topLevelBefore`.
+Surroundings surroundingsAt(const SourceFile& file, size_t offset);
+
+/// Where the last function before `offset` begins, or 0: a place outside all comments and brackets.
+size_t topLevelBefore(const SourceFile& file, size_t offset);
 
 }  // namespace oclsp::assist

@@ -1,6 +1,7 @@
 // Shows the documentation of the language's own names.
 #include <functional>
 #include <list>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,13 @@ namespace {
 
 using assist::Place;
 using builtins::Builtin;
+
+std::optional<Token> tokenNear(const SourceFile& file, size_t offset) {
+  const size_t start = assist::topLevelBefore(file, offset);
+  std::optional<Token> token = tokenAt(file.code().substr(start), offset - start);
+  if (token) token->span = {start + token->span.begin, start + token->span.end};
+  return token;
+}
 
 /// A variable may be called `length` or `step`, so a function's name counts only where it is called, or where
 /// it ends a line such as `#define root native_sqrt`.
@@ -33,7 +41,7 @@ const Builtin* builtinNamedBy(const SourceFile& file, const Token& name) {
   const Builtin* builtin = builtins::find(name.spelling);
   const Builtin* attribute = builtins::findAttribute(name.spelling);
   if (builtin == nullptr && attribute == nullptr) return nullptr;
-  const Place place = assist::surroundingsAt(file.code(), name.span.begin).place;
+  const Place place = assist::surroundingsAt(file, name.span.begin).place;
   if (place == Place::Attribute) return attribute;
   if (builtin == nullptr ||
       (place != Place::Code && place != Place::Condition && place != Place::ExtensionName))
@@ -47,7 +55,7 @@ class BuiltinHovers {
 
   void hover(const Cursor& cursor, const std::function<void(HoverPart)>& done) {
     const SourcePtr file = session_.project().load(cursor.path).file;
-    const auto token = file ? tokenAt(file->code(), cursor.offset) : std::nullopt;
+    const auto token = file ? tokenNear(*file, cursor.offset) : std::nullopt;
     const Builtin* builtin = token ? builtinNamedBy(*file, *token) : nullptr;
     if (builtin == nullptr) return;
     const HoverPart part{builtins::documentation(*builtin), token->span};

@@ -139,7 +139,7 @@ void complete(Session& session, const CompletionRequest::Params& params, const C
   const size_t offset = cursor->offset;
   const bool inWrapper =
       offset > 0 && isIdentifierChar(cursor->text->view()[offset - 1]) && isSpace(file->code()[offset - 1]);
-  assist::Surroundings around = assist::surroundingsAt(file->code(), offset);
+  assist::Surroundings around = assist::surroundingsAt(*file, offset);
   // The marks that open a member or a path are operators too.
   const bool byMark = params.context && params.context->triggerCharacter;
   const bool isOperator = byMark && (around.place == Place::Code || around.place == Place::Condition);

@@ -120,7 +120,7 @@ void help(Session& session, const protocol::TextDocumentPositionParams& params,
           const protocol::Reply<SignatureHelpRequest::Result>& reply) {
   const auto cursor = session.cursorAt(params);
   const SourcePtr file = cursor ? session.project().load(cursor->path).file : nullptr;
-  const auto call = file ? assist::surroundingsAt(file->code(), cursor->offset).call : std::nullopt;
+  const auto call = file ? assist::surroundingsAt(*file, cursor->offset).call : std::nullopt;
   if (!call) return reply(std::nullopt);
   if (call->isAttribute) return reply(helpFor(session, *call, {}));
   reply.keep(analysisOf(session).signatures(

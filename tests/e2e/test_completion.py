@@ -143,6 +143,21 @@ def test_keywords_attributes_and_directives(edit):
     assert labels(editor, 4)[0] == "__local"
 
 
+def test_declarations_get_only_what_can_follow(edit):
+    editor = edit("""
+        struct Span { int first, size; };
+        kernel void run(int sum) {
+          struct S@^pan span = {.@^size = 1};
+          float s@^;
+          float co@^
+        }
+    """)
+    assert labels(editor, 0) == ["Span"]
+    assert sorted(labels(editor, 1)) == ["first", "size"]
+    assert labels(editor, 2) == []
+    assert labels(editor, 3)[:2] == ["const", "constant"]
+
+
 def test_snippets_are_offered_only_to_editors_that_take_them(edit, start):
     editor = edit("ker@^")
     assert items(editor)["kernel void"]["insertTextFormat"] == 2
