@@ -12,11 +12,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/e2e"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks import batch, edits, scaling  # noqa: E402
 from benchmarks.bench import Bench  # noqa: E402
-from support.drivers import CACHE, CHECKOUT, DRIVERS, environment  # noqa: E402
+from tests.e2e.support.drivers import CACHE, CHECKOUT, DRIVERS, environment  # noqa: E402
 
 PARTS = {"edits": edits.run, "batch": batch.run, "scaling": scaling.run}
 

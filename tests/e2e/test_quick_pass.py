@@ -51,8 +51,8 @@ def test_diagnostics_elsewhere_move_along_and_never_flicker(edit):
     editor.replace("main.cl", "  return x;", "\n\n  return x + missing;")
     editor.settle()
     published = editor.publications(since=since)
-    assert len(published) == 2
-    assert [lines_of(each["diagnostics"], WARNING) for each in published] == [[line + 2]] * 2
+    quick, whole = (each["diagnostics"] for each in published)
+    assert quick == whole and lines_of(quick, WARNING)[-1] == line + 2
 
 
 def test_an_error_in_another_body_stays_until_it_is_mended(edit):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from statistics import median
 
 from bare_driver import BareDriver, example_options
-from support.cli import run_oclsp
+from tests.e2e.support.cli import run_oclsp
 
 from .bench import Bench, print_head, print_row
 
@@ -36,7 +36,7 @@ def run(bench: Bench) -> None:
 
     rounds = [(seconds_for(bare), seconds_for(lambda: check(1)), seconds_for(lambda: check(2)))
               for _ in range(bench.options.bare_rounds)]
-    loop, one, two = map(median, zip(*rounds))
+    loop, one, two = (median(times[column] for times in rounds) for column in range(3))
     print(f"Median seconds for {len(files)} files.\n")
     print_head("Bare loop", "One job", "Two jobs", "One job ÷ bare", "One job ÷ two")
     print_row(f"{loop:.2f}", f"{one:.2f}", f"{two:.2f}", f"{one / loop:.2f}", f"{one / two:.2f}")

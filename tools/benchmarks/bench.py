@@ -8,9 +8,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.drivers import CHECKOUT
-from support.editor import ERROR, PUBLISH, Editor
-from support.workspace import Workspace
+from tests.e2e.support.drivers import CHECKOUT
+from tests.e2e.support.editor import ERROR, PUBLISH, Editor
+from tests.e2e.support.workspace import Workspace
 
 
 @dataclass

@@ -10,8 +10,8 @@ from pathlib import Path
 from statistics import median
 
 from bare_driver import BareDriver, example_options
-from support.editor import Editor
-from support.workspace import Workspace
+from tests.e2e.support.editor import Editor
+from tests.e2e.support.workspace import Workspace
 
 from .bench import Bench, Wait, print_head, print_row, summary, time_edit
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from support.workspace import Workspace
+from tests.e2e.support.workspace import Workspace
 
 from .bench import Bench, print_head, print_row, time_edit
 
