@@ -40,7 +40,7 @@ std::vector<std::string> problemsOf(const std::vector<Machine>& machines, bool a
   std::vector<std::string> problems;
   for (const Machine& machine : machines) {
     for (const Finding& finding : examineDrivers(machine)) {
-      if (finding.verdict == Verdict::Good || (anyDevice && finding.step == Step::Devices)) continue;
+      if (finding.health == Health::Good || (anyDevice && finding.step == Step::Devices)) continue;
       problems.push_back(finding.text + (finding.advice.empty() ? "" : ". " + finding.advice));
     }
   }

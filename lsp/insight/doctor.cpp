@@ -13,6 +13,8 @@
 #include "base/installation.hpp"
 #include "base/paths.hpp"
 #include "base/strings.hpp"
+#include "driver/log/status.hpp"
+#include "lsp/check/builder.hpp"
 #include "lsp/insight/driver_findings.hpp"
 #include "lsp/insight/machines.hpp"
 #include "lsp/settings/configuration.hpp"
@@ -21,6 +23,7 @@ namespace oclsp {
 namespace {
 
 constexpr std::chrono::seconds patience{60};
+constexpr const char* trialKernel = "kernel void empty(void) {}\n";
 
 BuildRequest trialBuild(BuildKind kind, const char* source, std::vector<EmbeddedHeader> headers = {}) {
   return {.kind = kind, .units = {{makeText(source), std::move(headers)}}, .timeout = patience};
@@ -38,7 +41,7 @@ std::string failureOf(const BuildOutcome& outcome) {
   if (finished->link) results.push_back(*finished->link);
   for (const StepResult& result : results) {
     if (result.status != 0)
-      return fmt::format("the driver answered with status {}\n{}", result.status, result.log);
+      return fmt::format("the driver answered {}\n{}", statusName(result.status), readableLog(result.log));
   }
   return {};
 }
@@ -68,25 +71,23 @@ class Doctor {
 
   /// Returns the devices that can be used.
   std::vector<DevicePtr> examineCompilers(const std::vector<DevicePtr>& devices) {
-    constexpr const char* emptyKernel = "kernel void empty(void) {}\n";
     constexpr const char* fallback =
         "Nothing to do: oclsp joins the headers into one source for this device.";
     std::vector<DevicePtr> working = tryOn(
-        devices, trialBuild(BuildKind::Build, emptyKernel),
-        {Step::EmptyKernel, Verdict::Obstacle, "",
+        devices, trialBuild(BuildKind::Build, trialKernel),
+        {Step::EmptyKernel, Health::Obstacle, "",
          "The driver cannot build anything. Install it again or update it, and check that its cache and "
          "the temporary folder can be written to."});
     tryOn(working,
           trialBuild(BuildKind::Compile, "#include \"oclsp_1.h\"\nkernel void typed(global real *v) {}\n",
                      {{"oclsp_1.h", makeText("typedef float real;\n")}}),
-          {Step::EmbeddedHeaders, Verdict::Warning, "", fallback});
-    tryOn(working, trialBuild(BuildKind::Link, emptyKernel), {Step::Link, Verdict::Warning, "", fallback});
+          {Step::EmbeddedHeaders, Health::Warning, "", fallback});
+    tryOn(working, trialBuild(BuildKind::Link, trialKernel), {Step::Link, Health::Warning, "", fallback});
     return working;
   }
 
-  /// Builds on all at once, and returns those on which it succeeds. `onFailure` lacks only its text.
-  std::vector<DevicePtr> tryOn(const std::vector<DevicePtr>& devices, const BuildRequest& request,
-                               const Finding& onFailure) {
+  /// Builds on all at once.
+  std::vector<std::string> failuresOn(const std::vector<DevicePtr>& devices, const BuildRequest& request) {
     std::vector<std::string> failures(devices.size());
     std::vector<Ticket> tickets(devices.size());
     size_t running = devices.size();
@@ -98,15 +99,21 @@ class Doctor {
                                       });
     }
     if (running > 0) loop_.run();
+    return failures;
+  }
 
+  /// Returns the devices on which the build succeeds. `onFailure` lacks only its text.
+  std::vector<DevicePtr> tryOn(const std::vector<DevicePtr>& devices, const BuildRequest& request,
+                               const Finding& onFailure) {
+    const std::vector<std::string> failures = failuresOn(devices, request);
     std::vector<DevicePtr> passed;
     for (size_t index = 0; index < devices.size(); ++index) {
       const std::string label = devices[index]->label();
       if (failures[index].empty()) {
         passed.push_back(devices[index]);
-        note({onFailure.step, Verdict::Good, label});
+        note({onFailure.step, Health::Good, label});
       } else {
-        note({onFailure.step, onFailure.verdict, fmt::format("{}: {}", label, trim(failures[index])),
+        note({onFailure.step, onFailure.health, fmt::format("{}: {}", label, trim(failures[index])),
               onFailure.advice});
       }
     }
@@ -119,12 +126,12 @@ class Doctor {
     for (const Diagnostic& problem : configuration_.problemsFor(path)) {
       const bool error = problem.severity == Severity::Error;
       usable = usable && !error;
-      note({Step::Settings, error ? Verdict::Failure : Verdict::Warning,
+      note({Step::Settings, error ? Health::Failure : Health::Warning,
             placeOf(problem.location) + problem.message});
     }
     const std::vector<std::string> files = configuration_.filesFor(path);
     if (usable) {
-      note({Step::Settings, Verdict::Good,
+      note({Step::Settings, Health::Good,
             files.empty() ? "no settings file applies here, and none is needed" : join(files, ", ")});
     }
     return usable;
@@ -132,34 +139,47 @@ class Doctor {
 
   void examineSelection(const std::string& path, const std::vector<DevicePtr>& working) {
     const std::string file = stampOf(path).kind == FileKind::Folder ? joinPath(path, "any.cl") : path;
+    const ProgramPtr program = configuration_.programAlone(file);
     DeviceSelection selection;
-    devices_.select(configuration_.programAlone(file)->devices, [&](const DeviceSelection& made) {
+    devices_.select(program->devices, [&](const DeviceSelection& made) {
       selection = made;
       loop_.stop();
     });
     loop_.run();
 
-    for (const std::string& warning : selection.warnings) note({Step::Settings, Verdict::Warning, warning});
-    if (!selection.error.empty()) note({Step::Settings, Verdict::Failure, selection.error});
+    for (const std::string& warning : selection.warnings) note({Step::Settings, Health::Warning, warning});
+    if (!selection.error.empty()) note({Step::Settings, Health::Failure, selection.error});
     for (const DevicePtr& device : selection.devices) {
       const auto isIt = [&device](const DevicePtr& other) { return other->address == device->address; };
       if (std::ranges::any_of(working, isIt)) {
-        note({Step::Settings, Verdict::Good, "kernels are checked on " + device->label()});
+        note({Step::Settings, Health::Good, "kernels are checked on " + device->label()});
+        examineOptions(device, joinOptions(program->units.front().options));
       } else {
-        note({Step::Settings, Verdict::Failure, device->label() + " is selected, but does not work",
+        note({Step::Settings, Health::Failure, device->label() + " is selected, but does not work",
               "Mend its driver, or change \"devices\" in the settings."});
       }
     }
   }
 
+  void examineOptions(const DevicePtr& device, const std::string& options) {
+    if (options.empty()) return;
+    BuildRequest request = trialBuild(BuildKind::Build, trialKernel);
+    request.units.front().options = options;
+    const std::string failure = failuresOn({device}, request).front();
+    if (failure.empty()) return;
+    note({Step::Settings, Health::Failure,
+          fmt::format("{} refuses the options \"{}\": {}", device->label(), options, trim(failure)),
+          "Change \"options\" or \"devices\" in the settings."});
+  }
+
   void examineLibclang() {
     std::string version;
     Finding finding{
-        Step::Libclang, Verdict::Warning, "oclsp-clang does not answer",
+        Step::Libclang, Health::Warning, "oclsp-clang does not answer",
         "Diagnostics work without it. For navigation and completion, install libclang 14 or later."};
     const auto ended = [&](const ProcessEnd& end) {
       if (end.kind == ProcessEnd::Kind::Exited && end.code == 0) {
-        finding = {Step::Libclang, Verdict::Good, version};
+        finding = {Step::Libclang, Health::Good, version};
       } else {
         finding.text = fmt::format("oclsp-clang {}\n{}", end.describe(), end.lastErrorOutput);
         finding.text = std::string(trim(finding.text));

@@ -59,7 +59,7 @@ void findUnregisteredDrivers(const DeviceListing& listing, std::vector<Finding>&
     };
     const std::string library = installedLibrary(gpu.library);
     if (library.empty() || std::ranges::any_of(listing.drivers, registers)) continue;
-    findings.push_back({Step::Drivers, Verdict::Obstacle,
+    findings.push_back({Step::Drivers, Health::Obstacle,
                         fmt::format("the {} GPU driver is installed but not registered", gpu.vendor),
                         howToRegister(library, gpu.registration)});
   }
@@ -91,16 +91,16 @@ std::string adviceForEmptyPlatform(std::string_view platform) {
 void examineDriver(const DriverReport& driver, std::vector<Finding>& findings) {
   const std::string name = driver.registration + (driver.library.empty() ? "" : " names " + driver.library);
   if (!driver.problem.empty()) {
-    findings.push_back({Step::Drivers, Verdict::Obstacle,
+    findings.push_back({Step::Drivers, Health::Obstacle,
                         fmt::format("{}, which cannot be used: {}", name, driver.problem),
                         adviceForUnloadable(driver)});
     return;
   }
-  findings.push_back({Step::Drivers, Verdict::Good, name});
+  findings.push_back({Step::Drivers, Health::Good, name});
   for (const std::string& platform : driver.platforms) {
-    findings.push_back({Step::Platforms, Verdict::Good, platform});
+    findings.push_back({Step::Platforms, Health::Good, platform});
     if (driver.deviceCount > 0) continue;
-    findings.push_back({Step::Devices, Verdict::Obstacle,
+    findings.push_back({Step::Devices, Health::Obstacle,
                         fmt::format("the platform {} has no device", platform),
                         adviceForEmptyPlatform(platform)});
   }
@@ -109,20 +109,20 @@ void examineDriver(const DriverReport& driver, std::vector<Finding>& findings) {
 Finding noDrivers(const Machine& machine) {
   const std::string chosen = machine.remote.empty() ? variable("OCL_ICD_VENDORS") : "";
   const std::string place = chosen.empty() ? "" : " in " + chosen + ", which OCL_ICD_VENDORS names";
-  return {Step::Drivers, Verdict::Obstacle, "no OpenCL driver is registered" + place,
+  return {Step::Drivers, Health::Obstacle, "no OpenCL driver is registered" + place,
           "Install the OpenCL driver of your GPU, or PoCL to build on the CPU (pocl-opencl-icd on Debian and "
           "Ubuntu)."};
 }
 
 std::vector<Finding> examineListing(const Machine& machine) {
   const DeviceListing& listing = machine.listing;
-  if (!listing.problem.empty()) return {{Step::Loader, Verdict::Obstacle, listing.problem}};
-  std::vector<Finding> findings{{Step::Loader, Verdict::Good, "the OpenCL loader is installed"}};
+  if (!listing.problem.empty()) return {{Step::Loader, Health::Obstacle, listing.problem}};
+  std::vector<Finding> findings{{Step::Loader, Health::Good, "the OpenCL loader is installed"}};
   if (machine.remote.empty()) findUnregisteredDrivers(listing, findings);
   if (listing.drivers.empty()) findings.push_back(noDrivers(machine));
   for (const DriverReport& driver : listing.drivers) examineDriver(driver, findings);
   for (const DevicePtr& device : listing.devices) {
-    findings.push_back({Step::Devices, Verdict::Good,
+    findings.push_back({Step::Devices, Health::Good,
                         fmt::format("{}: {}, driver {}", device->label(), device->type(),
                                     device->text("CL_DRIVER_VERSION"))});
   }

@@ -16,18 +16,18 @@ constexpr std::array<std::string_view, 9> stepNames{"loader",  "drivers",      "
                                                     "link",    "settings",     "libclang"};
 
 bool fails(const Finding& finding, size_t workingDevices) {
-  return finding.verdict == Verdict::Failure || (finding.verdict == Verdict::Obstacle && workingDevices == 0);
+  return finding.health == Health::Failure || (finding.health == Health::Obstacle && workingDevices == 0);
 }
 
-std::string row(std::string_view verdict, std::string_view step, std::string_view text) {
-  const std::string start = fmt::format("{:<9}{:<18}", verdict, step);
+std::string row(std::string_view health, std::string_view step, std::string_view text) {
+  const std::string start = fmt::format("{:<9}{:<18}", health, step);
   return start + replaceAll(printable(trim(text)), "\n", "\n" + std::string(start.size(), ' ')) + "\n";
 }
 
 }  // namespace
 
 bool Diagnosis::healthy() const {
-  return workingDevices > 0 && std::ranges::count(findings, Verdict::Failure, &Finding::verdict) == 0;
+  return workingDevices > 0 && std::ranges::count(findings, Health::Failure, &Finding::health) == 0;
 }
 
 std::string Diagnosis::render() const {
@@ -39,7 +39,7 @@ std::string Diagnosis::render() const {
       if (finding.step != static_cast<Step>(step)) continue;
       const bool failed = fails(finding, workingDevices);
       if (failed && failedStep.empty()) failedStep = stepNames[step];
-      const char* passed = finding.verdict == Verdict::Good ? "ok" : "warning";
+      const char* passed = finding.health == Health::Good ? "ok" : "warning";
       out += row(failed ? "FAILED" : passed, stepNames[step], finding.text + "\n" + finding.advice);
     }
     if (out.size() == before) out += row("skipped", stepNames[step], "nothing to test");

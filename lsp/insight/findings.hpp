@@ -19,7 +19,7 @@ enum class Step {
   Libclang
 };
 
-enum class Verdict {
+enum class Health {
   Good,
   Warning,
   /// Something keeps a device from working. That is a failure only if no other device works.
@@ -29,7 +29,7 @@ enum class Verdict {
 
 struct Finding {
   Step step = Step::Loader;
-  Verdict verdict = Verdict::Good;
+  Health health = Health::Good;
   std::string text;
   /// What to do, in whole sentences. May be empty.
   std::string advice;
