@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/log/usage.hpp"
+#include "lsp/check/argument_probe.hpp"
 #include "lsp/check/compile.hpp"
 #include "lsp/check/link_attempt.hpp"
 #include "lsp/check/siblings.hpp"
@@ -70,7 +71,8 @@ Task<std::vector<KernelFacts>> withRegisters(Builder builder, AssemblyPtr unit,
   co_return kernels;
 }
 
-LinkVerdict conclude(const Builder& builder, const std::vector<AssemblyPtr>& units, LinkAttempt attempt) {
+LinkVerdict conclude(const Builder& builder, const std::vector<AssemblyPtr>& units, LinkAttempt attempt,
+                     UserTypeBytes userTypes) {
   LinkVerdict verdict = std::move(attempt.verdict);
   std::vector<Diagnostic>& diagnostics = verdict.link.diagnostics;
   std::ranges::move(placeEntries(attempt.entries, units, DiagnosticKind::Link),
@@ -79,10 +81,12 @@ LinkVerdict conclude(const Builder& builder, const std::vector<AssemblyPtr>& uni
 
   addReportedUsage(verdict.link.log, attempt.kernels);
   for (KernelFacts& facts : attempt.kernels) {
+    const uint64_t userTypeBytes = userTypes[facts.name];
     Location location = locateKernel(units, facts.name);
     verdict.kernels.push_back(
         {std::move(facts), std::move(location), builder.device, builder.program->variant});
-    std::ranges::move(checkLimits(verdict.kernels.back(), *builder.device), std::back_inserter(diagnostics));
+    std::ranges::move(checkLimits(verdict.kernels.back(), *builder.device, userTypeBytes),
+                      std::back_inserter(diagnostics));
   }
   builder.sign(diagnostics);
   return verdict;
@@ -106,7 +110,8 @@ Task<LinkVerdict> linkProgram(Builder builder, std::vector<AssemblyPtr> units, b
   }
   if (!builder.program->described && !attempt.entries.empty())
     attempt = co_await linkWithSiblings(builder, units.front(), std::move(attempt));
-  co_return conclude(builder, units, std::move(attempt));
+  UserTypeBytes userTypes = co_await measureUserTypes(builder, units, attempt.kernels);
+  co_return conclude(builder, units, std::move(attempt), std::move(userTypes));
 }
 
 Location locateKernel(std::span<const AssemblyPtr> units, const std::string& name) {

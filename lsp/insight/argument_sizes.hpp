@@ -24,9 +24,8 @@ struct NumericType {
 
 std::optional<NumericType> numericTypeNamed(std::string_view name);
 
-/// Never more than the arguments really take. Structs and typedefs are looked up in `code`; padding, and
-/// whatever cannot be told for certain, count as nothing.
-uint64_t leastArgumentBytes(const KernelFacts& kernel, const Device& device, std::string_view code);
+/// The bytes of the pointers, scalars and vectors among the arguments, without padding.
+uint64_t builtInArgumentBytes(const KernelFacts& kernel, const Device& device);
 
 uint64_t saturatingProduct(uint64_t left, uint64_t right);
 

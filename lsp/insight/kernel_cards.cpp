@@ -53,6 +53,7 @@ std::string argumentsOf(const KernelFacts& kernel) {
 std::string localMemoryOf(const KernelFacts& kernel, const Device& device) {
   std::string use = readableBytes(kernel.localBytes);
   if (const auto limit = device.number("CL_DEVICE_LOCAL_MEM_SIZE")) use += " of " + readableBytes(*limit);
+  if (kernel.localBytes > 0 && doublesLocalMemory(device)) use += " (this driver counts each array twice)";
   const bool hostAddsSome = std::ranges::count(kernel.arguments, "local", &KernelArgument::addressSpace) > 0;
   return hostAddsSome ? use + ", plus what the host gives its `local` arguments" : use;
 }

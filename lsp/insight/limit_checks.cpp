@@ -27,11 +27,11 @@ class LimitCheck {
   LimitCheck(const KernelReport& kernel, const Device& device)
       : kernel_(kernel), facts_(kernel.facts), device_(device) {}
 
-  std::vector<Diagnostic> run() && {
+  std::vector<Diagnostic> run(uint64_t userTypeBytes) && {
     checkLocalMemory();
     checkWorkGroup();
     checkConstantArguments();
-    checkArgumentBytes();
+    checkArgumentBytes(userTypeBytes);
     return std::move(found_);
   }
 
@@ -50,8 +50,9 @@ class LimitCheck {
 
   void checkLocalMemory() {
     const uint64_t allowed = limit("CL_DEVICE_LOCAL_MEM_SIZE");
-    if (!exceeds(facts_.localBytes, allowed)) return;
-    const std::string used = fmt::format("uses {} of local memory", exactBytes(facts_.localBytes));
+    const uint64_t bytes = facts_.localBytes / (doublesLocalMemory(device_) ? 2 : 1);
+    if (!exceeds(bytes, allowed)) return;
+    const std::string used = fmt::format("uses {} of local memory", exactBytes(bytes));
     if (!isNvidia(device_)) {
       return report(Severity::Error,
                     fmt::format("{}, but the device allows {}; make its local arrays smaller", used,
@@ -60,7 +61,7 @@ class LimitCheck {
     // NVIDIA 580 adds one aligned element of its own to the kernel's figure. It also reports 48 KiB on a
     // device for which it builds up to 227 KiB, and refuses by itself what really does not fit.
     constexpr uint64_t widestAlignment = 128;
-    if (facts_.localBytes - allowed <= widestAlignment) return;
+    if (bytes - allowed <= widestAlignment) return;
     report(Severity::Warning, fmt::format("{}, more than the {} that the device reports; the driver built "
                                           "it, but test that it launches",
                                           used, exactBytes(allowed)));
@@ -105,8 +106,8 @@ class LimitCheck {
     }
   }
 
-  void checkArgumentBytes() {
-    const uint64_t used = leastArgumentBytes(facts_, device_, kernel_.location.text->view());
+  void checkArgumentBytes(uint64_t userTypeBytes) {
+    const uint64_t used = builtInArgumentBytes(facts_, device_) + userTypeBytes;
     if (const uint64_t allowed = limit("CL_DEVICE_MAX_PARAMETER_SIZE"); exceeds(used, allowed)) {
       report(Severity::Error,
              fmt::format("takes at least {} of arguments, but the device allows {}; pass some in a buffer",
@@ -122,14 +123,19 @@ class LimitCheck {
 
 }  // namespace
 
-std::vector<Diagnostic> checkLimits(const KernelReport& kernel, const Device& device) {
-  return LimitCheck(kernel, device).run();
+std::vector<Diagnostic> checkLimits(const KernelReport& kernel, const Device& device,
+                                    uint64_t userTypeBytes) {
+  return LimitCheck(kernel, device).run(userTypeBytes);
 }
 
 // AMD gives its default of 256 as the limit, and a query of its own for what reqd_work_group_size may ask.
 uint64_t workGroupLimit(const Device& device) {
   return std::max(device.number("CL_DEVICE_MAX_WORK_GROUP_SIZE").value_or(0),
                   device.number("CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD").value_or(0));
+}
+
+bool doublesLocalMemory(const Device& device) {
+  return device.platform == "rusticl" && device.text("CL_DRIVER_VERSION").starts_with("22.");
 }
 
 bool understatesKernelWorkGroups(const Device& device) {

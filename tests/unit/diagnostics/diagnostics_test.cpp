@@ -46,7 +46,7 @@ DevicePtr gpu(const std::string& platform) {
 }
 
 std::vector<Diagnostic> limitsOn(const std::string& platform, KernelFacts facts) {
-  return checkLimits({std::move(facts), sampleUnit()->top()}, *gpu(platform));
+  return checkLimits({std::move(facts), sampleUnit()->top()}, *gpu(platform), 0);
 }
 
 TEST_CASE("a failed build gives one error that names the status, whatever its log") {

@@ -1,0 +1,124 @@
+"""What a kernel costs, what it may cost, and what differs between devices, on the command line."""
+
+import re
+
+import pytest
+
+BOTH = ["pocl", "intel"]
+TILE = """
+    kernel void tile(global float *a) {
+      local float t[%d];
+      t[get_local_id(0)] = a[0];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      a[1] = t[(int)a[2]];
+    }
+    """
+HALF = """
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global float *a) { half h = a[0]; a[0] = h * h; }
+    """
+
+
+@pytest.fixture
+def check(oclsp, workspace):
+    def run(source, *arguments, **options):
+        workspace.write(source)
+        outcome = oclsp("check", "--format", "json", *arguments, "main.cl", **options)
+        errors = [each for each in outcome.json()["diagnostics"] if each["severity"] == "error"]
+        assert outcome.status == int(bool(errors))
+        return errors
+    return run
+
+
+@pytest.fixture
+def info(oclsp):
+    return lambda driver: oclsp("devices", "--format", "json", drivers=driver).json()["devices"][0]["info"]
+
+
+def advice(diagnostic):
+    return " ".join(note["message"] for note in diagnostic["notes"])
+
+
+@pytest.mark.parametrize("name", [*BOTH, "rusticl"])
+def test_too_much_local_memory(check, info, name):
+    allowed = info(name)["CL_DEVICE_LOCAL_MEM_SIZE"]
+    [found] = check(TILE % (1 << 24), drivers=name)
+    assert (found["line"], found["column"], found["endColumn"]) == (1, 13, 17)
+    assert "64 MiB" in found["message"] and f"{allowed} bytes" in found["message"]
+    assert check(TILE % (allowed // 4), drivers=name) == []
+
+
+@pytest.mark.parametrize("name", BOTH)
+def test_too_large_a_work_group(check, info, name):
+    allowed = info(name)["CL_DEVICE_MAX_WORK_GROUP_SIZE"]
+    [found] = check(f"""
+        __attribute__((reqd_work_group_size({allowed}, 1, 1))) kernel void fits(global int *a) {{ *a = 1; }}
+        __attribute__((reqd_work_group_size(256, 256, 1))) kernel void wide(global int *a) {{ *a = 1; }}
+        """, drivers=name)
+    assert found["line"] == 2 and re.search(f"'wide'.* 65536 .* {allowed}", found["message"])
+
+
+def test_too_many_constant_arguments(check, info):
+    allowed = info("pocl")["CL_DEVICE_MAX_CONSTANT_ARGS"]
+    [found] = check("".join(
+        f"kernel void k{count}({', '.join(f'constant int *c{index}' for index in range(count))}) {{}}\n"
+        for count in (allowed, allowed + 1)), drivers="pocl")
+    assert found["line"] == 2 and re.search(f"{allowed + 1} constant .* {allowed}", found["message"])
+
+
+@pytest.mark.parametrize("name", BOTH)
+@pytest.mark.parametrize("source", [
+    "kernel void k(" + ", ".join(f"float16 v{index}" for index in range(128)) + ") {}",
+    "typedef struct { float v[2048]; } Big;\nkernel void k(Big big) {}",
+    "//@ big.h\n#define N (1 << 10)\nstruct Big { float a[N], b[N]; };\n"
+    "//@ main.cl\n#include \"big.h\"\nkernel void k(struct Big big) {}",
+], ids=["vectors", "struct", "struct in a header"])
+def test_too_many_bytes_of_arguments(check, info, name, source):
+    [found] = check(source, drivers=name)
+    allowed = info(name)["CL_DEVICE_MAX_PARAMETER_SIZE"]
+    assert re.findall(r"(\d+) bytes", found["message"]) == ["8192", str(allowed)]
+
+
+def test_resources(oclsp, workspace, driver):
+    workspace.write(TILE % 256)
+    [kernel] = oclsp("check", "--resources", "--format", "json", drivers=driver).json()["kernels"]
+    assert (kernel["name"], kernel["file"], kernel["line"]) == ("tile", "main.cl", 1)
+    assert kernel["localBytes"] == 1024 or (driver.name, kernel["localBytes"]) == ("rusticl", 2048)
+    assert kernel["maxWorkGroupSize"] >= 32 and kernel["device"]
+
+
+def test_resources_as_a_table(oclsp, workspace):
+    workspace.write(TILE % 256)
+    heading, row = oclsp("check", "--resources").stdout.splitlines()
+    assert row.split()[:2] == ["tile", "main.cl:1"] and row[heading.index("Local"):].startswith("1 KiB")
+
+
+def test_a_typo_on_two_devices_is_one_diagnostic(check):
+    [found] = check("kernel void k(global int *a) { int gain = 1; *a = gian; }", "--device", "all",
+                    drivers=BOTH)
+    assert len(found["devices"]) == 2 and "only on" not in found["message"]
+
+
+def test_half_is_reported_for_pocl_alone(check, info):
+    [found] = check(HALF, "--device", "all", drivers=BOTH)
+    assert found["devices"] == [info("pocl")["CL_DEVICE_NAME"]] and "only on" in found["message"]
+    assert re.search(r"needs cl_khr_fp16, which .*PoCL.* lacks.* available on .*Intel", advice(found))
+
+
+def test_a_selector_that_matches_nothing_lists_the_choices(oclsp, workspace):
+    workspace.write(HALF)
+    outcome = oclsp("check", "--device", "abacus", drivers=BOTH)
+    said = outcome.stdout + outcome.stderr
+    assert outcome.status == 2 and all(word in said for word in ("abacus", "PoCL", "Intel"))
+
+
+@pytest.mark.parametrize("source", [
+    "kernel void k(global int *a) { a[get_global_linear_id()] = 1; }",
+    "global int counter;\nkernel void k(global int *a) { *a = counter; }",
+    "void f(int *p) {}\nkernel void k(global int *a) { f(a); }",
+    "kernel void k(global atomic_int *a) {}",
+])
+def test_the_language_version_that_is_advised_works(check, source):
+    found = check(source, "--no-link", drivers="intel")
+    [option] = set(re.findall(r"-cl-std=CL\d\.\d", " ".join(map(advice, found))))
+    assert check(source, "--no-link", f"--options={option}", drivers="intel") == []
