@@ -70,16 +70,22 @@ SuggestionKind kindOf(const Candidate& candidate) {
   return SuggestionKind::Word;
 }
 
-/// The types that a built-in takes for the argument at the cursor, or the type being initialised.
-std::vector<std::string_view> expectedTypes(const Surroundings& around) {
+/// The last word of each type that the argument at the cursor may have, or of the type being initialised.
+std::vector<std::string_view> expectedTypes(const Situation& situation) {
+  const Surroundings& around = situation.around;
   if (!around.call) return split(around.initialisedType, ' ');
   std::vector<std::string_view> types;
-  const Builtin* called = builtins::find(around.call->name);
-  if (called == nullptr) return types;
-  for (const builtins::Signature& signature : called->signatures) {
-    if (around.call->argument >= signature.parameters.size()) continue;
-    const std::string_view parameter = signature.parameters[around.call->argument];
-    if (!contains(parameter, "*")) types.push_back(parameter.substr(0, parameter.find(' ')));
+  const auto addTypeFrom = [&](const std::vector<std::string>& parameters) {
+    if (around.call->argument >= parameters.size()) return;
+    const std::string_view parameter = parameters[around.call->argument];
+    const std::vector<std::string_view> words = split(parameter, ' ');
+    if (words.size() > 1 && !contains(parameter, "*")) types.push_back(words[words.size() - 2]);
+  };
+  for (const Candidate& candidate : situation.analysis.candidates) {
+    if (candidate.name == around.call->name) addTypeFrom(candidate.signature.parameters);
+  }
+  if (const Builtin* called = builtins::find(around.call->name)) {
+    for (const builtins::Signature& signature : called->signatures) addTypeFrom(signature.parameters);
   }
   return types;
 }
@@ -91,7 +97,8 @@ bool isRare(std::string_view name) {
 
 class CodeRanking {
  public:
-  explicit CodeRanking(const Surroundings& around) : around_(around), expected_(expectedTypes(around)) {}
+  explicit CodeRanking(const Situation& situation)
+      : around_(situation.around), expected_(expectedTypes(situation)) {}
 
   Rank of(const Builtin& builtin) const {
     if (isExpectedConstant(builtin)) return Rank::Expected;
@@ -103,9 +110,11 @@ class CodeRanking {
   }
 
   Rank of(const Candidate& candidate) const {
-    if (candidate.builtin) return Rank::Rare;
     const bool isVariable = candidate.kind == SymbolKind::Variable || candidate.kind == SymbolKind::Parameter;
     if (around_.atFileScope) return isVariable || !candidate.type.empty() ? Rank::Unlikely : Rank::Own;
+    if (candidate.kind == SymbolKind::Enumerator && hasExpectedType(candidate)) {
+      return Rank::OfExpectedType;
+    }
     if (isVariable) return hasExpectedType(candidate) ? Rank::OfExpectedType : Rank::Local;
     return Rank::Own;
   }
@@ -171,14 +180,13 @@ bool takesOnlyOwnNames(std::string_view previous) {
 
 void suggestInCode(const Situation& situation, SuggestionList& list) {
   if (suggestAfterType(situation, list)) return;
-  const CodeRanking ranking(situation.around);
+  const CodeRanking ranking(situation);
   const bool onlyOwn = takesOnlyOwnNames(situation.around.previous);
   bool knowsOwnNames = false;
   for (const Candidate& candidate : situation.analysis.candidates) {
     knowsOwnNames = knowsOwnNames || (!candidate.builtin && candidate.kind != SymbolKind::Macro);
-    if (!list.fits(candidate.name)) continue;
-    // The catalog knows better which of its names this device has.
-    if (candidate.builtin && (onlyOwn || builtins::find(candidate.name) != nullptr)) continue;
+    // libclang's own built-ins include vendors' names that this device may lack.
+    if (candidate.builtin || !list.fits(candidate.name)) continue;
     list.add(suggestionFor(candidate, ranking.of(candidate)));
   }
   for (const Builtin* builtin : builtins::availableIn(situation.environment)) {
@@ -199,10 +207,11 @@ void suggestInCondition(const Situation& situation, SuggestionList& list) {
     if ((builtin.kind != Kind::Extension && builtin.kind != Kind::Feature) || builtin.hostOnly) continue;
     list.add(builtin, builtin.requirement.metBy(situation.environment) ? Rank::Standard : Rank::Unlikely);
   }
+  suggestVendorExtensions(situation.environment, list);
   list.add({.label = "defined", .kind = SuggestionKind::Keyword});
   for (const Candidate& candidate : situation.analysis.candidates) {
-    if (candidate.kind != SymbolKind::Macro || !list.fits(candidate.name)) continue;
-    list.add(suggestionFor(candidate, candidate.builtin ? Rank::Rare : Rank::Own));
+    if (candidate.kind != SymbolKind::Macro || candidate.builtin || !list.fits(candidate.name)) continue;
+    list.add(suggestionFor(candidate, Rank::Own));
   }
   if (situation.analysis.candidates.empty()) suggestWordsOfFile(situation, list);
 }

@@ -35,6 +35,7 @@ Suggestions suggestIncludes(const Surroundings& around, const std::string& path,
 
 /// The parts of `suggest`.
 void suggestInDirective(const Situation& situation, SuggestionList& list);
+void suggestVendorExtensions(const builtins::Environment& environment, SuggestionList& list);
 void suggestMembers(const Situation& situation, SuggestionList& list);
 Suggestion suggestionFor(const language::Candidate& candidate, Rank rank);
 

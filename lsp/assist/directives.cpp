@@ -22,12 +22,7 @@ void suggestExtensions(const builtins::Environment& environment, SuggestionList&
     if (builtin->kind != builtins::Kind::Extension || builtin->hostOnly) continue;
     list.add(*builtin, builtin->takesPragma ? Rank::Own : Rank::Standard);
   }
-  if (environment.capabilities) {
-    for (const std::string& name : *environment.capabilities) {
-      if (name.starts_with("cl") && builtins::find(name) == nullptr)
-        list.add({name, SuggestionKind::Extension});
-    }
-  }
+  suggestVendorExtensions(environment, list);
   list.add({"all", SuggestionKind::Keyword, Rank::Unlikely});
 }
 
@@ -58,6 +53,14 @@ void suggestEntries(const std::string& folder, const std::string& includer, char
 }
 
 }  // namespace
+
+void suggestVendorExtensions(const builtins::Environment& environment, SuggestionList& list) {
+  if (!environment.capabilities) return;
+  for (const std::string& name : *environment.capabilities) {
+    if (name.starts_with("cl") && builtins::find(name) == nullptr)
+      list.add({name, SuggestionKind::Extension});
+  }
+}
 
 void suggestInDirective(const Situation& situation, SuggestionList& list) {
   switch (situation.around.place) {

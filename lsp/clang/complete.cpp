@@ -26,6 +26,16 @@ std::string typedText(CXCompletionString string) {
   return {};
 }
 
+std::optional<SymbolKind> kindOfMember(const CXCompletionResult& result) {
+  // libclang has no kind for a field of an anonymous struct or union, but unlike a keyword that has a type.
+  const bool isIndirect =
+      result.CursorKind == CXCursor_NotImplemented &&
+      clang_getCompletionChunkKind(result.CompletionString, 0) == CXCompletionChunk_ResultType;
+  if (isIndirect) return SymbolKind::Field;
+  const std::optional<SymbolKind> kind = kindOf(result.CursorKind);
+  return kind == SymbolKind::Field || kind == SymbolKind::Function ? kind : std::nullopt;
+}
+
 /// Adds the type, the signature and the comment.
 void readDetails(Candidate& candidate, CXCompletionString string) {
   bool takesArguments = false;
@@ -106,8 +116,8 @@ class Completer {
     const bool ordinary = (clang_codeCompleteGetContexts(results.get()) & CXCompletionContext_AnyType) != 0;
     const bool member = !ordinary && (before.ends_with('.') || before.ends_with("->"));
     for (const CXCompletionResult& result : std::span(results->Results, results->NumResults)) {
-      const std::optional<SymbolKind> kind = kindOf(result.CursorKind);
-      if (!kind || (member && kind != SymbolKind::Field && kind != SymbolKind::Function)) continue;
+      const std::optional<SymbolKind> kind = member ? kindOfMember(result) : kindOf(result.CursorKind);
+      if (!kind) continue;
       Candidate candidate{typedText(result.CompletionString), *kind};
       const bool couldBeBuiltin = kind == SymbolKind::Macro || kind == SymbolKind::Typedef ||
                                   kind == SymbolKind::Enumerator || kind == SymbolKind::Enum ||
@@ -161,7 +171,8 @@ class Completer {
   std::vector<std::string> arguments_;
   std::string deviceHeader_;
   std::optional<Parse> parse_;
-  std::unordered_set<std::string> builtins_;
+  /// The header declares this one function, which is not offered at file scope, where the rest is found.
+  std::unordered_set<std::string> builtins_{"printf"};
 };
 
 }  // namespace

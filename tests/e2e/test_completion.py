@@ -158,6 +158,21 @@ def test_declarations_get_only_what_can_follow(edit):
     assert labels(editor, 3)[:2] == ["const", "constant"]
 
 
+def test_arguments_of_the_users_functions_and_anonymous_fields(edit):
+    editor = edit("""
+        enum Mode { FAST, SLOW };
+        typedef enum { LEFT, RIGHT } Side;
+        struct Value { union { int whole; float real; }; };
+        void work(enum Mode mode, const Side side, cl_mem_fence_flags flags);
+        kernel void run(struct Value v) { work(@^FAST, @^LEFT, @^0); v.@^whole = 1; prin@^ }
+    """, drivers="intel")
+    assert labels(editor, 0)[:2] == ["FAST", "SLOW"]
+    assert labels(editor, 1)[:2] == ["LEFT", "RIGHT"]
+    assert set(labels(editor, 2)[:2]) == FENCES
+    assert sorted(labels(editor, 3)) == ["real", "whole"]
+    assert "standard output" in items(editor, 4)["printf"]["documentation"]["value"]
+
+
 def test_snippets_are_offered_only_to_editors_that_take_them(edit, start):
     editor = edit("ker@^")
     assert items(editor)["kernel void"]["insertTextFormat"] == 2
