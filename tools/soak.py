@@ -1,0 +1,190 @@
+#!/usr/bin/env python3
+"""Edits 50 files through the built server for a long time, and kills its helpers at random. Linux only.
+
+It passes if every request is answered exactly once, the last diagnostics equal those of `oclsp check`,
+memory, descriptors and disk use level off, and nothing outlives the server.
+"""
+
+import argparse
+import contextlib
+import os
+import random
+import signal
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tests.e2e.support.cli import run_oclsp  # noqa: E402
+from tests.e2e.support.drivers import DRIVERS, environment  # noqa: E402
+from tests.e2e.support.editor import Editor  # noqa: E402
+from tests.e2e.support.processes import descendants, is_running, resident_bytes  # noqa: E402
+from tests.e2e.support.workspace import Workspace  # noqa: E402
+
+HEADERS = [f"include/part{number}.h" for number in range(10)]
+KERNELS = [f"kernels/run{number}.cl" for number in range(40)]
+FILES = HEADERS + KERNELS
+REQUESTS = ["hover", "completion", "definition", "signatureHelp", "documentSymbol", "codeLens"]
+SAMPLES = 20
+MEBIBYTE = 1 << 20
+
+
+class Usage(NamedTuple):
+    server_mib: float
+    helpers_mib: float
+    descriptors: float
+    disk_mib: float
+
+
+#: How far the second half of a run may exceed the first, besides a quarter. One worker more is allowed for.
+SLACK = Usage(server_mib=4, helpers_mib=400, descriptors=8, disk_mib=1)
+
+
+class Soak:
+    def __init__(self, scratch: Path, driver: str, seed: int, kill_every: int):
+        self.kill_every = kill_every
+        self.scratch = scratch
+        self.dice = random.Random(seed)
+        self.env = environment(scratch, [DRIVERS[driver]])
+        self.workspace = Workspace(scratch / "workspace")
+        for name in FILES:
+            self.workspace.write_file(name, self.source(name))
+        self.editor = Editor(self.workspace, self.env)
+        self.requests: list[int] = []
+        self.kills = 0
+
+    def source(self, name: str) -> str:
+        """A new text each time, which may have an error, a warning or an undefined function."""
+        number = self.dice.randrange(1_000_000)
+        if name in HEADERS:
+            value = f"unknown{number}" if self.dice.random() < 0.15 else str(number)
+            return f"#pragma once\nstatic int part(int x) {{ return x + {value}; }}\n"
+        value = self.dice.choice([str(number)] * 3 + [f"unknown{number}", f"{number} / 0", "missing()"])
+        return (f'#include "../{HEADERS[KERNELS.index(name) % len(HEADERS)]}"\nint missing(void);\n'
+                f"kernel void run(global int *v) {{\n  v[0] = part(v[1]) + {value}; // {number}\n}}\n")
+
+    def edit(self) -> None:
+        """One edit, and by chance whatever else a user does."""
+        editor, dice = self.editor, self.dice
+        name = dice.choice(FILES)
+        editor.change(name, self.source(name))
+        if dice.random() < 0.5:
+            position = {"line": dice.randrange(5), "character": dice.randrange(30)}
+            params = {**editor.document(name), "position": position}
+            self.requests.append(editor.begin("textDocument/" + dice.choice(REQUESTS), params))
+            if dice.random() < 0.2:
+                editor.notify("$/cancelRequest", {"id": self.requests[-1]})
+        if dice.random() < 0.03:
+            editor.save(name)
+        if dice.random() < 0.02:
+            editor.close(name)
+            editor.open(name)
+        if dice.random() * self.kill_every < 1:
+            self.kill_a_helper()
+        # Without pauses nearly every edit would be overtaken, and never built.
+        if dice.random() < 0.1:
+            editor.settle()
+
+    def kill_a_helper(self) -> None:
+        if helpers := descendants(self.editor.process.pid):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.dice.choice(helpers), signal.SIGKILL)
+                self.kills += 1
+
+    def usage(self) -> Usage:
+        self.editor.settle()
+        server = self.editor.process.pid
+        disk = 0
+        for folder, _, names in os.walk(self.scratch):
+            for name in names:
+                with contextlib.suppress(FileNotFoundError):
+                    disk += os.lstat(os.path.join(folder, name)).st_size
+        helpers = sum(map(resident_bytes, descendants(server)))
+        return Usage(resident_bytes(server) / MEBIBYTE, helpers / MEBIBYTE,
+                     len(os.listdir(f"/proc/{server}/fd")), disk / MEBIBYTE)
+
+    def compare_with_check(self) -> list[str]:
+        """Saving brings the links up to date. Nothing is edited, so a stale result would show."""
+        for name in FILES:
+            self.editor.save(name)
+        shown = Counter((name, d["range"]["start"]["line"] + 1, d["range"]["start"]["character"] + 1,
+                         d["message"].split("\n")[0])
+                        for name in FILES for d in self.editor.diagnostics(name))
+        report = run_oclsp("check", "--format", "json", env=self.env, cwd=self.workspace.root, timeout=1200)
+        checked = Counter((d["file"], d["line"], d["column"], d["message"].split("\n")[0])
+                          for d in report.json()["diagnostics"])
+        print(f"{sum(shown.values())} diagnostics in the editor, {sum(checked.values())} from oclsp check")
+        return ([f"only in the editor: {found}" for found in shown - checked] +
+                [f"only from oclsp check: {found}" for found in checked - shown])
+
+    def count_answers(self) -> list[str]:
+        for request in self.requests:
+            self.editor.response(request)
+        answers = Counter(message["id"] for message in self.editor.messages if "method" not in message)
+        return [f"request {request} got {count} answers" for request, count in answers.items() if count != 1]
+
+    def end(self) -> list[str]:
+        helpers = descendants(self.editor.process.pid)
+        status = self.editor.shut_down()
+        deadline = time.monotonic() + 10
+        while any(map(is_running, helpers)) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return ([f"the server ended with status {status}"] * (status != 0) +
+                [f"process {helper} outlived the server" for helper in helpers if is_running(helper)] +
+                [f"{path} was left behind" for path in Path(self.env["TMPDIR"]).iterdir()])
+
+    def run(self, edits: int) -> list[str]:
+        """Returns what went wrong."""
+        self.editor.patience = 600
+        self.editor.initialize()
+        for name in FILES:
+            self.editor.open(name)
+        samples = []
+        print("   edits", *(f"{field:>12}" for field in Usage._fields))
+        for count in range(1, edits + 1):
+            self.edit()
+            if count * SAMPLES // edits > len(samples):
+                samples.append(self.usage())
+                print(f"{count:8}", *(f"{value:12.1f}" for value in samples[-1]), flush=True)
+        faults = growth_in(samples) + self.compare_with_check() + self.count_answers()
+        print(f"{edits} edits, {self.editor.status()['builds']} builds, {len(self.requests)} requests, "
+              f"{self.kills} helpers killed")
+        return faults + self.end()
+
+
+def growth_in(samples: list[Usage]) -> list[str]:
+    half = len(samples) // 2
+    early, late = (map(max, zip(*part)) for part in (samples[:half], samples[half:]))
+    return [f"{field} grew from {before:.1f} to {after:.1f}"
+            for field, before, after, slack in zip(Usage._fields, early, late, SLACK)
+            if after > 1.25 * before + slack]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    installed = [name for name, driver in DRIVERS.items() if driver.library]
+    parser.add_argument("--edits", type=int, default=10_000, help="default: %(default)s")
+    parser.add_argument("--driver", choices=installed, default=next(iter(installed), None))
+    parser.add_argument("--kill-every", type=int, default=100, help="mean edits between kills")
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    if not installed or arguments.edits < SAMPLES:
+        parser.error(f"it takes an installed driver (./dev deps) and at least {SAMPLES} edits")
+    with tempfile.TemporaryDirectory() as scratch:
+        soak = Soak(Path(scratch), arguments.driver, arguments.seed, arguments.kill_every)
+        try:
+            faults = soak.run(arguments.edits)
+        except (AssertionError, BrokenPipeError) as error:
+            faults = [f"{error}\n{soak.editor.report()}"]
+        finally:
+            soak.editor.stop()
+    print(*faults, "FAILED" if faults else "passed", sep="\n")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
