@@ -42,21 +42,20 @@ class Gatherer {
   explicit Gatherer(Project& project) : project_(project) {}
 
   void addFolder(const std::string& folder, const std::string& spelled) {
-    bool found = !addProblems(joinPath(folder, "any.cl"));
-    for (const std::string& path : project_.openClFiles()) {
-      if (!isWithin(path, folder)) continue;
-      if (addProblems(path)) add(project_.programsFor(path));
-      found = true;
-    }
-    // The settings may name kernels with any extension.
+    const bool usable = addProblems(joinPath(folder, "any.cl"));
+    Configuration& configuration = project_.configuration();
+    std::set<std::string> files;
     walkFiles(folder, true, [&](const std::string& path) {
-      if (hasOpenClExtension(path) || project_.configuration().excludes(path)) return true;
-      const std::vector<ProgramPtr> programs = project_.configuration().programsOf(path);
-      if (!programs.empty() && addProblems(path)) add(programs);
-      found = found || !programs.empty();
+      // The settings may name kernels with any extension.
+      if ((hasOpenClExtension(path) || !configuration.programsOf(path).empty()) &&
+          !configuration.excludes(path))
+        files.insert(canonicalPath(path));
       return true;
     });
-    if (!found)
+    for (const std::string& path : files) {
+      if (addProblems(path)) add(project_.programsFor(path));
+    }
+    if (usable && files.empty())
       inputs.errors.push_back(
           fmt::format("'{}' holds no OpenCL file to check (.cl, .clh, .ocl, .opencl or .clcpp)", spelled));
   }

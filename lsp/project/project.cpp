@@ -8,12 +8,31 @@
 #include "lsp/project/file_role.hpp"
 #include "lsp/project/mentions.hpp"
 #include "lsp/project/workspace_index.hpp"
+#include "lsp/source/lexer.hpp"
 
 namespace oclsp {
 namespace {
 
 /// How many possible users of a header are assembled before it counts as unused.
 constexpr size_t usersTried = 24;
+
+/// The macros of a device that has the newest language, and every feature that the unit's directives ask for.
+MacroValues mostCapableDevice(const Assembly& unit) {
+  MacroValues macros{
+      {"__OPENCL_VERSION__", "300"}, {"__OPENCL_C_VERSION__", "300"}, {"__IMAGE_SUPPORT__", "1"},
+      {"__ENDIAN_LITTLE__", "1"},    {"CL_VERSION_1_0", "100"},       {"CL_VERSION_1_1", "110"},
+      {"CL_VERSION_1_2", "120"},     {"CL_VERSION_2_0", "200"},       {"CL_VERSION_3_0", "300"}};
+  for (const SourcePtr& file : unit.map.sources) {
+    for (const Directive& directive : file->outline().directives) {
+      Lexer lexer(file->code(directive.operand));
+      for (Token word = lexer.next(); word.kind != TokenKind::End; word = lexer.next()) {
+        if (word.spelling.starts_with("cl_") || word.spelling.starts_with("__opencl_c_"))
+          macros.emplace(word.spelling, "1");
+      }
+    }
+  }
+  return macros;
+}
 
 }  // namespace
 
@@ -74,6 +93,14 @@ struct Project::State final : SourceProvider {
     return users;
   }
 
+  /// No device is chosen yet, so it is enough that a plain one or a capable one would read `path`.
+  bool mayRead(const Unit& unit, const std::string& path) {
+    const AssemblyPtr plain = oclsp::assemble(unit, *this, {});
+    if (plain->reads(path) || plain->fileAt(path) == nullptr) return plain->reads(path);
+    const MacroValues macros = mostCapableDevice(*plain);
+    return oclsp::assemble(unit, *this, {.deviceMacros = &macros})->reads(path);
+  }
+
   /// Those of the first candidate that really reads `path`. One that the settings describe goes before one
   /// whose options are a guess.
   std::vector<ProgramPtr> programsReading(const std::string& path,
@@ -92,8 +119,7 @@ struct Project::State final : SourceProvider {
       if (programs.empty() && isKernelFile(user)) programs.push_back(configuration.programAlone(user));
       if (!programs.empty() && ++tried > usersTried) break;
       std::erase_if(programs, [&](const ProgramPtr& program) {
-        return std::ranges::none_of(
-            program->units, [&](const Unit& unit) { return oclsp::assemble(unit, *this, {})->reads(path); });
+        return std::ranges::none_of(program->units, [&](const Unit& unit) { return mayRead(unit, path); });
       });
       if (!programs.empty()) return programs;
     }

@@ -61,6 +61,11 @@ std::vector<std::string> WorkspaceIndex::rootsOf(const std::string& path) const 
   std::ranges::copy_if(roots_, std::back_inserter(holders),
                        [&](const std::string& root) { return isWithin(path, root); });
   std::ranges::sort(holders, std::greater());
+  // A file outside all roots belongs to those that have a symbolic link to it.
+  for (const auto& [root, folder] : folders_) {
+    if (holders.empty() && folder.recursive && !root.empty() && folder.index.has(path))
+      holders.push_back(root);
+  }
   return holders;
 }
 
@@ -109,8 +114,10 @@ std::vector<std::string> WorkspaceIndex::find(const std::string& name, const std
   const std::string suffix = "/" + (name.starts_with("./") ? name.substr(2) : name);
   for (const std::string& root : rootsOf(from)) {
     std::vector<std::string> matches;
-    for (const std::string& path : holderOf(root).second.index.filesNamed(fileNameOf(name))) {
-      if (!isWithin(path, root) || !path.ends_with(suffix)) continue;
+    const auto& [outermost, folder] = holderOf(root);
+    for (const std::string& path : folder.index.filesNamed(fileNameOf(name))) {
+      const bool linked = !isWithin(path, outermost);
+      if (!(linked || isWithin(path, root)) || !path.ends_with(suffix)) continue;
       // Not every editor reports deletions.
       if (store_.buffers().contains(path) || stampOf(path).kind != FileKind::Missing)
         matches.push_back(canonicalPath(path));

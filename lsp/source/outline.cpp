@@ -20,7 +20,8 @@ bool isUpperCase(std::string_view word) {
 }
 
 bool isLineNumber(const std::vector<Token>& tokens, size_t at) {
-  return at < tokens.size() && std::ranges::all_of(tokens[at].spelling, isDigit) &&
+  return at < tokens.size() &&
+         (std::ranges::all_of(tokens[at].spelling, isDigit) || (at > 0 && tokens[at].is("__LINE__"))) &&
          (at + 1 == tokens.size() || tokens[at + 1].kind == TokenKind::String);
 }
 

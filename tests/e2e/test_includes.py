@@ -1,6 +1,7 @@
 """Live diagnostics in kernels and in the headers that they include."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -200,7 +201,8 @@ def test_a_computed_include_follows_the_settings_and_the_device(edit):
 
 @pytest.mark.parametrize("encoding, ending", [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("latin-1", "\r")])
 def test_a_header_may_be_saved_in_any_common_way(edit, workspace, encoding, ending):
-    editor = edit('//@ a.h\n// café\n#line 40 "old.h"\n/* é */ constant int a = @{b@};\n'
+    editor = edit('//@ a.h\n// café\n#line 40 "old.h"\n#line __LINE__ "b.h"\n'
+                  '/* é */ constant int a = @{b@};\n'
                   '//@ main.cl\n#include "a.h"\nkernel void run() {}', open=[])
     workspace.write_file("a.h", workspace["a.h"].text.replace("\n", ending).encode(encoding))
     editor.open()
@@ -265,3 +267,44 @@ def test_check_on_a_folder_builds_no_part_alone(oclsp, workspace):
     assert oclsp("check", "inc", "fragment.cl", "inc/needs_type.h").status == 0
     workspace.write_file("fragment.cl", "\nreal halve(real x) { return y; }")
     assert places(oclsp("check", "--format", "json", "fragment.cl")) == [("fragment.cl", 2)]
+
+
+@pytest.mark.parametrize("name", ["atomic.cl", "atomic.h"])
+def test_a_part_that_only_some_devices_read_is_checked_through_its_user(edit, name):
+    edit(f"""
+        //@ main.cl
+        typedef int number;
+        #if defined(cl_khr_global_int32_base_atomics) && __OPENCL_VERSION__ > CL_VERSION_1_0
+        #include "{name}"
+        #endif
+        kernel void run() {{}}
+        //@ {name}
+        number next(global number *v) {{ return atom_inc(v) + @{{gain@}}; }}
+        """).expect_marked()
+
+
+def test_linked_files_and_folders_belong_to_the_workspace(edit, oclsp, workspace):
+    editor = edit("""
+        //@ ../outside/one.cl
+        #include "config.h"
+        #include "part.cl"
+        kernel void one(global int *v) { v[0] = SIZE + part + @{gain@}; }
+        //@ ../outside/lib/deep/part.cl
+        constant int part = SIZE;
+        //@ ../outside/lib/two.cl
+        kernel void two(global int *v) { v[0] = gain; }
+        //@ config.h
+        #define SIZE 4
+        """, open=[], initialize=False)
+    workspace.path("one.cl").symlink_to("../outside/one.cl")
+    workspace.path("lib").symlink_to("../outside/lib")
+    editor.initialize()
+    editor.open("one.cl")
+    assert editor.error_texts("one.cl") == ["gain"]
+    found = places(oclsp("check", "--format", "json"))
+    assert sorted((Path(file).name, line) for file, line in found) == [("one.cl", 3), ("two.cl", 1)]
+
+
+def test_check_enters_a_hidden_folder_only_if_it_is_named(oclsp, workspace):
+    workspace.write("kernel void run() {}\n//@ .old/main.cl\nbroken")
+    assert (oclsp("check").status, oclsp("check", ".old").status) == (0, 1)
