@@ -103,12 +103,25 @@ struct Devices::State {
     });
   }
 
+  /// Asks the compiler only about the names that no earlier question had.
   Ticket findMacros(const DeviceQuestion& question, Macros::Deliver deliver) {
+    const DeviceQuestion setting{question.device, question.options};
+    std::vector<std::string> unknown = question.macros;
+    std::erase_if(unknown, [&](const std::string& name) { return knownMacros[setting].contains(name); });
+    auto done = [=, this, names = question.macros](const BuildOutcome& outcome) {
+      MacroValues& known = knownMacros[setting];
+      known.merge(macroAnswers(outcome, unknown));
+      MacroValues values;
+      for (const std::string& name : names) {
+        if (const auto found = known.find(name); found != known.end()) values.insert(*found);
+      }
+      // A whole answer can be put together again at no cost.
+      const bool lasting = values.size() < names.size() && !std::holds_alternative<Unavailable>(outcome.end);
+      deliver(std::move(values), lasting);
+    };
+    if (unknown.empty()) return soon(BuildOutcome()).start(loop, std::move(done));
     return build(question.device, Urgency::Keystroke,
-                 macroQuestion(*question.device, question.options, question.macros),
-                 [deliver = std::move(deliver), names = question.macros](const BuildOutcome& outcome) {
-                   deliver(macroAnswers(outcome, names), !std::holds_alternative<Unavailable>(outcome.end));
-                 });
+                 macroQuestion(*question.device, question.options, unknown), std::move(done));
   }
 
   Ticket findSelection(const DeviceQuery& query, Selections::Deliver deliver) {
@@ -129,6 +142,7 @@ struct Devices::State {
       return stale(question.device->address.remote);
     };
     std::erase_if(pools, [&stale](const auto& pool) { return stale(pool.first.remote); });
+    std::erase_if(knownMacros, [&asksStale](const auto& known) { return asksStale(known.first); });
     listings.forget(stale);
     probes.forget(asksStale);
     macros.forget(asksStale);
@@ -141,6 +155,7 @@ struct Devices::State {
   std::map<DeviceAddress, Pool> pools;
   /// Each lives as long as its listing is kept.
   std::map<std::string, std::weak_ptr<Survey>> surveys;
+  std::map<DeviceQuestion, MacroValues> knownMacros;
   Listings listings;
   Probes probes;
   Macros macros;

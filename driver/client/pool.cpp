@@ -17,6 +17,7 @@ using Reason = wire::Died::Reason;
 constexpr size_t unlimited = ~size_t{0};
 constexpr size_t mostKeystrokeWorkers = 3;
 constexpr Milliseconds leastStartCost{100};
+constexpr std::chrono::minutes capacityLifetime{1};
 constexpr Milliseconds firstBackOff{50};
 constexpr unsigned mostDoublings = 6;
 /// Failures in a row that cost no delay, so that the edit after a crash is as quick as any.
@@ -92,21 +93,30 @@ Ticket Pool::build(BuildRequest request, Urgency urgency, std::function<void(Bui
 }
 
 void Pool::schedule() {
-  for (Slot& slot : slots_) {
-    if (!slot.idle()) continue;
-    const auto next =
-        std::ranges::find_if(queue_, [this](const JobPtr& job) { return mayStart(job->urgency); });
-    if (next == queue_.end()) break;
-    slot.job = std::move(*next);
-    queue_.erase(next);
-    slot.dismissal.cancel();
-    slot.job->started = Clock::now();
-    slot.worker->build(slot.job->request);
+  while (startNext()) {
   }
-  if (slots_.empty()) capacity_ = unlimited;
   if (backOff_.pending()) return;
-  for (const size_t wanted = std::min(workersWanted(), capacity_); slots_.size() < wanted;)
-    addWorker(nullptr);
+  if (slots_.empty() || Clock::now() > capacityExpiry_) capacity_ = unlimited;
+  const size_t wanted = std::min(workersWanted(), capacity_);
+  while (slots_.size() < wanted) addWorker(nullptr);
+}
+
+bool Pool::startNext() {
+  const auto next =
+      std::ranges::find_if(queue_, [this](const JobPtr& job) { return mayStart(job->urgency); });
+  if (next == queue_.end()) return false;
+  // Keystrokes keep to the oldest worker, which is the warmest and holds their headers.
+  Slot* chosen = nullptr;
+  for (Slot& slot : slots_) {
+    if (slot.idle() && (chosen == nullptr || (*next)->urgency != Urgency::Keystroke)) chosen = &slot;
+  }
+  if (chosen == nullptr) return false;
+  chosen->job = std::move(*next);
+  queue_.erase(next);
+  chosen->dismissal.cancel();
+  chosen->job->started = Clock::now();
+  chosen->worker->build(chosen->job->request);
+  return true;
 }
 
 bool Pool::mayStart(Urgency urgency) const {
@@ -192,7 +202,8 @@ void Pool::hear(Slot& slot, wire::Message message) {
     }
   } else if (const auto* opened = std::get_if<wire::DeviceOpened>(&message)) {
     if (!opened->problem.empty()) {
-      failedToStart(slot, driverTrouble(opened->problem), false);
+      // The worker before it may not have given up its context yet.
+      failedToStart(slot, driverTrouble(opened->problem), slots_.size() == 1);
     } else {
       slot.ready = true;
       failedStarts_ = 0;
@@ -237,8 +248,8 @@ void Pool::died(Slot& slot, const wire::Died& death) {
 
   if (unreachable || death.reason == Reason::Outside) {
     if (!job->done || std::exchange(job->retried, true)) return fail(job, explanation);
-    // What ended one worker has probably ended the idle ones too, unnoticed if they are remote.
-    if (unreachable) slots_.remove_if(std::mem_fn(&Slot::idle));
+    // What ended one worker has probably ended the idle ones too, and the news may not have come yet.
+    slots_.remove_if(std::mem_fn(&Slot::idle));
     job->outcome = {};
     queue_.insert(
         std::ranges::find_if(queue_, [&](const JobPtr& other) { return other->urgency >= job->urgency; }),
@@ -261,6 +272,7 @@ void Pool::failedToStart(Slot& slot, const std::string& explanation, bool worthR
   if (worthRetrying && ++failedStarts_ < mostStartAttempts) return;
   failedStarts_ = 0;
   capacity_ = slots_.size();
+  capacityExpiry_ = Clock::now() + capacityLifetime;
   if (slots_.empty()) failWaiting(explanation);
 }
 

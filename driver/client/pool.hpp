@@ -32,6 +32,7 @@ class Pool {
 
   // Which build runs where, and how many workers there are.
   void schedule();
+  bool startNext();
   bool mayStart(Urgency urgency) const;
   size_t workersWanted();
   size_t running(Urgency urgency) const;
@@ -65,8 +66,9 @@ class Pool {
   FatalBuilds fatal_;
   /// How long the last new worker took to become ready.
   Milliseconds startCost_;
-  /// Lowered when a worker fails to start beside others, as on a GPU that allows one context.
+  /// Lowered for a while when a worker fails to start beside others, as on a GPU that allows one context.
   size_t capacity_;
+  Clock::time_point capacityExpiry_;
   /// Since the last build that finished.
   unsigned failures_ = 0;
   unsigned failedStarts_ = 0;

@@ -9,6 +9,8 @@
 #include <system_error>
 #include <vector>
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,6 +21,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view namePrefix = "oclsp-driver-";
+
 std::vector<std::string> temporaryFolders() {
   const char* chosen = std::getenv("TMPDIR");
   if (chosen == nullptr || *chosen == '\0') return {"/tmp", "/var/tmp"};
@@ -28,14 +32,37 @@ std::vector<std::string> temporaryFolders() {
   return {folder, "/tmp", "/var/tmp"};
 }
 
+/// Not open unless the folder is this user's and nobody else has locked it.
+Descriptor lockFolder(const std::string& path) {
+  Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  struct stat facts{};
+  const bool own = fstat(folder.get(), &facts) == 0 && facts.st_uid == geteuid();
+  return own && flock(folder.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(folder) : Descriptor();
+}
+
+void removeAbandoned(const std::string& parent) {
+  std::error_code error;
+  for (fs::directory_iterator entry(parent, error), end; !error && entry != end; entry.increment(error)) {
+    const fs::path& path = entry->path();
+    std::error_code ignored;
+    // A worker registers its driver only after it has taken its lock.
+    if (!path.filename().string().starts_with(namePrefix) ||
+        !fs::exists(path / "vendors/driver.icd", ignored))
+      continue;
+    if (lockFolder(path.string()).get() >= 0) fs::remove_all(path, ignored);
+  }
+}
+
 }  // namespace
 
 PrivateFolder::PrivateFolder() {
   for (const std::string& parent : temporaryFolders()) {
-    std::string path = joinPath(parent, "oclsp-driver-XXXXXX");
+    std::string path = joinPath(parent, namePrefix) + "XXXXXX";
     if (mkdtemp(path.data()) != nullptr) {
       path_ = path;
       problem_.clear();
+      lock_ = lockFolder(path);
+      removeAbandoned(parent);
       return;
     }
     if (!problem_.empty()) continue;

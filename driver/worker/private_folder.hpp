@@ -2,12 +2,15 @@
 
 #include <string>
 
+#include "base/process.hpp"
+
 namespace oclsp {
 
 /// A temporary folder that takes everything a driver writes. Two processes share it, so it is removed by a
 /// call and not by the destructor.
 class PrivateFolder {
  public:
+  /// Also removes the folders of workers whose two processes were killed at once.
   PrivateFolder();
 
   /// Why there is no folder, as a sentence, or empty.
@@ -23,6 +26,8 @@ class PrivateFolder {
  private:
   std::string path_;
   std::string problem_;
+  /// Shows that the folder is in use.
+  Descriptor lock_;
 };
 
 }  // namespace oclsp
