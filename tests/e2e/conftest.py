@@ -22,6 +22,7 @@ from support.cli import run_oclsp  # noqa: E402
 from support.drivers import CACHE, CHECKOUT, DRIVERS, Driver, environment  # noqa: E402
 from support.editor import Editor  # noqa: E402
 from support.skipping import unavailable  # noqa: E402
+from support.faults import LAYER, Faults  # noqa: E402
 from support.workspace import Workspace  # noqa: E402
 
 
@@ -59,6 +60,14 @@ def driver(request):
 @pytest.fixture
 def quick_driver():
     return installed(next((driver for driver in DRIVERS.values() if driver.library), "pocl"))
+
+
+@pytest.fixture
+def faults(tmp_path):
+    """`env=faults.env(...)` makes a driver misbehave."""
+    if not LAYER.exists():
+        unavailable(f"{LAYER} has not been built")
+    return Faults(tmp_path)
 
 
 @pytest.fixture

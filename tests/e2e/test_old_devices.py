@@ -1,0 +1,71 @@
+"""A device without compile and link gives the same diagnostics, and is asked nothing that it lacks."""
+
+import pytest
+
+OLD = ["1.0", "1.1", "no-linker", "broken-headers"]
+
+PROJECT = """
+    //@ lib/types.h
+    #pragma once
+    typedef struct { float gain; } Settings;
+    //@ lib/scale.h
+    #pragma once
+    #include "types.h"
+    float scale(float x, Settings s) { return x * s.gain; }
+    //@ main.cl
+    #include "lib/types.h"
+    #include "lib/scale.h"
+    #include "lib/scale.h"
+    kernel void run(global float *v) { Settings s = {2}; v[0] = scale(v[0], s); }
+    """
+
+
+@pytest.mark.parametrize("pretend", OLD)
+def test_an_unsaved_header_is_checked(edit, faults, pretend):
+    editor = edit(PROJECT, open=["main.cl", "lib/scale.h"], env=faults.env(pretend=pretend))
+    assert editor.diagnostics() == []
+    editor.replace("lib/scale.h", "s.gain", "s.@{gian@}")
+    editor.expect_marked("lib/scale.h")
+    assert [error["range"]["start"]["line"] for error in editor.errors("main.cl")] == [1]
+    editor.replace("lib/scale.h", "gian", "gain")
+    assert editor.diagnostics("lib/scale.h") == editor.diagnostics("main.cl") == []
+    assert faults.events("forbidden") == []
+
+
+@pytest.mark.parametrize("name", ["intel", "pocl"])
+def test_the_diagnostics_equal_those_of_a_new_device(oclsp, workspace, faults, name):
+    workspace.write(PROJECT.replace("s.gain;", "s.gian;") + """
+    //@ warned.cl
+    #include "lib/types.h"
+    kernel void warned(global int *v) { v[0] == 1; }
+    //@ unlinked.cl
+    int lost(void);
+    kernel void unlinked(global int *v) { v[0] = lost(); }
+    """)
+
+    def places(pretend):
+        found = oclsp("check", "--format", "json", drivers=name, env=faults.env(pretend=pretend)).json()
+        keys = ["file", "line", "column", "endColumn", "severity"]
+        return [[diagnostic[key] for key in keys] for diagnostic in found["diagnostics"]]
+
+    expected = places("")
+    assert {place[0] for place in expected} >= {"lib/scale.h", "warned.cl", "unlinked.cl"}
+    assert places("1.1") == expected
+    assert faults.events("forbidden") == []
+
+
+@pytest.mark.parametrize("pretend", ["1.0", "1.1"])
+def test_no_command_asks_for_more_than_the_device_has(oclsp, workspace, faults, pretend):
+    workspace.write("kernel void run(global int *v) { local int t[64]; t[v[1]] = 1; v[0] = t[v[2]]; }")
+    env = faults.env(pretend=pretend)
+    kernels = oclsp("check", "--resources", "--format", "json", env=env).json()["kernels"]
+    assert [(kernel["name"], kernel["localBytes"] >= 256) for kernel in kernels] == [("run", True)]
+    assert f"OpenCL {pretend}" in oclsp("devices", "--verbose", env=env).stdout
+    assert oclsp("doctor", env=env).status == 0
+    assert faults.events("forbidden") == []
+
+
+def test_a_working_driver_is_not_taken_for_an_old_one(oclsp, workspace, faults, driver):
+    workspace.write(PROJECT)
+    assert oclsp("check", drivers=driver, env=faults.env()).status == 0
+    assert len(faults.events("link")) == 2, "the probe and the program are each linked once"
