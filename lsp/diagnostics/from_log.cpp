@@ -47,6 +47,15 @@ bool addsNothing(const LogNote& note) {
           (namesOtherFile(note.position.file) || note.position.file.ends_with("<scratch space>")));
 }
 
+/// Clang gives no includers for a note, but the main source has only one name in a log.
+bool liesInHeader(const LogNote& note, const LogEntry& entry) {
+  const LogPosition& outermost = entry.includedFrom.empty() ? entry.position : entry.includedFrom.front();
+  const bool isMain =
+      outermost.line > 0 && !namesDriverText(outermost.file) && !namesOtherFile(outermost.file);
+  // A host's own words may stand before the name in the log's first line.
+  return isMain && !endsWithName(outermost.file, note.position.file);
+}
+
 void capCandidates(std::vector<Note>& notes) {
   size_t candidates = 0;
   std::erase_if(notes, [&](const Note& note) {
@@ -80,7 +89,7 @@ class Placer {
     const Place at = locate({entry.position, entry.message, !entry.includedFrom.empty()});
     if (at.location) moveTo(diagnostic, *at.location);
     diagnostic.pointsBehind = at.pointsBehind;
-    for (const LogNote& note : entry.notes) addNote(diagnostic, note, entry.message);
+    for (const LogNote& note : entry.notes) addNote(diagnostic, note, entry);
     capCandidates(diagnostic.notes);
     if (!diagnostic.placed) placeByIncluder(diagnostic, entry);
     if (!diagnostic.placed && entry.position.line == 0) placeBySymbol(diagnostic, entry);
@@ -94,8 +103,9 @@ class Placer {
     return pointer.position.line > 0 ? locator_(pointer) : Place();
   }
 
-  void addNote(Diagnostic& diagnostic, const LogNote& note, std::string_view about) const {
-    const Place at = locate({note.position, note.isSpelling ? about : note.message});
+  void addNote(Diagnostic& diagnostic, const LogNote& note, const LogEntry& entry) const {
+    const Place at =
+        locate({note.position, note.isSpelling ? entry.message : note.message, liesInHeader(note, entry)});
     if (!at.location && note.position.line > 0 && addsNothing(note)) return;
     // PoCL points at the macro's name even for a mistake in an argument, where other drivers point.
     if (at.location && note.isSpelling && diagnostic.placed &&

@@ -35,6 +35,7 @@ constexpr auto driverHeaders = std::to_array<std::string_view>({
     "*opencl-c-*.h",
     "*cl_kernel.h",
     "*CTHeader.h",
+    "*OPENCL_CTH_*",
     "*/pocl/include/*",
     "*/beignet/include/*",
     "*/include/clc/*",

@@ -71,7 +71,14 @@ void absorb(Diagnostic& kept, Diagnostic other) {
   }
   const bool saysMore = contains(other.message, suggestion) && !contains(kept.message, suggestion);
   if (saysMore) kept.message = std::move(other.message);
-  if (!other.notes.empty() && (saysMore || kept.notes.empty())) kept.notes = std::move(other.notes);
+  if (!other.notes.empty() && (saysMore || kept.notes.empty())) std::swap(kept.notes, other.notes);
+  // What to do about it may differ from one device to the next.
+  for (Note& note : other.notes) {
+    const auto isAbout = [&](const DevicePtr& device) { return contains(note.message, device->label()); };
+    if (std::ranges::any_of(kept.devices, isAbout) &&
+        std::ranges::count(kept.notes, note.message, &Note::message) == 0)
+      kept.notes.push_back(std::move(note));
+  }
   if (kept.code.empty()) kept.code = std::move(other.code);
   kept.fatal = kept.fatal || other.fatal;
 }

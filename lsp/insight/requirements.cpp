@@ -88,7 +88,7 @@ class Advisor {
       choices.push_back(other->label() + (asItIs ? "" : " with " + versionOption(*version)));
     }
     if (choices.empty()) return "No other device that was found has it.";
-    return "It is available on " + join(choices, ", and on ") + ".";
+    return "It is available on " + join(choices, "; ") + ".";
   }
 
   const Assembly& assembly_;

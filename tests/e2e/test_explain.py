@@ -129,6 +129,12 @@ def test_an_unknown_log_gives_one_error_that_carries_it(explain, workspace, log,
     assert outcome.status == 1 and found["severity"] == "error" and carried in found["message"]
 
 
+def test_a_note_in_an_unknown_file_is_not_placed_in_the_source(marked):
+    log = "BuildGroup_1:2:10: error: wrong\n./builtins:1:8: note: candidate function not viable\n"
+    [found] = marked(KERNEL.replace("gian", "@{gian@}"), log)
+    assert [(note["line"], note["column"]) for note in found["notes"]] == [(2, 10)]
+
+
 def test_the_echo_finds_a_line_that_the_host_moved(marked):
     marked(KERNEL.replace("gian", "@{gian@}"), LOG.replace(":2:", ":41:") + "  v[0] = gian;\n         ^\n")
 

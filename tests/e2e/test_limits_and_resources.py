@@ -122,3 +122,15 @@ def test_the_language_version_that_is_advised_works(check, source):
     found = check(source, "--no-link", drivers="intel")
     [option] = set(re.findall(r"-cl-std=CL\d\.\d", " ".join(map(advice, found))))
     assert check(source, "--no-link", f"--options={option}", drivers="intel") == []
+
+
+def test_each_device_keeps_its_own_advice(check):
+    [found] = check("kernel void k(read_write image2d_t image) {}", "--no-link", "--device", "all",
+                    drivers=["rusticl", "intel"])
+    assert "(rusticl) lacks" in advice(found) and "Add -cl-std=CL2.0" in advice(found)
+
+
+def test_a_note_in_the_drivers_own_header_is_not_placed_in_the_file(check):
+    [found] = check("kernel void k(global int *a) { *a = work_group_reduce_add(1); }\n\n// The end.\n",
+                    "--no-link", drivers="intel")
+    assert {note["line"] for note in found["notes"]} == {1}
