@@ -13,4 +13,7 @@ std::string deviceTable(std::span<const DevicePtr> devices);
 /// A paragraph for each device, with a line for each property.
 std::string deviceDetails(std::span<const DevicePtr> devices);
 
+/// For a status bar: "Intel Xeon (PoCL)" for "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz".
+std::string shortLabel(const Device& device);
+
 }  // namespace oclsp

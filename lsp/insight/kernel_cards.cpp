@@ -105,9 +105,9 @@ std::string kernelSummary(const KernelReport& kernel) {
   if (kernel.outdated) parts.emplace_back("older build");
 
   // A kernel whose name is made by a macro does not stand at its name.
-  const std::string name = kernel.location.spelling() == facts.name ? "" : facts.name + " on ";
+  const std::string name = kernel.location.spelling() == facts.name ? "" : facts.name + ": ";
   const std::string variant = kernel.variant.empty() ? "" : ", variant " + kernel.variant;
-  return printable(fmt::format("{}{}{}: {}", name, kernel.device->label(), variant, join(parts, " · ")));
+  return printable(fmt::format("{}{} · on {}{}", name, join(parts, " · "), kernel.device->label(), variant));
 }
 
 std::string describeKernel(std::string_view name, std::span<const KernelReport> reports,

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/strings.hpp"
+#include "lsp/insight/device_table.hpp"
 #include "protocol/window.hpp"
 
 namespace oclsp {
@@ -39,7 +40,7 @@ const char* nameOf(CheckStatus::State state) {
 std::string describeWork(const CheckStatus& status) {
   std::vector<std::string> labels;
   labels.reserve(status.devices.size());
-  for (const DevicePtr& device : status.devices) labels.push_back(device->label());
+  for (const DevicePtr& device : status.devices) labels.push_back(shortLabel(*device));
   return labels.empty() ? "starting the driver" : "on " + join(labels, ", ");
 }
 
@@ -69,7 +70,7 @@ void StatusReporter::send() {
 
   StatusNotification::Params params{nameOf(status.state), status.message, {}, status.variant, status.builds};
   for (const DevicePtr& device : status.devices) {
-    params.devices.push_back({device->name, device->platform, device->label(), device->selector});
+    params.devices.push_back({device->name, device->platform, shortLabel(*device), device->selector});
   }
   session_.router().notify<StatusNotification>(params);
 }

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from support.client import ResponseError
+from support.editor import PUBLISH
 
 BOTH = ["pocl", "intel"]
 TILE = """
@@ -147,7 +148,8 @@ def test_devices_are_listed_and_picked(edit):
     assert len(editor.errors()) == 1
     with pytest.raises(ResponseError, match="abacus.*(\n.*)*PoCL"):
         editor.execute("oclsp.selectDevices", "abacus")
-    assert [device["label"] for device in editor.settle()["devices"]] == [listed[False]["label"]]
+    [shown] = editor.settle()["devices"]
+    assert shown["label"].endswith("(PoCL)") and not re.search(r"pthread|\(R\)|GHz", shown["label"])
     editor.execute("oclsp.selectDevices", "all")
     [error] = editor.errors()
     assert re.search("only on .*PoCL", error["message"]) and len(lenses(editor)) == 1
@@ -189,3 +191,12 @@ def test_the_log_and_the_source_are_shown_and_workers_restart(edit):
     editor.execute("oclsp.restartWorkers")
     assert editor.settle()["builds"] > builds
     editor.expect_marked()
+
+
+def test_a_slow_device_does_not_hold_back_a_quick_one(edit, faults):
+    editor = edit("kernel void faulty(global int *a) { *a = gian; }", drivers=BOTH,
+                  env=faults.env("compile:hang", platform="Portable"),
+                  settings={"devices": ["all"], "timeoutSeconds": 3600})
+    shown = editor.wait_for(PUBLISH, lambda params: params["diagnostics"])
+    assert "'gian'" in shown["diagnostics"][0]["message"]
+    assert "Global memory" in hover_on(editor, "global") and "pending" in hover_on(editor, "faulty")

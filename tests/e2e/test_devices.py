@@ -130,3 +130,14 @@ def test_the_doctor_finds_a_gpu_driver_that_is_not_registered(oclsp, workspace):
 def test_the_doctor_finds_mistakes_in_the_settings(oclsp, workspace, settings, words):
     workspace.write_file("oclsp.json", settings)
     expect_failure(oclsp("doctor"), "settings", words)
+
+
+@pytest.mark.parametrize("pretend, step", [("broken-headers", "embedded headers"), ("no-linker", "link")])
+def test_the_doctor_warns_of_what_oclsp_works_around(oclsp, faults, pretend, step):
+    outcome = oclsp("doctor", env=faults.env(pretend=pretend))
+    assert outcome.status == 0 and re.search(f"^warning +{step} ", outcome.stdout, re.MULTILINE)
+
+
+def test_the_doctor_names_a_compiler_that_builds_nothing(oclsp, faults):
+    outcome = oclsp("doctor", env=faults.env(pretend="broken-compiler"))
+    expect_failure(outcome, "empty kernel", "Install it again")

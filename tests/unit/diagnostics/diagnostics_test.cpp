@@ -115,8 +115,8 @@ ptxas info    : Used 30 registers, used 1 barriers, 1028 bytes smem
 ptxas info    : Function properties for helper
 ptxas         .     0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads)",
                    kernels);
-  CHECK(kernelSummary({kernels[0], sampleUnit()->top(), gpu("NVIDIA")})
-            .ends_with("30 registers, 16 B spilled"));
+  CHECK(contains(kernelSummary({kernels[0], sampleUnit()->top(), gpu("NVIDIA")}),
+                 "30 registers, 16 B spilled"));
   CHECK_FALSE(kernels[1].registers);
 }
 
