@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,10 +20,9 @@ std::string callAfter(std::string_view code) {
   return call ? call->name + " " + std::to_string(call->argument) : "none";
 }
 
-std::string applied(std::string text, const std::vector<Edit>& edits) {
-  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
-    text.replace(edit->span.begin, edit->span.size(), edit->text);
-  }
+std::string applied(std::string text, std::vector<Edit> edits) {
+  std::ranges::reverse(edits);
+  for (const Edit& edit : edits) text.replace(edit.span.begin, edit.span.size(), edit.text);
   return text;
 }
 
