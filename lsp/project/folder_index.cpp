@@ -16,9 +16,9 @@ const std::atomic<bool> neverCancelled{false};
 
 /// A header may have any extension, so only the commonest other kinds of file are left out, to save memory.
 bool mayBeSource(std::string_view path) {
-  constexpr std::array others{".a",    ".cc",   ".class", ".cmake", ".cpp",  ".css", ".d",  ".go",  ".gz",
-                              ".html", ".java", ".jpg",   ".js",    ".json", ".md",  ".o",  ".obj", ".png",
-                              ".py",   ".pyc",  ".rs",    ".so",    ".svg",  ".ts",  ".xml"};
+  constexpr std::array others{".a",    ".class", ".cmake", ".css",  ".d",   ".go", ".gz",  ".html",
+                              ".java", ".jpg",   ".js",    ".json", ".md",  ".o",  ".obj", ".png",
+                              ".py",   ".pyc",   ".rs",    ".so",   ".svg", ".ts", ".xml"};
   return std::ranges::find(others, extensionOf(path)) == others.end();
 }
 

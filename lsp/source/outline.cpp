@@ -124,7 +124,10 @@ class Scanner {
     if (directive.kind == DirectiveKind::PragmaOnce) outline_.pragmaOnce = true;
     if (body_ && directive.kind != DirectiveKind::LoopPragma) {
       body_->shape.hasDirectives = true;
-      if (!conditional && directive.kind != DirectiveKind::Message) body_->shape.selfContained = false;
+      // An include test has to be answered, so it must stay in the outline.
+      const bool testsInclude = std::ranges::count(line_, "__has_include", &Token::spelling) > 0;
+      if (testsInclude || (!conditional && directive.kind != DirectiveKind::Message))
+        body_->shape.selfContained = false;
     }
     outline_.directives.push_back(directive);
     return token;

@@ -63,7 +63,7 @@ def test_every_kind_of_include_needs_no_settings(edit, driver):
         #include "util.h"
         //@ rooted.h
         constant int rooted = 6;
-        //@ far/away/unique.h
+        //@ far/away/unique.cpp
         constant int unique = 7;
         //@ k/computed.h
         constant int computed = 8;
@@ -77,7 +77,7 @@ def test_every_kind_of_include_needs_no_settings(edit, driver):
         #include "red/all.h"
         #  include "./blue/all.h" // one name in two folders
         #include "rooted.h"
-        #include "unique.h"
+        #include "unique.cpp"
         #include "empty.h"
         #define QUOTE(x) #x
         #define HEADER(x) QUOTE(x.h)
@@ -92,6 +92,11 @@ def test_every_kind_of_include_needs_no_settings(edit, driver):
         #endif
         kernel void run(global int *v) {
           v[0] = up + spaced + angled + red + blue + rooted + unique + computed;
+        #if __has_include("body.inc")
+          v[2] = 0;
+        #else
+          missed;
+        #endif
         #include "body.inc"
         }
         """, drivers=driver)
