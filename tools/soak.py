@@ -9,6 +9,7 @@ import argparse
 import contextlib
 import os
 import random
+import re
 import signal
 import sys
 import tempfile
@@ -29,6 +30,8 @@ HEADERS = [f"include/part{number}.h" for number in range(10)]
 KERNELS = [f"kernels/run{number}.cl" for number in range(40)]
 FILES = HEADERS + KERNELS
 REQUESTS = ["hover", "completion", "definition", "signatureHelp", "documentSymbol", "codeLens"]
+#: Only the editor repeats a header's error on the `#include` line.
+ECHO = re.compile(r"in part\d+\.h: ")
 SAMPLES = 20
 MEBIBYTE = 1 << 20
 
@@ -113,7 +116,8 @@ class Soak:
             self.editor.save(name)
         shown = Counter((name, d["range"]["start"]["line"] + 1, d["range"]["start"]["character"] + 1,
                          d["message"].split("\n")[0])
-                        for name in FILES for d in self.editor.diagnostics(name))
+                        for name in FILES for d in self.editor.diagnostics(name)
+                        if not ECHO.match(d["message"]))
         report = run_oclsp("check", "--format", "json", env=self.env, cwd=self.workspace.root, timeout=1200)
         checked = Counter((d["file"], d["line"], d["column"], d["message"].split("\n")[0])
                           for d in report.json()["diagnostics"])
@@ -143,7 +147,7 @@ class Soak:
         self.editor.initialize()
         for name in FILES:
             self.editor.open(name)
-        samples = []
+        samples: list[Usage] = []
         print("   edits", *(f"{field:>12}" for field in Usage._fields))
         for count in range(1, edits + 1):
             self.edit()
@@ -156,9 +160,13 @@ class Soak:
         return faults + self.end()
 
 
+def peaks_of(samples: list[Usage]) -> list[float]:
+    return [max(sample[column] for sample in samples) for column in range(len(Usage._fields))]
+
+
 def growth_in(samples: list[Usage]) -> list[str]:
     half = len(samples) // 2
-    early, late = (map(max, zip(*part)) for part in (samples[:half], samples[half:]))
+    early, late = (peaks_of(part) for part in (samples[:half], samples[half:]))
     return [f"{field} grew from {before:.1f} to {after:.1f}"
             for field, before, after, slack in zip(Usage._fields, early, late, SLACK)
             if after > 1.25 * before + slack]

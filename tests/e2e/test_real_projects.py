@@ -36,7 +36,9 @@ def test_an_unsaved_edit_shows_in_a_header_of_hashcat(start, corpus):
     assert editor.ranges("inc_hash_md5.h")[0] in [error["range"] for error in editor.errors("inc_hash_md5.h")]
     editor.replace("inc_hash_md5.h", "md5_context", "md5_ctx_t")
     editor.expect_marked()
-    assert resident_bytes(editor.process.pid, peak=True) < 100 << 20
+    peak = resident_bytes(editor.process.pid, peak=True)
+    print(f"the server's peak: {peak / (1 << 20):.1f} MiB")
+    assert peak < 100 << 20
 
 
 @pytest.mark.parametrize("name", ["inc_hash_sha1.cl", "inc_comp_multi.cl"])
