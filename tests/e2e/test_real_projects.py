@@ -1,18 +1,18 @@
 """darktable's and hashcat's kernels, as Debian ships them."""
 
+import json
+import re
 import shutil
 
 import pytest
 
+from support.drivers import CHECKOUT
 from support.processes import resident_bytes
 
 pytestmark = pytest.mark.full
 
-HASHCAT_DEFINES = dict(
-    KERNEL_STATIC=1, INCLUDE_PATH=".", LOCAL_MEM_TYPE=2, VENDOR_ID=8, CUDA_ARCH=0, HAS_ADD=0, VECT_SIZE=1,
-    DEVICE_TYPE=2, DGST_R0=0, DGST_R1=3, DGST_R2=2, DGST_R3=1, DGST_ELEM=4, KERN_TYPE=0, ATTACK_EXEC=11,
-    ATTACK_KERN=0, ATTACK_MODE=0)
-HASHCAT = {"defines": {**HASHCAT_DEFINES, "XM2S(x)": "#x", "M2S(x)": "XM2S(x)"}, "linkOn": "never"}
+EXAMPLE = (CHECKOUT / "examples/hashcat/oclsp.json").read_text()
+HASHCAT = {**json.loads(re.sub(r"(?m)^ *//.*", "", EXAMPLE)), "linkOn": "never"}
 
 
 @pytest.mark.parametrize("name", ["intel", "pocl"])
