@@ -29,8 +29,11 @@ BuildKind quickestKind(const Device& device) {
 }
 
 /// Uses all that programs rely on: nested headers, `#pragma once` and the linker.
-BuildRequest separateProbe() {
-  BuildRequest request = requestFor(BuildKind::Link,
+BuildRequest separateProbe(const Device& device) {
+  // PoCL 3.1 and 7.1 link well, but take one to two seconds over their first link.
+  const bool trustsLinker =
+      shortPlatformName(device.platform) == "PoCL" && versionIn(device.text("CL_DEVICE_VERSION")) >= 300;
+  BuildRequest request = requestFor(trustsLinker ? BuildKind::Compile : BuildKind::Link,
                                     "#include \"oclsp_1.h\"\n#include \"oclsp_2.h\"\n"
                                     "__constant oclsp_outer oclsp_value = {1};\n" +
                                         std::string(kernel));
@@ -111,7 +114,7 @@ std::string withoutWarningOptions(const std::string& options) {
 Task<ProbeResult> probeDevice(DevicePtr device, ProbeBuilder builder) {
   if (lacks(*device, "CL_DEVICE_COMPILER_AVAILABLE")) co_return cannotBuild(*device, "it has no compiler");
   if (claimsSeparateCompilation(*device)) {
-    auto linking = outcomeOf(builder, separateProbe());
+    auto linking = outcomeOf(builder, separateProbe(*device));
     const BuildOutcome linked = co_await linking;
     ProbeResult result = measure(device, linked, true);
     if (result.device || result.transient) co_return result;

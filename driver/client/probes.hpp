@@ -23,7 +23,7 @@ struct ProbeResult {
   bool transient = false;
 };
 
-/// One small link on most devices.
+/// One small build on most devices.
 Task<ProbeResult> probeDevice(DevicePtr device, ProbeBuilder builder);
 
 /// Whether a probed device builds an empty kernel with `option`.

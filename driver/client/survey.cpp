@@ -1,6 +1,7 @@
 #include "driver/client/survey.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 #include <variant>
 
@@ -92,7 +93,9 @@ void Survey::finishIfComplete() {
   if (std::ranges::any_of(drivers_, [](const Driver& driver) { return !driver.answer; })) return;
   DeviceListing listing;
   std::vector<Device> devices;
+  std::set<std::string> files;
   for (Driver& driver : drivers_) {
+    if (!driver.answer->file.empty() && !files.insert(driver.answer->file).second) continue;
     const std::string& library = driver.registration.library;
     DriverReport report{printable(driver.registration.place), printable(library)};
     report.problem = printable(driver.answer->problem);

@@ -24,7 +24,7 @@ auto fieldsOf(Is<LoadDriver> auto& v) { return std::tie(v.library, v.withPropert
 auto fieldsOf(Is<Property> auto& v) { return std::tie(v.name, v.value, v.display); }
 auto fieldsOf(Is<ListedDevice> auto& v) { return std::tie(v.name, v.properties); }
 auto fieldsOf(Is<ListedPlatform> auto& v) { return std::tie(v.name, v.devices); }
-auto fieldsOf(Is<DriverLoaded> auto& v) { return std::tie(v.platforms, v.problem); }
+auto fieldsOf(Is<DriverLoaded> auto& v) { return std::tie(v.platforms, v.problem, v.file); }
 auto fieldsOf(Is<OpenDevice> auto& v) { return std::tie(v.platform, v.device, v.name, v.warmUp, v.timeout); }
 auto fieldsOf(Is<DeviceOpened> auto& v) { return std::tie(v.problem); }
 auto fieldsOf(Is<EmbeddedHeader> auto& v) { return std::tie(v.name, v.text); }

@@ -64,6 +64,8 @@ struct ListedPlatform {
 struct DriverLoaded {
   std::vector<ListedPlatform> platforms;
   std::string problem;
+  /// The real path of the library, which tells a driver that is registered under two names. May be empty.
+  std::string file;
 };
 
 struct OpenDevice {

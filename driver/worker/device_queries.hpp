@@ -2,9 +2,8 @@
 
 #include <vector>
 
-#include <CL/cl.h>
-
 #include "driver/device/device.hpp"
+#include "driver/worker/opencl.hpp"
 
 namespace oclsp {
 

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 
+#include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
 #include "driver/worker/device_queries.hpp"
@@ -13,6 +14,8 @@ namespace oclsp {
 namespace {
 
 constexpr cl_int platformNotFound = -1001;
+/// Every driver exports it.
+constexpr const char* entryPoint = "clGetExtensionFunctionAddress";
 
 /// Calls clGetPlatformIDs or clGetDeviceIDs, whose last three arguments are left out.
 template <typename Id, typename Query, typename... Arguments>
@@ -34,8 +37,17 @@ std::string whyNoPlatform(const std::string& library, cl_int status) {
   if (status != CL_SUCCESS && status != platformNotFound) {
     return "listing its platforms failed with " + statusName(status);
   }
-  if (dlsym(handle, "clGetExtensionFunctionAddress") == nullptr) return "the library is not an OpenCL driver";
+  if (dlsym(handle, entryPoint) == nullptr) return "the library is not an OpenCL driver";
   return "it loads but offers no platform, which usually means that its hardware or kernel module is missing";
+}
+
+std::string loadedFile(const std::string& library) {
+  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  Dl_info owner{};
+  if (handle == nullptr || dladdr(dlsym(handle, entryPoint), &owner) == 0) return {};
+  std::string file = canonicalPath(owner.dli_fname);
+  // A driver without the symbol would answer with that of a loader which it links.
+  return fileNameOf(file).starts_with("libOpenCL.") ? "" : file;
 }
 
 std::string cleanName(std::string_view name) {
@@ -52,6 +64,7 @@ LoadedDriver::LoadedDriver(const std::string& library) {
   std::vector<cl_platform_id> ids;
   const cl_int status = listIds(ids, clGetPlatformIDs);
   if (ids.empty()) problem_ = whyNoPlatform(library, status);
+  file_ = loadedFile(library);
   for (cl_platform_id id : ids) {
     Platform& platform = platforms_.emplace_back(Platform{id});
     const cl_int listed = listIds(platform.devices, clGetDeviceIDs, id, CL_DEVICE_TYPE_ALL);
@@ -62,7 +75,7 @@ LoadedDriver::LoadedDriver(const std::string& library) {
 }
 
 wire::DriverLoaded LoadedDriver::describe(bool withProperties) const {
-  wire::DriverLoaded description{.problem = problem_};
+  wire::DriverLoaded description{.problem = problem_, .file = file_};
   for (const Platform& platform : platforms_) {
     wire::ListedPlatform& listed = description.platforms.emplace_back();
     listed.name = cleanName(opencl::textOf(clGetPlatformInfo, platform.id, CL_PLATFORM_NAME));

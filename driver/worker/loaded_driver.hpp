@@ -24,6 +24,7 @@ class LoadedDriver {
  private:
   std::vector<Platform> platforms_;
   std::string problem_;
+  std::string file_;
 };
 
 std::string nameOf(cl_device_id device);

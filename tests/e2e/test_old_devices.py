@@ -68,4 +68,4 @@ def test_no_command_asks_for_more_than_the_device_has(oclsp, workspace, faults, 
 def test_a_working_driver_is_not_taken_for_an_old_one(oclsp, workspace, faults, driver):
     workspace.write(PROJECT)
     assert oclsp("check", drivers=driver, env=faults.env()).status == 0
-    assert len(faults.events("link")) == 2, "the probe and the program are each linked once"
+    assert faults.events()[-2:] == ["compile", "link"]

@@ -93,6 +93,14 @@ def test_the_variables_of_both_loaders_are_respected(oclsp, workspace, make_env)
     assert platforms(oclsp, drivers="oclgrind", env={"OCL_ICD_FILENAMES": library}) == ["Oclgrind"]
 
 
+def test_a_driver_that_is_registered_under_two_names_is_listed_once(oclsp, make_env, tmp_path):
+    make_env("oclgrind")
+    (tmp_path / "libalias.so").symlink_to(DRIVERS["oclgrind"].library)
+    env = {"OCL_ICD_FILENAMES": "libalias.so", "LD_LIBRARY_PATH": tmp_path}
+    assert platforms(oclsp, drivers=[], env=env) == ["Oclgrind"]
+    assert platforms(oclsp, drivers="oclgrind", env=env) == ["Oclgrind"]
+
+
 def test_each_broken_registration_is_explained(oclsp, workspace, quick_driver):
     broken = {"missing": ("/nowhere/libgone.so", "No such file"), "empty": ("", "is empty"),
               "other": ("libm.so.6", "not an OpenCL driver")}
