@@ -1,5 +1,7 @@
 #include "driver/worker/private_folder.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -22,6 +24,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view namePrefix = "oclsp-driver-";
+constexpr std::string_view randomPart = "XXXXXX";
+constexpr std::array<std::string_view, 4> subfolders{"vendors", "tmp", "cache", "work"};
+constexpr int attempts = 5;
 
 std::vector<std::string> temporaryFolders() {
   const char* chosen = std::getenv("TMPDIR");
@@ -40,16 +45,37 @@ Descriptor lockFolder(const std::string& path) {
   return own && flock(folder.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(folder) : Descriptor();
 }
 
+/// True at each stage of its life, since a worker may be killed while it fills or removes the folder.
+bool looksLikeOurs(const fs::path& folder) {
+  const std::string name = folder.filename().string();
+  if (!name.starts_with(namePrefix) || name.size() != namePrefix.size() + randomPart.size()) return false;
+  std::error_code error;
+  if (fs::symlink_status(folder, error).permissions() != fs::perms::owner_all) return false;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    if (std::ranges::count(subfolders, entry->path().filename().string()) == 0) return false;
+  }
+  return !error;
+}
+
 void removeAbandoned(const std::string& parent) {
   std::error_code error;
   for (fs::directory_iterator entry(parent, error), end; !error && entry != end; entry.increment(error)) {
-    const fs::path& path = entry->path();
+    if (!looksLikeOurs(entry->path())) continue;
+    const Descriptor lock = lockFolder(entry->path().string());
     std::error_code ignored;
-    // A worker registers its driver only after it has taken its lock.
-    if (!path.filename().string().starts_with(namePrefix) ||
-        !fs::exists(path / "vendors/driver.icd", ignored))
-      continue;
-    if (lockFolder(path.string()).get() >= 0) fs::remove_all(path, ignored);
+    if (lock.get() >= 0) fs::remove_all(entry->path(), ignored);
+  }
+}
+
+/// Empty, with errno set, if it cannot.
+std::string makeLockedFolder(const std::string& parent, Descriptor& lock) {
+  // Another worker may sweep the folder away before it is locked. Some file systems have no locks.
+  for (int attempt = 1;; ++attempt) {
+    std::string path = joinPath(parent, namePrefix).append(randomPart);
+    if (mkdtemp(path.data()) == nullptr) return {};
+    lock = lockFolder(path);
+    if ((lock.get() >= 0 && access(path.c_str(), F_OK) == 0) || attempt == attempts) return path;
+    rmdir(path.c_str());
   }
 }
 
@@ -57,12 +83,10 @@ void removeAbandoned(const std::string& parent) {
 
 PrivateFolder::PrivateFolder() {
   for (const std::string& parent : temporaryFolders()) {
-    std::string path = joinPath(parent, namePrefix) + "XXXXXX";
-    if (mkdtemp(path.data()) != nullptr) {
-      path_ = path;
+    removeAbandoned(parent);
+    path_ = makeLockedFolder(parent, lock_);
+    if (!path_.empty()) {
       problem_.clear();
-      lock_ = lockFolder(path);
-      removeAbandoned(parent);
       return;
     }
     if (!problem_.empty()) continue;
@@ -111,7 +135,6 @@ void PrivateFolder::clearCache() const {
 
 void PrivateFolder::remove() const {
   // A compiler that is still running may add a file meanwhile.
-  constexpr int attempts = 5;
   for (int attempt = 0; attempt < attempts; ++attempt) {
     std::error_code error;
     fs::remove_all(path_, error);

@@ -55,6 +55,8 @@ def test_nothing_outlives_a_kill_during_a_build(edit, faults, tmp_path, victims)
 def test_the_next_run_tidies_up_after_every_process_was_killed(edit, oclsp, tmp_path):
     bystander = edit(GOOD)
     assert bystander.diagnostics() == []
+    (tmp_path / "tmp/oclsp-driver-backup").mkdir(0o700)
+    (tmp_path / "tmp/oclsp-driver-backup/notes.txt").touch()
     in_use = set((tmp_path / "tmp").iterdir())
     editor = edit(GOOD)
     assert editor.diagnostics() == []
@@ -63,6 +65,7 @@ def test_the_next_run_tidies_up_after_every_process_was_killed(edit, oclsp, tmp_
     kill(everybody)
     editor.wait_for_exit()
     wait_until_gone(everybody)
+    (tmp_path / "tmp/oclsp-driver-unused").mkdir(0o700)
     assert oclsp("check").status == 0
     assert set((tmp_path / "tmp").iterdir()) == in_use
 

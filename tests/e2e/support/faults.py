@@ -56,7 +56,9 @@ def _status(process: int) -> dict[str, str]:
 
 
 def is_running(process: int) -> bool:
-    return _status(process).get("State", "Z")[0] not in "ZX"
+    """A process shows as a zombie while its other threads are still ending, and holding its files."""
+    status = _status(process)
+    return status.get("State", "Z")[0] not in "ZX" or int(status.get("Threads", 0)) > 1
 
 
 def children(parent: int, name: str = "") -> list[int]:
