@@ -23,7 +23,7 @@ add_subdirectory(base)
 add_subdirectory(protocol)
 add_subdirectory(driver)
 add_subdirectory(lsp)
-include(cmake/Packaging.cmake OPTIONAL)
+include(cmake/Packaging.cmake)
 
 if(OCLSP_FUZZ)
   add_subdirectory(tests/fuzz)

@@ -13,6 +13,4 @@ set_target_properties(oclsp-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CM
 # Tests name their data relative to the top of the checkout.
 add_test(NAME unit COMMAND oclsp-unit-tests WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/faults/CMakeLists.txt")
-  add_subdirectory(faults)
-endif()
+add_subdirectory(faults)

@@ -32,20 +32,37 @@ stage_corpus() {
   pytest tests/e2e --full -m full
 }
 
-# Runs the unit and end-to-end tests in a build folder of their own, under the sanitizers $1.
+# sanitized SANITIZERS TEST... runs the unit tests and these end-to-end tests in a build folder of their own.
+# Reports go to files, since a helper process has no standard error that a test would see.
 sanitized() {
+  local reports status=0
   OCLSP_BUILD_DIR+=-${1%%,*}
-  configure "$OCLSP_BUILD_DIR" "OCLSP_SANITIZE=$1" CMAKE_BUILD_TYPE=None "CMAKE_CXX_FLAGS=-O1 -g1" OCLSP_TESTS=ON
-  stage_unit
-  stage_e2e
+  reports=$OCLSP_BUILD_DIR/reports
+  rm -rf "$reports"
+  mkdir -p "$reports" "$OCLSP_BUILD_DIR/runtime"
+  # Sanitizers need a shared libstdc++, and the Intel runtime loads only beside its own, newer one.
+  if [[ -d $cache/intel ]]; then ln -sf "$cache/intel/lib/libstdc++.so.6" "$OCLSP_BUILD_DIR/runtime"; fi
+  configure "$OCLSP_BUILD_DIR" "OCLSP_SANITIZE=$1" CMAKE_BUILD_TYPE=None "CMAKE_CXX_FLAGS=-O0 -g1" OCLSP_TESTS=ON \
+    "CMAKE_BUILD_RPATH=$OCLSP_BUILD_DIR/runtime"
+  shift
+  export ASAN_OPTIONS=log_path=$reports/address UBSAN_OPTIONS=log_path=$reports/undefined
+  export TSAN_OPTIONS=log_path=$reports/thread:ignore_noninstrumented_modules=1
+  stage_unit || status=1
+  pytest "$@" || status=1
+  if compgen -G "$reports/*" >/dev/null; then
+    head -n 40 "$reports"/*
+    status=1
+  fi
+  return $status
 }
 
 stage_address() {
-  sanitized address,undefined
+  sanitized address,undefined tests/e2e --ignore tests/e2e/editors
 }
 
+# Threads scan the workspace, and watch over the helper processes.
 stage_thread() {
-  sanitized thread
+  sanitized thread tests/e2e/test_{lifecycle,documents,navigation,worker_lifetime}.py
 }
 
 stage_fuzz() {
