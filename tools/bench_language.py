@@ -46,7 +46,7 @@ class Case(NamedTuple):
 CASES = [
     Case("darktable", "basic.cl", ["sampleri, ", "pixel_scaled, ", "Lab_to_XYZ(", "lookup_unbounded("],
          "lookup_unbounded(table_L, xyz.x", "Lab_to_XYZ(pixel).x*"),
-    Case("hashcat", "m00000_a0-pure.cl", ["md5_update (", "pw_len = ", "il_pos++", "COPY_PW ("],
+    Case("hashcat", "m00000_a0-pure.cl", ["md5_update (", "pw_len = ", "il_pos++", "md5_ctx_t "],
          "apply_rules (", "hc_swap32_S(il_pos)+"),
 ]
 

@@ -114,6 +114,8 @@ class Completer {
     const std::string_view before = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
     const Results results = run(files, cursor);
     const bool ordinary = (clang_codeCompleteGetContexts(results.get()) & CXCompletionContext_AnyType) != 0;
+    completions.takesValue =
+        (clang_codeCompleteGetContexts(results.get()) & CXCompletionContext_AnyValue) != 0;
     const bool member = !ordinary && (before.ends_with('.') || before.ends_with("->"));
     for (const CXCompletionResult& result : std::span(results->Results, results->NumResults)) {
       const std::optional<SymbolKind> kind = member ? kindOfMember(result) : kindOf(result.CursorKind);

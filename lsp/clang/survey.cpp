@@ -63,6 +63,10 @@ class Surveyor {
       matchLeftovers(file, files_.text(file), vocabulary, findings_);
       readSkipped(file);
     }
+    for (size_t index = 0; index < findings_.symbols.size(); ++index) {
+      // Signature help shows all overloads.
+      if (findings_.symbols[index].kind == SymbolKind::Function) symbolsNamed(findings_.symbols[index].name);
+    }
     // A struct inside a typedef is visited twice, and the body of a macro once for each use.
     std::ranges::stable_sort(findings_.occurrences, {}, [](const Occurrence& o) {
       return std::tuple(o.site.name, o.pasted, o.symbol, o.role);

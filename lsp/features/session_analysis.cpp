@@ -44,7 +44,7 @@ void withSurvey(Session& session, const Source& source, const protocol::AnyReply
                 std::function<void(const language::SurveyPtr&)> use) {
   reply.keep(analysisOf(session).survey(source.path, [=](const language::SurveyPtr& survey) {
     const TextPtr text = survey ? survey->assembly().textOf(source.path) : nullptr;
-    if (text && text != source.text && text->view() != source.text->view()) {
+    if (text && !language::sameText(text, source.text)) {
       return reply.fail(protocol::ErrorCode::ContentModified, "The file has changed.");
     }
     use(survey);

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "base/strings.hpp"
+#include "lsp/language/completer.hpp"
 #include "lsp/language/doc_comment.hpp"
+#include "lsp/language/excerpt.hpp"
 #include "lsp/language/reader.hpp"
 #include "lsp/live/live_checks.hpp"
 #include "lsp/source/abridge.hpp"
@@ -27,6 +29,13 @@ std::vector<uint32_t> filesFrom(const Assembly& assembly, const std::string& pat
   return {static_cast<uint32_t>(start->file)};
 }
 
+const FunctionShape* functionAt(const SourceFile& file, size_t offset) {
+  const std::vector<FunctionShape>& functions = file.outline().functions;
+  const auto found =
+      std::ranges::find_if(functions, [offset](const auto& f) { return f.extent.contains(offset); });
+  return found != functions.end() ? &*found : nullptr;
+}
+
 std::vector<Signature> signaturesIn(const Survey& survey, const std::string& name) {
   std::vector<Signature> signatures;
   for (const Symbol& symbol : survey.findings().symbols) {
@@ -37,10 +46,6 @@ std::vector<Signature> signaturesIn(const Survey& survey, const std::string& nam
     signatures.back().documentation = documentationOf(survey, symbol);
   }
   return signatures;
-}
-
-bool sameText(const TextPtr& left, const TextPtr& right) {
-  return left == right || (left && right && left->view() == right->view());
 }
 
 }  // namespace
@@ -59,8 +64,13 @@ struct Analysis::State : std::enable_shared_from_this<State> {
     ProgramPtr program;
   };
 
-  State(EventLoop& loop, Project& project, LiveChecks& checks, Listener listener)
-      : loop(loop), project(project), checks(checks), listener(std::move(listener)), reviewTimer(loop) {}
+  State(EventLoop& loop, Project& project, Devices& devices, LiveChecks& checks, Listener listener)
+      : loop(loop),
+        project(project),
+        checks(checks),
+        listener(std::move(listener)),
+        reader(loop, project, devices, checks, this->listener.notice),
+        reviewTimer(loop) {}
 
   /// Tasks refer to the state, so it owns them, and a ticket only stands for one.
   template <typename Result>
@@ -79,9 +89,7 @@ struct Analysis::State : std::enable_shared_from_this<State> {
     if (!programs.empty() && programs.front() != kept.program && *programs.front() != *kept.program)
       return false;
     if (!devices.empty() && device && devices.front()->address != device->address) return false;
-    return std::ranges::all_of(kept.survey->assembly().map.sources, [this](const SourcePtr& file) {
-      return file->path().empty() || sameText(file->text(), project.textOf(file->path()));
-    });
+    return reader.isCurrent(kept.survey->assembly());
   }
 
   SurveyPtr currentSurvey(const std::string& path) {
@@ -92,7 +100,7 @@ struct Analysis::State : std::enable_shared_from_this<State> {
   }
 
   Task<SurveyPtr> surveyAfresh(std::string path) {
-    auto preparing = reader->subjectFor(path);
+    auto preparing = reader.subjectFor(path);
     const Subject subject = co_await preparing;
     const size_t began = forgettings;
     const auto elsewhere = [&path](const SourceFile& file, const FunctionShape&) {
@@ -101,9 +109,9 @@ struct Analysis::State : std::enable_shared_from_this<State> {
     Assembly abridged = withoutBodies(*subject.assembly, elsewhere, "");
     Inquiry inquiry = subject.inquiryAbout(abridged, Lane::File);
     inquiry.question.focus = filesFrom(abridged, path);
-    auto surveying = reader->survey(subject, std::move(abridged), std::move(inquiry));
+    auto surveying = reader.survey(subject, std::move(abridged), std::move(inquiry));
     SurveyPtr survey = co_await surveying;
-    if (survey && began == forgettings) {
+    if (survey && began == forgettings && survey->assembly().fileAt(path) != nullptr) {
       surveys.remove_if([&path](const Kept& kept) { return kept.path == path; });
       surveys.push_front({path, survey, subject.program});
       if (surveys.size() > surveysKept) surveys.pop_back();
@@ -130,61 +138,55 @@ struct Analysis::State : std::enable_shared_from_this<State> {
     co_return co_await flight;
   }
 
-  Task<Completions> complete(std::string path, TextPtr text, size_t offset) {
-    auto preparing = reader->subjectFor(path);
+  Task<SurveyPtr> surveyAt(std::string path, size_t offset) {
+    if (SurveyPtr current = currentSurvey(path)) co_return current;
+    auto preparing = reader.subjectFor(path);
     const Subject subject = co_await preparing;
-    const SourceFile* source = subject.assembly->fileAt(path);
-    if (source == nullptr || !text || !subject.assembly->problem.empty()) co_return Completions{};
-    offset = std::min(offset, text->size());
-    while (offset > 0 && isIdentifierChar(text->view()[offset - 1])) --offset;
-    // The user may have typed on meanwhile.
-    const TextChange change = changeBetween(text->view(), source->text()->view());
-    if (offset > change.replaced.begin) offset = change.shifted(std::max(offset, change.replaced.end));
-
-    const size_t inCode = source->codeOffset(offset);
-    const auto awayFromCursor = [&](const SourceFile& file, const FunctionShape& function) {
-      return &file != source || function.extent.end <= inCode;
-    };
-    const Assembly abridged = withoutBodies(*subject.assembly, awayFromCursor, "");
-    const std::optional<GeneratedPosition> cursor = abridged.map.toGenerated(path, offset);
-    if (!cursor) co_return Completions{};
-    Inquiry inquiry = subject.inquiryAbout(abridged, Lane::Completion);
-    inquiry.question.cursor = {static_cast<uint32_t>(cursor->file), static_cast<uint32_t>(cursor->offset)};
-    // The compiler reads no further than the cursor, so the question stays the same while a word is typed.
-    TextPtr& cut = inquiry.texts[cursor->file];
-    cut = makeText(std::string(cut->view().substr(0, cursor->offset)) + "\n");
-    if (lastCompletion && lastCompletion->first.sameAs(inquiry)) co_return lastCompletion->second;
-
-    auto asking = reader->ask(inquiry);
-    const std::optional<std::string> answer = co_await asking;
-    const std::optional<Completions> completions = answer ? restored<Completions>(*answer) : std::nullopt;
-    if (completions) lastCompletion.emplace(std::move(inquiry), *completions);
-    co_return completions.value_or(Completions{});
+    const SourceFile* file = subject.assembly->fileAt(path);
+    const FunctionShape* function = file != nullptr ? functionAt(*file, file->codeOffset(offset)) : nullptr;
+    if (function == nullptr) {
+      auto whole = survey(path);
+      co_return co_await whole;
+    }
+    glancedAt = path;
+    if (!reviewTimer.pending()) reviewSoon();
+    const Names needed = namesReachedFrom(file->code(function->extent), *subject.assembly);
+    Assembly abridged = excerptOf(*subject.assembly, file, function->extent, needed).assembly;
+    Inquiry inquiry = subject.inquiryAbout(abridged, Lane::Excerpt);
+    inquiry.question.focus = filesFrom(abridged, path);
+    auto surveying = reader.survey(subject, std::move(abridged), std::move(inquiry));
+    co_return co_await surveying;
   }
 
   Task<std::vector<Signature>> signatures(std::string path, std::string name) {
-    if (const SurveyPtr current = currentSurvey(path)) {
-      if (auto found = signaturesIn(*current, name); !found.empty()) co_return found;
-    }
-    auto preparing = reader->subjectFor(path);
+    const SurveyPtr current = currentSurvey(path);
+    const auto mentions = [&name](const Text& text) {
+      return findWord(text.view(), name) != std::string_view::npos;
+    };
+    if (current && mentions(*current->assembly().textOf(path))) co_return signaturesIn(*current, name);
+    auto preparing = reader.subjectFor(path);
     const Subject subject = co_await preparing;
-    Assembly abridged =
-        withoutBodies(*subject.assembly, [](const SourceFile&, const FunctionShape&) { return true; }, "");
-    Inquiry inquiry = subject.inquiryAbout(abridged, Lane::File);
+    Assembly abridged = excerptOf(*subject.assembly, nullptr, {}, {name}).assembly;
+    Inquiry inquiry = subject.inquiryAbout(abridged, Lane::Excerpt);
     inquiry.question.names.push_back(name);
     for (uint32_t file = 0; file < inquiry.texts.size(); ++file) {
-      if (contains(inquiry.texts[file]->view(), name)) inquiry.question.focus.push_back(file);
+      if (mentions(*inquiry.texts[file])) inquiry.question.focus.push_back(file);
     }
     if (inquiry.question.focus.empty()) co_return std::vector<Signature>();
-    auto surveying = reader->survey(subject, std::move(abridged), std::move(inquiry));
+    auto surveying = reader.survey(subject, std::move(abridged), std::move(inquiry));
     const SurveyPtr survey = co_await surveying;
     co_return survey ? signaturesIn(*survey, name) : std::vector<Signature>();
   }
 
   void forget() {
     ++forgettings;
+    reader.forget();
     flights.clear();
     if (!std::exchange(surveys, {}).empty()) listener.outdated();
+  }
+
+  void reviewSoon() {
+    reviewTimer.start(reviewDelay, [this] { review(); });
   }
 
   void review() {
@@ -192,42 +194,47 @@ struct Analysis::State : std::enable_shared_from_this<State> {
     bool outdated = false;
     surveys.remove_if([&](const Kept& kept) {
       if (std::ranges::find(open, kept.path) == open.end()) return true;
-      if (isCurrent(kept)) return false;
+      if (isCurrent(kept) && !lacksHeader(kept.survey->assembly())) return false;
       outdated = outdated || sameText(kept.survey->assembly().textOf(kept.path), project.textOf(kept.path));
       return true;
     });
     if (outdated) listener.outdated();
+    if (std::ranges::find(open, glancedAt) != open.end()) {
+      catchingUp = run<SurveyPtr>(survey(std::exchange(glancedAt, "")), [](const SurveyPtr&) {});
+    }
   }
 
   EventLoop& loop;
   Project& project;
   LiveChecks& checks;
   Listener listener;
-  std::optional<Reader> reader;
+  Reader reader;
+  Completer completer{reader};
   /// The latest first.
   std::list<Kept> surveys;
   /// Those that began after the latest change.
   std::map<std::string, std::weak_ptr<Flight>> flights;
   size_t forgettings = 0;
-  std::optional<std::pair<Inquiry, Completions>> lastCompletion;
+  /// A file of which only a part was surveyed. The rest follows when typing pauses.
+  std::string glancedAt;
   Timer reviewTimer;
   size_t lastTask = 0;
   std::map<size_t, Ticket> tasks;
+  Ticket catchingUp;
 };
 
 Analysis::Analysis(EventLoop& loop, Project& project, Devices& devices, LiveChecks& checks, Listener listener)
-    : state_(std::make_shared<State>(loop, project, checks, std::move(listener))) {
-  state_->reader.emplace(loop, project, devices, checks, state_->listener.notice,
-                         [weak = std::weak_ptr(state_)] {
-                           if (const auto state = weak.lock()) state->forget();
-                         });
+    : state_(std::make_shared<State>(loop, project, devices, checks, std::move(listener))) {
+  state_->reader.onLateAnswer([weak = std::weak_ptr(state_)] {
+    if (const auto state = weak.lock()) state->forget();
+  });
 }
 
 Analysis::~Analysis() = default;
 
 void Analysis::review() {
   state_->flights.clear();
-  state_->reviewTimer.start(reviewDelay, [state = state_.get()] { state->review(); });
+  state_->reviewSoon();
 }
 
 void Analysis::forget() {
@@ -238,21 +245,25 @@ Ticket Analysis::survey(const std::string& path, Done<SurveyPtr> done) {
   return state_->run(state_->survey(path), std::move(done));
 }
 
+Ticket Analysis::surveyAt(const std::string& path, size_t offset, Done<SurveyPtr> done) {
+  return state_->run(state_->surveyAt(path, offset), std::move(done));
+}
+
 Ticket Analysis::search(SearchGoal goal, Done<SearchResult> done) {
-  return state_->run(language::search(*state_->reader, std::move(goal)), std::move(done));
+  return state_->run(language::search(state_->reader, std::move(goal)), std::move(done));
 }
 
 Ticket Analysis::assembly(const std::string& path, Done<AssemblyPtr> done) {
-  return state_->run<Subject>(state_->reader->subjectFor(path),
+  return state_->run<Subject>(state_->reader.subjectFor(path),
                               [done = std::move(done)](const Subject& subject) { done(subject.assembly); });
 }
 
 const std::string& Analysis::problem() const {
-  return state_->reader->problem();
+  return state_->reader.problem();
 }
 
 Ticket Analysis::complete(const std::string& path, size_t offset, Done<Completions> done) {
-  return state_->run(state_->complete(path, state_->project.textOf(path), offset), std::move(done));
+  return state_->run(state_->completer.complete(path, state_->project.textOf(path), offset), std::move(done));
 }
 
 Ticket Analysis::signatures(const std::string& path, const std::string& name,
@@ -262,7 +273,7 @@ Ticket Analysis::signatures(const std::string& path, const std::string& name,
 
 Ticket Analysis::environment(const std::string& path, Done<builtins::Environment> done) {
   return state_->run<Subject>(
-      state_->reader->subjectFor(path),
+      state_->reader.subjectFor(path),
       [done = std::move(done)](const Subject& subject) { done(subject.target->environment()); });
 }
 

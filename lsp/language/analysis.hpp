@@ -45,6 +45,8 @@ class Analysis {
 
   /// Covers all of `path`, and may be of a later text than the file had at the call. Null on a failure.
   [[nodiscard]] Ticket survey(const std::string& path, Done<SurveyPtr> done);
+  /// The same, but it may cover only the function at `offset`, which is quicker after an edit.
+  [[nodiscard]] Ticket surveyAt(const std::string& path, size_t offset, Done<SurveyPtr> done);
   /// Waits for the index.
   [[nodiscard]] Ticket search(SearchGoal goal, Done<SearchResult> done);
   /// The unit through which `path` is read. It needs no libclang.

@@ -71,7 +71,9 @@ struct Completions {
   std::vector<Candidate> candidates;
   /// Set after `.` and `->`, where the candidates are the members, and none for a vector.
   std::optional<MemberBase> base;
-  OCLSP_ARCHIVED(analysed, candidates, base)
+  /// An expression may begin here.
+  bool takesValue = false;
+  OCLSP_ARCHIVED(analysed, candidates, base, takesValue)
 };
 
 }  // namespace oclsp::language

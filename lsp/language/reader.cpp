@@ -21,14 +21,14 @@ Inquiry Subject::inquiryAbout(const Assembly& abridged, Lane lane) const {
   return inquiry;
 }
 
+bool lacksHeader(const Assembly& assembly) {
+  return std::ranges::any_of(assembly.includes,
+                             [](const Include& include) { return include.live && include.target.empty(); });
+}
+
 Reader::Reader(EventLoop& loop, Project& project, Devices& devices, LiveChecks& checks,
-               std::function<void(const std::string&)> notice, std::function<void()> learned)
-    : loop_(loop),
-      project_(project),
-      devices_(devices),
-      checks_(checks),
-      learned_(std::move(learned)),
-      client_(loop, std::move(notice)) {}
+               std::function<void(const std::string&)> notice)
+    : loop_(loop), project_(project), devices_(devices), checks_(checks), client_(loop, std::move(notice)) {}
 
 template <typename Result>
 Callback<std::optional<Result>> Reader::briefly(Begin<Result> begin) {
@@ -99,9 +99,15 @@ Task<Subject> Reader::subjectOf(ProgramPtr program, Unit unit, std::string path)
   });
   const std::optional<DevicePtr> device = co_await selection;
   const std::shared_ptr<Target> target = targetFor(device.value_or(nullptr), unit);
+  const Subject& latest = latest_.subject;
+  if (latest_.path == path && latest.target == target && latest.assembly->unit == unit &&
+      isCurrent(*latest.assembly)) {
+    co_return Subject{program, latest.assembly, target};
+  }
   for (bool patient = true;;) {
     AssemblyPtr assembly = project_.assemble(unit, {false, &target->macros()});
     const std::vector<std::string> names = target->unasked(*assembly, path);
+    if (names.empty() && !lacksHeader(*assembly)) latest_ = {path, {program, assembly, target}};
     if (names.empty() || !patient) co_return Subject{program, std::move(assembly), target};
     auto probe = briefly<bool>([&](std::function<bool(bool)> done) {
       devices_.macros(target->device(), joinOptions(unit.options), names,
@@ -113,6 +119,12 @@ Task<Subject> Reader::subjectOf(ProgramPtr program, Unit unit, std::string path)
     const std::optional<bool> answered = co_await probe;
     patient = answered.has_value();
   }
+}
+
+bool Reader::isCurrent(const Assembly& assembly) const {
+  return std::ranges::all_of(assembly.map.sources, [this](const SourcePtr& file) {
+    return file->path().empty() || sameText(file->text(), project_.textOf(file->path()));
+  });
 }
 
 Task<SurveyPtr> Reader::survey(Subject subject, Assembly abridged, Inquiry inquiry) {

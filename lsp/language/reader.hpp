@@ -24,12 +24,17 @@ struct Subject {
   Inquiry inquiryAbout(const Assembly& abridged, Lane lane) const;
 };
 
+/// Whether a header is missing, which may appear without any file of the unit changing.
+bool lacksHeader(const Assembly& assembly);
+
 /// It must outlive its tasks.
 class Reader {
  public:
-  /// `learned` is called when an answer that was not waited for has come after all.
   Reader(EventLoop& loop, Project& project, Devices& devices, LiveChecks& checks,
-         std::function<void(const std::string&)> notice, std::function<void()> learned);
+         std::function<void(const std::string&)> notice);
+
+  /// `learned` is called when an answer that was no longer waited for has come, even after destruction.
+  void onLateAnswer(std::function<void()> learned) { learned_ = std::move(learned); }
 
   EventLoop& loop() const { return loop_; }
   Project& project() const { return project_; }
@@ -39,6 +44,11 @@ class Reader {
   Task<Subject> subjectFor(std::string path);
   /// With a `path`, the device is also asked about the macros that the unit tests.
   Task<Subject> subjectOf(ProgramPtr program, Unit unit, std::string path);
+
+  /// Whether all of its files still have the text that it was made from.
+  bool isCurrent(const Assembly& assembly) const;
+  /// Includes may lead elsewhere now.
+  void forget() { latest_ = {}; }
 
   /// Null if libclang fails.
   Task<SurveyPtr> survey(Subject subject, Assembly abridged, Inquiry inquiry);
@@ -65,6 +75,11 @@ class Reader {
   std::function<void()> learned_;
   ClangClient client_;
   std::map<std::pair<DevicePtr, std::string>, std::shared_ptr<Target>> targets_;
+  /// One keystroke brings several questions about the same unit.
+  struct {
+    std::string path;
+    Subject subject;
+  } latest_;
   std::shared_ptr<unsigned> overdue_ = std::make_shared<unsigned>();
 };
 

@@ -24,8 +24,8 @@ struct Place {
 };
 
 /// One question at a time runs in each, so that no kind of work waits for another.
-enum class Lane : uint8_t { Completion, File, Search };
-constexpr size_t laneCount = 3;
+enum class Lane : uint8_t { Completion, Excerpt, File, Search };
+constexpr size_t laneCount = 4;
 
 /// The last two files of every question, which are read before the first, the main source.
 constexpr const char* deviceHeaderName = "oclsp_device.h";

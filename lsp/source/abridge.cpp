@@ -36,6 +36,14 @@ void addCuts(std::vector<Cut>& cuts, const SourceFile& file, const FunctionShape
   cut({from, inside.end});
 }
 
+bool standsApart(const SourceFile& file, const FunctionShape& function) {
+  const std::vector<Directive>& directives = file.outline().directives;
+  const auto next = std::ranges::lower_bound(directives, function.extent.begin, {},
+                                             [](const Directive& d) { return d.span.begin; });
+  return (function.body.size() == 0 || function.selfContained) &&
+         (next == directives.end() || next->span.begin >= function.extent.end);
+}
+
 class FileAbridger {
  public:
   FileAbridger(const GeneratedFile& whole, std::string_view filler) : whole_(whole), filler_(filler) {}
@@ -83,11 +91,16 @@ class FileAbridger {
 
 }  // namespace
 
-Assembly withoutBodies(Assembly assembly, const BodyFilter& leaveOut, std::string_view filler) {
+Assembly withoutBodies(Assembly assembly, const BodyFilter& leaveOut, std::string_view filler,
+                       const BodyFilter& dropWhole) {
   std::unordered_map<const SourceFile*, std::vector<Cut>> cuts;
   for (const SourcePtr& file : assembly.map.sources) {
     for (const FunctionShape& function : file->outline().functions) {
-      if (function.body.size() > 2 && leaveOut(*file, function)) addCuts(cuts[file.get()], *file, function);
+      if (dropWhole && standsApart(*file, function) && dropWhole(*file, function)) {
+        cuts[file.get()].push_back({function.extent});
+      } else if (function.body.size() > 2 && leaveOut(*file, function)) {
+        addCuts(cuts[file.get()], *file, function);
+      }
     }
   }
   for (GeneratedFile& file : assembly.map.files) {

@@ -11,8 +11,10 @@ namespace oclsp {
 using BodyFilter = std::function<bool(const SourceFile&, const FunctionShape&)>;
 
 /// Empties the bodies that `leaveOut` picks, and puts `filler` in them. Line numbers stay, and so do the
-/// directives that later text may depend on.
-Assembly withoutBodies(Assembly assembly, const BodyFilter& leaveOut, std::string_view filler);
+/// directives that later text may depend on. A function that `dropWhole` picks goes altogether, with its
+/// lines, unless it holds such a directive.
+Assembly withoutBodies(Assembly assembly, const BodyFilter& leaveOut, std::string_view filler,
+                       const BodyFilter& dropWhole = {});
 
 /// Appends a declaration that is an error, so that the compiler stops after its front end. Returns its line,
 /// counted from 1.

@@ -104,11 +104,28 @@ def test_an_unsaved_header_is_read_and_outdates_its_users(read):
         kernel void run(global int *v) { v[0] = o@^ne(); }
     """, open=["a.h", "main.cl"])
     assert "int one()" in editor.hover()
+    assert ("one", "function") in semantic_tokens(editor)
     since = len(editor.messages)
     editor.change("a.h", "\n\nlong @{one@}(void) { long @{n@} = 1; return @^n; }")
     editor.wait_for("workspace/semanticTokens/refresh", since=since)
     assert "long one()" in editor.hover()
     assert ask(editor, "definition") + ask(editor, "definition", "a.h") == marks(editor)
+
+
+def test_functions_that_the_code_does_not_name_are_still_completed(read):
+    editor = read("""
+        float step_a(float x) { return x; }
+        float step_b(float x);
+        kernel void run(global float *v) { v[0] = step_@^; v[1] = step_@^; }
+        float step_later(float x) { return x; }
+    """)
+
+    def offered(cursor):
+        items = ask(editor, "completion", cursor=cursor)["items"]
+        return sorted(item["label"] for item in items if item["label"].startswith("step_"))
+    assert offered(0) == offered(1) == ["step_a", "step_b"]
+    editor.change("main.cl", editor.text().replace("step_b", "step_c").replace("step_;", "step_@^;"))
+    assert offered(0) == offered(1) == ["step_a", "step_c"]
 
 
 def test_code_with_errors_and_missing_headers_is_still_read(read):
