@@ -21,7 +21,7 @@ function propertyRow({ name, display }: ListedDevice["properties"][number]): Row
 
 function deviceRow(device: ListedDevice): Row {
   return {
-    label: device.name,
+    label: device.label,
     description: device.inUse ? `${device.type}, in use` : device.type,
     tooltip: `${device.name}\nSelector: ${device.selector}`,
     iconPath: new vscode.ThemeIcon(device.inUse ? "pass-filled" : "chip"),

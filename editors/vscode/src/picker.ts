@@ -29,7 +29,7 @@ function describe({ type, platform }: ListedDevice): string {
 async function pickSeveral(server: Server, devices: ListedDevice[]): Promise<void> {
   const chosen = await vscode.window.showQuickPick(
     devices.map((device) => ({
-      label: plain(device.name),
+      label: plain(device.label),
       description: describe(device),
       picked: device.inUse,
       selector: device.selector,
@@ -42,7 +42,7 @@ async function pickSeveral(server: Server, devices: ListedDevice[]): Promise<voi
 async function deviceChoices(server: Server): Promise<Choice[]> {
   const { devices } = await server.ask("listDevices");
   const choices: Choice[] = devices.map((device) => ({
-    label: marked(device.name, device.inUse),
+    label: marked(device.label, device.inUse),
     description: describe(device),
     choose: () => server.pick("selectDevices", [device.selector]),
   }));
@@ -88,5 +88,7 @@ export async function showPicker(server: Server): Promise<void> {
     matchOnDescription: true,
     placeHolder: trouble ?? "Pick the device to build on",
   });
+  // After a click on the status bar the focus would return there, and typing would go nowhere.
+  if (vscode.window.activeTextEditor) await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
   await chosen?.choose?.();
 }

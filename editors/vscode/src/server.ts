@@ -130,6 +130,7 @@ export class Server implements vscode.Disposable {
       { command: program, options: { cwd: os.homedir() } },
       {
         documentSelector: ["file", "untitled"].map((scheme) => ({ language: "opencl", scheme })),
+        // The problem matcher has this owner too, so live results replace those of a workspace check.
         diagnosticCollectionName: "oclsp",
         outputChannel: this.log,
         initializationOptions: () => settingsFor(),

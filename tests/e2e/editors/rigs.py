@@ -42,6 +42,10 @@ PROJECT = """
     #error the tile is too wide
     #endif
     kernel void tile(global float *v) { v[0] = TILE; }
+    //@ host.py
+    import pyopencl as cl
+    context = cl.Context(cl.get_platforms()[0].get_devices())
+    cl.Program(context, open("main.cl").read()).build("-I . -D RECORDED=1")
     //@ host.cpp
     #include <vector>
     int main() { return std::vector<int>().size(); }

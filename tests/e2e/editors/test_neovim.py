@@ -209,6 +209,14 @@ def test_check_the_doctor_and_health(neovim, workspace):
     editor.expect_shown("Kernels can be built.")
 
 
+def test_recording_a_host(neovim, workspace):
+    workspace.write(PROJECT)
+    neovim("oclgrind").command("Oclsp record /usr/bin/python3 host.py")
+    recording = workspace.path("oclsp.recorded.json")
+    wait_for(recording.exists)
+    assert "RECORDED=1" in recording.read_text()
+
+
 def test_without_a_device_the_status_says_so(neovim, workspace):
     workspace.write(GOOD_KERNEL)
     editor = neovim([])

@@ -62,7 +62,7 @@ function commands.device(selectors)
   end
   client.ask("listDevices", {}, function(result)
     local choices = vim.tbl_map(function(device)
-      local label = ("%s (%s, %s)"):format(device.name, device.type, device.platform)
+      local label = ("%s · %s"):format(device.label, device.type)
       return { label = label, current = device.inUse, arguments = { device.selector } }
     end, result.devices)
     if #choices == 0 then
