@@ -50,7 +50,7 @@ Word readWord(std::string_view text, size_t item, size_t begin) {
       word.text += text[++at];
     } else if (isEscape(rest) && (quote == 0 || (quote == '"' && rest[1] == '"'))) {
       word.text += text[++at];
-    } else if (rest[0] == quote) {
+    } else if (quote != 0 && rest[0] == quote) {
       quote = 0;
     } else if (quote == 0 && (rest[0] == '"' || (rest[0] == '\'' && rest.find('\'', 1) != npos))) {
       quote = rest[0];
@@ -116,6 +116,7 @@ class Grouper {
     const Word& word = words_[next_++];
     if (word.item == option.item) option.span.end = word.span.end;
     if (word.unclosed) option.mistake = "this option has no closing quote";
+    if (word.text.find('\0') != npos) option.mistake = "this option holds a NUL character; remove it";
     return word.text;
   }
 
