@@ -136,6 +136,8 @@ export class Server implements vscode.Disposable {
         initializationOptions: () => settingsFor(),
         middleware: {
           workspace: {
+            // settingsChanged() sends this. The client's own would race with a restart, and show an error.
+            didChangeConfiguration: () => Promise.resolve(),
             configuration: ({ items }) =>
               items.map(({ scopeUri }) => settingsFor(scopeUri ? vscode.Uri.parse(scopeUri) : undefined)),
           },

@@ -18,7 +18,8 @@ class Neovim:
         variables = [f"{name}={value}" for name, value in env.items()]
         self.api = pynvim.attach("child", argv=[
             "env", "-i", "-C", str(folder), *variables, program("nvim", "nvim"), "--embed", "--headless",
-            "--clean", "-n", "--cmd", f"lua vim.opt.runtimepath:prepend([[{PLUGIN}]])", "--cmd", KEEP_NOTICES])
+            "--clean", "-n", "--cmd", f"lua vim.opt.runtimepath:prepend([[{PLUGIN}]])",
+            "--cmd", KEEP_NOTICES])
         self.command = self.api.command
         self.lua = self.api.exec_lua
 
@@ -67,7 +68,7 @@ class Neovim:
         self.lua("""
             local words = ...
             vim.ui.select = function(choices, options, done)
-              done(vim.iter(choices):find(function(it) return options.format_item(it):find(words, 1, true) end))
+              done(vim.iter(choices):find(function(it) return options.format_item(it):find(words) end))
             end""", words)
         self.command(command)
 

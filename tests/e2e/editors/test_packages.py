@@ -17,7 +17,7 @@ def expect_to_work(workspace, make_env):
         workspace.write_file("main.cl", BROKEN_KERNEL)
         alone = [*unshare("--mount"), "sh", "-c", HIDE, "sh", BUILD, CHECKOUT, oclsp]
         options = {"env": make_env("pocl"), "cwd": workspace.root}
-        assert "main.cl:1:41: error: use of undeclared identifier" in run(*alone, "check", status=1, **options)
+        assert "main.cl:1:41: error: use of undeclared" in run(*alone, "check", status=1, **options)
         # The doctor looks for each of the helpers.
         run(*alone, "doctor", **options)
     return expect

@@ -71,7 +71,7 @@ local function limit_to_kernels(client)
   local supports_method = client.supports_method
   function client.supports_method(self, method, buffer)
     local number = type(buffer) == "number" and buffer
-    local is_feature = vim.startswith(method, "textDocument/") and not vim.startswith(method, "textDocument/did")
+    local is_feature = method:find("^textDocument/") and not method:find("^textDocument/did")
     if is_feature and number and vim.api.nvim_buf_is_valid(number) and is_c(number) then
       return false
     end

@@ -180,7 +180,8 @@ function M.complete(lead, line)
   if command == "record" or command == "check" then
     return vim.fn.getcompletion(lead, "file")
   end
-  local words = not command and command_names() or command == "device" and { "auto", "all", "gpu", "cpu" } or {}
+  local selectors = { "auto", "all", "gpu", "cpu" }
+  local words = not command and command_names() or command == "device" and selectors or {}
   return vim.tbl_filter(function(word)
     return vim.startswith(word, lead)
   end, words)

@@ -21,7 +21,8 @@ function M.check()
   local client = require("oclsp.client")
   local program = vim.fn.exepath(client.program())
   if program == "" then
-    return vim.health.error(client.program() .. " was not found.", "Put it on PATH, or see :help oclsp-settings.")
+    local advice = "Put it on PATH, or see :help oclsp-settings."
+    return vim.health.error(client.program() .. " was not found.", advice)
   end
   local version = vim.system({ program, "--version" }, { text = true }):wait()
   if version.code ~= 0 then
