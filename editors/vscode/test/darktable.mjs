@@ -1,0 +1,3 @@
+import { inWorkbench } from "./workbench.mjs";
+
+await inWorkbench((code) => code.step("header", () => code.expectHeaderToReach("sharpen.cl")));
