@@ -254,4 +254,11 @@ size_t topLevelBefore(const SourceFile& file, size_t offset) {
   return start;
 }
 
+std::optional<Token> tokenNear(const SourceFile& file, size_t offset) {
+  const size_t start = topLevelBefore(file, offset);
+  std::optional<Token> token = tokenAt(file.code().substr(start), offset - start);
+  if (token) token->span = {start + token->span.begin, start + token->span.end};
+  return token;
+}
+
 }  // namespace oclsp::assist

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "lsp/source/lexer.hpp"
 #include "lsp/source/source_file.hpp"
 
 namespace oclsp::assist {
@@ -64,5 +65,7 @@ Surroundings surroundingsAt(const SourceFile& file, size_t offset);
 
 /// Where the last function before `offset` begins, or 0: a place outside all comments and brackets.
 size_t topLevelBefore(const SourceFile& file, size_t offset);
+/// `tokenAt`, reading only from there.
+std::optional<Token> tokenNear(const SourceFile& file, size_t offset);
 
 }  // namespace oclsp::assist

@@ -18,13 +18,6 @@ namespace {
 using assist::Place;
 using builtins::Builtin;
 
-std::optional<Token> tokenNear(const SourceFile& file, size_t offset) {
-  const size_t start = assist::topLevelBefore(file, offset);
-  std::optional<Token> token = tokenAt(file.code().substr(start), offset - start);
-  if (token) token->span = {start + token->span.begin, start + token->span.end};
-  return token;
-}
-
 /// A variable may be called `length` or `step`, so a function's name counts only where it is called, or where
 /// it ends a line such as `#define root native_sqrt`.
 bool isUsedAsFunction(const SourceFile& file, const Token& name) {
@@ -55,7 +48,7 @@ class BuiltinHovers {
 
   void hover(const Cursor& cursor, const std::function<void(HoverPart)>& done) {
     const SourcePtr file = session_.project().load(cursor.path).file;
-    const auto token = file ? tokenNear(*file, cursor.offset) : std::nullopt;
+    const auto token = file ? assist::tokenNear(*file, cursor.offset) : std::nullopt;
     const Builtin* builtin = token ? builtinNamedBy(*file, *token) : nullptr;
     if (builtin == nullptr) return;
     const HoverPart part{builtins::documentation(*builtin), token->span};

@@ -100,8 +100,9 @@ CompletionList toProtocol(const Session& session, const Text& text, assist::Sugg
 
 CompletionList completeInclude(Session& session, const Cursor& cursor, const assist::Surroundings& around) {
   Project& project = session.project();
-  const ProgramPtr program = project.programsFor(cursor.path).front();
-  const Unit& unit = program->unitFor(cursor.path);
+  const std::vector<ProgramPtr> programs = project.programsFor(cursor.path);
+  if (programs.empty()) return {};
+  const Unit& unit = programs.front()->unitFor(cursor.path);
 
   const size_t begin = cursor.offset - around.typed.size() + (around.typed.rfind('/') + 1);
   // A file's name replaces the rest of the path and its closing mark, which the editor may have added.

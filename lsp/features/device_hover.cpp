@@ -4,12 +4,12 @@
 #include <list>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/strings.hpp"
+#include "lsp/assist/surroundings.hpp"
 #include "lsp/builtins/catalog.hpp"
 #include "lsp/features/hover.hpp"
 #include "lsp/insight/device_cards.hpp"
@@ -45,9 +45,11 @@ std::string_view directiveAround(const Text& code, size_t offset) {
 }
 
 /// Empty in comments, strings and the names of headers.
-std::optional<Word> wordAt(const Cursor& cursor, std::span<const KernelReport> measured) {
-  const SourceFile file(cursor.path, cursor.text);
-  const auto token = tokenAt(file.code(), file.codeOffset(cursor.offset));
+std::optional<Word> wordAt(Session& session, const Cursor& cursor) {
+  const SourcePtr loaded = session.project().load(cursor.path).file;
+  if (!loaded) return std::nullopt;
+  const SourceFile& file = *loaded;
+  const auto token = assist::tokenNear(file, file.codeOffset(cursor.offset));
   if (!token || token->kind != TokenKind::Identifier) return std::nullopt;
   const std::string_view directive = directiveAround(*file.codeText(), token->span.begin);
   if (directive == "include" || directive == "error" || directive == "warning") return std::nullopt;
@@ -60,8 +62,9 @@ std::optional<Word> wordAt(const Cursor& cursor, std::span<const KernelReport> m
   const auto standsHere = [&](const KernelReport& kernel) {
     return kernel.facts.name == word.spelling && kernel.location.span == word.span;
   };
-  word.namesKernel =
-      std::ranges::any_of(file.outline().functions, declaresIt) || std::ranges::any_of(measured, standsHere);
+  word.namesKernel = std::ranges::any_of(file.outline().functions, declaresIt) ||
+                     (file.outline().bodyAround(token->span) == nullptr &&
+                      std::ranges::any_of(session.checks().kernelsIn(cursor.path), standsHere));
   return word;
 }
 
@@ -168,7 +171,7 @@ class DeviceHovers {
   explicit DeviceHovers(Session& session) : session_(session), askAhead_(session.loop()) {}
 
   void hover(const Cursor& cursor, std::function<void(HoverPart)> done) {
-    auto word = wordAt(cursor, session_.checks().kernelsIn(cursor.path));
+    auto word = wordAt(session_, cursor);
     if (!word || (!word->namesKernel && kindOfWord(word->spelling) == WordKind::Plain)) return done({});
     inquiries_.remove_if(std::mem_fn(&Inquiry::answered));
     inquiries_.push_back(std::make_shared<Inquiry>(session_, cursor.path, std::move(*word), std::move(done)));

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "lsp/live/live_checks.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/server/documents.hpp"
 #include "protocol/markup.hpp"
@@ -118,7 +119,8 @@ protocol::RawJson Session::capabilities() const {
 std::optional<Source> Session::sourceOf(const protocol::Uri& uri) const {
   std::string path = pathOf(uri);
   TextPtr text = project().textOf(path);
-  if (!text || project().programsFor(path).empty()) return std::nullopt;
+  if (!text || (checks().programsFor(path).empty() && project().programsFor(path).empty()))
+    return std::nullopt;
   return Source{std::move(path), std::move(text)};
 }
 
