@@ -27,10 +27,6 @@ unsigned defaultJobs() {
   return std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
 }
 
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 /// Says nothing in a short run. A terminal gets one line that is rewritten, and a log gets one now and then.
 class Progress {
  public:

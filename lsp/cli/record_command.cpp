@@ -35,10 +35,6 @@ struct Flags {
   bool replace = false;
 };
 
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 /// Ours comes last, which is nearest to the host.
 std::string layersWithOurs() {
   std::string layer = privateFile(journal::layerFileName);
