@@ -9,6 +9,7 @@ oclsp's driver is building.
 
 import argparse
 import contextlib
+import functools
 import re
 import shutil
 import statistics
@@ -16,7 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,7 +95,8 @@ def while_idle(editor: Editor, case: Case, method: str) -> list[float]:
     return times[len(places):]
 
 
-def while_typing(editor: Editor, case: Case, method: str) -> list[float]:
+def while_typing(editor: Editor, case: Case, method: str, elsewhere: bool = False) -> list[float]:
+    """Asks about the word being typed, or about the same places as while idle."""
     original = editor.text(case.file)
     begin = original.index(case.anchor)
     times = []
@@ -106,6 +108,8 @@ def while_typing(editor: Editor, case: Case, method: str) -> list[float]:
         message["params"]["contentChanges"] = [{"range": {"start": position, "end": position}, "text": key}]
         editor.send(message)
         index = begin + count + (1 if method == "completion" else 4)
+        if elsewhere:
+            index = editor.text(case.file).index(case.places[count % len(case.places)]) + 3
         times.append(timed(editor, method, case.file, index, must_answer=False))
         time.sleep(max(0.0, due - time.perf_counter()))
     editor.change(case.file, original)
@@ -114,11 +118,18 @@ def while_typing(editor: Editor, case: Case, method: str) -> list[float]:
     return times
 
 
+RUNS: dict[str, Callable[[Editor, Case, str], list[float]]] = {
+    "idle": while_idle,
+    "typing, elsewhere": functools.partial(while_typing, elsewhere=True),
+    "typing, on the word": while_typing,
+}
+
+
 def measure(server: str, case: Case, driver: str) -> dict[str, str]:
     rows = {}
     with serve(server, case.project, driver) as editor:
         open_file(editor, case.file)
-        for state, run in ("idle", while_idle), ("typing", while_typing):
+        for state, run in RUNS.items():
             for method in METHODS:
                 times = run(editor, case, method)
                 rows[f"{case.project}: {method}, {state}"] = (

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/strings.hpp"
-#include "lsp/source/lexer.hpp"
+#include "lsp/source/token_near.hpp"
 
 namespace oclsp::assist {
 namespace {
@@ -244,21 +244,6 @@ Surroundings surroundingsAt(std::string_view code, size_t offset) {
 Surroundings surroundingsAt(const SourceFile& file, size_t offset) {
   const size_t start = topLevelBefore(file, offset);
   return surroundingsAt(file.code().substr(start), offset - start);
-}
-
-size_t topLevelBefore(const SourceFile& file, size_t offset) {
-  size_t start = 0;
-  for (const FunctionShape& function : file.outline().functions) {
-    if (function.extent.begin <= offset) start = std::max(start, function.extent.begin);
-  }
-  return start;
-}
-
-std::optional<Token> tokenNear(const SourceFile& file, size_t offset) {
-  const size_t start = topLevelBefore(file, offset);
-  std::optional<Token> token = tokenAt(file.code().substr(start), offset - start);
-  if (token) token->span = {start + token->span.begin, start + token->span.end};
-  return token;
 }
 
 }  // namespace oclsp::assist

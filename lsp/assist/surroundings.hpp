@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "lsp/source/lexer.hpp"
 #include "lsp/source/source_file.hpp"
 
 namespace oclsp::assist {
@@ -62,10 +61,5 @@ struct Surroundings {
 Surroundings surroundingsAt(std::string_view code, size_t offset);
 /// The same, but quick in a long file, which it reads only from `topLevelBefore`.
 Surroundings surroundingsAt(const SourceFile& file, size_t offset);
-
-/// Where the last function before `offset` begins, or 0: a place outside all comments and brackets.
-size_t topLevelBefore(const SourceFile& file, size_t offset);
-/// `tokenAt`, reading only from there.
-std::optional<Token> tokenNear(const SourceFile& file, size_t offset);
 
 }  // namespace oclsp::assist

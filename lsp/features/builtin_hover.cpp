@@ -10,7 +10,7 @@
 #include "lsp/features/hover.hpp"
 #include "lsp/features/session_analysis.hpp"
 #include "lsp/project/project.hpp"
-#include "lsp/source/lexer.hpp"
+#include "lsp/source/token_near.hpp"
 
 namespace oclsp {
 namespace {
@@ -48,7 +48,7 @@ class BuiltinHovers {
 
   void hover(const Cursor& cursor, const std::function<void(HoverPart)>& done) {
     const SourcePtr file = session_.project().load(cursor.path).file;
-    const auto token = file ? assist::tokenNear(*file, cursor.offset) : std::nullopt;
+    const auto token = file ? tokenNear(*file, cursor.offset) : std::nullopt;
     const Builtin* builtin = token ? builtinNamedBy(*file, *token) : nullptr;
     if (builtin == nullptr) return;
     const HoverPart part{builtins::documentation(*builtin), token->span};

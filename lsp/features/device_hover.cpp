@@ -9,15 +9,13 @@
 #include <vector>
 
 #include "base/strings.hpp"
-#include "lsp/assist/surroundings.hpp"
 #include "lsp/builtins/catalog.hpp"
 #include "lsp/features/hover.hpp"
 #include "lsp/insight/device_cards.hpp"
 #include "lsp/insight/kernel_cards.hpp"
 #include "lsp/insight/support.hpp"
 #include "lsp/live/live_checks.hpp"
-#include "lsp/source/lexer.hpp"
-#include "lsp/source/source_file.hpp"
+#include "lsp/source/token_near.hpp"
 
 namespace oclsp {
 namespace {
@@ -49,7 +47,7 @@ std::optional<Word> wordAt(Session& session, const Cursor& cursor) {
   const SourcePtr loaded = session.project().load(cursor.path).file;
   if (!loaded) return std::nullopt;
   const SourceFile& file = *loaded;
-  const auto token = assist::tokenNear(file, file.codeOffset(cursor.offset));
+  const auto token = tokenNear(file, file.codeOffset(cursor.offset));
   if (!token || token->kind != TokenKind::Identifier) return std::nullopt;
   const std::string_view directive = directiveAround(*file.codeText(), token->span.begin);
   if (directive == "include" || directive == "error" || directive == "warning") return std::nullopt;

@@ -10,23 +10,15 @@
 namespace oclsp {
 namespace {
 
-HoverPart partAt(const language::Survey& survey, const Cursor& cursor) {
-  const TextPtr text = survey.assembly().textOf(cursor.path);
-  const language::Use* use = survey.useAt(cursor.path, cursor.offset);
-  if (use == nullptr || !language::sameText(text, cursor.text)) return {};
-  return {cardFor(survey, *use), use->span};
-}
-
 void install(Session& session) {
   addHoverSource(
       session, HoverRank::Symbol, [&session](const Cursor& cursor, std::function<void(HoverPart)> done) {
         // The callback holds its own ticket until it has run.
         const auto ticket = std::make_shared<Ticket>();
-        *ticket =
-            analysisOf(session).surveyAt(cursor.path, cursor.offset, [=](const language::SurveyPtr& survey) {
-              const Ticket finished = std::move(*ticket);
-              done(survey ? partAt(*survey, cursor) : HoverPart{});
-            });
+        *ticket = analysisOf(session).nameAt(cursor.path, cursor.offset, [=](const language::NameAt& name) {
+          const Ticket finished = std::move(*ticket);
+          done(name.use != nullptr ? HoverPart{cardFor(*name.survey, *name.use), name.span} : HoverPart{});
+        });
       });
 }
 

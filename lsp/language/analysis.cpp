@@ -83,13 +83,16 @@ struct Analysis::State : std::enable_shared_from_this<State> {
   }
 
   bool isCurrent(const Kept& kept) const {
+    return hasSameSetting(kept) && reader.isCurrent(kept.survey->assembly());
+  }
+
+  bool hasSameSetting(const Kept& kept) const {
     const std::vector<ProgramPtr> programs = checks.programsFor(kept.path);
     const std::vector<DevicePtr> devices = checks.devicesFor(kept.path);
     const DevicePtr& device = kept.survey->device();
     if (!programs.empty() && programs.front() != kept.program && *programs.front() != *kept.program)
       return false;
-    if (!devices.empty() && device && devices.front()->address != device->address) return false;
-    return reader.isCurrent(kept.survey->assembly());
+    return devices.empty() || !device || devices.front()->address == device->address;
   }
 
   SurveyPtr currentSurvey(const std::string& path) {
@@ -138,8 +141,27 @@ struct Analysis::State : std::enable_shared_from_this<State> {
     co_return co_await flight;
   }
 
+  /// Has all of `path` surveyed once typing pauses.
+  void catchUpLater(const std::string& path) {
+    glancedAt = path;
+    if (!reviewTimer.pending()) reviewSoon();
+  }
+
+  Task<NameAt> nameAt(std::string path, SourcePtr file, size_t offset) {
+    if (!file) co_return NameAt{};
+    const auto kept = std::ranges::find(surveys, path, &Kept::path);
+    if (kept != surveys.end() && hasSameSetting(*kept) && reader.isCurrent(kept->survey->assembly(), path)) {
+      if (!sameText(kept->survey->assembly().textOf(path), file->text())) catchUpLater(path);
+      if (std::optional<NameAt> known = lookUpName(kept->survey, *file, offset)) co_return *known;
+    }
+    auto surveying = surveyAt(path, offset);
+    const SurveyPtr survey = co_await surveying;
+    if (!survey || !sameText(survey->assembly().textOf(path), file->text())) co_return NameAt{};
+    co_return lookUpName(survey, *file, offset).value_or(NameAt{});
+  }
+
+  /// Covers at least the function at `offset`.
   Task<SurveyPtr> surveyAt(std::string path, size_t offset) {
-    if (SurveyPtr current = currentSurvey(path)) co_return current;
     auto preparing = reader.subjectFor(path);
     const Subject subject = co_await preparing;
     const SourceFile* file = subject.assembly->fileAt(path);
@@ -148,8 +170,7 @@ struct Analysis::State : std::enable_shared_from_this<State> {
       auto whole = survey(path);
       co_return co_await whole;
     }
-    glancedAt = path;
-    if (!reviewTimer.pending()) reviewSoon();
+    catchUpLater(path);
     const Names needed = namesReachedFrom(file->code(function->extent), *subject.assembly);
     Assembly abridged = excerptOf(*subject.assembly, file, function->extent, needed).assembly;
     Inquiry inquiry = subject.inquiryAbout(abridged, Lane::Excerpt);
@@ -245,8 +266,8 @@ Ticket Analysis::survey(const std::string& path, Done<SurveyPtr> done) {
   return state_->run(state_->survey(path), std::move(done));
 }
 
-Ticket Analysis::surveyAt(const std::string& path, size_t offset, Done<SurveyPtr> done) {
-  return state_->run(state_->surveyAt(path, offset), std::move(done));
+Ticket Analysis::nameAt(const std::string& path, size_t offset, Done<NameAt> done) {
+  return state_->run(state_->nameAt(path, state_->project.load(path).file, offset), std::move(done));
 }
 
 Ticket Analysis::search(SearchGoal goal, Done<SearchResult> done) {

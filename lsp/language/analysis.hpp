@@ -9,6 +9,7 @@
 #include "base/event_loop.hpp"
 #include "lsp/builtins/requirement.hpp"
 #include "lsp/language/completion.hpp"
+#include "lsp/language/name_lookup.hpp"
 #include "lsp/language/search.hpp"
 #include "lsp/language/survey.hpp"
 
@@ -45,8 +46,9 @@ class Analysis {
 
   /// Covers all of `path`, and may be of a later text than the file had at the call. Null on a failure.
   [[nodiscard]] Ticket survey(const std::string& path, Done<SurveyPtr> done);
-  /// The same, but it may cover only the function at `offset`, which is quicker after an edit.
-  [[nodiscard]] Ticket surveyAt(const std::string& path, size_t offset, Done<SurveyPtr> done);
+  /// Quicker after an edit: it reads only the function at `offset`, or nothing if the edit cannot matter
+  /// there.
+  [[nodiscard]] Ticket nameAt(const std::string& path, size_t offset, Done<NameAt> done);
   /// Waits for the index.
   [[nodiscard]] Ticket search(SearchGoal goal, Done<SearchResult> done);
   /// The unit through which `path` is read. It needs no libclang.

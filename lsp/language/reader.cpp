@@ -121,9 +121,10 @@ Task<Subject> Reader::subjectOf(ProgramPtr program, Unit unit, std::string path)
   }
 }
 
-bool Reader::isCurrent(const Assembly& assembly) const {
-  return std::ranges::all_of(assembly.map.sources, [this](const SourcePtr& file) {
-    return file->path().empty() || sameText(file->text(), project_.textOf(file->path()));
+bool Reader::isCurrent(const Assembly& assembly, std::string_view except) const {
+  return std::ranges::all_of(assembly.map.sources, [&](const SourcePtr& file) {
+    return file->path().empty() || file->path() == except ||
+           sameText(file->text(), project_.textOf(file->path()));
   });
 }
 

@@ -46,7 +46,7 @@ class Reader {
   Task<Subject> subjectOf(ProgramPtr program, Unit unit, std::string path);
 
   /// Whether all of its files still have the text that it was made from.
-  bool isCurrent(const Assembly& assembly) const;
+  bool isCurrent(const Assembly& assembly, std::string_view except = {}) const;
   /// Includes may lead elsewhere now.
   void forget() { latest_ = {}; }
 

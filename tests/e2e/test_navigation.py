@@ -348,3 +348,28 @@ def test_inlay_hints_name_parameters(read):
     found = hints(editor)
     assert [label for label, _ in found[:3]] == ["value:", "value:", "gain:"] and found[4][0] == "offset:"
     assert [position for _, position in found[:5]] == editor.marked("main.cl").cursors()
+
+
+def test_a_hover_straight_after_an_edit_is_about_the_new_text(edit):
+    source = """float gain(float x) { return x; }
+kernel void run(global float *v) {
+  int count = 1;
+  { v[1] = 0; v[0] = @^gain(@^count); }
+}
+"""
+    editor = edit(source)
+    for old, new, cursor, expected in [
+        ("v[1] = 0;", "v[1] = sqrt(", 0, "float gain(float x)"),
+        ("int count", "short count", 1, "short count"),
+        ("v[1] = 0;", "char count;", 1, "char count"),
+        ("v[1] = 0;", "//", 0, None),
+    ]:
+        editor.change("main.cl", source)
+        editor.request("textDocument/semanticTokens/full", editor.document())
+        editor.change("main.cl", source.replace(old, new))
+        hover = editor.request("textDocument/hover", editor.at(cursor=cursor))
+        if expected is None:
+            assert hover is None
+        else:
+            assert expected in hover["contents"]["value"]
+            assert hover["range"]["start"] == editor.at(cursor=cursor)["position"]
