@@ -156,12 +156,19 @@ WRAPPED = {
     "raw-declared": f'const char *source = R"CLC({BROKEN})CLC";\n',
     "stringify": "STRINGIFY(\nkernel void run(global int *v) { int a, b; v[0] = @{gain@}; }\n)\n",
     "stringify-declared": f"#define TEXT(...) #__VA_ARGS__\nstatic const char *source = TEXT(\n{BROKEN});\n",
+    "both-ways": f'#ifndef __OPENCL_VERSION__\nR"(\n#endif\n{BROKEN}\n#ifdef HOST\n)"\n#endif\n',
     "no-wrapper": f"#define MAKE(body) void f(void) body\nMAKE({{ int a; }})\n{BROKEN}",
 }
 
 
 def test_wrapped_kernels_are_unwrapped(expect):
     expect("".join(f"//@ {name}.opencl\n{source}\n" for name, source in WRAPPED.items()))
+
+
+def test_a_raw_string_that_is_never_closed_is_an_error(oclsp, workspace):
+    workspace.write_file("main.cl", '// Licence.\nR"(\nkernel void run(global int *v) { v[0] = 1; }\n')
+    outcome = oclsp("check")
+    assert outcome.status == 1 and "main.cl:2:2: error" in outcome.stdout
 
 
 def test_wrapped_fragments_are_joined(expect):

@@ -117,6 +117,38 @@ TEST_CASE("wrappers turn into white space") {
     CHECK_FALSE(unwrap(plain));
 }
 
+TEST_CASE("only the strings that the host's conditionals leave are kept") {
+  const auto code = [](std::string_view text) { return tokensOf(unwrap(text).value()); };
+  CHECK(code("#if 0\nR\"(int a;)\"\n#else\nR\"(int b;)\"\n#endif") == "int b ;");
+  CHECK(code("#if 0\n#if 1\nR\"(int a;)\"\n#endif\n#elif 1\nR\"(int b;)\"\n#endif") == "int b ;");
+  CHECK(code("#ifdef A\nR\"(int a;)\"\n#else\nR\"(int b;)\"\n#endif\nR\"(int c;)\"") == "int a ; int c ;");
+  CHECK(code("#ifndef G\n#define G\nR\"(#if A\n)\"\nR\"(#endif\n)\"\n#endif") == "# if A # endif");
+  CHECK(code("#if 0\nSTRINGIFY(int a;)\n#else\nSTRINGIFY(int b;)\n#endif") == "int b ;");
+  CHECK_FALSE(unwrap("#ifndef __OPENCL_VERSION__\nR\"(\n#endif\nint a;\n#ifdef HOST\n)\"\n#endif"));
+  CHECK_FALSE(unwrap("#if 0\nR\"(int a;)\"\n#endif\nint b;"));
+}
+
+TEST_CASE("a string's initialiser is a wrapper, and a macro among other code is not") {
+  for (const char* wrapped :
+       {"static const std::string s(R\"CLC(int a, b;)CLC\");", "#define S(...) #__VA_ARGS__\nS(int a, b;)",
+        "using namespace std;\nnamespace x {\nconst char *s = S(int a, b;);\n}",
+        "std::string s(S(int a, b;));", "std::string s = std::string(S(int a, b;));",
+        "#include \"str.h\"\nconst char s[] = CL_SRC(int a, b;);\nsize_t n = strlen(s);",
+        "STRINGIFY(int a, b;) \"\\n\" STRINGIFY(int c;)"}) {
+    INFO(wrapped);
+    CHECK(tokensOf(unwrap(wrapped).value_or("")).starts_with("int a , b ;"));
+  }
+  CHECK(tokensOf(unwrap("WRAP(void f() { g); })").value()) == "void f ( ) { g ) ; }");
+  CHECK(tokensOf(unwrap("WRAP(void f() { g(; })").value()) == "void f ( ) { g ( ; }");
+  for (const char* plain :
+       {"BOTH(int f() { return 1; })\nint a;\nBOTH(int g() { return 2; })", "BOTH(int a;) BOTH(int b;)",
+        "#define S(x) #x\nconstant char *s = S(a;);\nvoid f() {}", "char f(P(a)) { return a; }",
+        "#define T(n, b) void n() { printf(#n); b }\nT(f, { g(); })", "const char t[] = TABLE(2, {1, 2});"}) {
+    INFO(plain);
+    CHECK_FALSE(unwrap(plain));
+  }
+}
+
 TEST_CASE("macros expand as in C") {
   CHECK(expanded({"A B", "B A 1"}, "A") == "A 1");
   CHECK(expanded({"F(x) [x]", "G F"}, "G(1) F F((a,b))") == "[ 1 ] F [ ( a , b ) ]");
