@@ -23,6 +23,10 @@ struct MatchedSource {
   std::set<std::string> droppedIncludes;
   /// The words of the files for which the source has other text.
   std::map<std::string, std::string> replacements;
+  /// By their names in `#include` lines, the files that the host pasted in from other folders.
+  std::map<std::string, std::string> inlinedHeaders;
+  /// For each file, all that fit its place equally well, itself included.
+  std::map<std::string, std::set<std::string>> copies;
 };
 
 /// Each source is given as the bytes that the driver got.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "base/encoding.hpp"
 #include "base/files.hpp"
@@ -36,6 +37,12 @@ class Transcriber {
       }
     }
     matched_ = matchSources(sources, workspace_.candidates());
+    for (const auto& [source, matched] : matched_) {
+      for (const auto& [path, copies] : matched.copies) {
+        for (const std::string& copy : copies)
+          copies_[relativePath(path, root)].insert(relativePath(copy, root));
+      }
+    }
   }
 
   /// It has no units if nothing matched.
@@ -52,7 +59,37 @@ class Transcriber {
     return program;
   }
 
+  /// The host's text does not tell which of several identical files it read, so each gets a program, with the
+  /// copies of the other files that lie nearest to it.
+  std::set<StoredProgram> forEachCopy(const StoredProgram& program) const {
+    std::set<StoredProgram> programs;
+    for (const std::string& file : program.files()) {
+      for (const std::string& copy : copiesOf(file)) {
+        StoredProgram moved = program;
+        for (StoredUnit& unit : moved.units) {
+          for (StoredPiece& piece : unit.source) piece.file = nearestCopy(piece.file, copy);
+          for (auto& [name, header] : unit.headers) header.file = nearestCopy(header.file, copy);
+        }
+        programs.insert(std::move(moved));
+      }
+    }
+    return programs;
+  }
+
  private:
+  std::set<std::string> copiesOf(const std::string& file) const {
+    const auto copies = copies_.find(file);
+    return copies == copies_.end() ? std::set{file} : copies->second;
+  }
+
+  std::string nearestCopy(const std::string& file, const std::string& neighbour) const {
+    return std::ranges::max(copiesOf(file), {}, [&](const std::string& copy) {
+      const auto sharedFolders = std::count(copy.begin(), std::ranges::mismatch(copy, neighbour).in1, '/');
+      return std::tuple(copy == neighbour, sharedFolders, parentOf(copy) == parentOf(neighbour),
+                        copy == file);
+    });
+  }
+
   std::optional<StoredUnit> store(const HostUnit& host) const {
     const MatchedSource& matched = matched_.at(withoutCacheBuster(host.source));
     std::vector<Fragment> fragments = matched.fragments;
@@ -67,6 +104,7 @@ class Transcriber {
                     .ignoreIncludes = {matched.droppedIncludes.begin(), matched.droppedIncludes.end()},
                     .replace = matched.replacements};
     for (const Fragment& fragment : fragments) unit.source.push_back(store(fragment));
+    for (const auto& [name, path] : matched.inlinedHeaders) unit.headers[name] = store(Fragment{path});
     for (const auto& [name, text] : host.headers) unit.headers[toValidUtf8(name)] = store(headerOf(text));
     return unit;
   }
@@ -78,7 +116,8 @@ class Transcriber {
 
   Fragment headerOf(std::string_view text) const {
     const MatchedSource& matched = matched_.at(text);
-    if (matched.fragments.size() == 1 && matched.droppedIncludes.empty() && matched.replacements.empty())
+    if (matched.fragments.size() == 1 && matched.droppedIncludes.empty() && matched.replacements.empty() &&
+        matched.inlinedHeaders.empty())
       return matched.fragments.front();
     return {{}, replaceAll(decodeFile(std::string(text)), std::string_view("\0", 1), "")};
   }
@@ -100,6 +139,8 @@ class Transcriber {
   Workspace workspace_;
   std::map<const HostUnit*, PortableOptions> options_;
   std::map<std::string_view, MatchedSource> matched_;
+  /// In paths relative to the root.
+  std::map<std::string, std::set<std::string>> copies_;
 };
 
 }  // namespace
@@ -111,14 +152,11 @@ Transcript transcribe(const Journal& journal, const std::string& root) {
   std::set<std::vector<std::string>> built;
   Recording failed;
   for (const HostProgram& host : journal.programs) {
-    StoredProgram program = transcriber.store(host);
-    if (program.units.empty()) {
-      ++transcript.unmatched;
-    } else if (host.failed) {
-      failed.push_back(std::move(program));
-    } else {
-      built.insert(program.files());
-      transcript.programs.push_back(std::move(program));
+    const StoredProgram stored = transcriber.store(host);
+    if (stored.units.empty()) ++transcript.unmatched;
+    for (const StoredProgram& program : transcriber.forEachCopy(stored)) {
+      if (!host.failed) built.insert(program.files());
+      (host.failed ? failed : transcript.programs).push_back(program);
     }
   }
   // A failure counts only if those files never built: hosts try options that they then fall back from.

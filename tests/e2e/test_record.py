@@ -139,6 +139,53 @@ def test_a_host_may_substitute_words(record, oclsp, workspace):
     expect_marked(oclsp("check", "--format", "json"), workspace)
 
 
+def test_a_percent_template_may_hold_percent_signs(record, oclsp, workspace):
+    workspace.write('kernel void run(global %(t)s *v) { v[0] %%= v[1] %% 3; printf("%%d", v[0]); }')
+    record('program(read("main.cl") % {"t": "int"}).build()')
+    assert recorded(workspace)[0]["units"][0]["replace"] == {"%%": "%", "%(t)s": "int"}
+    workspace.write("kernel void run(global %(t)s *v) { v[0] = v[1] %% @{gain@}; }")
+    expect_marked(oclsp("check", "--format", "json"), workspace)
+
+
+def test_every_identical_copy_is_recorded(record, oclsp, workspace):
+    workspace.write(JOINED)
+    for folder in "bin", "build":
+        shutil.copytree(workspace.path("kernels"), workspace.path(folder))
+    record(JOIN)
+    assert [program["units"][0]["source"][1:] for program in recorded(workspace)] == [
+        [{"file": f"{folder}/common.cl"}, {"file": f"{folder}/main.cl"}]
+        for folder in ("bin", "build", "kernels")]
+    assert oclsp("check").status == 0
+    shutil.rmtree(workspace.path("build"))
+    assert oclsp("check").status == 0
+
+
+@pytest.mark.parametrize("marker", ["", "#line 1\n"], ids=["plain", "with-line-directives"])
+def test_a_host_may_paste_its_includes_in(record, oclsp, workspace, marker):
+    workspace.write("""
+        //@ lib/inner.h
+        int inner(void) { return WIDTH; }
+        //@ outer.h
+        #define ONE 1
+        #include "inner.h"
+        int outer(void) { return inner() + ONE; }
+        //@ main.cl
+        #define WIDTH 4
+        #include "outer.h"
+        kernel void run(global int *v) { v[0] = outer() + SIZE; }
+        """)
+    record("""
+        source = read("main.cl")
+        for path in "outer.h", "lib/inner.h":
+            line = '#include "%s"' % os.path.basename(path)
+            source = source.replace(line, sys.argv[1] + read(path) + "\\n" + sys.argv[1])
+        program(source).build("-DSIZE=1")
+        """, marker)
+    assert recorded(workspace)[0]["units"][0]["source"] == [{"file": "main.cl"}]
+    workspace.write("//@ lib/inner.h\nint inner(void) { return WIDTH + SIZE + @{gain@}; }")
+    expect_marked(oclsp("check", "--format", "json"), workspace)
+
+
 def test_kernels_that_the_run_did_not_reach_get_the_usual_options(record, oclsp, workspace):
     for name in "ab":
         workspace.write_file(f"{name}.cl", f"kernel void {name}(global real *v) {{ v[0] = SIZE; }}")
