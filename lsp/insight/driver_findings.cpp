@@ -88,6 +88,21 @@ std::string adviceForEmptyPlatform(std::string_view platform) {
          "takes the group \"render\" or \"video\".";
 }
 
+/// oclsp trims the library's name, but the ICD loader takes the file's first line exactly as it is.
+void findStraySpace(const DriverReport& driver, std::vector<Finding>& findings) {
+  constexpr size_t longest = 65536;
+  if (!driver.registration.ends_with(".icd") || driver.library.empty()) return;
+  const std::string content = readFile(driver.registration, longest).bytes.value_or("");
+  const std::string_view line = std::string_view(content).substr(0, content.find('\n'));
+  if (content.empty() || (!line.empty() && line == trim(line))) return;
+  findings.push_back(
+      {Step::Drivers, Health::Warning,
+       fmt::format(
+           "{} has {}, so your programs will not see this driver, although oclsp does", driver.registration,
+           line.ends_with('\r') ? "a Windows line ending (CRLF)" : "white space around the library's name"),
+       fmt::format("Save that file with just the line \"{}\" and a Unix line ending (LF).", driver.library)});
+}
+
 void examineDriver(const DriverReport& driver, std::vector<Finding>& findings) {
   const std::string name = driver.registration + (driver.library.empty() ? "" : " names " + driver.library);
   if (!driver.problem.empty()) {
@@ -120,7 +135,10 @@ std::vector<Finding> examineListing(const Machine& machine) {
   std::vector<Finding> findings{{Step::Loader, Health::Good, "the OpenCL loader is installed"}};
   if (machine.remote.empty()) findUnregisteredDrivers(listing, findings);
   if (listing.drivers.empty()) findings.push_back(noDrivers(machine));
-  for (const DriverReport& driver : listing.drivers) examineDriver(driver, findings);
+  for (const DriverReport& driver : listing.drivers) {
+    examineDriver(driver, findings);
+    if (machine.remote.empty()) findStraySpace(driver, findings);
+  }
   for (const DevicePtr& device : listing.devices) {
     findings.push_back({Step::Devices, Health::Good,
                         fmt::format("{}: {}, driver {}", device->label(), device->type(),

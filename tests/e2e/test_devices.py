@@ -111,6 +111,13 @@ def test_the_doctor_says_why_a_driver_does_not_load(oclsp, registered, workspace
     expect_failure(oclsp("doctor", env=registered(mine=library)), "drivers", "invalid ELF header")
 
 
+@pytest.mark.parametrize("line, cause", [("{}\r", "CRLF"), ("{} ", "white space"), ("\n{}", "white space")])
+def test_the_doctor_warns_of_a_file_that_the_loader_rejects(oclsp, registered, quick_driver, line, cause):
+    outcome = oclsp("doctor", env=registered(mine=line.format(quick_driver.library)))
+    assert outcome.status == 0 and re.search("^warning +drivers .*mine.icd", outcome.stdout, re.MULTILINE)
+    assert cause in outcome.stdout and "(LF)" in outcome.stdout
+
+
 def test_the_doctor_says_how_to_enable_rusticl(oclsp):
     outcome = oclsp("doctor", drivers="rusticl", env={"RUSTICL_ENABLE": ""})
     expect_failure(outcome, "devices", "RUSTICL_ENABLE")
