@@ -26,7 +26,9 @@ struct InitializeRequest {
     std::optional<std::vector<WorkspaceFolder>> workspaceFolders;
     RawJson capabilities;
     RawJson initializationOptions;
-    OCLSP_JSON(processId, rootPath, rootUri, workspaceFolders, capabilities, initializationOptions)
+    RawJson clientInfo;
+    OCLSP_JSON(processId, rootPath, rootUri, workspaceFolders, capabilities, initializationOptions,
+               clientInfo)
   };
   struct Result {
     RawJson capabilities;

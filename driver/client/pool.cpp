@@ -223,6 +223,7 @@ void Pool::hear(Slot& slot, wire::Message message) {
 
 void Pool::built(Slot& slot, wire::Built result) {
   const JobPtr job = std::exchange(slot.job, nullptr);
+  slot.dismissal.cancel();
   result.worn ? remove(slot) : releaseLater(slot);
   if (!result.problem.empty()) {
     backOff();

@@ -102,8 +102,10 @@ std::optional<LogPosition> parsePosition(std::string_view text) {
     text.remove_suffix(1);
     column = takeLastNumber(text, ',');
     line = takeLastNumber(text, '(');
-  } else if ((column = takeLastNumber(text, ':')) && !(line = takeLastNumber(text, ':'))) {
-    std::swap(line, column);
+  } else {
+    column = takeLastNumber(text, ':');
+    if (column) line = takeLastNumber(text, ':');
+    if (!line) std::swap(line, column);
   }
   if (!line) return std::nullopt;
   return LogPosition{.file = std::string(trim(text)), .line = *line, .column = column.value_or(0)};

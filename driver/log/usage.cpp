@@ -57,7 +57,8 @@ void addReportedUsage(std::string_view log, std::vector<KernelFacts>& kernels) {
     } else if (const auto stores = numberAfter(line, " bytes stack frame, ")) {
       if (described != nullptr) described->spillBytes = stores;
     } else if (const auto registers = numberAfter(line, ": Used ")) {
-      if (entry != nullptr) entry->registers = registers;
+      // The report may be cut off within the number.
+      if (entry != nullptr && contains(line, " register")) entry->registers = registers;
     } else {
       readIntelGpu(line, kernels);
     }

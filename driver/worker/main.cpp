@@ -56,8 +56,10 @@ void serve(ParentChannel& channel, const PrivateFolder& folder, const Supervisor
     });
     built.worn = built.worn || supervisor.memoryIsHalfUsed();
     answer(std::move(built));
+    supervisor.beginWork(open->timeout);
     compiler.releasePrograms();
     folder.clearCache();
+    supervisor.endWork();
   }
 }
 

@@ -60,7 +60,7 @@ std::string loaderPrefix() {
 }
 
 std::string defaultFolder() {
-  const std::string chosen = variable("OPENCL_VENDOR_PATH");
+  std::string chosen = variable("OPENCL_VENDOR_PATH");
   if (!chosen.empty()) return chosen;
   const std::string own = loaderPrefix() + std::string(systemFolder);
   return stampOf(own).kind == FileKind::Folder ? own : std::string(systemFolder);

@@ -11,7 +11,7 @@
 namespace oclsp {
 namespace {
 
-/// With the two builds that come first and the one that confirms, at most 19 builds.
+/// With the two builds that come first and those that confirm, at most 20 builds.
 constexpr size_t mostHalvings = 16;
 
 /// The bodies of a program in the order of its files, and builds that leave a range of them out.
@@ -42,7 +42,10 @@ class Suspects {
     units.reserve(mystery_.units.size());
     for (const AssemblyPtr& unit : mystery_.units)
       units.push_back(std::make_shared<const Assembly>(withoutBodies(*unit, leaveOut, "")));
-    const BuildRequest request = builder_.requestFor(mystery_.kind, units);
+    BuildRequest request = builder_.requestFor(mystery_.kind, units);
+    // A request that has killed a compiler is answered from memory, so even the whole text has to differ.
+    if (begin == end)
+      request.units.front().main = makeText(std::string(request.units.front().main->view()) + "\n");
     const BuildOutcome outcome = co_await builder_.run(request);
     co_return showsSymptom(outcome, units);
   }
@@ -132,6 +135,14 @@ Task<Verdict> bisect(Builder builder, Verdict verdict) {
 
   const std::optional<size_t> culprit = co_await findCulprit(&suspects, mystery.symptom);
   if (!culprit) co_return verdict;
+  // The first function is where the search also ends if no build of it failed at all.
+  bool recurs = *culprit > 0;
+  if (!recurs) recurs = co_await suspects.failsWithout(0, 0);
+  if (!recurs) {
+    blame(verdict,
+          "A second try did not fail, so this file is probably not the cause. Edit it to check it again.");
+    co_return verdict;
+  }
   const Location& name = suspects.name(*culprit);
   changeUnplacedErrors(verdict, [&](Diagnostic& diagnostic) {
     diagnostic.location = name;

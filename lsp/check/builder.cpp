@@ -33,18 +33,6 @@ std::function<void(BuildOutcome)> traced(const Builder& builder, const BuildRequ
   };
 }
 
-/// Drivers need describe a kernel's arguments only under this option. It changes no generated code.
-void askForArguments(BuildRequest& request, const Device& device) {
-  if (versionIn(device.text("CL_DEVICE_VERSION")) < 120) return;
-  const auto addTo = [](std::string& options) {
-    options.append(options.empty() ? "" : " ").append("-cl-kernel-arg-info");
-  };
-  for (UnitSource& unit : request.units) addTo(unit.options);
-  // PoCL 3.1 and 7.1 look for it among the link options, where the standard does not allow it.
-  if (request.kind == BuildKind::Link && shortPlatformName(device.platform) == "PoCL")
-    addTo(request.linkOptions);
-}
-
 }  // namespace
 
 Builder Builder::with(Urgency other) const {
@@ -64,7 +52,6 @@ BuildRequest Builder::requestFor(BuildKind kind, std::span<const AssemblyPtr> un
     request.linkOptions = joinOptions(program->linkOptions);
     request.library = program->library;
   }
-  if (kind != BuildKind::Compile && !request.library) askForArguments(request, *device);
   return request;
 }
 

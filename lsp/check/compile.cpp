@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
 #include "lsp/check/failures.hpp"
@@ -30,14 +31,15 @@ Task<Verdict> explained(Builder builder, AssemblyPtr unit, Verdict verdict) {
 std::optional<std::vector<LogEntry>> withoutStop(std::vector<LogEntry> entries, size_t stopLine,
                                                  bool mayStopEarlier) {
   const auto atStop = [&](const LogEntry& entry) {
-    return entry.position.line >= stopLine && !contains(entry.position.file, "oclsp_");
+    return entry.position.line >= stopLine && !fileNameOf(entry.position.file).starts_with("oclsp_");
   };
   const auto isStop = [&](const LogEntry& entry) {
     return atStop(entry) && isErrorEntry(entry) && contains(entry.message, "array");
   };
   // An error with no place may be some vendor's way to sum up the stop itself.
   const auto isDoubtful = [&](const LogEntry& entry) {
-    return atStop(entry) || (isErrorEntry(entry) && entry.position.line == 0);
+    return atStop(entry) || contains(entry.message, "oclsp_front_end_only") ||
+           (isErrorEntry(entry) && entry.position.line == 0);
   };
   const size_t stops = std::erase_if(entries, isStop);
   const bool ended =

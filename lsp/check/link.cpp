@@ -10,6 +10,7 @@
 #include "lsp/check/symbols.hpp"
 #include "lsp/diagnostics/from_log.hpp"
 #include "lsp/insight/limit_checks.hpp"
+#include "lsp/source/abridge.hpp"
 #include "lsp/source/assemble.hpp"
 
 namespace oclsp {
@@ -60,14 +61,27 @@ Task<LinkAttempt> linkWithSiblings(Builder builder, AssemblyPtr unit, LinkAttemp
   }
 }
 
-/// NVIDIA tells registers and spills only to clBuildProgram, and only with an option of its own.
+/// NVIDIA tells registers and spills only to clBuildProgram, and only with an option of its own. It cuts that
+/// report off after 4 KiB, so the kernels that it has told about are left out of a further build.
 Task<std::vector<KernelFacts>> withRegisters(Builder builder, AssemblyPtr unit,
                                              std::vector<KernelFacts> kernels) {
-  const std::vector<AssemblyPtr> whole{inlined(*unit)};
-  BuildRequest request = builder.requestFor(BuildKind::Build, whole);
-  request.units.front().options += " -cl-nv-verbose";
-  const BuildOutcome outcome = co_await builder.run(request);
-  if (const StepResult* step = lastStep(outcome)) addReportedUsage(step->log, kernels);
+  const AssemblyPtr whole = inlined(*unit);
+  const BodyFilter isKnown = [&](const SourceFile& file, const FunctionShape& function) {
+    const auto kernel = std::ranges::find(kernels, file.code(function.name), &KernelFacts::name);
+    return kernel != kernels.end() && kernel->registers && function.selfContained;
+  };
+  const auto unknown = [&] {
+    return std::ranges::count_if(kernels, [](const KernelFacts& kernel) { return !kernel.registers; });
+  };
+  for (auto before = unknown() + 1; unknown() > 0 && unknown() < before;) {
+    before = unknown();
+    const std::vector<AssemblyPtr> rest{
+        std::make_shared<const Assembly>(withoutBodies(*whole, isKnown, "", isKnown))};
+    BuildRequest request = builder.requestFor(BuildKind::Build, rest);
+    request.units.front().options += " -cl-nv-verbose";
+    const BuildOutcome outcome = co_await builder.run(request);
+    if (const StepResult* step = lastStep(outcome)) addReportedUsage(step->log, kernels);
+  }
   co_return kernels;
 }
 
@@ -123,6 +137,9 @@ Location locateKernel(std::span<const AssemblyPtr> units, const std::string& nam
   for (const AssemblyPtr& unit : units) {
     const std::vector<Location> uses = unit->occurrences(name);
     if (!uses.empty()) return uses.front();
+  }
+  for (const AssemblyPtr& unit : units) {
+    if (std::optional<Location> call = macroCallMaking(*unit, name)) return *call;
   }
   return units.front()->top();
 }

@@ -38,8 +38,10 @@ Entries acrossUnits(const std::vector<Entries>& byUnit, const std::vector<Assemb
   const auto provides = [&](size_t unit, const std::string& function) {
     // A unit that does more than declare the function, and does not miss it, must get it from a macro.
     const bool misses = std::ranges::find(byUnit[unit], function, &LogEntry::symbol) != byUnit[unit].end();
+    const std::vector<FunctionSite> sites = units[unit]->functions(function);
     return exports(*units[unit], function) ||
-           (!misses && units[unit]->occurrences(function).size() > units[unit]->functions(function).size());
+           (!misses && std::ranges::none_of(sites, &FunctionSite::isLocal) &&
+            units[unit]->occurrences(function).size() > sites.size());
   };
   Entries joined;
   std::set<std::string> said;
@@ -58,6 +60,18 @@ Entries acrossUnits(const std::vector<Entries>& byUnit, const std::vector<Assemb
 
 void append(Entries& entries, Entries more) {
   std::ranges::move(more, std::back_inserter(entries));
+}
+
+/// Drivers need describe a kernel's arguments only under this option.
+void askForArguments(BuildRequest& request, const Device& device) {
+  if (versionIn(device.text("CL_DEVICE_VERSION")) < 120) return;
+  const auto addTo = [](std::string& options) {
+    options.append(options.empty() ? "" : " ").append("-cl-kernel-arg-info");
+  };
+  for (UnitSource& unit : request.units) addTo(unit.options);
+  // PoCL 3.1 and 7.1 look for it among the link options, where the standard does not allow it.
+  if (request.kind == BuildKind::Link && shortPlatformName(device.platform) == "PoCL")
+    addTo(request.linkOptions);
 }
 
 /// PoCL and NVIDIA keep no log of a failed clLinkProgram, but clBuildProgram has one.
@@ -81,12 +95,13 @@ Task<Entries> investigate(Builder builder, std::vector<AssemblyPtr> units, std::
 }
 
 /// A device that cannot link builds each unit by itself.
-Task<LinkAttempt> buildApart(Builder builder, std::vector<AssemblyPtr> units) {
+Task<LinkAttempt> buildApart(Builder builder, std::vector<AssemblyPtr> units, bool withArguments) {
   LinkAttempt attempt;
   std::vector<Entries> byUnit;
   for (const AssemblyPtr& unit : units) {
     const std::vector<AssemblyPtr> alone{unit};
-    const BuildRequest request = builder.requestFor(BuildKind::Build, alone);
+    BuildRequest request = builder.requestFor(BuildKind::Build, alone);
+    if (withArguments) askForArguments(request, *builder.device);
     const BuildOutcome outcome = co_await builder.run(request);
     const StepResult* step = lastStep(outcome);
     if (step == nullptr) {
@@ -138,11 +153,11 @@ Task<LinkAttempt> judgeLink(Builder builder, std::vector<AssemblyPtr> units, Bui
   co_return attempt;
 }
 
-}  // namespace
-
-Task<LinkAttempt> attemptLink(Builder builder, std::vector<AssemblyPtr> units) {
-  if (!builder.device->traits.compilesSeparately) co_return co_await buildApart(builder, units);
-  const BuildRequest request = builder.requestFor(BuildKind::Link, units);
+Task<LinkAttempt> linkOnce(Builder builder, std::vector<AssemblyPtr> units, bool withArguments) {
+  if (!builder.device->traits.compilesSeparately)
+    co_return co_await buildApart(builder, units, withArguments);
+  BuildRequest request = builder.requestFor(BuildKind::Link, units);
+  if (withArguments) askForArguments(request, *builder.device);
   const BuildOutcome outcome = co_await builder.run(request);
 
   LinkAttempt attempt;
@@ -160,6 +175,27 @@ Task<LinkAttempt> attemptLink(Builder builder, std::vector<AssemblyPtr> units) {
   }
   if (std::ranges::any_of(compiles, hasErrors, &Verdict::diagnostics)) co_return attempt;
   co_return co_await judgeLink(builder, units, outcome, std::move(attempt));
+}
+
+/// Whether it failed in a way that neither the text nor a function's name accounts for.
+bool failedObscurely(const LinkAttempt& attempt) {
+  const auto isObscure = [](const Verdict& verdict) {
+    return verdict.mystery ? verdict.mystery->symptom != Mystery::Symptom::Hang : false;
+  };
+  const auto isPlainError = [](const Diagnostic& found) { return isError(found) && !preventsCheck(found); };
+  return isObscure(attempt.verdict.link) || std::ranges::any_of(attempt.verdict.compiles, isObscure) ||
+         std::ranges::any_of(attempt.verdict.link.diagnostics, isPlainError) ||
+         (hasErrorEntry(attempt.entries) && std::ranges::none_of(attempt.entries, namesFault));
+}
+
+}  // namespace
+
+Task<LinkAttempt> attemptLink(Builder builder, std::vector<AssemblyPtr> units) {
+  LinkAttempt attempt = co_await linkOnce(builder, units, true);
+  // Only the user's exact options may give an error. With the further one, NVIDIA 580 writes invalid PTX for
+  // a kernel that has no arguments.
+  if (failedObscurely(attempt)) attempt = co_await linkOnce(builder, units, false);
+  co_return attempt;
 }
 
 }  // namespace oclsp

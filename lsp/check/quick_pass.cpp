@@ -1,11 +1,13 @@
 #include "lsp/check/quick_pass.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/strings.hpp"
 #include "lsp/check/assembler.hpp"
 #include "lsp/check/rebase.hpp"
 #include "lsp/source/abridge.hpp"
+#include "lsp/source/include_graph.hpp"
 
 namespace oclsp {
 namespace {
@@ -42,13 +44,22 @@ const FunctionShape* editedFunction(const SourceFile& before, const SourceFile& 
   return same && before.outline().balanced && after.outline().balanced ? now : nullptr;
 }
 
-bool usesBraceMacro(const Assembly& unit, const SourceFile& edited) {
-  const auto isUsed = [&](const SourcePtr& definer) {
-    return std::ranges::any_of(definer->outline().braceMacros, [&](std::string_view name) {
-      return findWord(edited.code(), name) != std::string_view::npos;
-    });
-  };
-  return std::ranges::any_of(unit.map.sources, isUsed);
+/// The bodies that use a macro whose effect outlasts them. Empty if the edited file uses one at all.
+std::optional<std::vector<Location>> farReachingBodies(const Assembly& unit, const SourceFile& edited) {
+  std::set<std::string_view> macros;
+  for (const Reading& reading : unit.graph->readings)
+    macros.insert(reading.file->outline().braceMacros.begin(), reading.file->outline().braceMacros.end());
+  std::vector<Location> bodies;
+  for (const std::string_view macro : macros) {
+    for (const SourcePtr& file : unit.map.sources) {
+      for (size_t at = 0; (at = findWord(file->code(), macro, at)) != std::string_view::npos; ++at) {
+        if (file.get() == &edited) return std::nullopt;
+        if (const FunctionShape* user = file->outline().bodyAround({at, at}))
+          bodies.push_back(file->locate(user->body));
+      }
+    }
+  }
+  return bodies;
 }
 
 /// In C++ a body can matter to its callers, through constexpr, auto and templates.
@@ -77,9 +88,11 @@ std::optional<QuickPass> QuickPass::plan(const Assembly& before, const std::vect
   const SourceFile& old = *before.map.sources[*changed];
   const SourceFile& now = *after.map.sources[*changed];
   const FunctionShape* edited = editedFunction(old, now);
-  if (edited == nullptr || usesBraceMacro(after, now)) return std::nullopt;
+  auto farReaching = edited != nullptr ? farReachingBodies(after, now) : std::nullopt;
+  if (!farReaching) return std::nullopt;
 
   QuickPass pass;
+  pass.kept_ = std::move(*farReaching);
   pass.kept_.push_back(now.locate(edited->body));
   const FileEdit edit(now.path(), *old.text(), now.text());
   for (const Diagnostic& diagnostic : known) {

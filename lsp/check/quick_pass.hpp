@@ -31,7 +31,6 @@ class QuickPass {
  private:
   bool keeps(const Location& location) const;
 
-  /// The edited body comes first.
   std::vector<Location> kept_;
   std::vector<Diagnostic> outsideEdit_;
   size_t bytesLeftOut_ = 0;

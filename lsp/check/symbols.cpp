@@ -33,6 +33,35 @@ LogEntry entryFor(SymbolFault fault, const std::string& function, std::string me
   return {.message = std::move(message), .symbol = function, .fault = fault};
 }
 
+/// Those that paste tokens in a text that speaks of a kernel.
+std::set<std::string_view> pastingMacros(const Assembly& unit) {
+  std::set<std::string_view> macros;
+  for (const SourcePtr& file : unit.map.sources) {
+    for (const Directive& directive : file->outline().directives) {
+      const std::string_view text = file->code(directive.operand);
+      if (directive.kind == DirectiveKind::Define && contains(text, "##") &&
+          contains(lowercase(text), "kernel"))
+        macros.insert(Lexer(text).next().spelling);
+    }
+  }
+  return macros;
+}
+
+/// How much of `name` the arguments that follow spell, each counted once.
+size_t lettersInArguments(Lexer lexer, std::string_view name) {
+  std::set<std::string_view> seen;
+  size_t letters = 0;
+  int depth = 0;
+  do {
+    const Token token = lexer.next();
+    if (token.kind == TokenKind::End) break;
+    depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+    if (depth > 0 && contains(name, token.spelling) && seen.insert(token.spelling).second)
+      letters += token.spelling.size();
+  } while (depth > 0);
+  return letters;
+}
+
 }  // namespace
 
 bool exports(const Assembly& unit, std::string_view function) {
@@ -63,13 +92,15 @@ std::vector<LogEntry> undefinedFunctions(std::span<const AssemblyPtr> units) {
   std::set<std::string> defined;
   for (const AssemblyPtr& unit : units) {
     for (const FunctionSite& site : unit->functions()) {
-      if (site.live) (site.isDefinition ? defined : declared).emplace(site.name.spelling());
+      if (!site.live || (site.isDefinition && site.isLocal)) continue;
+      (site.isDefinition ? defined : declared).emplace(site.name.spelling());
     }
   }
   std::vector<LogEntry> entries;
   for (const std::string& function : declared) {
     const auto calls = [&](const AssemblyPtr& unit) {
-      return std::ranges::any_of(unit->occurrences(function),
+      return std::ranges::none_of(unit->functions(function), &FunctionSite::isDefinition) &&
+             std::ranges::any_of(unit->occurrences(function),
                                  [&](const Location& use) { return bodyAround(*unit, use) != nullptr; });
     };
     if (defined.contains(function) || std::ranges::none_of(units, calls)) continue;
@@ -78,6 +109,28 @@ std::vector<LogEntry> undefinedFunctions(std::span<const AssemblyPtr> units) {
                  fmt::format("undefined function '{}': none of the linked units defines it", function)));
   }
   return entries;
+}
+
+std::optional<Location> macroCallMaking(const Assembly& unit, std::string_view function) {
+  std::optional<Location> best;
+  size_t mostLetters = 0;
+  for (const std::string_view macro : pastingMacros(unit)) {
+    for (const SourcePtr& file : unit.map.sources) {
+      const std::string_view code = file->code();
+      for (size_t at = 0; (at = findWord(code, macro, at)) != std::string_view::npos; at += macro.size()) {
+        const Span name{at, at + macro.size()};
+        const auto holdsIt = [&](const Directive& directive) { return directive.span.covers(name); };
+        if (file->outline().bodyAround(name) != nullptr ||
+            std::ranges::any_of(file->outline().directives, holdsIt))
+          continue;
+        const size_t letters = lettersInArguments(Lexer(code, name.end), function);
+        if (letters <= mostLetters) continue;
+        mostLetters = letters;
+        best = file->locate(name);
+      }
+    }
+  }
+  return best;
 }
 
 }  // namespace oclsp

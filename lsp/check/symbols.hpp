@@ -1,6 +1,7 @@
 // What the source alone says about a failed link, for drivers that give no log.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -19,5 +20,8 @@ std::vector<LogEntry> duplicateFunctions(std::span<const AssemblyPtr> units, boo
 
 /// Functions that are declared and used, and that no unit defines.
 std::vector<LogEntry> undefinedFunctions(std::span<const AssemblyPtr> units);
+
+/// The macro at file scope whose arguments hold the most of a function's pasted name, if any does.
+std::optional<Location> macroCallMaking(const Assembly& unit, std::string_view function);
 
 }  // namespace oclsp

@@ -198,6 +198,11 @@ std::vector<Diagnostic> diagnoseStep(const StepResult& step, std::span<const Ass
                                      DiagnosticKind kind) {
   const ParsedLog parsed = readLog(step.log);
   std::vector<Diagnostic> diagnostics = placeEntries(parsed.entries, units, kind);
+  // In a compile that succeeded, such a line is a part of some message, as of `#pragma message`.
+  if (step.status == 0 && kind == DiagnosticKind::Compile) {
+    std::erase_if(diagnostics,
+                  [](const Diagnostic& found) { return found.severity == Severity::Error && !found.placed; });
+  }
   if (step.status != 0 && !parsed.hasError()) {
     const Locator locator = generatedLocator(*units.front());
     diagnostics.push_back({.kind = kind,

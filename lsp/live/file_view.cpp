@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <iterator>
+#include <optional>
 
 #include <fmt/core.h>
 
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/check/coverage.hpp"
+#include "lsp/diagnostics/token_span.hpp"
 
 namespace oclsp {
 namespace {
@@ -52,9 +54,39 @@ Diagnostic notChecked(const Diagnostic& cause, const Location& top) {
   return pointerTo(cause, top, DiagnosticKind::NotChecked, "not checked: " + where + cause.message);
 }
 
+/// A bracket that a header leaves open is an error only in the text that follows it.
+std::optional<Diagnostic> leftOpen(ProgramCheck& check, const Location& top) {
+  const std::vector<Diagnostic>& found = check.diagnostics();
+  for (const AssemblyPtr& unit : check.assemblies()) {
+    const SourceFile* file = unit->fileAt(top.path);
+    if (file == nullptr || file->outline().balanced || !unit->reads(top.path)) continue;
+    const auto error = std::ranges::find_if(
+        found, [](const Diagnostic& each) { return isError(each) && each.kind == DiagnosticKind::Compile; });
+    const bool saysSo = std::ranges::any_of(found, [](const Diagnostic& each) {
+      return contains(each.message, "expected '}'") || contains(each.message, "expected ')'");
+    });
+    const SourceFile* after = saysSo && error != found.end() ? unit->fileAt(error->location.path) : nullptr;
+    if (after == nullptr || !after->outline().balanced ||
+        readingOrder(*unit, error->location.path, error->location.span.begin) <
+            readingOrder(*unit, top.path, 0)) {
+      continue;
+    }
+    const Location end{top.path, top.text, tokenSpan(*top.text, top.text->size())};
+    Diagnostic pointer =
+        pointerTo(*error, end, DiagnosticKind::InHeader,
+                  fmt::format("a bracket is still open at the end of this file; then, in {}: {}",
+                              placeOf(error->location), error->message));
+    pointer.severity = Severity::Error;
+    return pointer;
+  }
+  return std::nullopt;
+}
+
 /// Marks the open file `top.path` for the errors elsewhere that it would otherwise seem to have no part in.
 void addPointers(std::vector<Diagnostic>& shown, ProgramCheck& check, const Location& top,
                  const Roster& roster) {
+  if (!hasErrors(check.diagnostics())) return;
+  if (std::optional<Diagnostic> pointer = leftOpen(check, top)) shown.push_back(std::move(*pointer));
   for (const Diagnostic& error : check.diagnostics()) {
     if (!isError(error) || error.location.path == top.path || error.kind == DiagnosticKind::InHeader)
       continue;
@@ -66,11 +98,12 @@ void addPointers(std::vector<Diagnostic>& shown, ProgramCheck& check, const Loca
     const auto isExpansion = [&](const Note& note) {
       return note.location && note.location->path == top.path && contains(note.message, "expanded from");
     };
+    // A crash that was traced to a header has its echo on the kernel's `#include` line.
+    const bool echoed = error.placed && error.kind == DiagnosticKind::NotChecked &&
+                        check.builder().program->units.front().path == top.path;
+    if (echoed) continue;
     if (preventsCheck(error) || (error.fatal && std::ranges::any_of(check.assemblies(), stopsBefore))) {
-      // A crash that was traced to a header has its echo on the `#include` line.
-      if (!(error.placed && error.kind == DiagnosticKind::NotChecked &&
-            check.builder().program->units.front().path == top.path))
-        shown.push_back(notChecked(error, top));
+      shown.push_back(notChecked(error, top));
     } else if (const auto note = std::ranges::find_if(error.notes, isExpansion);
                note != error.notes.end() && roster.find(error.location.path) == nullptr) {
       shown.push_back(
@@ -78,6 +111,20 @@ void addPointers(std::vector<Diagnostic>& shown, ProgramCheck& check, const Loca
                     fmt::format("where {} uses this macro: {}", placeOf(error.location), error.message)));
     }
   }
+}
+
+/// Empty if some device could check the file.
+std::string obstacleTo(const Roster::OpenFile& file) {
+  if (const auto mistake = std::ranges::find_if(file.problems, isError); mistake != file.problems.end())
+    return mistake->placed ? placeOf(mistake->location) + ": " + mistake->message : mistake->message;
+  std::string obstacle = file.noDevice;
+  for (const CheckPtr& check : file.checks) {
+    const std::vector<Diagnostic>& found = check->diagnostics();
+    const auto failure = std::ranges::find_if(found, preventsCheck);
+    if (failure == found.end()) return {};
+    obstacle = failure->message;
+  }
+  return obstacle;
 }
 
 }  // namespace
@@ -100,6 +147,8 @@ std::vector<Diagnostic> diagnosticsIn(const std::string& path, const Roster& ros
     for (const CheckPtr& check : file->checks) addPointers(shown, *check, top, roster);
     if (const auto mistake = std::ranges::find_if(file->problems, isError); mistake != file->problems.end())
       shown.push_back(notChecked(*mistake, top));
+    if (!file->noDevice.empty())
+      shown.push_back(notChecked({.message = file->noDevice, .placed = false}, top));
   }
   return coverage.merge(std::move(shown));
 }
@@ -124,18 +173,13 @@ bool isReadyToShow(const std::string& path, const Roster& roster) {
 }
 
 std::string obstacleIn(const Roster& roster) {
+  std::string obstacle;
   for (const auto& [path, file] : roster.files()) {
-    if (!file.noDevice.empty()) return file.noDevice;
-    const auto mistake = std::ranges::find_if(file.problems, isError);
-    if (mistake == file.problems.end()) continue;
-    return mistake->placed ? placeOf(mistake->location) + ": " + mistake->message : mistake->message;
+    if (file.programs.empty()) continue;
+    obstacle = obstacleTo(file);
+    if (obstacle.empty()) break;
   }
-  for (const CheckPtr& check : roster.checks()) {
-    const std::vector<Diagnostic>& found = check->diagnostics();
-    if (const auto failure = std::ranges::find_if(found, preventsCheck); failure != found.end())
-      return failure->message;
-  }
-  return {};
+  return obstacle;
 }
 
 }  // namespace oclsp

@@ -14,7 +14,7 @@ std::vector<Diagnostic> diagnosticsIn(const std::string& path, const Roster& ros
 /// Whether some device has judged the file as it is now. A slow device holds back no quick one.
 bool isReadyToShow(const std::string& path, const Roster& roster);
 
-/// Why an open file could not be checked. Empty if all could.
+/// Why no open file could be checked. Empty if one could, or if none needs it.
 std::string obstacleIn(const Roster& roster);
 
 }  // namespace oclsp

@@ -121,17 +121,21 @@ class ProgramEdit {
 LinkFindings::LinkFindings(Units units, Verdict link, std::vector<KernelReport> kernels)
     : linked_(std::move(units)),
       log_(std::move(link.log)),
-      clean_(link.diagnostics.empty()),
+      found_(link.diagnostics),
       kernels_(std::move(kernels)),
       diagnostics_(std::move(link.diagnostics)),
       placedIn_(linked_) {}
 
 bool LinkFindings::settles(const Units& units) const {
   // A failure may depend on more than the units: on a sibling file, or on a device that was out of reach.
-  return clean_ && sameInputs(linked_, units);
+  return found_.empty() && sameInputs(linked_, units);
 }
 
 const std::vector<Diagnostic>& LinkFindings::diagnostics(const Units& units) {
+  if (placedIn_ != units && sameInputs(linked_, units)) {
+    diagnostics_ = found_;
+    placedIn_ = units;
+  }
   if (!diagnostics_.empty() && placedIn_ != units) {
     const ProgramEdit edit(placedIn_, units);
     std::vector<Diagnostic> kept;

@@ -14,7 +14,7 @@ class LinkFindings {
 
   /// Whether linking `units` would only say the same again.
   bool settles(const std::vector<AssemblyPtr>& units) const;
-  bool hasDiagnostics() const { return !diagnostics_.empty(); }
+  bool hasDiagnostics() const { return !found_.empty(); }
   /// Placed in `units`, which are the program as it is now.
   const std::vector<Diagnostic>& diagnostics(const std::vector<AssemblyPtr>& units);
   std::vector<KernelReport> kernels(const std::vector<AssemblyPtr>& units) const;
@@ -24,9 +24,9 @@ class LinkFindings {
  private:
   std::vector<AssemblyPtr> linked_;
   std::string log_;
-  bool clean_;
+  std::vector<Diagnostic> found_;
   std::vector<KernelReport> kernels_;
-  /// About the texts of `placedIn_`.
+  /// What still holds of `found_`, in the texts of `placedIn_`.
   std::vector<Diagnostic> diagnostics_;
   std::vector<AssemblyPtr> placedIn_;
 };

@@ -31,8 +31,13 @@ struct LiveChecks::State {
         refreshTimer(loop) {}
 
   CheckPtr makeCheck(const ProgramPtr& program, const DevicePtr& device) {
+    // Of many files that are opened together, only the first may hold up the worker for keystrokes.
+    const bool queues = std::ranges::any_of(roster.checks(), [&](const CheckPtr& other) {
+      return other->builder().device->address == device->address && !other->isCurrent();
+    });
     return std::make_shared<ProgramCheck>(
-        Builder{&loop, &project, &devices, program, device, Urgency::Background, &builds},
+        Builder{&loop, &project, &devices, program, device, queues ? Urgency::Dependent : Urgency::Keystroke,
+                &builds},
         [this](ProgramCheck& check, const ProgramCheck::News& news) { checkChanged(check, news); });
   }
 
@@ -61,7 +66,7 @@ struct LiveChecks::State {
 
     for (const std::string& path : marked) due.try_emplace(path, false);
     for (const auto& [path, file] : roster.files()) {
-      if (hasErrors(file.problems)) due.try_emplace(path, false);
+      if (hasErrors(file.problems) || !file.noDevice.empty()) due.try_emplace(path, false);
       for (const Diagnostic& problem : file.problems) {
         if (problem.placed) due.try_emplace(problem.location.path, false);
       }
@@ -99,11 +104,17 @@ struct LiveChecks::State {
   bool publish(const std::pair<const std::string, bool>& entry) {
     const auto& [path, evenIfEmpty] = entry;
     if (!isReadyToShow(path, roster)) return false;
-    const std::vector<Diagnostic> shown = diagnosticsIn(path, roster, project);
     const Roster::OpenFile* file = roster.find(path);
+    // With no device from the start, one notice says so. A verdict that stands in the editor has to be
+    // replaced.
+    if (file != nullptr && !file->noDevice.empty() && file->checks.empty() && !judged.contains(path) &&
+        !marked.contains(path))
+      return true;
+    const std::vector<Diagnostic> shown = diagnosticsIn(path, roster, project);
     // An empty set says that there are no problems, which only a compile can tell.
     const bool checked = evenIfEmpty && file != nullptr && !file->checks.empty();
     const bool wasMarked = shown.empty() ? marked.erase(path) > 0 : !marked.insert(path).second;
+    if (checked) judged.insert(path);
     if (checked || wasMarked || !shown.empty()) listener.diagnostics(path, shown);
     return true;
   }
@@ -150,6 +161,8 @@ struct LiveChecks::State {
   std::map<std::string, bool> due;
   /// Files that show diagnostics now.
   std::set<std::string> marked;
+  /// Open files that a device has given a verdict on.
+  std::set<std::string> judged;
   std::set<std::string> said;
   std::optional<CheckStatus> status;
 };
@@ -182,21 +195,24 @@ void LiveChecks::edited(const std::string& path) {
 
 void LiveChecks::saved(const std::string& path) {
   state_->written.insert(path);
-  if (const auto* file = state_->roster.find(path); file != nullptr && !file->noDevice.empty())
+  if (const auto* file = state_->roster.find(path); file != nullptr && !file->programs.empty())
     state_->roster.retryDevices();
   state_->refreshSoon();
 }
 
 void LiveChecks::closed(const std::string& path) {
   state_->roster.close(path);
+  state_->judged.erase(path);
   state_->refreshSoon();
 }
 
-void LiveChecks::diskChanged(const std::string& path) {
+bool LiveChecks::diskChanged(const std::string& path) {
   // The disk does not count for an open file.
-  if ((state_->roster.find(path) != nullptr && !isSettingsFile(path)) || !state_->mayMatter(path)) return;
+  if ((state_->roster.find(path) != nullptr && !isSettingsFile(path)) || !state_->mayMatter(path))
+    return false;
   state_->written.insert(path);
   state_->refreshSoon();
+  return true;
 }
 
 void LiveChecks::reconfigured() {

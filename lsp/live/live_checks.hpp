@@ -56,7 +56,8 @@ class LiveChecks {
   void edited(const std::string& path);
   void saved(const std::string& path);
   void closed(const std::string& path);
-  void diskChanged(const std::string& path);
+  /// Returns whether the change can matter to any program.
+  bool diskChanged(const std::string& path);
   /// The roots, the editor's settings or the picked devices have changed.
   void reconfigured();
   /// Checks only this variant of the files that have it. Empty checks all.

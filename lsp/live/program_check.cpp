@@ -49,6 +49,10 @@ bool ProgramCheck::isBusy() const {
   return linking_ || std::ranges::any_of(units_, &UnitCheck::isBusy);
 }
 
+bool ProgramCheck::isCurrent() const {
+  return std::ranges::all_of(units_, &UnitCheck::isCurrent);
+}
+
 bool ProgramCheck::dependsOn(const std::string& path) const {
   return std::ranges::any_of(units_, [&](const UnitCheck& unit) { return unit.dependsOn(path); });
 }
@@ -106,7 +110,7 @@ void ProgramCheck::unitChanged(UnitCheck& unit, UnitCheck::News news) {
 }
 
 void ProgramCheck::linkIfReady() {
-  if (!linkWanted_ || !std::ranges::all_of(units_, &UnitCheck::isCurrent)) return;
+  if (!linkWanted_ || !isCurrent()) return;
   linkWanted_ = false;
   const std::vector<AssemblyPtr> units = assemblies();
   const auto compiles = [](UnitCheck& unit) { return !hasErrors(unit.diagnostics()); };

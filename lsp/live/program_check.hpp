@@ -34,6 +34,7 @@ class ProgramCheck {
   void saved(const std::string& path);
 
   bool isBusy() const;
+  bool isCurrent() const;
   bool dependsOn(const std::string& path) const;
   /// Whether the units that take `path` have been compiled as they are now.
   bool isCurrentFor(const std::string& path) const;

@@ -27,6 +27,10 @@ void Roster::retryDevices() {
       *selections_, [](const auto& entry) { return entry.second && entry.second->devices.empty(); });
   // A driver may have been installed since, and only a restart looks for drivers again.
   if (failed > 0 && selections_->empty()) devices_.restart();
+  // A remote that could not be reached is a warning while another device is there.
+  for (const auto& [query, selection] : *selections_) {
+    if (selection && !selection->warnings.empty()) select(query);
+  }
 }
 
 void Roster::refresh() {
@@ -98,19 +102,19 @@ void Roster::place(const std::string& path, OpenFile& file) {
 
 const DeviceSelection* Roster::selectionFor(const DeviceQuery& query) {
   const auto [entry, isNew] = selections_->try_emplace(query);
-  if (isNew) {
-    devices_.select(query,
-                    [this, query, weak = std::weak_ptr(selections_)](const DeviceSelection& selection) {
-                      const auto selections = weak.lock();
-                      if (!selections) return;
-                      (*selections)[query] = selection;
-                      for (const std::string& warning : selection.warnings)
-                        hooks_.notice(Severity::Warning, warning);
-                      if (selection.devices.empty()) hooks_.notice(Severity::Error, selection.error);
-                      hooks_.outdated();
-                    });
-  }
+  if (isNew) select(query);
   return entry->second ? &*entry->second : nullptr;
+}
+
+void Roster::select(const DeviceQuery& query) {
+  devices_.select(query, [this, query, weak = std::weak_ptr(selections_)](const DeviceSelection& selection) {
+    const auto selections = weak.lock();
+    if (!selections) return;
+    (*selections)[query] = selection;
+    for (const std::string& warning : selection.warnings) hooks_.notice(Severity::Warning, warning);
+    if (selection.devices.empty()) hooks_.notice(Severity::Error, selection.error);
+    hooks_.outdated();
+  });
 }
 
 CheckPtr Roster::checkFor(const ProgramPtr& program, const DevicePtr& device) {

@@ -63,6 +63,7 @@ class Roster {
   void place(const std::string& path, OpenFile& file);
   /// Null until the answer has come.
   const DeviceSelection* selectionFor(const DeviceQuery& query);
+  void select(const DeviceQuery& query);
   CheckPtr checkFor(const ProgramPtr& program, const DevicePtr& device);
 
   Project& project_;

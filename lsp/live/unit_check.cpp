@@ -39,6 +39,7 @@ UnitCheck::UnitCheck(Builder builder, Unit unit, std::function<void(News)> chang
       unit_(std::move(unit)),
       assembler_(builder_, unit_),
       changed_(std::move(changed)),
+      urgency_(builder_.urgency),
       timer_(*builder_.loop) {
   recheck();
 }
@@ -56,7 +57,7 @@ void UnitCheck::edited(Urgency urgency) {
 void UnitCheck::recheck() {
   upcoming_.reset();
   if (std::exchange(dirty_, true)) return;
-  if (!running_) urgency_ = assembly_ ? Urgency::Dependent : Urgency::Keystroke;
+  if (assembly_ && !running_) urgency_ = Urgency::Dependent;
   timer_.start(Milliseconds(0), [this] { takeChange(); });
 }
 
@@ -152,8 +153,8 @@ void UnitCheck::proceed() {
   }
   if (shown_->whole ? !shown_->verdict.mystery : leftToLink_ == assembly_) return;
   timer_.start(typingPause, [this] {
-    const Builder builder = builder_.with(Urgency::Background);
-    runToEnd(shown_->whole ? bisect(builder, shown_->verdict) : compileWhole(builder, assembly_));
+    runToEnd(shown_->whole ? bisect(builder_.with(Urgency::Background), shown_->verdict)
+                           : compileWhole(builder_.with(Urgency::Dependent), assembly_));
   });
 }
 

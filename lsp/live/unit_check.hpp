@@ -30,7 +30,8 @@ class UnitCheck {
     bool whole = false;
   };
 
-  /// `changed` is called from the loop whenever the verdict or `isBusy` may have changed.
+  /// `changed` is called from the loop whenever the verdict or `isBusy` may have changed. The builder's
+  /// urgency is that of the first compile.
   UnitCheck(Builder builder, Unit unit, std::function<void(News)> changed);
   UnitCheck(const UnitCheck&) = delete;
 
@@ -83,7 +84,7 @@ class UnitCheck {
   /// The text may differ from `assembly_`. Then `upcoming_`, if set, is what it is now.
   bool dirty_ = false;
   AssemblyPtr upcoming_;
-  Urgency urgency_ = Urgency::Keystroke;
+  Urgency urgency_;
   /// How far `assembly_` has been compiled without a result that could be trusted.
   Depth tried_ = Depth::None;
   AssemblyPtr leftToLink_;

@@ -26,17 +26,30 @@ std::map<std::string, protocol::RawJson> keysOf(protocol::JsonView section) {
 }  // namespace
 
 EditorSettings::EditorSettings(Session& session, const Documents& documents,
-                               const protocol::RawJson& initializationOptions,
+                               const protocol::InitializeRequest::Params& params,
                                std::function<void(bool)> ready)
     : session_(session), documents_(documents), ready_(std::move(ready)), patience_(session.loop()) {
   // Helix sends one table as both the options and the settings, so the options may hold the whole section.
-  const protocol::JsonDocument options(initializationOptions.text);
+  const protocol::JsonDocument options(params.initializationOptions.text);
   const protocol::JsonView section = options.root()[sectionName];
   initial_ = keysOf(section.isObject() ? section : options.root());
+  // Eglot passes on what a project's .dir-locals.el holds, and asks nobody.
+  const protocol::JsonDocument client(params.clientInfo.text);
+  const auto flag = initial_.extract("untrustedSettings");
+  untrusted_ = (flag && flag.mapped().text == "true") || client.root()["name"].text() == R"("Eglot")";
+}
+
+EditorSettings::Section EditorSettings::sectionIn(protocol::JsonView section) const {
+  Section keys = keysOf(section);
+  if (untrusted_) {
+    keys.erase("remotes");
+    keys.erase("allowOptions");
+  }
+  return keys;
 }
 
 void EditorSettings::setPushed(const protocol::RawJson& settings) {
-  pushed_ = keysOf(protocol::JsonDocument(settings.text).root()[sectionName]);
+  pushed_ = sectionIn(protocol::JsonDocument(settings.text).root()[sectionName]);
 }
 
 void EditorSettings::refresh() {
@@ -54,7 +67,7 @@ void EditorSettings::refresh() {
         patience_.cancel();
         pulled_.clear();
         for (size_t index = 0; answers && index < answers->size() && index < folders.size(); ++index) {
-          pulled_[folders[index]] = keysOf(protocol::JsonDocument((*answers)[index].text).root());
+          pulled_[folders[index]] = sectionIn(protocol::JsonDocument((*answers)[index].text).root());
         }
         ready_(apply());
       });

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lsp/server/session.hpp"
+#include "protocol/lifecycle.hpp"
 
 namespace oclsp {
 
@@ -14,8 +15,8 @@ namespace oclsp {
 class EditorSettings {
  public:
   /// `ready` follows each `refresh`, and says whether the configuration is different now.
-  EditorSettings(Session& session, const Documents& documents, const protocol::RawJson& initializationOptions,
-                 std::function<void(bool changed)> ready);
+  EditorSettings(Session& session, const Documents& documents,
+                 const protocol::InitializeRequest::Params& params, std::function<void(bool changed)> ready);
 
   /// Takes the `settings` of `workspace/didChangeConfiguration`.
   void setPushed(const protocol::RawJson& settings);
@@ -29,12 +30,16 @@ class EditorSettings {
  private:
   using Section = std::map<std::string, protocol::RawJson>;
 
+  Section sectionIn(protocol::JsonView section) const;
+
   Session& session_;
   const Documents& documents_;
   std::function<void(bool)> ready_;
   Timer patience_;
   unsigned requests_ = 0;
 
+  /// The client's settings may come from the project, so only `initial_` can name commands.
+  bool untrusted_ = false;
   Section initial_;
   Section pushed_;
   /// These two are by folder. The empty one stands for all other files.

@@ -38,8 +38,7 @@ Server::Server(EventLoop& loop, protocol::Router& router, const protocol::Initia
                protocol::JsonDocument(params.capabilities.text)),
       publisher_(session_, documents_),
       status_(session_),
-      settings_(session_, documents_, params.initializationOptions,
-                [this](bool changed) { settingsReady(changed); }) {
+      settings_(session_, documents_, params, [this](bool changed) { settingsReady(changed); }) {
   for (const protocol::WorkspaceFolder& folder : foldersOf(params)) documents_.addFolder(folder.uri);
 
   on<protocol::InitializedNotification>(&Server::initialized);
@@ -141,8 +140,9 @@ void Server::filesChanged(protocol::DidChangeWatchedFilesNotification::Params pa
     paths.insert(joinPath(canonicalPath(parentOf(*path)), fileNameOf(*path)));
   }
   for (const std::string& path : paths) project_.diskChanged(path);
-  for (const std::string& path : paths) checks_.diskChanged(path);
-  if (!paths.empty()) session_.workspaceChanged();
+  bool matters = false;
+  for (const std::string& path : paths) matters = checks_.diskChanged(path) || matters;
+  if (matters) session_.workspaceChanged();
 }
 
 void Server::foldersChanged(protocol::DidChangeWorkspaceFoldersNotification::Params params) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "base/strings.hpp"
 #include "lsp/live/live_checks.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/server/documents.hpp"
@@ -172,7 +173,8 @@ protocol::Location Session::locationOf(const Location& location) const {
 }
 
 void Session::showMessage(protocol::MessageType type, const std::string& message) const {
-  router().notify<protocol::ShowMessageNotification>({type, message});
+  // VS Code makes a link of [text](target) here, also of one that runs a command.
+  router().notify<protocol::ShowMessageNotification>({type, replaceAll(message, "](", "] (")});
 }
 
 void Session::addCommand(const std::string& name, CommandHandler handler) {

@@ -46,9 +46,8 @@ Word readWord(std::string_view text, size_t item, size_t begin) {
     if (literal > 0 && contains(word.text, "=")) {
       word.text += rest.substr(0, literal);
       at += literal - 1;
-    } else if (quote == '"' && rest.starts_with("\\\\")) {
-      word.text += text[++at];
-    } else if (isEscape(rest) && (quote == 0 || (quote == '"' && rest[1] == '"'))) {
+    } else if ((quote == '"' && rest.starts_with("\\\\")) ||
+               (isEscape(rest) && (quote == 0 || (quote == '"' && rest[1] == '"')))) {
       word.text += text[++at];
     } else if (quote != 0 && rest[0] == quote) {
       quote = 0;

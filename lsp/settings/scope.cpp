@@ -36,7 +36,7 @@ const RecordedUnit& unitOf(const RecordedProgram& program, const std::string& pa
 /// A name that no other entry with one of these files has.
 std::string variantOf(const Settings& owner, const ProgramEntry& entry,
                       const std::vector<std::string>& paths) {
-  const std::string name = entry.name.empty() ? "default" : entry.name;
+  std::string name = entry.name.empty() ? "default" : entry.name;
   bool shared = false;
   bool taken = false;
   for (const ProgramEntry& other : owner.entries) {

@@ -68,11 +68,9 @@ class MacroTable::Expander {
     while (!exhausted()) {
       std::optional<Token> token = take(pending);
       if (!token) break;
-      if (token->kind != TokenKind::Identifier) {
-        output.push_back(*token);
-      } else if (inCondition_ && token->is("defined")) {
+      if (inCondition_ && token->is("defined")) {
         output.push_back(testDefined(pending));
-      } else if (!replace(*token, pending)) {
+      } else if (token->kind != TokenKind::Identifier || !replace(*token, pending)) {
         output.push_back(*token);
       }
     }

@@ -183,7 +183,10 @@ class Scanner {
       depth += token.is("{") ? 1 : token.is("}") ? -1 : 0;
       if (depth < 0) break;
     }
-    if (depth != 0) outline_.braceMacros.push_back(line_[1].spelling);
+    const auto isPragma = [](const Token& token) { return token.is("_Pragma"); };
+    const auto unrolls = [](const Token& token) { return contains(token.spelling, "unroll"); };
+    if (depth != 0 || (std::ranges::any_of(line_, isPragma) && std::ranges::none_of(line_, unrolls)))
+      outline_.braceMacros.push_back(line_[1].spelling);
   }
 
   void readAtFileScope(const Token& token) {

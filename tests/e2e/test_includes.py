@@ -313,3 +313,26 @@ def test_linked_files_and_folders_belong_to_the_workspace(edit, oclsp, workspace
 def test_check_enters_a_hidden_folder_only_if_it_is_named(oclsp, workspace):
     workspace.write("kernel void run() {}\n//@ .old/main.cl\nbroken")
     assert (oclsp("check").status, oclsp("check", ".old").status) == (0, 1)
+
+
+@pytest.mark.parametrize("name", ["intel", "pocl"])
+def test_a_brace_that_a_header_leaves_open_is_marked_in_it(edit, name):
+    editor = edit("""
+        //@ main.cl
+        #include "one.h"
+        kernel void run(global int *v) { v[0] = one(); }
+        //@ one.h
+        int one(void) { return 1@{;@}
+    """, drivers=name, settings={"linkOn": "never"})
+    [error] = editor.expect_marked()
+    assert "main.cl:2" in error["message"]
+
+
+def test_a_file_says_so_when_its_device_is_gone(edit):
+    editor = edit("kernel void run(global int *v) { v[0] = @{gain@}; }")
+    editor.expect_marked()
+    editor.configure({"devices": ["[no](command:such)"]})
+    [warning] = editor.diagnostics()
+    assert warning["message"].startswith("not checked: ") and editor.status()["state"] == "unavailable"
+    [notice] = editor.notices()
+    assert "[no]" in notice and "](" not in notice

@@ -83,7 +83,8 @@ def test_resources(oclsp, workspace, driver):
     workspace.write(TILE % 256)
     [kernel] = oclsp("check", "--resources", "--format", "json", drivers=driver).json()["kernels"]
     assert (kernel["name"], kernel["file"], kernel["line"]) == ("tile", "main.cl", 1)
-    assert kernel["localBytes"] == 1024 or (driver.name, kernel["localBytes"]) == ("rusticl", 2048)
+    # NVIDIA adds four bytes of its own.
+    assert kernel["localBytes"] in {"rusticl": [1024, 2048], "other": [1024, 1028]}.get(driver.name, [1024])
     assert kernel["maxWorkGroupSize"] >= 32 and kernel["device"]
 
 

@@ -101,3 +101,37 @@ def test_a_sibling_hides_no_function_that_is_defined_nowhere(oclsp, workspace):
     outcome = oclsp("check", "--format", "json", "main.cl", drivers="pocl")
     found = {d["severity"]: d["message"] for d in outcome.json()["diagnostics"]}
     assert outcome.status == 1 and "noise.cl" in found["warning"] and "lost" in found["error"]
+
+
+def test_an_undo_brings_the_link_error_back(edit):
+    editor = edit(CALLER)
+    errors = editor.errors()
+    editor.replace("main.cl", "noise(v[0])", "1")
+    assert editor.errors() == [] != errors
+    editor.change("main.cl", CALLER)
+    assert editor.errors() == errors
+
+
+def test_a_static_function_of_another_unit_defines_nothing_for_this_one(oclsp, workspace):
+    workspace.write(linked("main.cl", "other.cl") + f"//@ main.cl\n{CALLER}//@ other.cl\nstatic {NOISE}"
+                    "float twice(float x) { return noise(noise(x)); }\n")
+    [error] = oclsp("check", "--format=json", drivers="pocl").json()["diagnostics"]
+    assert error["file"] == "main.cl" and "noise" in error["message"]
+
+
+def test_a_kernel_with_a_pasted_name_is_marked_where_it_is_made(oclsp, workspace):
+    workspace.write("""
+        #define MAKE(type, size) __attribute__((reqd_work_group_size(size, size, 1))) \\
+          kernel void fill_##type(global type *v) { v[0] = 1; }
+        MAKE(int, 2)
+        MAKE(uint, 256)
+        MAKE(float, 2)
+    """)
+    errors = [found for found in oclsp("check", "--format=json").json()["diagnostics"]
+              if found["severity"] == "error"]
+    assert {(error["line"], error["column"]) for error in errors} == {(4, 1)}
+
+
+def test_a_message_that_looks_like_an_error_is_none(oclsp, workspace):
+    workspace.write('#pragma message("note:\\nerror: handling is off")\nkernel void run(void) {}\n')
+    assert oclsp("check").status == 0

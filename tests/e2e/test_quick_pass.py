@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support.editor import ERROR, WARNING
 
 TRACE = {"OCLSP_TRACE": "1"}
@@ -41,7 +42,7 @@ def test_an_edit_in_a_body_compiles_that_body_and_then_the_whole(edit, driver):
     editor.expect_marked()
     quick, whole = builds(editor)[before:]
     assert quick[0] == "keystroke" and quick[2] < len(SOURCE) / 4
-    assert whole == ("background", "compile", len(editor.text()))
+    assert whole == ("dependent", "compile", len(editor.text()))
 
 
 def test_diagnostics_elsewhere_move_along_and_never_flicker(edit):
@@ -114,3 +115,24 @@ def test_the_edited_file_comes_before_those_that_depend_on_it(edit):
     editor.change("common.h", "#define N 2\n")
     editor.settle()
     assert [urgency for urgency, _, _ in builds(editor)[before:]][:2] == ["keystroke", "dependent"]
+
+
+@pytest.mark.parametrize("definition, use, edited", [
+    ('#define QUIET _Pragma("clang diagnostic ignored \\"-Wunused-comparison\\"")', "QUIET", "v[0] == 1;"),
+    ("#define NEXT(name) return x; } int name(int x) {", "NEXT(second)", "v[0] = second(1);"),
+])
+def test_a_body_whose_macro_reaches_beyond_it_is_kept(edit, definition, use, edited):
+    header = f"//@ a.h\n{definition}\nint first(int x) {{ {use} return x; }}\n"
+    editor, _ = opened(edit, header + '//@ main.cl\n#include "a.h"\n' + SOURCE,
+                       settings={"options": "-Werror"})
+    editor.replace("main.cl", "x == 1;", "")
+    editor.settle()
+    editor.replace("main.cl", "v[0] = other(1);", edited)
+    assert editor.wait_for_diagnostics() == []
+
+
+def test_the_name_of_the_temporary_folder_does_not_matter(edit, tmp_path):
+    (tmp_path / "oclsp_tmp").mkdir()
+    editor = edit(SOURCE.replace("x == 1;", ""), drivers="pocl", env={"TMPDIR": tmp_path / "oclsp_tmp"},
+                  settings={"linkOn": "never"})
+    assert editor.wait_for_diagnostics() == []

@@ -77,11 +77,12 @@ def test_devices_choose_the_driver_and_tolerate_a_colleagues(check, workspace):
     assert "Oclgrind Simulator" not in error["devices"]
 
 
-def test_the_time_limit_applies(check, workspace):
-    workspace.write_file("oclsp.json", '{"timeoutSeconds": 0.001}')
-    outcome = check(KERNEL)
-    assert outcome.status == 2 and "timed out" in outcome.stdout
-    assert check(KERNEL, "--timeout", "100").status == 0
+def test_the_time_limit_applies(oclsp, workspace, faults):
+    workspace.write_file("oclsp.json", '{"timeoutSeconds": 0.3}')
+    workspace.write_file("main.cl", "kernel void faulty(global int *v) { v[0] = 1; }")
+    for flags, limit in ([], "0.3 s"), (["--timeout", "0.4"], "0.4 s"):
+        outcome = oclsp("check", "--no-link", *flags, env=faults.env("compile:hang"))
+        assert outcome.status == 2 and f"timed out after {limit}" in outcome.stdout
 
 
 @pytest.mark.parametrize("when, on_open, on_save", [("open", 1, 1), ("save", 0, 1), ("never", 0, 0)])

@@ -76,3 +76,12 @@ def test_a_header_above_the_project_is_read_but_never_written(oclsp, workspace, 
     (tmp_path / "above.h").write_text("#define ONE 1\n")
     assert oclsp("check", "--no-link", drivers="pocl").status == 0
     assert list(tmp_path.rglob("above.h")) == [tmp_path / "above.h"]
+
+
+@pytest.mark.parametrize("client", [
+    {"options": {"untrustedSettings": True}}, {"clientInfo": {"name": "Eglot"}}])
+def test_settings_that_a_project_can_write_name_no_remote(edit, workspace, client):
+    marker = workspace.path("ran")
+    settings = {"remotes": {"box": ["touch", str(marker)]}, "devices": ["box:auto", "auto"]}
+    edit(KERNEL, settings=settings, **client).expect_marked()
+    assert not marker.exists()

@@ -133,3 +133,25 @@ def fits(folder, actual, severity, file, line, token, words):
     return ((actual["severity"], path, actual["line"]) == (severity, (folder / file).resolve(), line)
             and text[actual["column"] - 1:actual["endColumn"] - 1] == (text if token is None else token)
             and words in actual["message"])
+
+
+H200 = {
+    "asm": [("error", 1, "Not a name of any known instruction")],
+    "constant": [("error", 1, "too much global constant data")],
+    "group": [("warning", 1, "entry wide is out of range")],
+    "local_large": [("error", 2, "'large' uses too much shared data")],
+    "macro": [("error", 2, "'nope'"), ("error", 2, "no matching function for call to 'dot'")],
+    "spills": [("warning", 1, "register count of 16")],
+    "typo": [("warning", 1, "implicit declaration"), ("error", 1, "Unresolved extern function")],
+    "undefined": [("error", 1, "Unresolved extern function 'missing'")],
+}
+
+
+@pytest.mark.parametrize("case", H200)
+def test_a_log_from_an_h200(oclsp, workspace, case):
+    captured = json.loads((LOGS / "nvidia-h200.json").read_text())[case]
+    workspace.write_file("kernel.cl", captured["source"])
+    found = oclsp("explain", "-", "--source", "kernel.cl", "--format", "json", stdin=captured["log"],
+                  drivers=[]).json()["diagnostics"]
+    assert [(each["severity"], each["line"]) for each in found] == [wanted[:2] for wanted in H200[case]]
+    assert all(wanted[2] in each["message"] for each, wanted in zip(found, H200[case]))

@@ -29,6 +29,8 @@ def test_helix_shows_an_unsaved_mistake_until_it_is_undone(workspace, make_env):
 
 def test_emacs_shows_an_unsaved_mistake_until_it_is_mended(workspace, make_env):
     workspace.write_file("main.cl", GOOD_KERNEL)
+    workspace.write_file(".dir-locals.el", """((nil . ((eglot-workspace-configuration
+        . ((:oclsp . (:remotes (:box ["touch" "ran"]) :devices ["box:auto" "auto"])))))))""")
     command = [program("emacs"), "-nw", "-q", "--no-splash", "-f", "package-initialize",
                "-l", CHECKOUT / "editors/emacs/oclsp.el", "main.cl"]
 
@@ -40,3 +42,4 @@ def test_emacs_shows_an_unsaved_mistake_until_it_is_mended(workspace, make_env):
         emacs.expect(COMPLAINT)
         emacs.press("M-d", "2")
         emacs.expect("[0 0]")
+    assert not workspace.path("ran").exists()
