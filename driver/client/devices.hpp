@@ -57,9 +57,9 @@ struct DeviceSelection {
 enum class Urgency {
   /// Somebody is waiting for it. It goes first, and never waits for a less urgent build to end.
   Keystroke,
-  /// A file that depends on the one being edited.
+  /// A file that depends on the one being edited, and the whole compile when typing pauses.
   Dependent,
-  /// Whole compiles, links, bisection and batch work.
+  /// Links, bisection and batch work.
   Background,
 };
 

@@ -61,7 +61,7 @@ struct Outline {
   bool pragmaOnce = false;
   /// Braces match in the file and in each branch of its conditionals.
   bool balanced = true;
-  /// The macros that open or close a brace for their user.
+  /// The macros whose effect can outlast the body that uses them: by a brace, or by a pragma.
   std::vector<std::string_view> braceMacros;
 
   /// The definition whose braces enclose `span`, if any.
