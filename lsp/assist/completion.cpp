@@ -138,7 +138,8 @@ class CodeRanking {
   std::vector<std::string_view> expected_;
 };
 
-/// Stands in for the analysis where that has nothing to say: without libclang, and in skipped branches.
+/// Stands in for the analysis where that has nothing to say: without libclang, in skipped branches, and
+/// after a function that was left open.
 void suggestWordsOfFile(const Situation& situation, SuggestionList& list) {
   Lexer lexer(situation.code->view());
   bool namesDirective = false;
@@ -194,7 +195,7 @@ void suggestInCode(const Situation& situation, SuggestionList& list) {
         onlyOwn ? builtin->name == "__attribute__" : builtin->kind != Kind::Attribute && !builtin->hostOnly;
     if (fits) list.add(*builtin, ranking.of(*builtin));
   }
-  if (!knowsOwnNames) suggestWordsOfFile(situation, list);
+  if (!knowsOwnNames || situation.around.afterUnclosedFunction) suggestWordsOfFile(situation, list);
   if (situation.takesSnippets && situation.around.startsStatement) suggestSnippets(situation.around, list);
 }
 

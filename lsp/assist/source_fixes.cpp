@@ -84,6 +84,16 @@ std::optional<Span> mistypedName(const Diagnostic& diagnostic) {
   return std::nullopt;
 }
 
+bool comesFromMacro(const Diagnostic& diagnostic) {
+  return std::ranges::any_of(diagnostic.notes,
+                             [](const Note& note) { return contains(note.message, "macro"); });
+}
+
+bool canEndStatement(const Token& token) {
+  if (token.kind != TokenKind::Punctuation) return token.kind != TokenKind::End;
+  return token.is(")") || token.is("]") || token.is("}") || token.is("++") || token.is("--");
+}
+
 class SourceFixer {
  public:
   SourceFixer(const Diagnostic& diagnostic, const SourceFile& file) : diagnostic_(diagnostic), file_(file) {}
@@ -138,21 +148,19 @@ class SourceFixer {
     return last;
   }
 
-  /// Clang points just past the token that the semicolon should follow, so the diagnostic stands on that
-  /// token unless the next one touches it. EDG points at the next one.
+  /// Clang points just past the token that the semicolon should follow, which is at the next token if that
+  /// touches it. Any other place is one in the expansion of a macro. EDG always points at the next token.
   void addSemicolon() {
     const std::string& message = diagnostic_.message;
     const bool byEdg = message.starts_with("expected a \";\"");
     if (!byEdg && (!message.starts_with("expected ';'") || contains(message, "'for'"))) return;
+    if (comesFromMacro(diagnostic_)) return;
     const Span span = diagnostic_.location.span;
+    if (diagnostic_.pointsBehind) return offer("Insert ';'", insertion(span.end, ";"));
     const Token before = tokenBefore(span.begin);
-    const bool closesBlock = diagnostic_.location.spelling() == "}" &&
-                             (contains(message, "expression") || contains(message, "statement") ||
-                              contains(message, "declaration list"));
-    const bool startsStatement = (before.is(")") || before.is("]")) && before.span.end == span.begin &&
-                                 span.size() > 0 && isIdentifierChar(file_.code()[span.begin]) &&
-                                 !Lexer(file_.code(), span.end).next().followsSpace;
-    offer("Insert ';'", insertion(byEdg || closesBlock || startsStatement ? before.span.end : span.end, ";"));
+    if (canEndStatement(before) && (byEdg || before.span.end == span.begin)) {
+      offer("Insert ';'", insertion(before.span.end, ";"));
+    }
   }
 
   size_t endOfGuard() const {

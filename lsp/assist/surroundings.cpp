@@ -37,6 +37,7 @@ class Nesting {
     around.previous = last_.spelling;
     around.initialisedType = initialisedType_;
     around.atFileScope = atFileScope();
+    around.afterUnclosedFunction = afterUnclosedFunction_;
     around.startsStatement = last_.kind == TokenKind::End || last_.is("else") ||
                              ((last_.is(";") || last_.is("{") || last_.is("}")) && !inParentheses());
     if (isAccess(last_)) {
@@ -63,6 +64,8 @@ class Nesting {
     size_t commas = 0;
     /// A brace that holds statements or members, and not the values of an argument.
     bool isBlock = false;
+    /// It opens the parameters or the body of a function.
+    bool ofFunction = false;
   };
 
   static bool isAccess(const Token& token) { return token.is(".") || token.is("->"); }
@@ -77,23 +80,37 @@ class Nesting {
     return depth >= 2 && open_[depth - 2].name == "__attribute__" && open_[depth - 1].opener == '(';
   }
 
+  bool followsType() const { return beforeLast_.kind == TokenKind::Identifier || beforeLast_.is("*"); }
+
+  bool couldNameFunction() const {
+    return last_.kind == TokenKind::Identifier && followsType() && !takesParentheses(last_.spelling);
+  }
+
+  void openBrace() {
+    const bool ofFunction = last_.is(")") && closedParameters_;
+    if (ofFunction && std::ranges::any_of(open_, &Bracket::ofFunction)) afterUnclosedFunction_ = true;
+    push({.opener = '{',
+          .isBlock = !inParentheses() && (open_.empty() || open_.back().isBlock),
+          .ofFunction = ofFunction});
+  }
+
   std::string_view calledName() const {
     if (last_.kind != TokenKind::Identifier) return {};
-    const bool followsType = beforeLast_.kind == TokenKind::Identifier || beforeLast_.is("*");
-    const bool isDeclared = open_.empty() && followsType && atFileScope() && !last_.is("__attribute__");
+    const bool isDeclared = open_.empty() && followsType() && atFileScope() && !last_.is("__attribute__");
     return isDeclared ? std::string_view() : last_.spelling;
   }
 
   void punctuate(char mark) {
     switch (mark) {
       case '(':
-        return push({mark, calledName()});
+        return push({.opener = mark, .name = calledName(), .ofFunction = couldNameFunction()});
       case '[':
         return push({mark});
       case '{':
-        return push({.opener = mark, .isBlock = !inParentheses() && (open_.empty() || open_.back().isBlock)});
+        return openBrace();
       case ')':
       case ']':
+        closedParameters_ = inParentheses() && open_.back().ofFunction;
         if (inParentheses()) open_.pop_back();
         return;
       case '}':
@@ -132,6 +149,8 @@ class Nesting {
   std::string_view initialisedType_;
   bool lastIsMember_ = false;
   bool inInitialiser_ = false;
+  bool closedParameters_ = false;
+  bool afterUnclosedFunction_ = false;
   bool inMacro_;
 };
 

@@ -56,6 +56,8 @@ struct Surroundings {
   /// Outside all braces, initialisers and macros, where declarations stand.
   bool atFileScope = false;
   bool startsStatement = false;
+  /// A function has begun inside one that was left open, and a compiler reads no declarations there.
+  bool afterUnclosedFunction = false;
 };
 
 Surroundings surroundingsAt(std::string_view code, size_t offset);

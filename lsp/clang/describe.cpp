@@ -127,13 +127,26 @@ std::optional<Layout> layoutOf(CXType type) {
 
 void describeField(Symbol& symbol, CXCursor field, Parse& parse) {
   const CXCursor record = clang_getCursorSemanticParent(field);
-  symbol.scope = parse.extentOf(record);
-  if (clang_Cursor_getOffsetOfField(field) < 0) return;
+  // The fields of an anonymous struct or union count as those of the one around it.
+  CXCursor owner = record;
+  while (clang_Cursor_isAnonymousRecordDecl(owner) != 0) owner = clang_getCursorSemanticParent(owner);
+  symbol.scope = parse.extentOf(owner);
+  const long long bits = clang_Type_getOffsetOf(clang_getCursorType(owner), symbol.name.c_str());
+  if (bits < 0) return;
   const std::vector<CXCursor> fields = fieldsOf(clang_getCursorType(record));
   for (size_t index = 0; index < fields.size(); ++index) {
     if (clang_equalCursors(fields[index], field) == 0) continue;
     symbol.member = memberOf(fields, index, known(clang_Type_getSizeOf(clang_getCursorType(record))));
+    symbol.member->offset = known(bits) / 8;
   }
+}
+
+std::string valueOf(CXCursor enumerator) {
+  const CXType type = clang_getEnumDeclIntegerType(clang_getCursorSemanticParent(enumerator));
+  const CXTypeKind kind = clang_getCanonicalType(type).kind;
+  const bool isUnsigned = kind >= CXType_Bool && kind <= CXType_UInt128;
+  return isUnsigned ? std::to_string(clang_getEnumConstantDeclUnsignedValue(enumerator))
+                    : std::to_string(clang_getEnumConstantDeclValue(enumerator));
 }
 
 void describeTypedef(Symbol& symbol, CXCursor declaration) {
@@ -267,7 +280,7 @@ Symbol describe(CXCursor declaration, Parse& parse, const Files& files) {
       symbol.external = false;
       break;
     case SymbolKind::Enumerator:
-      symbol.declaration = fmt::format("{} = {}", symbol.name, clang_getEnumConstantDeclValue(cursor));
+      symbol.declaration = fmt::format("{} = {}", symbol.name, valueOf(cursor));
       type = clang_getCursorType(clang_getCursorSemanticParent(cursor));
       symbol.external = false;
       break;

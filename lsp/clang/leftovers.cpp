@@ -38,6 +38,8 @@ class Matcher {
       for (size_t index = 1; index + 1 < line.size(); ++index) match(line, index, Context::Code);
     } else if (line[2].is("define") && line.size() > 4) {
       readDefinition(line);
+    } else if (line[2].is("pragma") && line[3].is("unroll")) {
+      for (size_t index = 4; index + 1 < line.size(); ++index) match(line, index, Context::Code);
     } else if (!line[2].is("error") && !line[2].is("warning")) {
       for (size_t index = 3; index + 1 < line.size(); ++index) match(line, index, Context::Directive);
     }
@@ -50,8 +52,15 @@ class Matcher {
     return {file_, static_cast<uint32_t>(span.begin), static_cast<uint32_t>(span.end)};
   }
 
-  void add(const Token& token, uint32_t symbol, Role role) {
-    findings_.occurrences.push_back({{placeOf(token.span), placeOf(token.span)}, symbol, role});
+  Occurrence& add(const Token& token, uint32_t symbol, Role role) {
+    return findings_.occurrences.emplace_back(
+        Occurrence{{placeOf(token.span), placeOf(token.span)}, symbol, role});
+  }
+
+  static Stray::Kind kindOfStray(const Token& before, Context context) {
+    using enum Stray::Kind;
+    if (context == Context::Directive) return before.is("define") ? DefinedMacro : InDirective;
+    return before.is(".") || before.is("->") ? Member : Plain;
   }
 
   void readDefinition(std::span<const Token> line) {
@@ -71,7 +80,8 @@ class Matcher {
                                      .declaration = std::string(token.spelling),
                                      .firstDeclaration = site,
                                      .definition = site,
-                                     .scope = placeOf({line[1].span.begin, line[end - 1].span.end})});
+                                     .scope = placeOf({line[1].span.begin, line[end - 1].span.end}),
+                                     .ofMacro = true});
       }
     }
     for (; index < end; ++index) {
@@ -103,8 +113,12 @@ class Matcher {
       best = candidate;
       bestFit = fit;
     }
-    if (best && (findings_.symbols[*best].kind == SymbolKind::Macro || !isPastedAway(token))) {
+    if (!best) {
+      findings_.strays.push_back({place, kindOfStray(line[index - 1], context)});
+    } else if (findings_.symbols[*best].kind == SymbolKind::Macro) {
       add(token, *best, Role::Reference);
+    } else if (!isPastedAway(token)) {
+      add(token, *best, Role::Reference).guessed = true;
     }
   }
 

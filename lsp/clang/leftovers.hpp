@@ -20,8 +20,8 @@ struct Vocabulary {
   std::function<bool(std::string_view)> wanted;
 };
 
-/// Adds those of one file to `findings`, each matched by its spelling and scope, and the parameters of
-/// macros.
+/// Adds those of one file to `findings`, each matched by its spelling and scope or else as a stray, and the
+/// parameters of macros.
 void matchLeftovers(uint32_t file, std::string_view text, const Vocabulary& vocabulary, Findings& findings);
 
 }  // namespace oclsp::language

@@ -41,6 +41,10 @@ class Surveyor {
         parse_(question.arguments, files, CXTranslationUnit_DetailedPreprocessingRecord),
         inFocus_(files.count()) {
     for (const uint32_t file : question.focus) inFocus_.at(file) = true;
+    constexpr std::string_view define = "#define ";
+    for (const std::string_view line : split(files.text(files.deviceHeader()), '\n')) {
+      if (line.starts_with(define)) macros_.define(line.substr(define.size()));
+    }
   }
 
   Findings run() && {
@@ -63,6 +67,7 @@ class Surveyor {
       matchLeftovers(file, files_.text(file), vocabulary, findings_);
       readSkipped(file);
     }
+    if (question_.names.empty()) findings_.strays.clear();
     for (size_t index = 0; index < findings_.symbols.size(); ++index) {
       // Signature help shows all overloads.
       if (findings_.symbols[index].kind == SymbolKind::Function) symbolsNamed(findings_.symbols[index].name);
@@ -99,6 +104,7 @@ class Surveyor {
     const std::optional<SymbolKind> kind = kindOf(cursor.kind);
     if (kind) declare(cursor);
     if (refersByName(cursor.kind)) refer(cursor);
+    if (cursor.kind == CXCursor_UnexposedExpr && !question_.names.empty()) claimSwizzle(cursor);
     if (kind != SymbolKind::Function && cursor.kind != CXCursor_CompoundStmt &&
         cursor.kind != CXCursor_ForStmt) {
       return CXChildVisit_Recurse;
@@ -157,6 +163,20 @@ class Surveyor {
       if (!byName_.contains(name)) return;
       if (const auto place = parse_.spellingOf(clang_getCursorLocation(cursor), name, files_))
         claimed_.insert(*place);
+    }
+  }
+
+  /// libclang has no cursor for a swizzle. It shows as an expression on a vector that ends in a name.
+  void claimSwizzle(CXCursor expression) {
+    bool onVector = false;
+    visitChildren(expression, [&onVector](CXCursor base) {
+      onVector = clang_getCanonicalType(clang_getCursorType(base)).kind == CXType_ExtVector;
+      return CXChildVisit_Break;
+    });
+    const std::optional<Place> extent = onVector ? parse_.extentOf(expression) : std::nullopt;
+    for (const std::string& name : question_.names) {
+      if (!extent || !files_.text(*extent).ends_with("." + name)) continue;
+      claimed_.insert({extent->file, static_cast<uint32_t>(extent->end - name.size()), extent->end});
     }
   }
 

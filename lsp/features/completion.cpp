@@ -12,6 +12,7 @@
 
 #include "base/strings.hpp"
 #include "lsp/features/session_analysis.hpp"
+#include "lsp/features/source_requests.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/server/session.hpp"
 
@@ -180,8 +181,9 @@ CompletionItem resolve(const Session& session, CompletionItem item) {
 void install(Session& session) {
   session.advertise("completionProvider",
                     R"({"resolveProvider":true,"triggerCharacters":[".",">","#","\"","<","/"]})");
-  session.router().on<CompletionRequest>(
-      [&session](const auto& params, const CompletionReply& reply) { complete(session, params, reply); });
+  onSourceRequest<CompletionRequest>(session, [&session](const auto& params, const CompletionReply& reply) {
+    complete(session, params, reply);
+  });
   session.router().on<ResolveRequest>(
       [&session](const CompletionItem& item, auto reply) { reply(resolve(session, item)); });
 }

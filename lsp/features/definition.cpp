@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lsp/features/session_analysis.hpp"
+#include "lsp/features/source_requests.hpp"
 
 namespace oclsp {
 namespace {
@@ -84,16 +85,17 @@ void toIncludedFile(Session& session, const Cursor& cursor, const LocationsReply
 template <typename Method>
 void serve(Session& session, const char* capability, void (*go)(const Jump&)) {
   session.advertise(capability);
-  session.router().on<Method>([&session, go](const JumpRequest::Params& params, const LocationsReply& reply) {
-    const std::optional<Cursor> cursor = session.cursorAt(params);
-    if (!cursor) return reply({});
-    withSurvey(session, {cursor->path, cursor->text}, reply,
-               [&session, go, cursor, reply](const auto& survey) {
-                 const Use* use = survey ? survey->useAt(cursor->path, cursor->offset) : nullptr;
-                 use != nullptr ? go({session, *cursor, *survey, *use, reply})
-                                : toIncludedFile(session, *cursor, reply);
-               });
-  });
+  onSourceRequest<Method>(
+      session, [&session, go](const JumpRequest::Params& params, const LocationsReply& reply) {
+        const std::optional<Cursor> cursor = session.cursorAt(params);
+        if (!cursor) return reply({});
+        withSurvey(session, {cursor->path, cursor->text}, reply,
+                   [&session, go, cursor, reply](const auto& survey) {
+                     const Use* use = survey ? survey->useAt(cursor->path, cursor->offset) : nullptr;
+                     use != nullptr ? go({session, *cursor, *survey, *use, reply})
+                                    : toIncludedFile(session, *cursor, reply);
+                   });
+      });
 }
 
 void install(Session& session) {

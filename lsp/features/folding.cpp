@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "lsp/features/source_requests.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/server/session.hpp"
 #include "lsp/source/lexer.hpp"
@@ -109,7 +110,7 @@ class Folder {
 
 void install(Session& session) {
   session.advertise("foldingRangeProvider");
-  session.router().on<FoldingRangeRequest>([&session](const auto& params, const auto& reply) {
+  onSourceRequest<FoldingRangeRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
     const SourcePtr file = source ? session.project().load(source->path).file : nullptr;
     file ? reply(Folder(*file).fold()) : reply({});

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lsp/assist/clang_format.hpp"
+#include "lsp/features/source_requests.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/server/session.hpp"
 
@@ -72,8 +73,8 @@ void install(Session& session) {
   };
   session.advertise("documentFormattingProvider");
   session.advertise("documentRangeFormattingProvider");
-  session.router().on<FormattingRequest>(handle);
-  session.router().on<RangeFormattingRequest>(handle);
+  onSourceRequest<FormattingRequest>(session, handle);
+  onSourceRequest<RangeFormattingRequest>(session, handle);
 }
 
 const Registered<Feature> feature({install});

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "lsp/features/session_analysis.hpp"
+#include "lsp/features/source_requests.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp {
@@ -50,7 +51,7 @@ std::vector<Highlight> highlightsAt(const Session& session, const language::Surv
 
 void install(Session& session) {
   session.advertise("documentHighlightProvider");
-  session.router().on<HighlightRequest>([&session](const auto& params, const auto& reply) {
+  onSourceRequest<HighlightRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto cursor = session.cursorAt(params);
     if (!cursor) return reply({});
     withSurvey(session, {cursor->path, cursor->text}, reply,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/strings.hpp"
+#include "lsp/features/source_requests.hpp"
 #include "protocol/hover.hpp"
 
 namespace oclsp {
@@ -66,7 +67,7 @@ void hover(Session& session, const Cursor& cursor, const HoverReply& reply) {
 
 void install(Session& session) {
   session.advertise("hoverProvider");
-  session.router().on<protocol::HoverRequest>([&session](const auto& params, const HoverReply& reply) {
+  onSourceRequest<protocol::HoverRequest>(session, [&session](const auto& params, const HoverReply& reply) {
     const auto cursor = session.cursorAt(params);
     cursor ? hover(session, *cursor, reply) : reply(std::nullopt);
   });

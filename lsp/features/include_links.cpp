@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lsp/features/session_analysis.hpp"
+#include "lsp/features/source_requests.hpp"
 
 namespace oclsp {
 namespace {
@@ -38,7 +39,7 @@ std::vector<DocumentLink> linksIn(const Session& session, const Assembly& assemb
 
 void install(Session& session) {
   session.advertise("documentLinkProvider", R"({"resolveProvider":false})");
-  session.router().on<DocumentLinkRequest>([&session](const auto& params, const auto& reply) {
+  onSourceRequest<DocumentLinkRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
     if (!source) return reply({});
     reply.keep(

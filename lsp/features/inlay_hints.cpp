@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
 #include "lsp/features/session_analysis.hpp"
+#include "lsp/features/source_requests.hpp"
 #include "lsp/source/lexer.hpp"
 #include "lsp/source/source_file.hpp"
 
@@ -127,7 +128,7 @@ std::vector<InlayHint> hintsIn(const Session& session, const language::Survey& s
 
 void install(Session& session) {
   session.advertise("inlayHintProvider");
-  session.router().on<InlayHintRequest>([&session](const auto& params, const auto& reply) {
+  onSourceRequest<InlayHintRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
     if (!source) return reply({});
     withSurvey(session, *source, reply, [&session, source, params, reply](const language::SurveyPtr& survey) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lsp/features/session_analysis.hpp"
+#include "lsp/features/source_requests.hpp"
 
 namespace oclsp {
 namespace {
@@ -52,8 +53,8 @@ void findReferences(Session& session, const ReferencesRequest::Params& params,
 
 void install(Session& session) {
   session.advertise("referencesProvider");
-  session.router().on<ReferencesRequest>(
-      [&session](const auto& params, const auto& reply) { findReferences(session, params, reply); });
+  onSourceRequest<ReferencesRequest>(
+      session, [&session](const auto& params, const auto& reply) { findReferences(session, params, reply); });
 }
 
 const Registered<Feature> feature({install});

@@ -3,11 +3,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
+#include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
 #include "lsp/features/session_analysis.hpp"
+#include "lsp/features/source_requests.hpp"
 #include "lsp/language/rename_check.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/source/lexer.hpp"
@@ -86,6 +90,32 @@ bool answer(Session& session, const language::SearchResult& result, const std::s
   return true;
 }
 
+std::string listOf(const std::vector<Location>& locations) {
+  constexpr size_t mostListed = 10;
+  std::vector<std::string> places;
+  for (const Location& location : locations) {
+    std::string place = language::fileAndLineOf(location);
+    if (places.empty() || places.back() != place) places.push_back(std::move(place));
+  }
+  if (places.size() <= mostListed) return join(places, ", ");
+  const size_t more = places.size() - mostListed;
+  places.resize(mostListed);
+  return fmt::format("{} and {} more", join(places, ", "), more);
+}
+
+void tellOfDoubts(const Session& session, const language::SearchResult& result, const std::string& name) {
+  std::vector<Location> guessed;
+  for (const language::Reference& reference : result.references) {
+    if (reference.doubtful) guessed.push_back(reference.location);
+  }
+  if (guessed.empty() && result.undecided.empty()) return;
+  std::string message = fmt::format("Check '{}' in code that is skipped on this device or has errors.", name);
+  if (!result.undecided.empty()) message += fmt::format(" Left alone: {}.", listOf(result.undecided));
+  if (!guessed.empty()) message += fmt::format(" Renamed by its spelling: {}.", listOf(guessed));
+  session.showMessage(result.undecided.empty() ? protocol::MessageType::Info : protocol::MessageType::Warning,
+                      message);
+}
+
 void rename(Session& session, const Location& origin, const language::Symbol& symbol,
             const std::string& newName, const RenameReply& reply) {
   if (newName == symbol.name) return reply({});
@@ -95,7 +125,9 @@ void rename(Session& session, const Location& origin, const language::Symbol& sy
   const bool isKernel = symbol.kind == language::SymbolKind::Kernel;
   reply.keep(analysisOf(session).search(
       goal, [&session, goal, isKernel, reply](const language::SearchResult& result) {
-        if (!answer(session, result, goal.newName, reply) || !isKernel) return;
+        if (!answer(session, result, goal.newName, reply)) return;
+        tellOfDoubts(session, result, goal.name);
+        if (!isKernel) return;
         session.showMessage(
             protocol::MessageType::Warning,
             fmt::format("The host finds a kernel by its name. Change \"{}\" to \"{}\" in the host's code "
@@ -107,14 +139,14 @@ void rename(Session& session, const Location& origin, const language::Symbol& sy
 void install(Session& session) {
   const bool prepares = session.clientSupports("textDocument.rename.prepareSupport");
   session.advertise("renameProvider", prepares ? R"({"prepareProvider":true})" : "true");
-  session.router().on<PrepareRenameRequest>([&session](const auto& params, const auto& reply) {
+  onSourceRequest<PrepareRenameRequest>(session, [&session](const auto& params, const auto& reply) {
     withRenamable(session, session.cursorAt(params), reply,
                   [&session, reply](const Location& name, const auto&) {
                     reply(session.rangeOf(*name.text, name.span));
                   });
   });
-  session.router().on<RenameRequest>(
-      [&session](const RenameRequest::Params& params, const RenameReply& reply) {
+  onSourceRequest<RenameRequest>(
+      session, [&session](const RenameRequest::Params& params, const RenameReply& reply) {
         withRenamable(session, session.cursorAt(params.textDocument.uri, params.position), reply,
                       [&session, params, reply](const Location& name, const language::Symbol& symbol) {
                         rename(session, name, symbol, params.newName, reply);

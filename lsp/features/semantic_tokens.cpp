@@ -7,6 +7,7 @@
 
 #include "lsp/builtins/catalog.hpp"
 #include "lsp/features/session_analysis.hpp"
+#include "lsp/features/source_requests.hpp"
 #include "lsp/source/lexer.hpp"
 #include "lsp/source/source_file.hpp"
 
@@ -152,7 +153,7 @@ SemanticTokens encode(const Session& session, const Text& text, const std::vecto
 
 void install(Session& session) {
   session.advertise("semanticTokensProvider", capability);
-  session.router().on<SemanticTokensRequest>([&session](const auto& params, const auto& reply) {
+  onSourceRequest<SemanticTokensRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
     if (!source) return reply({});
     withSurvey(session, *source, reply, [&session, source, reply](const language::SurveyPtr& survey) {

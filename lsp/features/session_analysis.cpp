@@ -1,8 +1,12 @@
 #include "lsp/features/session_analysis.hpp"
 
+#include <exception>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "lsp/features/source_requests.hpp"
+#include "lsp/project/project.hpp"
 
 namespace oclsp {
 namespace {
@@ -38,6 +42,23 @@ language::Analysis& analysisOf(Session& session) {
 
 void onAnalysisOutdated(Session& session, std::function<void()> listener) {
   session.service<SharedAnalysis>().listeners.push_back(std::move(listener));
+}
+
+void whenSourceIsKnown(Session& session, const protocol::Uri& uri, const protocol::AnyReply& reply,
+                       std::function<void()> go) {
+  if (session.project().indexed() || session.sourceOf(uri)) return go();
+  const std::string path = session.pathOf(uri);
+  const TextPtr text = session.project().textOf(path);
+  reply.keep(analysisOf(session).awaitIndex([&session, path, text, reply, go = std::move(go)](bool) {
+    if (!language::sameText(text, session.project().textOf(path))) {
+      return reply.fail(protocol::ErrorCode::ContentModified, "The file has changed.");
+    }
+    try {
+      go();
+    } catch (const std::exception& error) {
+      reply.fail(protocol::ErrorCode::InternalError, error.what());
+    }
+  }));
 }
 
 void withSurvey(Session& session, const Source& source, const protocol::AnyReply& reply,

@@ -10,6 +10,7 @@
 #include "lsp/assist/surroundings.hpp"
 #include "lsp/builtins/catalog.hpp"
 #include "lsp/features/session_analysis.hpp"
+#include "lsp/features/source_requests.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/server/session.hpp"
 
@@ -131,8 +132,8 @@ void help(Session& session, const protocol::TextDocumentPositionParams& params,
 void install(Session& session) {
   session.advertise("signatureHelpProvider",
                     R"json({"triggerCharacters":["(",","],"retriggerCharacters":[")"]})json");
-  session.router().on<SignatureHelpRequest>(
-      [&session](const auto& params, const auto& reply) { help(session, params, reply); });
+  onSourceRequest<SignatureHelpRequest>(
+      session, [&session](const auto& params, const auto& reply) { help(session, params, reply); });
 }
 
 const Registered<Feature> feature({install});

@@ -14,6 +14,7 @@
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/features/session_analysis.hpp"
+#include "lsp/features/source_requests.hpp"
 #include "lsp/language/declarations.hpp"
 #include "lsp/project/project.hpp"
 
@@ -226,7 +227,7 @@ class WorkspaceSymbols {
 
 void install(Session& session) {
   session.advertise("documentSymbolProvider");
-  session.router().on<DocumentSymbolRequest>([&session](const auto& params, const auto& reply) {
+  onSourceRequest<DocumentSymbolRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
     if (!source) return reply({});
     withSurvey(session, *source, reply, [&session, source, reply](const language::SurveyPtr& survey) {

@@ -199,11 +199,20 @@ struct Analysis::State : std::enable_shared_from_this<State> {
     co_return survey ? signaturesIn(*survey, name) : std::vector<Signature>();
   }
 
+  Task<bool> awaitIndex() {
+    auto waiting = reader.brieflyIndexed();
+    const std::optional<bool> ready = co_await waiting;
+    turnedAway = turnedAway || !ready;
+    co_return ready.has_value();
+  }
+
   void forget() {
     ++forgettings;
     reader.forget();
     flights.clear();
-    if (!std::exchange(surveys, {}).empty()) listener.outdated();
+    const bool answered = !std::exchange(surveys, {}).empty() || turnedAway;
+    turnedAway = turnedAway && !project.indexed();
+    if (answered) listener.outdated();
   }
 
   void reviewSoon() {
@@ -236,6 +245,8 @@ struct Analysis::State : std::enable_shared_from_this<State> {
   /// Those that began after the latest change.
   std::map<std::string, std::weak_ptr<Flight>> flights;
   size_t forgettings = 0;
+  /// A request was answered without the index, and so without a survey.
+  bool turnedAway = false;
   /// A file of which only a part was surveyed. The rest follows when typing pauses.
   std::string glancedAt;
   Timer reviewTimer;
@@ -260,6 +271,10 @@ void Analysis::review() {
 
 void Analysis::forget() {
   state_->forget();
+}
+
+Ticket Analysis::awaitIndex(Done<bool> done) {
+  return state_->run(state_->awaitIndex(), std::move(done));
 }
 
 Ticket Analysis::survey(const std::string& path, Done<SurveyPtr> done) {

@@ -44,6 +44,8 @@ class Analysis {
   /// Settings or files on disk have changed.
   void forget();
 
+  /// Waits a few seconds at most, and tells whether the index is ready.
+  [[nodiscard]] Ticket awaitIndex(Done<bool> done);
   /// Covers all of `path`, and may be of a later text than the file had at the call. Null on a failure.
   [[nodiscard]] Ticket survey(const std::string& path, Done<SurveyPtr> done);
   /// Quicker after an edit: it reads only the function at `offset`, or nothing if the edit cannot matter

@@ -54,6 +54,8 @@ class Reader {
   Task<SurveyPtr> survey(Subject subject, Assembly abridged, Inquiry inquiry);
   Callback<std::optional<std::string>> ask(const Inquiry& inquiry);
   Callback<bool> indexed();
+  /// Empty if the index takes more than a few seconds.
+  Callback<std::optional<bool>> brieflyIndexed();
   /// Lets the loop do what else is waiting.
   Callback<bool> yield();
 
@@ -65,7 +67,6 @@ class Reader {
   /// Gives up after a few seconds, and much sooner while an earlier answer is overdue.
   template <typename Result>
   Callback<std::optional<Result>> briefly(Begin<Result> begin);
-  Callback<std::optional<bool>> brieflyIndexed();
   std::shared_ptr<Target> targetFor(const DevicePtr& device, const Unit& unit);
 
   EventLoop& loop_;

@@ -8,16 +8,16 @@
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
+#include "lsp/source/lexer.hpp"
+#include "lsp/source/source_file.hpp"
 
 namespace oclsp::language {
 namespace {
 
 constexpr std::string_view keywordsOfC =
-    "auto break case char const continue default defined do double else enum extern float for goto if inline "
-    "int "
-    "long register restrict return short signed sizeof static struct switch typedef union unsigned void "
-    "volatile "
-    "while";
+    "auto break case char const continue default defined do double else enum extern float for goto if "
+    "inline int long register restrict return short signed sizeof static struct switch typedef union "
+    "unsigned void volatile while";
 
 enum class NameSpace { Ordinary, Tag, Member, Label };
 
@@ -29,8 +29,7 @@ NameSpace nameSpaceOf(SymbolKind kind) {
 
 std::string whereIs(const std::optional<Location>& location) {
   if (!location) return "in the prelude or the build options";
-  return fmt::format("at {}:{}", fileNameOf(location->path),
-                     location->text->positionOf(location->span.begin, ColumnUnit::Byte).line + 1);
+  return "at " + fileAndLineOf(*location);
 }
 
 /// Whether `inner`, given the name of `outer`, would hide that where it is used.
@@ -43,8 +42,48 @@ bool wouldHide(const Findings& findings, const Symbol& inner, const Symbol& oute
   });
 }
 
+bool occursIn(const Findings& findings, const Symbol& symbol, Place range) {
+  return std::ranges::any_of(findings.occurrences, [&](const Occurrence& occurrence) {
+    return &findings.symbols[occurrence.symbol] == &symbol && range.covers(occurrence.site.name);
+  });
+}
+
+/// A macro's parameter takes every word of its spelling in the definition, whatever that stood for.
+bool definitionHas(const Survey& survey, const Symbol& parameter, std::string_view word) {
+  if (!parameter.ofMacro || !parameter.scope) return false;
+  Lexer lexer(survey.textAt(*parameter.scope));
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    if (token.is(word)) return true;
+  }
+  return false;
+}
+
+/// Whether `place` is in a function in which `symbol` does not occur.
+bool isInUnrelatedFunction(const Survey& survey, const Symbol& symbol, Place place) {
+  const std::optional<Location> location = survey.locate(place);
+  const SourceFile* file = location ? survey.assembly().fileAt(location->path) : nullptr;
+  if (file == nullptr) return false;
+  const size_t offset = file->codeOffset(location->span.begin);
+  for (const FunctionShape& function : file->outline().functions) {
+    if (function.body.size() == 0 || !function.extent.contains(offset)) continue;
+    const Span extent = file->locate(function.extent).span;
+    return std::ranges::none_of(survey.usesIn(location->path), [&](const Use& use) {
+      return use.symbol == &symbol && extent.covers(use.span);
+    });
+  }
+  return false;
+}
+
+/// Whether the stray would be mixed up with `symbol` on some device, if both had one name.
+bool wouldMeet(const Survey& survey, const Symbol& symbol, const Stray& stray) {
+  if (symbol.kind == SymbolKind::Macro || stray.kind == Stray::Kind::DefinedMacro) return true;
+  if (stray.kind != Stray::Kind::Plain) return false;
+  return symbol.scope ? symbol.scope->covers(stray.name) : !isInUnrelatedFunction(survey, symbol, stray.name);
+}
+
 bool collide(const Findings& findings, const Symbol& left, const Symbol& right) {
   if (left.kind == SymbolKind::Macro || right.kind == SymbolKind::Macro) return true;
+  if (right.ofMacro) return right.scope && occursIn(findings, left, *right.scope);
   if (nameSpaceOf(left.kind) != nameSpaceOf(right.kind)) return false;
   if (left.scope == right.scope) return true;
   return left.kind != SymbolKind::Field &&
@@ -59,6 +98,10 @@ std::string objectionToName(const std::string& name, SymbolKind kind) {
         "'{}' is not a name. Use letters, digits and underscores, and do not begin with a digit.", name);
   }
   if (findWord(keywordsOfC, name) != std::string_view::npos) return fmt::format("'{}' is a keyword.", name);
+  if (name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'))) {
+    return fmt::format("'{}' is reserved for the compiler, as is any name that begins with '{}'.", name,
+                       name.substr(0, 2));
+  }
   const builtins::Builtin* builtin = builtins::find(name);
   const bool apart = builtin != nullptr && builtin->kind == builtins::Kind::Function &&
                      (kind == SymbolKind::Field || kind == SymbolKind::Label);
@@ -86,13 +129,43 @@ std::string objectionToEditing(const Survey& survey, const Symbol& symbol) {
 
 std::string objectionToRename(const Survey& survey, const Symbol& symbol, const std::string& newName) {
   if (std::string objection = objectionToEditing(survey, symbol); !objection.empty()) return objection;
+  const auto collision = [&](Place other) {
+    return fmt::format("'{}' would collide with the '{}' {}.", symbol.name, newName,
+                       whereIs(survey.locate(other)));
+  };
   for (const Symbol& other : survey.findings().symbols) {
-    if (other.name == newName && collide(survey.findings(), symbol, other)) {
-      return fmt::format("'{}' would collide with the '{}' {}.", symbol.name, newName,
-                         whereIs(survey.locate(other.firstDeclaration.name)));
-    }
+    if (other.name == newName && collide(survey.findings(), symbol, other))
+      return collision(other.firstDeclaration.name);
+  }
+  for (const Stray& stray : survey.findings().strays) {
+    if (survey.textAt(stray.name) == newName && wouldMeet(survey, symbol, stray))
+      return collision(stray.name);
+  }
+  if (definitionHas(survey, symbol, newName)) return collision(symbol.firstDeclaration.name);
+  if (survey.assembly().unit.replacements.contains(newName)) {
+    return fmt::format("'{}' is a key of \"replace\" in the settings, so the host would replace it.",
+                       newName);
   }
   return {};
+}
+
+std::string fileAndLineOf(const Location& location) {
+  return fmt::format("{}:{}", fileNameOf(location.path),
+                     location.text->positionOf(location.span.begin, ColumnUnit::Byte).line + 1);
+}
+
+std::vector<Location> straysLike(const Survey& survey, const Symbol& symbol) {
+  std::vector<Location> locations;
+  for (const Stray& stray : survey.findings().strays) {
+    if (symbol.ofMacro || survey.textAt(stray.name) != symbol.name) continue;
+    const bool couldMeanIt =
+        stray.kind == Stray::Kind::Member
+            ? symbol.kind == SymbolKind::Field
+            : stray.kind == Stray::Kind::Plain && !isInUnrelatedFunction(survey, symbol, stray.name);
+    const std::optional<Location> location = survey.locate(stray.name);
+    if (couldMeanIt && location) locations.push_back(*location);
+  }
+  return locations;
 }
 
 }  // namespace oclsp::language

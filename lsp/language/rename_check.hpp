@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "lsp/language/survey.hpp"
 
@@ -15,5 +16,11 @@ std::string objectionToEditing(const Survey& survey, const Symbol& symbol);
 
 /// That, and whether any name would come to mean something else. The survey must cover both names.
 std::string objectionToRename(const Survey& survey, const Symbol& symbol, const std::string& newName);
+
+/// As in "main.cl:12".
+std::string fileAndLineOf(const Location& location);
+
+/// The strays that are spelled like `symbol`, and stand where they could mean it.
+std::vector<Location> straysLike(const Survey& survey, const Symbol& symbol);
 
 }  // namespace oclsp::language

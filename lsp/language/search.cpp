@@ -23,9 +23,18 @@ bool mentions(std::string_view text, std::string_view word) {
   return !word.empty() && findWord(text, word) != std::string_view::npos;
 }
 
+bool isDoubtful(const Findings& findings, const Occurrence& occurrence) {
+  const SymbolKind kind = findings.symbols[occurrence.symbol].kind;
+  if (!occurrence.guessed || kind == SymbolKind::Label) return false;
+  return kind == SymbolKind::Field || std::ranges::any_of(findings.skipped, [&](const Place& skipped) {
+           return skipped.covers(occurrence.site.name);
+         });
+}
+
 /// One symbol of one unit.
 struct Group {
   std::vector<Reference> references;
+  std::vector<Location> strays;
   std::string objection;
   bool local = false;
   /// Set if other units of this program can refer to it.
@@ -35,7 +44,7 @@ struct Group {
 class Search {
  public:
   Search(Reader& reader, SearchGoal goal) : reader_(reader), goal_(std::move(goal)) {
-    found_[{goal_.origin.path, goal_.origin.span.begin}] = {goal_.origin};
+    found_[{goal_.origin.path, goal_.origin.span.begin}] = {goal_.origin, Role::Reference, true};
   }
 
   Task<SearchResult> run() {
@@ -63,6 +72,10 @@ class Search {
       subject = co_await next;
     }
     for (auto& [place, reference] : found_) result_.references.push_back(std::move(reference));
+    for (auto& [place, location] : strays_) {
+      if (!found_.contains(place) && !decided_.contains(place))
+        result_.undecided.push_back(std::move(location));
+    }
     co_return std::move(result_);
   }
 
@@ -113,6 +126,8 @@ class Search {
     inquiry.question.names = {goal_.name};
     if (!goal_.newName.empty()) inquiry.question.names.push_back(goal_.newName);
     for (uint32_t file = 0; file < inquiry.texts.size(); ++file) {
+      // It undefines each macro that the code tests and the device lacks, which is no use of the macro.
+      if (inquiry.question.fileNames[file] == deviceHeaderName) continue;
       const auto inFile = [&](std::string_view word) { return mentions(inquiry.texts[file]->view(), word); };
       if (file == 0 || std::ranges::any_of(inquiry.question.names, inFile))
         inquiry.question.focus.push_back(file);
@@ -129,12 +144,20 @@ class Search {
       const std::optional<Location> location = survey.locate(occurrence.site.name);
       if (symbol->name != goal_.name || !location) continue;
       if (symbol->kind == SymbolKind::Macro) symbol = macro = macro != nullptr ? macro : symbol;
-      groups[symbol].references.push_back({*location, occurrence.role});
+      groups[symbol].references.push_back({*location, occurrence.role, isDoubtful(findings, occurrence)});
+      if (!occurrence.guessed) decided_.emplace(location->path, location->span.begin);
     }
+    // The unit may include the declaration only in a branch that is skipped.
+    if (!goal_.newName.empty() &&
+        std::ranges::all_of(groups, [](const auto& group) { return isLocal(*group.first); }))
+      noteStraysWithoutSymbol(survey);
     for (auto& [symbol, group] : groups) {
       group.local = isLocal(*symbol);
       if (symbol->external && program->units.size() > 1) group.linkedIn = program;
-      if (!goal_.newName.empty()) group.objection = objectionToRename(survey, *symbol, goal_.newName);
+      if (!goal_.newName.empty()) {
+        group.objection = objectionToRename(survey, *symbol, goal_.newName);
+        group.strays = straysLike(survey, *symbol);
+      }
       unjoined_.push_back(std::move(group));
     }
     while (true) {
@@ -143,6 +166,18 @@ class Search {
       if (next == unjoined_.end()) break;
       join(*next);
       unjoined_.erase(next);
+    }
+  }
+
+  void noteStray(const Location& location) {
+    strays_.try_emplace({location.path, location.span.begin}, location);
+  }
+
+  void noteStraysWithoutSymbol(const Survey& survey) {
+    if (followed_.empty()) return;
+    for (const Stray& stray : survey.findings().strays) {
+      const std::optional<Location> location = survey.locate(stray.name);
+      if (location && location->spelling() == goal_.name) noteStray(*location);
     }
   }
 
@@ -156,6 +191,7 @@ class Search {
 
   void join(const Group& group) {
     if (result_.objection.empty()) result_.objection = group.objection;
+    for (const Location& stray : group.strays) noteStray(stray);
     if (group.linkedIn) {
       linked_.push_back(group.linkedIn);
       queueUnits(group.linkedIn, true);
@@ -164,6 +200,7 @@ class Search {
       const std::string& path = reference.location.path;
       Reference& kept = found_.try_emplace({path, reference.location.span.begin}, reference).first->second;
       kept.role = std::min(kept.role, reference.role);
+      kept.doubtful = kept.doubtful && reference.doubtful;
       defined_ = defined_ || reference.role == Role::Definition;
       if (group.local || !followed_.insert(path).second) continue;
       queueFile(path);
@@ -194,6 +231,9 @@ class Search {
   SearchGoal goal_;
   SearchResult result_;
   std::map<std::pair<std::string, size_t>, Reference> found_;
+  std::map<std::pair<std::string, size_t>, Location> strays_;
+  /// Where some unit's compiler gave the name a meaning.
+  std::set<std::pair<std::string, size_t>> decided_;
   bool defined_ = false;
   /// Symbols of the same name, which a later unit may yet show to be the same.
   std::vector<Group> unjoined_;

@@ -24,11 +24,15 @@ struct SearchGoal {
 struct Reference {
   Location location;
   Role role = Role::Reference;
+  /// No unit's compiler confirmed it, and its spelling and scope leave room for doubt.
+  bool doubtful = false;
 };
 
 struct SearchResult {
   /// By file and position.
   std::vector<Reference> references;
+  /// For a rename: names of the same spelling, in skipped or broken code, that may mean the symbol too.
+  std::vector<Location> undecided;
   /// Why some may be missing, as a sentence. Empty if the search was complete.
   std::string failure;
   /// Why giving it the new name would break something, as a sentence. Empty if nothing speaks against it.

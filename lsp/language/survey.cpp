@@ -31,6 +31,11 @@ std::optional<Location> Survey::locate(Place place) const {
   return assembly_.map.toSource(place.file, place.span());
 }
 
+std::string_view Survey::textAt(Place place) const {
+  if (place.file >= assembly_.map.files.size()) return {};
+  return assembly_.map.files[place.file].text->slice(place.span());
+}
+
 const std::vector<Use>& Survey::usesIn(const std::string& path) const {
   static const std::vector<Use> none;
   const auto found = uses_.find(path);

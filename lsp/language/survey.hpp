@@ -35,6 +35,8 @@ class Survey {
 
   /// Empty for text that comes from no file: a prelude, or the build options.
   std::optional<Location> locate(Place place) const;
+  /// As libclang saw it.
+  std::string_view textAt(Place place) const;
   /// In the order of the text. One name in the body of a macro may have several.
   const std::vector<Use>& usesIn(const std::string& path) const;
   /// The name that `offset` is in or at the end of, or null.

@@ -9,6 +9,7 @@
 
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
+#include "lsp/language/excerpt.hpp"
 #include "lsp/source/lexer.hpp"
 #include "lsp/source/source_file.hpp"
 
@@ -28,14 +29,15 @@ bool isCapability(const builtins::Builtin& builtin) {
   return builtin.kind == builtins::Kind::Extension || builtin.kind == builtins::Kind::Feature;
 }
 
-/// Some drivers make macros of built-in functions and constants, which libclang declares in its own way.
+/// Some drivers make macros of built-in functions and types, which libclang declares in its own way.
 bool mayDifferByDevice(std::string_view name) {
   if (name.starts_with("__has_") || name.starts_with("__is_") || name == "defined" || name == "__LINE__" ||
       name == "__FILE__" || name == "__COUNTER__") {
     return false;
   }
   const builtins::Builtin* builtin = builtins::find(name);
-  return builtin == nullptr || isCapability(*builtin) || builtin->kind == builtins::Kind::Macro;
+  return builtin == nullptr || isCapability(*builtin) || builtin->kind == builtins::Kind::Macro ||
+         builtin->kind == builtins::Kind::Constant;
 }
 
 std::string languageOption(const std::vector<DriverOption>& options) {
@@ -52,16 +54,29 @@ std::string definitionOf(const std::string& name, const std::optional<std::strin
   if (*value == name || value->find_first_of("\\\r\n") != std::string::npos) {
     return fmt::format("#ifndef {0}\n#define {0} {0}\n#endif\n", name);
   }
+  // A driver's value for a constant may be made of names that only its own compiler knows.
+  const builtins::Builtin* builtin = builtins::find(name);
+  if (builtin != nullptr && builtin->kind == builtins::Kind::Constant) {
+    return fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, *value);
+  }
   return fmt::format("#undef {0}\n#define {0} {1}\n", name, *value);
 }
 
+/// `note` gets each token of each condition, and whether the preprocessor expands it there.
 template <typename Note>
 void noteTestedNames(const SourceFile& file, bool inBodiesToo, Note note) {
+  bool expands = false;
+  bool afterDefined = false;
+  const auto read = [&](const Token& token) {
+    note(token, expands && !afterDefined);
+    afterDefined = token.is("defined") || (afterDefined && token.is("("));
+  };
   const Outline& outline = file.outline();
   for (const Directive& directive : outline.directives) {
     if (!isConditional(directive.kind) || file.code(directive.operand) == outline.guard) continue;
+    expands = directive.kind == DirectiveKind::If || directive.kind == DirectiveKind::ElseIf;
     Lexer lexer(file.code(directive.operand));
-    for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) note(token);
+    for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) read(token);
   }
   for (const FunctionShape& function : outline.functions) {
     if (!inBodiesToo || !function.hasDirectives) continue;
@@ -70,8 +85,11 @@ void noteTestedNames(const SourceFile& file, bool inBodiesToo, Note note) {
     bool testing = false;
     for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
       testing = testing && !token.startsLine;
-      if (testing) note(token);
-      if (afterHash) testing = token.spelling.starts_with("if") || token.spelling.starts_with("elif");
+      if (testing) read(token);
+      if (afterHash) {
+        testing = token.spelling.starts_with("if") || token.spelling.starts_with("elif");
+        expands = token.is("if") || token.is("elif");
+      }
       afterHash = token.startsLine && token.is("#");
     }
   }
@@ -94,12 +112,16 @@ std::vector<std::string> Target::unasked(const Assembly& assembly, const std::st
     for (const auto& [name, value] : assumedMacros()) add(name);
   }
   for (const std::string& name : assembly.assumedMacros) add(name);
+  std::string expanded;
   for (const SourcePtr& file : assembly.map.sources) {
     if (path.empty()) break;
-    noteTestedNames(*file, file->path() == path, [&](const Token& token) {
-      if (token.kind == TokenKind::Identifier) add(token.spelling);
+    noteTestedNames(*file, file->path() == path, [&](const Token& token, bool expands) {
+      if (token.kind != TokenKind::Identifier) return;
+      add(token.spelling);
+      if (expands) expanded.append(token.spelling).push_back(' ');
     });
   }
+  if (!expanded.empty()) std::ranges::for_each(namesReachedFrom(expanded, assembly), add);
   return {names.begin(), names.end()};
 }
 

@@ -21,7 +21,8 @@ class Target {
   const builtins::Environment& environment() const { return environment_; }
 
   /// The macros that the device has yet to be asked about: the standard ones, those that the includes of
-  /// `assembly` depend on, and unless `path` is empty those that the unit and that file test.
+  /// `assembly` depend on, and unless `path` is empty those that the unit and that file test, directly or
+  /// through other macros.
   std::vector<std::string> unasked(const Assembly& assembly, const std::string& path) const;
   void learn(const std::vector<std::string>& asked, const MacroValues& values);
 

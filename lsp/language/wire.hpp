@@ -93,8 +93,10 @@ struct Symbol {
   bool readOnly = false;
   /// Other units of a linked program can refer to it.
   bool external = false;
+  /// A parameter whose scope is the definition of a macro.
+  bool ofMacro = false;
   OCLSP_ARCHIVED(name, kind, declaration, underlyingType, signature, parameterNames, firstDeclaration,
-                 definition, typeDefinition, scope, layout, member, readOnly, external)
+                 definition, typeDefinition, scope, layout, member, readOnly, external, ofMacro)
 };
 
 enum class Role : uint8_t { Definition, Declaration, Reference };
@@ -109,7 +111,17 @@ struct Occurrence {
   bool pasted = false;
   /// Of a macro that the compiler expanded here.
   std::optional<std::string> expansion;
-  OCLSP_ARCHIVED(site, symbol, role, pasted, expansion)
+  /// It was matched by its spelling and scope.
+  bool guessed = false;
+  OCLSP_ARCHIVED(site, symbol, role, pasted, expansion, guessed)
+};
+
+/// A name that neither the compiler nor its spelling and scope lead to a symbol.
+struct Stray {
+  enum class Kind : uint8_t { Plain, Member, DefinedMacro, InDirective };
+
+  Place name;
+  Kind kind = Kind::Plain;
 };
 
 struct Findings {
@@ -117,7 +129,9 @@ struct Findings {
   std::vector<Occurrence> occurrences;
   /// Each runs from the `#` of the directive that begins skipping into the one that ends it.
   std::vector<Place> skipped;
-  OCLSP_ARCHIVED(symbols, occurrences, skipped)
+  /// Only if the question has names.
+  std::vector<Stray> strays;
+  OCLSP_ARCHIVED(symbols, occurrences, skipped, strays)
 };
 
 }  // namespace oclsp::language

@@ -27,6 +27,12 @@ def labels(editor, cursor=0, name="main.cl"):
     return list(items(editor, cursor, name))
 
 
+@pytest.mark.parametrize("unclosed", ["float f(float x) { if (x > 0) { return 1; }", "float f(float x,"])
+def test_names_are_offered_after_a_function_that_is_left_open(edit, unclosed):
+    editor = edit(unclosed + "\nkernel void run(global float *v) { int zed; z@^ }", drivers=[])
+    assert "zed" in labels(editor)
+
+
 def test_the_users_names_come_before_built_ins(edit):
     editor = edit("""
         //@ scale.h

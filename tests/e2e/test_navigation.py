@@ -58,6 +58,44 @@ def test_macros_that_only_the_compiler_knows_count_too(read):
     assert ask(editor, "definition") == marks(editor)
 
 
+@pytest.mark.parametrize("name", ["intel", "pocl"])
+def test_conditions_are_followed_through_macros_and_constants(read, name):
+    editor = read("""
+        #define CLANG __clang_major__
+        #define NATIVE defined(__x86_64__)
+        #if CLANG >= 19
+        #warning one
+        #endif
+        #if NATIVE
+        #warning two
+        #endif
+        #ifdef HALF_MAX
+        #warning three
+        #endif
+        #if defined(M_PI_H)
+        #warning four
+        #endif
+        kernel void run(void) {}
+    """, drivers=name)
+    dimmed = {token[0] for token in semantic_tokens(editor) if token[1] == "comment"}
+    lines = editor.text().splitlines()
+    taken = {lines[warning["range"]["start"]["line"]] for warning in editor.warnings()}
+    assert dimmed == {line for line in lines if line.startswith("#warning")} - taken
+
+
+def test_hover_has_the_values_that_the_device_sees(read):
+    editor = read("""
+        #define VERSION __OPENCL_C_VERSION__
+        typedef struct { char a; union { int @^u; double d; }; } S;
+        enum { @^TOP = 0x80000000 };
+        enum { @^BELOW = -1 };
+        kernel void run(global int *v) { v[0] = @^VERSION; }
+    """, drivers="intel", settings={"options": "-cl-std=CL2.0"})
+    field, top, below, version = (editor.hover(cursor=n) for n in range(4))
+    assert "Offset 8" in field and "TOP = 2147483648" in top and "BELOW = -1" in below
+    assert "200" in version
+
+
 def test_definition_declaration_and_type(read):
     editor = read("""
         //@ pixel.h

@@ -56,6 +56,8 @@ def test_mistyped_names_and_missing_semicolons(edit, driver):
     ("void f(int a) { a = 1}", "Insert ';'", "void f(int a) { a = 1;}"),
     ("int f(int a) { return (a)\n}", "Insert ';'", "int f(int a) { return (a);\n}"),
     ("void f() { int a[] = {1}\n}", "Insert ';'", "void f() { int a[] = {1};\n}"),
+    ("void f(int *o) { o[0]++o[1]++; }", "Insert ';'", "void f(int *o) { o[0]++;o[1]++; }"),
+    ("float f() { return FLT_MAX\n}", "Insert ';'", "float f() { return FLT_MAX;\n}"),
     ("struct S { int a; }\nint f();", "Insert ';'", "struct S { int a; };\nint f();"),
     ("struct S { int a; }; int f(struct S *s) { return s.a; }", "Change '.' to '->'",
      "struct S { int a; }; int f(struct S *s) { return s->a; }"),
@@ -68,6 +70,17 @@ def test_small_slips(edit, broken, title, mended):
     editor = edit(broken)
     assert fix(editor, title) == mended
     assert editor.errors() == []
+
+
+def test_no_semicolon_is_offered_for_the_expansion_of_a_macro(edit, driver):
+    editor = edit("", drivers=driver)
+    for macro, use in [
+            ("SWAP(a, b) { float t = a; a = b b = t; }", "SWAP(o[0],o[1]);"),
+            ("SET(v) o[0] = v o[1] = v", "if (o[2])SET(1);"),
+            ("LOOP(b) for (int i = 0; i < 2; i++) { b }", "LOOP(\no[0] = 1\no[1] = 2;\n)")]:
+        editor.change("main.cl", f"#define {macro}\nkernel void k(global float *o) {{\n{use}\n}}")
+        assert "';'" in editor.errors()[0]["message"]
+        assert "Insert ';'" not in actions(editor)
 
 
 HALF = "kernel void run(global half *v) { half h = 1; v[0] = h; }"

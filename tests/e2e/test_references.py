@@ -44,6 +44,20 @@ MARKED = {
         #define SAME(x) x
         kernel void run(global int *v) { v[0] = @{TI@^LE@} + SAME(@{TILE@}) + AREA; }
     """,
+    "macro-that-conditions-test": """
+        #ifndef @{TILE@}
+        #define @{@^TILE@} 4
+        #endif
+        #if @{TILE@} > 2
+        #endif
+    """,
+    "count-of-unroll": """
+        enum { @{@^WG@} = 4 };
+        kernel void run(global int *v) {
+        #pragma unroll @{WG@}
+          for (int i = 0; i < @{WG@}; ++i) v[i] = 0;
+        }
+    """,
     "field": """
         typedef struct { float @{@^x@}; } Point;
         struct Other { float x; };
@@ -96,6 +110,26 @@ def test_references_and_rename_find_the_marked_names(edit, source):
     changes = ask(editor, "rename", newName="fresh")["changes"]
     edits = [(uri, edit["range"], edit["newText"]) for uri in sorted(changes) for edit in changes[uri]]
     assert edits == [(mark["uri"], mark["range"], "fresh") for mark in marks(editor)]
+
+
+def test_a_macro_that_the_device_was_asked_about_can_be_renamed(edit):
+    editor = settled(edit("#define @^FAST 1\n#if FAST\n#endif\nkernel void run(void) {}"))
+    assert renamed(editor, "QUICK")["main.cl"].startswith("#define QUICK 1\n#if QUICK\n")
+
+
+def test_the_first_request_about_a_header_waits_for_the_index(start, workspace):
+    workspace.write("""
+        //@ one.h
+        int @{@^one@}(void);
+        //@ main.cl
+        #include "one.h"
+        kernel void run(global int *v) { v[0] = @{one@}(); }
+    """)
+    for number in range(1500):
+        workspace.write_file(f"more/{number}.cl", "kernel void other(void) {}")
+    editor = start(drivers=[])
+    editor.open("one.h")
+    assert references(editor, "one.h") == marks(editor)
 
 
 def test_a_renamed_project_still_builds(edit, oclsp, workspace):
@@ -157,6 +191,61 @@ def test_renames_that_would_break_something_are_refused(edit):
         assert refusal(editor, name, cursor) == "", name
     assert editor.text_in("main.cl", ask(editor, "prepareRename", cursor=scale)) == "scale"
     assert editor.error_code("textDocument/prepareRename", editor.at(cursor=builtin)) == -32803
+
+
+K = "kernel void k(global float *o) {"
+
+
+def test_hidden_collisions_are_refused(edit):
+    editor = settled(edit("", drivers=[], settings={"replace": {"REAL": "float"}}))
+    skipped = K + "float @^x = 1;\n#ifdef FAST\n{ float t = 2; o[1] = t * x; }\n#endif\n}"
+    for source, name, reason in [
+            ("#define M(a) (a + n)\n" + K + "int @^n = 1; o[0] = M(2); }", "a", "collide"),
+            ("#define M(@^a) (a + n)\n" + K + "int n = 1; o[0] = M(2); }", "n", "collide"),
+            ("#define M(@^a) a.x\n" + K + "}", "x", "collide"),
+            ("#define G(p) p.len\nstruct S { int @^len; };\nint f(struct S s) { return G(s); }",
+             "p", "collide"),
+            (skipped, "t", "main.cl:3"),
+            ("#define @^SLOW 1\n#ifdef FAST\n#endif", "FAST", "main.cl:2"),
+            ("#if 0\n#define t 1\n#endif\nint @^f(void);", "t", "main.cl:2"),
+            ("struct S { int @^a; union { int b; }; };", "b", "collide"),
+            (skipped, "REAL", '"replace"'), (skipped, "_Bool", "reserved"), (skipped, "__asm__", "reserved")]:
+        editor.change("main.cl", source)
+        assert reason in refusal(editor, name), source
+    for source, name in [
+            ("#define M(a) a\n" + K + "int @^n = 1; o[0] = M(n); }", "a"), (skipped, "FAST"), (skipped, "_x"),
+            ("void g(void) {\n#if 0\nint t;\n#endif\n}\nint @^f(void);", "t")]:
+        editor.change("main.cl", source)
+        assert refusal(editor, name) == "", source
+
+
+def test_a_rename_tells_where_it_could_not_be_sure(edit):
+    editor = settled(edit("""
+        //@ other.cl
+        #ifdef FAST
+        #include "point.h"
+        int first(Point p) { return p.x; }
+        #endif
+        kernel void other(void) {}
+        //@ point.h
+        typedef struct { float @^x, @^size, @^y; } Point;
+        //@ main.cl
+        #include "point.h"
+        kernel void run(global Point *v, float4 w) {
+          v->x = v->y + w.x + w.y;
+        #ifdef B
+          v[0].x = 1;
+          v[0].size = 1;
+        #endif
+          w = SCALE * v[0].x;
+        }
+    """, open=["point.h", "main.cl"], drivers=[]))
+    for cursor in range(3):
+        renamed(editor, "fresh", "point.h", cursor)
+    editor.barrier()
+    x, size = [notice for notice in editor.notices() if notice.startswith("Check")]
+    assert x.endswith("Left alone: main.cl:5, main.cl:8, other.cl:3.")
+    assert size.endswith("Renamed by its spelling: main.cl:6.")
 
 
 def test_renaming_a_kernel_warns_of_the_host(edit):
