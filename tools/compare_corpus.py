@@ -6,6 +6,7 @@ The exit status is 1 if they disagree about any file.
 """
 
 import argparse
+import json
 import os
 import re
 import shutil
@@ -38,9 +39,10 @@ def sample(paths: list[Path], count: int) -> list[Path]:
 
 def compare(project: str, folder: Path, oclsp: Path, bare: BareDriver, count: int) -> int:
     """Returns the number of disagreements."""
-    # Without this, oclsp would check a file that another one includes as a part of that one.
-    (folder / "oclsp.json").write_text('{"programs": [{"files": "**/*.cl"}]}')
     paths = sample(sorted(folder.rglob("*.cl")), count)
+    # Unless it is named outright, oclsp checks a file that another one includes as a part of that one.
+    names = [str(path.relative_to(folder)) for path in paths]
+    (folder / "oclsp.json").write_text(json.dumps({"programs": [{"files": names}]}))
     tally: Counter[str] = Counter()
     for path in paths:
         options = options_for(project, folder, path)

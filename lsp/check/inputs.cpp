@@ -11,6 +11,7 @@
 #include "base/paths.hpp"
 #include "lsp/check/verdict.hpp"
 #include "lsp/project/file_role.hpp"
+#include "lsp/settings/settings.hpp"
 
 namespace oclsp {
 namespace {
@@ -21,17 +22,28 @@ bool isProjectFolder(const std::string& folder) {
   return folder != "/" && (home == nullptr || folder != canonicalPath(home));
 }
 
+/// As the user spelled it, with the links that the shell followed to the working directory.
+std::string absoluteSpelling(const std::string& path) {
+  const char* shellFolder = std::getenv("PWD");
+  const bool usable =
+      shellFolder != nullptr && isAbsolute(shellFolder) && canonicalPath(shellFolder) == workingDirectory();
+  return joinPath(usable ? shellFolder : workingDirectory(), path);
+}
+
 std::vector<std::string> rootsFor(Project& project, const std::vector<std::string>& paths) {
   const std::string current = workingDirectory();
   std::set<std::string> roots;
-  for (const std::string& path : paths) {
+  for (const std::string& spelled : paths) {
+    const std::string path = canonicalPath(spelled);
     const bool isFolder = stampOf(path).kind == FileKind::Folder;
     const bool inWorkspace = isWithin(path, current) && isProjectFolder(current);
     if (inWorkspace) roots.insert(current);
     if (isFolder || !inWorkspace) roots.emplace(isFolder ? path : parentOf(path));
-    for (const std::string& settings :
-         project.configuration().filesFor(isFolder ? joinPath(path, "any.cl") : path)) {
-      if (isSettingsFile(settings) && isWithin(path, parentOf(settings))) roots.emplace(parentOf(settings));
+    const std::string inside = isFolder ? joinPath(spelled, "any.cl") : spelled;
+    project.configuration().noteSpelling(inside);
+    for (const std::string& settings : project.configuration().filesFor(canonicalPath(inside))) {
+      const std::string_view name = fileNameOf(settings);
+      if (name == projectFileName || name == recordingFileName) roots.emplace(parentOf(settings));
     }
   }
   return {roots.begin(), roots.end()};
@@ -45,13 +57,20 @@ class Gatherer {
     const bool usable = addProblems(joinPath(folder, "any.cl"));
     Configuration& configuration = project_.configuration();
     std::set<std::string> files;
+    const std::string spelledFolder = absoluteSpelling(spelled);
+    std::vector<std::string> found;
     walkFiles(folder, true, [&](const std::string& path) {
+      if (hasOpenClExtension(path))
+        configuration.noteSpelling(joinPath(spelledFolder, displayPath(path, folder)));
+      found.push_back(path);
+      return true;
+    });
+    for (const std::string& path : found) {
       // The settings may name kernels with any extension.
       if ((hasOpenClExtension(path) || !configuration.programsOf(path).empty()) &&
           !configuration.excludes(path))
         files.insert(canonicalPath(path));
-      return true;
-    });
+    }
     for (const std::string& path : files) {
       if (addProblems(path)) add(project_.programsFor(path));
     }
@@ -68,12 +87,13 @@ class Gatherer {
                       loaded.problem.empty() ? "no such file or folder" : loaded.problem));
       return;
     }
+    project_.configuration().noteSpelling(absoluteSpelling(spelled));
     if (!addProblems(path) || isSettingsFile(path)) return;
     if (project_.configuration().excludes(path)) {
       inputs.skipped.push_back(fmt::format("'{}' was not checked: the settings exclude it", spelled));
       return;
     }
-    std::vector<ProgramPtr> programs = project_.programsFor(path);
+    std::vector<ProgramPtr> programs = project_.allProgramsFor(path);
     if (programs.empty() &&
         (!hasHostExtension(path) || standsAlone(*loaded.file, "c") || definesKernel(*loaded.file))) {
       programs.push_back(project_.configuration().programAlone(path));
@@ -102,7 +122,8 @@ class Gatherer {
       std::vector<ProgramPtr>& known = byFirstUnit_[program->units.front().path];
       if (std::ranges::any_of(known, [&](const ProgramPtr& other) { return *other == *program; })) continue;
       known.push_back(program);
-      inputs.programs.push_back(program);
+      // The user of a fragment may be under other settings.
+      if (addProblems(program->units.front().path)) inputs.programs.push_back(program);
     }
   }
 
@@ -123,10 +144,11 @@ CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<st
   std::vector<std::string> canonical;
   std::ranges::transform(paths, std::back_inserter(canonical), canonicalPath);
   std::vector<std::string> existing;
-  std::ranges::copy_if(canonical, std::back_inserter(existing), [](const std::string& path) {
-    const FileKind kind = stampOf(path).kind;
-    return kind == FileKind::Regular || kind == FileKind::Folder;
-  });
+  for (const std::string& path : paths) {
+    std::string spelled = absoluteSpelling(path);
+    const FileKind kind = stampOf(canonicalPath(spelled)).kind;
+    if (kind == FileKind::Regular || kind == FileKind::Folder) existing.push_back(std::move(spelled));
+  }
   indexAround(loop, project, existing);
 
   Gatherer gatherer(project);

@@ -20,7 +20,7 @@ struct CheckInputs {
   std::vector<std::string> skipped;
 };
 
-/// Sets the project's roots for these canonical paths, and runs the loop until they are indexed.
+/// Sets the project's roots for these absolute paths, and runs the loop until they are indexed.
 void indexAround(EventLoop& loop, Project& project, const std::vector<std::string>& paths);
 
 /// Indexes the project first.

@@ -15,6 +15,15 @@
 #include "lsp/project/file_role.hpp"
 
 namespace oclsp {
+namespace {
+
+/// Of one that was deleted, only the name is left.
+bool mayBeFolder(const std::string& path) {
+  const FileKind kind = stampOf(path).kind;
+  return kind == FileKind::Folder || (kind == FileKind::Missing && extensionOf(path).empty());
+}
+
+}  // namespace
 
 struct LiveChecks::State {
   State(EventLoop& loop, Project& project, Devices& devices, Listener listener)
@@ -139,7 +148,7 @@ struct LiveChecks::State {
                                [&](const CheckPtr& check) { return check->dependsOn(path); }) ||
            std::ranges::any_of(roster.files(),
                                [](const auto& entry) { return !entry.second.problems.empty(); }) ||
-           stampOf(path).kind == FileKind::Folder;
+           mayBeFolder(path);
   }
 
   const std::vector<CheckPtr>& checksOf(const std::string& path) const {
@@ -195,8 +204,14 @@ void LiveChecks::edited(const std::string& path) {
 
 void LiveChecks::saved(const std::string& path) {
   state_->written.insert(path);
-  if (const auto* file = state_->roster.find(path); file != nullptr && !file->programs.empty())
-    state_->roster.retryDevices();
+  // Not every client watches files, and a header may have been made since.
+  const auto lacksInclude = [&](const AssemblyPtr& unit) { return state_->project.lacksInclude(*unit); };
+  for (const CheckPtr& check : state_->checksOf(path)) {
+    if (std::ranges::any_of(check->assemblies(), lacksInclude)) state_->project.rescan();
+  }
+  const Roster::OpenFile* file = state_->roster.find(path);
+  if (file != nullptr && hasErrors(file->problems)) state_->project.rescan();
+  if (file != nullptr && !file->programs.empty()) state_->roster.retryDevices();
   state_->refreshSoon();
 }
 

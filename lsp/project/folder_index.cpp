@@ -8,6 +8,7 @@
 #include "base/limits.hpp"
 #include "base/paths.hpp"
 #include "lsp/project/mentions.hpp"
+#include "lsp/settings/configuration.hpp"
 
 namespace oclsp {
 namespace {
@@ -35,9 +36,11 @@ FolderIndex FolderIndex::scan(const std::string& folder, bool recursive, const s
   FolderIndex index;
   size_t seen = 0;
   walkFiles(folder, recursive, [&](std::string path) {
+    if (isSettingsFile(path)) index.settingsAndLinks_.push_back(path);
     if (hasOpenClExtension(path)) {
       // Its own path identifies a linked kernel, but an include spells the link's name.
       std::string canonical = canonicalPath(path);
+      if (canonical != path) index.settingsAndLinks_.push_back(path);
       if (fileNameOf(canonical) == fileNameOf(path)) path = canonical;
       index.pending_.insert(std::move(canonical));
     }

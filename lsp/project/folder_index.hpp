@@ -26,6 +26,8 @@ class FolderIndex {
   const std::set<std::string>& filesNamed(std::string_view name) const;
   const std::set<std::string>& filesMentioning(std::string_view name) const;
   std::vector<std::string> openClFiles() const;
+  /// The settings files that the scan met, and the OpenCL files that it met through a symbolic link.
+  const std::vector<std::string>& settingsAndLinks() const { return settingsAndLinks_; }
 
  private:
   using PathsByName = std::map<std::string, std::set<std::string>, std::less<>>;
@@ -34,6 +36,7 @@ class FolderIndex {
   void setMentions(const std::string& path, std::vector<std::string> mentions);
   void readPending(const std::atomic<bool>& cancelled);
 
+  std::vector<std::string> settingsAndLinks_;
   PathsByName named_;
   PathsByName mentioning_;
   std::map<std::string, std::vector<std::string>> mentions_;

@@ -1,6 +1,8 @@
 #include "lsp/project/project.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -8,6 +10,7 @@
 #include "lsp/project/file_role.hpp"
 #include "lsp/project/mentions.hpp"
 #include "lsp/project/workspace_index.hpp"
+#include "lsp/source/include_search.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp {
@@ -15,6 +18,10 @@ namespace {
 
 /// How many possible users of a header are assembled before it counts as unused.
 constexpr size_t usersTried = 24;
+/// How many users of a header or a fragment are built at most.
+constexpr size_t usersBuilt = 16;
+
+enum class Users { One, All };
 
 /// The macros of a device that has the newest language, and every feature that the unit's directives ask for.
 MacroValues mostCapableDevice(const Assembly& unit) {
@@ -37,7 +44,12 @@ MacroValues mostCapableDevice(const Assembly& unit) {
 }  // namespace
 
 struct Project::State final : SourceProvider {
-  explicit State(EventLoop& loop) : index(loop, store) {}
+  explicit State(EventLoop& loop)
+      : configuration([this](const std::string& path) { return missingForcedIncludes(path); }),
+        index(loop, store, [this](const FolderIndex& scanned) {
+          configuration.noteFound(scanned.settingsAndLinks());
+          configuration.filesChanged();
+        }) {}
 
   Loaded load(const std::string& path, const Replacements& replacements) override {
     return store.load(path, replacements);
@@ -57,17 +69,37 @@ struct Project::State final : SourceProvider {
     return file ? oclsp::standsAlone(*file, store.buffers().at(path).languageId) : hasOpenClExtension(path);
   }
 
-  /// The programs that the settings give, with one user of a fragment for each variant.
-  std::vector<ProgramPtr> describedPrograms(const std::string& path) {
-    std::vector<ProgramPtr> programs = configuration.programsOf(path);
-    std::vector<ProgramPtr> joining = configuration.programsJoining(path);
-    std::ranges::stable_partition(joining, [&](const ProgramPtr& program) {
+  bool hasKernel(const std::string& path) {
+    const SourcePtr file = store.load(path, {}).file;
+    return file && definesKernel(*file);
+  }
+
+  /// The programs that the settings give. A wildcard alone does not make one of a file with no kernel.
+  std::vector<ProgramPtr> describedPrograms(const std::string& path, Users users) {
+    std::vector<ProgramPtr> programs;
+    if (!configuration.onlySweepsUp(path) || hasKernel(path)) programs = configuration.programsOf(path);
+
+    const auto isInUse = [&](const ProgramPtr& program) {
       return std::ranges::any_of(program->units, [&](const Unit& unit) { return isOpen(unit.path); });
-    });
-    for (ProgramPtr& program : joining) {
-      if (std::ranges::find(programs, program->variant, &Program::variant) == programs.end())
-        programs.push_back(std::move(program));
+    };
+    std::vector<ProgramPtr> joining;
+    std::vector<ProgramPtr> further;
+    for (std::vector<ProgramPtr>& group : configuration.groupsJoining(path)) {
+      std::ranges::stable_partition(group, isInUse);
+      joining.push_back(group.front());
+      if (users == Users::All) further.insert(further.end(), group.begin() + 1, group.end());
     }
+    std::ranges::stable_partition(joining, isInUse);
+    std::ranges::move(further, std::back_inserter(joining));
+    joining.resize(std::min(joining.size(), usersBuilt));
+    std::ranges::move(joining, std::back_inserter(programs));
+    return programs;
+  }
+
+  /// For a file that no other program uses.
+  std::vector<ProgramPtr> programsAlone(const std::string& path) {
+    std::vector<ProgramPtr> programs = configuration.programsOf(path);
+    if (programs.empty() && isKernelFile(path)) programs.push_back(configuration.programAlone(path));
     return programs;
   }
 
@@ -93,37 +125,49 @@ struct Project::State final : SourceProvider {
     return users;
   }
 
-  /// No device is chosen yet, so it is enough that a plain one or a capable one would read `path`.
-  bool mayRead(const Unit& unit, const std::string& path) {
+  /// No device is chosen yet. A file that can be built by itself is left to a unit only if both a plain
+  /// device and a capable one would read it there. For any other, one of them is enough.
+  bool covers(const Unit& unit, const std::string& path) {
     const AssemblyPtr plain = oclsp::assemble(unit, *this, {});
-    if (plain->reads(path) || plain->fileAt(path) == nullptr) return plain->reads(path);
+    if (plain->fileAt(path) == nullptr) return plain->reads(path);
+    const bool needsBoth = hasKernel(path) && isKernelFile(path);
+    if (plain->reads(path) != needsBoth) return plain->reads(path);
     const MacroValues macros = mostCapableDevice(*plain);
     return oclsp::assemble(unit, *this, {.deviceMacros = &macros})->reads(path);
   }
 
-  /// Those of the first candidate that really reads `path`. One that the settings describe goes before one
+  /// Those of the first candidates that really read `path`. One that the settings describe goes before one
   /// whose options are a guess.
-  std::vector<ProgramPtr> programsReading(const std::string& path,
-                                          const std::vector<std::string>& candidates) {
-    std::vector<ProgramPtr> programs = firstReading(path, candidates, true);
-    return programs.empty() ? firstReading(path, candidates, false) : programs;
+  std::vector<ProgramPtr> programsReading(const std::string& path, const std::vector<std::string>& candidates,
+                                          Users users) {
+    std::vector<ProgramPtr> programs = firstReading(path, candidates, users, true);
+    return programs.empty() ? firstReading(path, candidates, users, false) : programs;
   }
 
   std::vector<ProgramPtr> firstReading(const std::string& path, const std::vector<std::string>& candidates,
-                                       bool described) {
+                                       Users users, bool described) {
+    std::vector<ProgramPtr> reading;
     size_t tried = 0;
     for (const std::string& user : candidates) {
       if (user == path || configuration.excludes(user)) continue;
-      std::vector<ProgramPtr> programs = describedPrograms(user);
+      std::vector<ProgramPtr> programs = describedPrograms(user, users);
       if (programs.empty() == described) continue;
-      if (programs.empty() && isKernelFile(user)) programs.push_back(configuration.programAlone(user));
-      if (!programs.empty() && ++tried > usersTried) break;
-      std::erase_if(programs, [&](const ProgramPtr& program) {
-        return std::ranges::none_of(program->units, [&](const Unit& unit) { return mayRead(unit, path); });
-      });
-      if (!programs.empty()) return programs;
+      if (programs.empty()) programs = programsAlone(user);
+      if (programs.empty()) continue;
+      if (++tried > usersTried) break;
+      // A further candidate may itself be only a part of an earlier one.
+      if (!described && isCoveredBy(reading, user)) continue;
+      std::ranges::copy_if(programs, std::back_inserter(reading),
+                           [&](const ProgramPtr& program) { return isCoveredBy({program}, path); });
+      if (reading.size() >= (users == Users::All ? usersBuilt : 1)) break;
     }
-    return {};
+    return reading;
+  }
+
+  bool isCoveredBy(const std::vector<ProgramPtr>& programs, const std::string& path) {
+    return std::ranges::any_of(programs, [&](const ProgramPtr& program) {
+      return std::ranges::any_of(program->units, [&](const Unit& unit) { return covers(unit, path); });
+    });
   }
 
   /// Users that no mention gives away: through -include, a name that macros or options put together, or a
@@ -135,6 +179,44 @@ struct Project::State final : SourceProvider {
     if (!configuration.filesFor(path).empty())
       std::ranges::move(index.openClFiles(), std::back_inserter(users));
     return users;
+  }
+
+  std::vector<ProgramPtr> programsFor(const std::string& path, Users users) {
+    if (configuration.excludes(path) || isSettingsFile(path)) return {};
+    std::vector<ProgramPtr> programs = describedPrograms(path, users);
+    if (programs.empty()) programs = programsReading(path, possibleUsers(path), users);
+    if (!programs.empty()) return programs;
+
+    const SourcePtr file = store.load(path, {}).file;
+    const std::string extension = extensionOf(path);
+    const bool isHostSource = extension == ".cpp" || extension == ".cc" || extension == ".cxx";
+    if (file && !definesKernel(*file) && !isHostSource)
+      programs = programsReading(path, unseenUsers(path), users);
+    if (programs.empty()) programs = configuration.programsOf(path);
+    if (programs.empty() &&
+        (file ? oclsp::standsAlone(*file, isOpen(path) ? store.buffers().at(path).languageId : "")
+              : hasOpenClExtension(path))) {
+      programs.push_back(configuration.programAlone(path));
+    }
+    return programs;
+  }
+
+  /// Says nothing until the workspace, where the files may be, has been indexed.
+  std::map<std::string, std::string> missingForcedIncludes(const std::string& path) {
+    std::map<std::string, std::string> missing;
+    if (!index.ready() || (index.roots().empty() && !isOpen(path)) || !store.load(path, {}).file)
+      return missing;
+    for (const ProgramPtr& program : programsFor(path, Users::One)) {
+      const Unit& unit = program->unitFor(path);
+      IncludeSearch search(unit, *this);
+      for (const std::string& name : unit.forcedIncludes) {
+        const IncludeSearch::Found& found = search.find(name, false, unit.path);
+        if (found.file || search.ignores(name)) continue;
+        missing[name] =
+            found.problem.empty() ? "no such file in the include folders or the workspace" : found.problem;
+      }
+    }
+    return missing;
   }
 
   Configuration configuration;
@@ -184,7 +266,20 @@ std::vector<std::string> Project::openBuffers() const {
 
 void Project::diskChanged(const std::string& path) {
   state_->store.forget(path);
+  if (isAbsolute(path) && (isSettingsFile(path) || hasOpenClExtension(path)))
+    state_->configuration.noteFound({path});
   if (state_->index.diskChanged(path)) state_->configuration.filesChanged();
+}
+
+void Project::rescan() {
+  state_->index.rescan();
+}
+
+bool Project::lacksInclude(const Assembly& unit) {
+  const IncludeSearch search(unit.unit, *state_);
+  return std::ranges::any_of(unit.includes, [&](const Include& include) {
+    return include.live && include.target.empty() && !search.ignores(include.name);
+  });
 }
 
 TextPtr Project::textOf(const std::string& path) {
@@ -199,22 +294,11 @@ SourceProvider::Loaded Project::load(const std::string& path) {
 }
 
 std::vector<ProgramPtr> Project::programsFor(const std::string& path) {
-  State& state = *state_;
-  if (state.configuration.excludes(path) || isSettingsFile(path)) return {};
-  std::vector<ProgramPtr> programs = state.describedPrograms(path);
-  if (programs.empty()) programs = state.programsReading(path, state.possibleUsers(path));
-  if (!programs.empty()) return programs;
+  return state_->programsFor(path, Users::One);
+}
 
-  const SourcePtr file = load(path).file;
-  if (!file) return hasOpenClExtension(path) ? std::vector{state.configuration.programAlone(path)} : programs;
-  const std::string extension = extensionOf(path);
-  const bool isHostSource = extension == ".cpp" || extension == ".cc" || extension == ".cxx";
-  if (!definesKernel(*file) && !isHostSource) programs = state.programsReading(path, state.unseenUsers(path));
-  if (programs.empty() &&
-      oclsp::standsAlone(*file, state.isOpen(path) ? state.store.buffers().at(path).languageId : "")) {
-    programs.push_back(state.configuration.programAlone(path));
-  }
-  return programs;
+std::vector<ProgramPtr> Project::allProgramsFor(const std::string& path) {
+  return state_->programsFor(path, Users::All);
 }
 
 bool Project::standsAlone(const std::string& path) {

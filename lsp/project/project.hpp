@@ -33,15 +33,22 @@ class Project {
   std::vector<std::string> openBuffers() const;
   /// A file or folder was created, changed or deleted.
   void diskChanged(const std::string& path);
+  /// Indexes the folders again, for changes that nobody has reported.
+  void rescan();
+  /// Whether the unit needs a file that was not found, and that `rescan` may find.
+  bool lacksInclude(const Assembly& unit);
   /// Null if the file cannot be read.
   TextPtr textOf(const std::string& path);
   /// The same with its outline, or why it cannot be read.
   SourceProvider::Loaded load(const std::string& path);
 
   /// The programs through which `path` is checked, one for each variant: its own, or for a header or a
-  /// fragment one that uses it, an open one if possible. None for host code, for a header that no kernel
-  /// includes, and for an excluded file. Until the index is ready, closed users of a file are not known.
+  /// fragment one that uses it (one for each entry that prepends it), an open one if possible. None for host
+  /// code, for a header that no kernel includes, and for an excluded file. Until the index is ready, closed
+  /// users of a file are not known.
   std::vector<ProgramPtr> programsFor(const std::string& path);
+  /// The same, but for a header or a fragment all that use it, nearest first and up to a limit.
+  std::vector<ProgramPtr> allProgramsFor(const std::string& path);
   /// Whether the file is built by itself when no program uses it.
   bool standsAlone(const std::string& path);
   /// Every indexed file with an OpenCL extension that is not excluded, in order.

@@ -35,8 +35,8 @@ struct WorkspaceIndex::Scan {
   }
 };
 
-WorkspaceIndex::WorkspaceIndex(EventLoop& loop, const SourceStore& store)
-    : loop_(loop), store_(store), notifier_(loop) {}
+WorkspaceIndex::WorkspaceIndex(EventLoop& loop, const SourceStore& store, Scanned scanned)
+    : loop_(loop), store_(store), scanned_(std::move(scanned)), notifier_(loop) {}
 
 WorkspaceIndex::~WorkspaceIndex() = default;
 
@@ -61,9 +61,9 @@ std::vector<std::string> WorkspaceIndex::rootsOf(const std::string& path) const 
   std::ranges::copy_if(roots_, std::back_inserter(holders),
                        [&](const std::string& root) { return isWithin(path, root); });
   std::ranges::sort(holders, std::greater());
-  // A file outside all roots belongs to those that have a symbolic link to it.
+  // A file also belongs to the roots that have a symbolic link to it.
   for (const auto& [root, folder] : folders_) {
-    if (holders.empty() && folder.recursive && !root.empty() && folder.index.has(path))
+    if (folder.recursive && !root.empty() && !isWithin(path, root) && folder.index.has(path))
       holders.push_back(root);
   }
   return holders;
@@ -74,6 +74,12 @@ void WorkspaceIndex::cover(const std::string& path) {
   const std::string parent(parentOf(path));
   folders_[parent].recursive = false;
   startScan(parent, folders_[parent]);
+}
+
+void WorkspaceIndex::rescan() {
+  for (auto& [path, folder] : folders_) {
+    if (!path.empty() && !folder.scan) startScan(path, folder);
+  }
 }
 
 bool WorkspaceIndex::ready() const {
@@ -162,6 +168,7 @@ void WorkspaceIndex::startScan(const std::string& path, Folder& folder) {
 void WorkspaceIndex::finishScan(Folder& folder) {
   folder.index = std::move(folder.scan->result);
   folder.scan.reset();
+  scanned_(folder.index);
   for (const std::string& path : std::exchange(folder.changedMeanwhile, {})) diskChanged(path);
   for (const auto& [path, buffer] : store_.buffers()) changedBuffers_.insert(path);
   notifyIfReady();

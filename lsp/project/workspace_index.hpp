@@ -15,7 +15,10 @@ namespace oclsp {
 /// The indexes of all workspace folders, made in the background and kept in step with the open buffers.
 class WorkspaceIndex {
  public:
-  WorkspaceIndex(EventLoop& loop, const SourceStore& store);
+  using Scanned = std::function<void(const FolderIndex&)>;
+
+  /// `scanned` is called from the loop with the result of each scan.
+  WorkspaceIndex(EventLoop& loop, const SourceStore& store, Scanned scanned);
   ~WorkspaceIndex();
 
   void setRoots(std::vector<std::string> folders);
@@ -24,6 +27,9 @@ class WorkspaceIndex {
   std::vector<std::string> rootsOf(const std::string& path) const;
   /// Makes sure that a file outside all roots has at least its own folder indexed.
   void cover(const std::string& path);
+
+  /// Reads all folders again. What is known now stays in use until then.
+  void rescan();
 
   bool ready() const;
   void whenReady(std::function<void()> done);
@@ -57,6 +63,7 @@ class WorkspaceIndex {
 
   EventLoop& loop_;
   const SourceStore& store_;
+  Scanned scanned_;
   std::vector<std::string> roots_;
   std::map<std::string, Folder> folders_;
   /// Typing only notes the buffer, which is read when the index is next asked.

@@ -1,8 +1,13 @@
 #include "lsp/settings/configuration.hpp"
 
+#include <algorithm>
 #include <cstdlib>
+#include <iterator>
 #include <map>
+#include <set>
 #include <tuple>
+
+#include <fmt/core.h>
 
 #include "base/files.hpp"
 #include "base/paths.hpp"
@@ -42,6 +47,10 @@ struct Configuration::State {
   SettingsPtr commandLine = none;
   std::map<std::string, SettingsPtr> editorByFolder;
   std::vector<std::string> pickedDevices;
+  MissingIncludes missingIncludes;
+  Links links;
+  /// The folders of the workspace that hold a settings file.
+  std::set<std::string> settingsFolders;
   /// Every settings file that was looked for.
   std::map<std::string, File> files;
   /// By the project's, the recording's and the editor's settings.
@@ -65,7 +74,8 @@ struct Configuration::State {
 
   SettingsPtr nearestFile(SettingsFile kind, std::string_view name, std::string_view folder) {
     for (; !folder.empty(); folder = folder == "/" ? "" : parentOf(folder)) {
-      if (SettingsPtr settings = fileAt(kind, joinPath(folder, name)); settings != none) return settings;
+      if (fileAt(kind, joinPath(folder, name)) != none)
+        return fileAt(kind, joinPath(canonicalPath(folder), name));
     }
     return none;
   }
@@ -99,17 +109,34 @@ struct Configuration::State {
                   pickedDevices,
                   privileges()};
     const std::tuple key(layers.project, layers.recording, layers.editor);
-    scope = &scopes.try_emplace(key, std::move(layers)).first->second;
+    scope = &scopes.try_emplace(key, std::move(layers), links).first->second;
     return *scope;
   }
 
-  Scope& scopeOf(const std::string& path) { return scopeIn(folderOf(path)); }
+  Scope& scopeOf(const std::string& path) {
+    const auto strength = [&](const Scope& scope) {
+      const Layers& layers = scope.layers();
+      return std::pair(layers.project != none || layers.recording != none,
+                       layers.editor != editorSettingsFor(""));
+    };
+    Scope* best = &scopeIn(folderOf(path));
+    for (const std::string& spelled : links.to(path)) {
+      if (strength(*best).first) break;
+      if (Scope& aboveLink = scopeIn(folderOf(spelled)); strength(aboveLink) > strength(*best))
+        best = &aboveLink;
+    }
+    return *best;
+  }
+
   Scope& scopeOfFileOrFolder(const std::string& path) {
     return isAbsolute(path) && stampOf(path).kind == FileKind::Folder ? scopeIn(path) : scopeOf(path);
   }
 };
 
-Configuration::Configuration() : state_(std::make_unique<State>()) {}
+Configuration::Configuration(MissingIncludes missingIncludes) : state_(std::make_unique<State>()) {
+  state_->missingIncludes = std::move(missingIncludes);
+}
+
 Configuration::~Configuration() = default;
 
 void Configuration::setCommandLine(const CommandLineSettings& settings) {
@@ -139,18 +166,44 @@ void Configuration::filesChanged() {
   state_->forgetScopes();
 }
 
+void Configuration::noteSpelling(const std::string& spelled) {
+  if (state_->links.note(spelled, Links::Source::User)) state_->forgetScopes();
+}
+
+void Configuration::noteFound(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    if (isSettingsFile(path)) {
+      state_->settingsFolders.insert(folderOf(path));
+    } else if (state_->links.note(path, Links::Source::Workspace)) {
+      state_->forgetScopes();
+    }
+  }
+}
+
 std::vector<ProgramPtr> Configuration::programsOf(const std::string& path) {
   return state_->scopeOf(path).programsOf(path);
 }
 
+bool Configuration::onlySweepsUp(const std::string& path) {
+  return state_->scopeOf(path).onlySweepsUp(path);
+}
+
 std::vector<ProgramPtr> Configuration::programsJoining(const std::string& path) {
-  Scope& nearest = state_->scopeOf(path);
-  std::vector<ProgramPtr> programs = nearest.programsJoining(path);
-  // Settings in another folder may name the file too, as "../common.cl".
-  for (auto& [key, scope] : state_->scopes) {
-    if (programs.empty() && &scope != &nearest) programs = scope.programsJoining(path);
-  }
+  std::vector<ProgramPtr> programs;
+  for (std::vector<ProgramPtr>& group : groupsJoining(path))
+    std::ranges::move(group, std::back_inserter(programs));
   return programs;
+}
+
+std::vector<std::vector<ProgramPtr>> Configuration::groupsJoining(const std::string& path) {
+  Scope& nearest = state_->scopeOf(path);
+  std::vector<std::vector<ProgramPtr>> groups = nearest.programsJoining(path);
+  // Settings in another folder may name the file too, as "../common.cl".
+  for (const std::string& folder : state_->settingsFolders) state_->scopeIn(folder);
+  for (auto& [key, scope] : state_->scopes) {
+    if (groups.empty() && &scope != &nearest) groups = scope.programsJoining(path);
+  }
+  return groups;
 }
 
 ProgramPtr Configuration::programAlone(const std::string& path) {
@@ -170,7 +223,20 @@ std::vector<std::string> Configuration::filesFor(const std::string& path) {
 }
 
 std::vector<Diagnostic> Configuration::problemsFor(const std::string& path) {
-  return state_->scopeOfFileOrFolder(path).problems();
+  Scope& scope = state_->scopeOfFileOrFolder(path);
+  std::vector<Diagnostic> problems = scope.problems();
+  for (const Settings* settings : scope.layers().weakestFirst()) {
+    const auto& origins = settings->forcedIncludeOrigins;
+    if (origins.empty() || !state_->missingIncludes) continue;
+    for (const auto& [name, reason] : state_->missingIncludes(path)) {
+      if (const auto origin = origins.find(name); origin != origins.end()) {
+        problems.push_back(settings->problem(
+            Severity::Error, origin->second,
+            fmt::format("cannot -include {}: {}", displayPath(name, settings->folder), reason)));
+      }
+    }
+  }
+  return problems;
 }
 
 Remotes Configuration::remotes() {

@@ -1,6 +1,8 @@
 // Joins all sources of settings, and says how each file is built.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,7 +27,11 @@ struct CommandLineSettings {
 /// editor, the user's config.json. Files are read on first use and kept until `refresh`. Paths are canonical.
 class Configuration {
  public:
-  Configuration();
+  /// Gives the names of `-include` that the programs of a file cannot find, each with the reason.
+  using MissingIncludes = std::function<std::map<std::string, std::string>(const std::string& path)>;
+
+  /// Without `missingIncludes`, such an option is not among the problems.
+  explicit Configuration(MissingIncludes missingIncludes = {});
   ~Configuration();
 
   void setCommandLine(const CommandLineSettings& settings);
@@ -38,11 +44,21 @@ class Configuration {
   bool refresh();
   /// Forgets which files the globs matched. Call it when files were created or deleted.
   void filesChanged();
+  /// An absolute path as the user gave it. If it leads through a symbolic link to a file with no settings of
+  /// its own, those above the link apply.
+  void noteSpelling(const std::string& spelled);
+  /// The same for paths that were met in the workspace. A settings file among them may join files from any
+  /// folder.
+  void noteFound(const std::vector<std::string>& paths);
 
   /// The programs that an entry or a recording describes and that have `path` as a unit.
   std::vector<ProgramPtr> programsOf(const std::string& path);
+  /// Whether only a folder or a wildcard, in entries that do not link, makes `path` a program.
+  bool onlySweepsUp(const std::string& path);
   /// Those that have it only as a further fragment, or as a named header.
   std::vector<ProgramPtr> programsJoining(const std::string& path);
+  /// The same, in a group for each entry and for each recorded variant.
+  std::vector<std::vector<ProgramPtr>> groupsJoining(const std::string& path);
   /// The file by itself, under the settings that apply to all files.
   ProgramPtr programAlone(const std::string& path);
   bool excludes(const std::string& path);

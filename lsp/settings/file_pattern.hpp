@@ -23,6 +23,8 @@ class FilePattern {
   bool covers(std::string_view path) const;
   /// Whether it names `path` as a program. A folder, or a glob that ends in `*`, takes kernel files only.
   bool selects(std::string_view path) const;
+  /// Whether it names `path` outright, and not through a folder or a wildcard.
+  bool names(std::string_view path) const { return glob_.empty() && path == base_; }
   /// Up to `count` of the files on disk that it selects, in order.
   std::vector<std::string> files(size_t count) const;
 

@@ -206,6 +206,7 @@ void SettingsReader::addOption(const Option& option, Span span, BuildSettings& b
     const std::string beside = resolvePath(value, root());
     const bool found = stampOf(beside).kind != FileKind::Missing || contains(value, "${root}");
     build.forcedIncludes.push_back(found ? beside : replaceAll(value, "\\", "/"));
+    settings_.forcedIncludeOrigins.try_emplace(build.forcedIncludes.back(), locate(span));
   } else {
     build.options.push_back({option.words, locate(span)});
   }

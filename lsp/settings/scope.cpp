@@ -17,11 +17,6 @@ bool prepends(const ProgramEntry& entry, const std::string& path) {
   return std::ranges::count(entry.leading, path, &Fragment::path) > 0;
 }
 
-bool hasUnit(const ProgramEntry& entry, const std::string& path) {
-  return std::ranges::any_of(entry.files, [&](const FilePattern& files) { return files.selects(path); }) &&
-         !prepends(entry, path);
-}
-
 bool joins(const Unit& unit, const std::string& path) {
   return path != unit.path && (std::ranges::count(unit.fragments, path, &Fragment::path) > 0 ||
                                std::ranges::any_of(unit.namedHeaders, [&](const auto& header) {
@@ -31,24 +26,6 @@ bool joins(const Unit& unit, const std::string& path) {
 
 const RecordedUnit& unitOf(const RecordedProgram& program, const std::string& path) {
   return *std::ranges::find(program.units, path, &RecordedUnit::path);
-}
-
-/// A name that no other entry with one of these files has.
-std::string variantOf(const Settings& owner, const ProgramEntry& entry,
-                      const std::vector<std::string>& paths) {
-  std::string name = entry.name.empty() ? "default" : entry.name;
-  bool shared = false;
-  bool taken = false;
-  for (const ProgramEntry& other : owner.entries) {
-    if (&other == &entry) continue;
-    if (std::ranges::none_of(paths, [&](const std::string& path) { return hasUnit(other, path); })) continue;
-    shared = true;
-    taken = taken || (other.name == entry.name ? &other < &entry : other.name == name);
-  }
-  if (!shared) return entry.name;
-  if (!taken) return name;
-  const std::string position = fmt::format("programs[{}]", &entry - owner.entries.data());
-  return entry.name.empty() ? position : fmt::format("{} ({})", entry.name, position);
 }
 
 /// A macro stays, with its first value, if only the values differ: the other files will need it too.
@@ -69,7 +46,7 @@ void keepWhatIsShared(BuildSettings& usual, const BuildSettings& other) {
 
 }  // namespace
 
-Scope::Scope(Layers layers) : layers_(std::move(layers)) {
+Scope::Scope(Layers layers, const Links& links) : layers_(std::move(layers)), links_(links) {
   for (const RecordedProgram& program : layers_.recording->recorded) {
     if (missingFileOf(program) != nullptr) continue;
     for (const RecordedUnit& unit : program.units) {
@@ -102,7 +79,21 @@ const std::vector<ProgramPtr>& Scope::programsOf(const std::string& path) {
   return programs;
 }
 
-std::vector<ProgramPtr> Scope::programsJoining(const std::string& path) {
+bool Scope::onlySweepsUp(const std::string& path) const {
+  bool swept = false;
+  for (const Settings* settings : layers_.weakestFirst()) {
+    for (const ProgramEntry& entry : settings->entries) {
+      if (!hasUnit(entry, path)) continue;
+      if (entry.linksFiles ||
+          std::ranges::any_of(entry.files, [&](const FilePattern& files) { return files.names(path); }))
+        return false;
+      swept = true;
+    }
+  }
+  return swept && recordingsOf(path).empty();
+}
+
+std::vector<std::vector<ProgramPtr>> Scope::programsJoining(const std::string& path) {
   std::set<std::string> users;
   for (const Settings* settings : layers_.weakestFirst()) {
     for (const ProgramEntry& entry : settings->entries) {
@@ -112,13 +103,19 @@ std::vector<ProgramPtr> Scope::programsJoining(const std::string& path) {
   }
   for (auto [user, end] = recordedUsers_.equal_range(path); user != end; ++user) users.insert(user->second);
 
-  std::vector<ProgramPtr> joining;
+  std::vector<std::vector<ProgramPtr>> joining;
+  std::map<std::pair<const ProgramEntry*, std::string>, size_t> groups;
   for (const std::string& user : users) {
     for (const ProgramPtr& program : programsOf(user)) {
       // A linked program is met once for each unit, and is taken at the first that joins the file.
       const auto first =
           std::ranges::find_if(program->units, [&](const Unit& unit) { return joins(unit, path); });
-      if (first != program->units.end() && first->path == user) joining.push_back(program);
+      if (first == program->units.end() || first->path != user) continue;
+      const ProgramEntry* entry = entries_[program];
+      const auto [group, isNew] =
+          groups.try_emplace({entry, entry == nullptr ? program->variant : ""}, joining.size());
+      if (isNew) joining.emplace_back();
+      joining[group->second].push_back(program);
     }
   }
   return joining;
@@ -129,19 +126,57 @@ ProgramPtr Scope::programAlone(const std::string& path) const {
   const auto usual = usualByFolder_.find(parentOf(path));
   const RecordedUnit guess{
       path, {{path}}, {}, usual == usualByFolder_.end() ? BuildSettings() : usual->second};
-  return std::make_shared<Program>(makeProgram(layers_, {makeUnit(layers_, path, {&guess})}, {}));
+  return std::make_shared<Program>(makeProgram(layers_, {unitAt(path, {&guess})}, {}));
 }
 
 bool Scope::excludes(const std::string& path) const {
+  const std::vector<std::string> spellings = links_.to(path);
   return std::ranges::any_of(layers_.weakestFirst(), [&](const Settings* settings) {
-    return std::ranges::any_of(settings->excluded,
-                               [&](const FilePattern& files) { return files.covers(path); });
+    // A link in an excluded folder does not hide a file that the project has elsewhere.
+    const bool linkedIn = !spellings.empty() && !isWithin(path, settings->folder);
+    return std::ranges::any_of(settings->excluded, [&](const FilePattern& files) {
+      return files.covers(path) || (linkedIn && files.covers(spellings.front()));
+    });
   });
 }
 
 const std::vector<Diagnostic>& Scope::problems() {
   if (!problems_) problems_ = problemsOf(layers_);
   return *problems_;
+}
+
+bool Scope::hasUnit(const ProgramEntry& entry, const std::string& path) const {
+  const auto selected = [&](const std::string& spelled) {
+    return std::ranges::any_of(entry.files, [&](const FilePattern& files) { return files.selects(spelled); });
+  };
+  return (selected(path) || std::ranges::any_of(links_.to(path), selected)) && !prepends(entry, path);
+}
+
+/// A name that no other entry with one of these files has.
+std::string Scope::variantOf(const Settings& owner, const ProgramEntry& entry,
+                             const std::vector<std::string>& paths) const {
+  std::string name = entry.name.empty() ? "default" : entry.name;
+  bool shared = false;
+  bool taken = false;
+  for (const ProgramEntry& other : owner.entries) {
+    if (&other == &entry) continue;
+    if (std::ranges::none_of(paths, [&](const std::string& path) { return hasUnit(other, path); })) continue;
+    shared = true;
+    taken = taken || (other.name == entry.name ? &other < &entry : other.name == name);
+  }
+  if (!shared) return entry.name;
+  if (!taken) return name;
+  const std::string position = fmt::format("programs[{}]", &entry - owner.entries.data());
+  return entry.name.empty() ? position : fmt::format("{} ({})", entry.name, position);
+}
+
+Unit Scope::unitAt(const std::string& path, const UnitDescription& description) const {
+  Unit unit = makeUnit(layers_, path, description);
+  if (const std::vector<std::string> spellings = links_.to(path); !spellings.empty()) {
+    std::string besideLink = canonicalPath(parentOf(spellings.front()));
+    if (besideLink != parentOf(path)) unit.includeDirs.push_back(std::move(besideLink));
+  }
+  return unit;
 }
 
 std::vector<ProgramPtr> Scope::programsOfEntries(const Settings& owner, const std::string& path) {
@@ -153,6 +188,7 @@ std::vector<ProgramPtr> Scope::programsOfEntries(const Settings& owner, const st
       program = programOfEntry(owner, entry, path);
     }
     if (entry.linksFiles) linkedPrograms_[&entry] = program;
+    entries_[program] = &entry;
     programs.push_back(std::move(program));
   }
   return programs;
@@ -172,7 +208,7 @@ ProgramPtr Scope::programOfEntry(const Settings& owner, const ProgramEntry& entr
       description.recorded = &unitOf(*recordings.front(), unitPath);
       device = recordings.front()->device;
     }
-    units.push_back(makeUnit(layers_, unitPath, description));
+    units.push_back(unitAt(unitPath, description));
   }
   Program program = makeProgram(layers_, std::move(units), entry.link);
   program.variant = variantOf(owner, entry, paths);
@@ -185,7 +221,7 @@ ProgramPtr Scope::programOfRecording(const RecordedProgram& recorded) const {
   std::vector<Unit> units;
   bool shared = false;
   for (const RecordedUnit& unit : recorded.units) {
-    units.push_back(makeUnit(layers_, unit.path, {&unit}));
+    units.push_back(unitAt(unit.path, {&unit}));
     shared = shared || recordingsOf(unit.path).size() > 1;
   }
   Program program = makeProgram(layers_, std::move(units), recorded.link);

@@ -88,6 +88,8 @@ struct Settings {
   std::vector<ProgramEntry> entries;
   std::vector<RecordedProgram> recorded;
   Privileges privileges;
+  /// Where each of the `forcedIncludes`, of the top level or of a program, is first given.
+  std::map<std::string, std::optional<Location>> forcedIncludeOrigins;
   /// The mistakes that the text alone shows.
   std::vector<Diagnostic> problems;
 

@@ -1,6 +1,7 @@
 """Programs that a host puts together, and files as people keep them."""
 
 import json
+import shutil
 
 import pytest
 from support.findings import expect_marked, findings
@@ -211,3 +212,120 @@ def test_a_linked_folder_is_the_same_project(edit, workspace):
     workspace.path("link").symlink_to("real")
     [error] = edit("//@ other.txt\n", open="link/main.cl").errors("link/main.cl")
     assert "gain" in error["message"]
+
+
+@pytest.mark.parametrize("condition", ["#ifdef cl_acme_only", "#ifndef cl_khr_byte_addressable_store"])
+def test_a_kernel_that_a_device_may_skip_is_built_alone(expect, workspace, condition):
+    workspace.write_file("user.cl", f'{condition}\n#include "main.cl"\n#endif\nkernel void user() {{}}')
+    expect(BROKEN, None, "main.cl")
+
+
+@pytest.mark.parametrize("link, target", [("kernels", "../shared"), ("k.cl", "../shared/k.cl")])
+def test_a_linked_kernel_has_the_settings_above_the_link(oclsp, start, workspace, link, target):
+    workspace.write_file("shared/k.cl", '#include "cfg.h"\nkernel void k(global int *v) { v[TILE] = GAIN; }')
+    workspace.write_file("p/src/cfg.h", "#define GAIN 2")
+    workspace.write_file("p/oclsp.json", '{"programs": [{"files": "**/*.cl", "defines": {"TILE": 4}}]}')
+    workspace.path(f"p/src/{link}").symlink_to(f"../{target}")
+    name = "src/k.cl" if link == "k.cl" else "src/kernels/k.cl"
+    for arguments in ([], [name], [f"src/{link}"]):
+        assert oclsp("check", "--no-link", *arguments, cwd=workspace.path("p")).status == 0
+    # In the whole workspace, the index meets a linked folder only under its own name.
+    for root, opened in ((workspace.path("p"), name), (None, f"p/{name}")):
+        editor = start(root=root)
+        editor.open(opened)
+        editor.replace(opened, "GAIN", "GAIN + @{bias@}")
+        editor.expect_marked()
+
+
+def test_a_wildcard_does_not_make_a_program_of_an_included_fragment(expect, oclsp, workspace):
+    expect("""
+        //@ common.cl
+        real twice(real x) { return N * x; }
+        //@ unused.cl
+        int thrice(int x) { return N * @{y@}; }
+        //@ main.cl
+        typedef float real;
+        #include "common.cl"
+        kernel void run(global real *v) { v[0] = twice(N); }
+        """, {"programs": [{"files": "*.cl", "defines": {"N": 2}}]})
+    workspace.write_file("oclsp.json", '{"programs": [{"files": "common.cl", "defines": {"N": 2}}]}')
+    assert "'real'" in oclsp("check", "--no-link", "common.cl").stdout
+
+
+def test_a_fragment_is_checked_through_each_entry(edit, workspace):
+    workspace.write_file("oclsp.json", json.dumps({"programs": [
+        {"files": "a.cl", "prepend": "common.cl", "defines": {"N": 1}},
+        {"files": "b.cl", "prepend": "common.cl"}]}))
+    edit("""
+        //@ a.cl
+        kernel void a() {}
+        //@ b.cl
+        kernel void b() {}
+        //@ common.cl
+        int scaled(int x) { return x * @{N@}; }
+        """).expect_marked()
+
+
+def test_a_named_header_is_checked_through_all_of_its_users(expect):
+    expect("""
+        //@ a.cl
+        #define N 1
+        #include "part.cl"
+        kernel void a() {}
+        //@ b.cl
+        typedef int word;
+        #include "x.h"
+        kernel void b() {}
+        //@ c.cl
+        #define N 1
+        typedef int word;
+        #include "x.h"
+        kernel void c() {}
+        //@ part.cl
+        typedef int word;
+        constant int n = N;
+        #include "x.h"
+        //@ x.h
+        word scaled(word x) { return x * @{N@}; }
+        """, None, "x.h")
+
+
+def test_settings_in_another_folder_may_prepend_a_fragment(expect, start, workspace):
+    workspace.write_file("z/oclsp.json", json.dumps(
+        {"programs": [{"files": "a.cl", "prelude": "typedef int real;", "prepend": "../common/c.cl"}]}))
+    workspace.write_file("z/a.cl", "kernel void a() {}")
+    expect("//@ common/c.cl\nreal twice(real x) { return @{two@} * x; }", None, "common/c.cl")
+    editor = start()
+    editor.open("common/c.cl")
+    assert editor.error_texts("common/c.cl") == ["two"]
+
+
+def test_a_missing_forced_include_is_a_mistake_in_the_settings(oclsp, edit, workspace):
+    workspace.write_file("oclsp.json", '{\n"options": "-include gone.h"}')
+    editor = edit("kernel void run(global int *v) { v[0] = ONE; }")
+    assert "gone.h" in editor.errors("oclsp.json")[0]["message"] and not editor.errors()
+    outcome = oclsp("check", "--no-link", "--format", "json")
+    [error] = findings(outcome)
+    assert (outcome.status, error["file"], error["line"]) == (2, "oclsp.json", 2)
+    workspace.write_file("deep/gone.h", "#define ONE 1")
+    assert oclsp("check", "--no-link").status == 0
+    editor.save()
+    assert not editor.diagnostics("oclsp.json") and not editor.diagnostics()
+
+
+def test_a_save_finds_a_header_that_nobody_reported(edit, workspace):
+    editor = edit('#include "x.h"\nkernel void run(global int *v) { v[0] = X; }')
+    assert editor.errors()
+    workspace.write_file("other/x.h", "#define X 1")
+    editor.save()
+    assert not editor.errors()
+
+
+def test_deleting_a_folder_settles_which_header_is_meant(edit, workspace):
+    for folder in "ab":
+        workspace.write_file(f"{folder}/x.h", "#define X 1")
+    editor = edit('#include "x.h"\nkernel void run(global int *v) { v[0] = X; }')
+    assert editor.errors()
+    shutil.rmtree(workspace.path("b"))
+    editor.report_on_disk("b", 3)
+    assert not editor.errors()

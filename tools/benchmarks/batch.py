@@ -1,5 +1,6 @@
 """`oclsp check --no-link` on darktable beside a bare loop of clCompileProgram, with start-up in both."""
 
+import json
 import time
 from collections.abc import Callable
 from statistics import median
@@ -19,9 +20,9 @@ def seconds_for(work: Callable[[], None]) -> float:
 def run(bench: Bench) -> None:
     folder = bench.copy_of("darktable")
     options = f"-I {folder} {example_options('darktable', folder)}"
-    # Each file is built by itself on both sides, also one that another includes.
-    (folder / "oclsp.json").write_text('{"programs": [{"files": "*.cl"}]}')
     files = sorted(folder.glob("*.cl"))
+    # Each file is built by itself on both sides, also one that another includes.
+    (folder / "oclsp.json").write_text(json.dumps({"programs": [{"files": [path.name for path in files]}]}))
 
     def bare() -> None:
         with BareDriver(folder, bench.env) as driver:

@@ -1,0 +1,19 @@
+// Gives a file that is opened through a symbolic link the settings above that link.
+#include "lsp/project/project.hpp"
+#include "lsp/server/session.hpp"
+
+namespace oclsp {
+namespace {
+
+void install(Session& session) {
+  session.onDocument([&session](DocumentEvent event, const std::string& path) {
+    if (event != DocumentEvent::Opened) return;
+    if (const auto spelled = session.uriOf(path).path())
+      session.project().configuration().noteSpelling(*spelled);
+  });
+}
+
+const Registered<Feature> feature({install});
+
+}  // namespace
+}  // namespace oclsp
