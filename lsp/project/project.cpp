@@ -4,6 +4,7 @@
 #include <iterator>
 #include <map>
 #include <set>
+#include <span>
 #include <tuple>
 
 #include "base/paths.hpp"
@@ -158,13 +159,13 @@ struct Project::State final : SourceProvider {
       // A further candidate may itself be only a part of an earlier one.
       if (!described && isCoveredBy(reading, user)) continue;
       std::ranges::copy_if(programs, std::back_inserter(reading),
-                           [&](const ProgramPtr& program) { return isCoveredBy({program}, path); });
+                           [&](const ProgramPtr& program) { return isCoveredBy({&program, 1}, path); });
       if (reading.size() >= (users == Users::All ? usersBuilt : 1)) break;
     }
     return reading;
   }
 
-  bool isCoveredBy(const std::vector<ProgramPtr>& programs, const std::string& path) {
+  bool isCoveredBy(std::span<const ProgramPtr> programs, const std::string& path) {
     return std::ranges::any_of(programs, [&](const ProgramPtr& program) {
       return std::ranges::any_of(program->units, [&](const Unit& unit) { return covers(unit, path); });
     });
