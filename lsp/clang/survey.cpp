@@ -68,6 +68,7 @@ class Surveyor {
       readSkipped(file);
     }
     if (question_.names.empty()) findings_.strays.clear();
+    // NOLINTNEXTLINE(modernize-loop-convert): the loop adds symbols.
     for (size_t index = 0; index < findings_.symbols.size(); ++index) {
       // Signature help shows all overloads.
       if (findings_.symbols[index].kind == SymbolKind::Function) symbolsNamed(findings_.symbols[index].name);

@@ -45,8 +45,10 @@ sanitized() {
   configure "$OCLSP_BUILD_DIR" "OCLSP_SANITIZE=$1" CMAKE_BUILD_TYPE=None "CMAKE_CXX_FLAGS=-O0 -g1" OCLSP_TESTS=ON \
     "CMAKE_BUILD_RPATH=$OCLSP_BUILD_DIR/runtime"
   shift
-  export ASAN_OPTIONS=log_path=$reports/address UBSAN_OPTIONS=log_path=$reports/undefined
-  export TSAN_OPTIONS=log_path=$reports/thread:ignore_noninstrumented_modules=1
+  # A driver's own crash has to stay the signal that it is, and one test preloads a library for its host.
+  export ASAN_OPTIONS=log_path=$reports/address:handle_segv=0:verify_asan_link_order=0
+  export UBSAN_OPTIONS=log_path=$reports/undefined
+  export TSAN_OPTIONS=log_path=$reports/thread:handle_segv=0:ignore_noninstrumented_modules=1
   stage_unit || status=1
   pytest "$@" || status=1
   if compgen -G "$reports/*" >/dev/null; then
