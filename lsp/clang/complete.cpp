@@ -1,6 +1,7 @@
 // Asks libclang what may stand at the cursor.
 #include <algorithm>
 #include <charconv>
+#include <mutex>
 #include <span>
 #include <unordered_set>
 
@@ -180,7 +181,10 @@ class Completer {
 }  // namespace
 
 Completions complete(const Question& question, Files& files) {
+  // Each question has a thread of its own.
+  static std::mutex mutex;
   static std::optional<Completer> completer;
+  const std::scoped_lock lock(mutex);
   if (!completer || !completer->suits(question, files)) completer.emplace(question, files);
   return completer->complete(files, question.cursor);
 }

@@ -179,6 +179,7 @@ def test_an_ambiguous_include_names_the_candidates(edit):
 
 
 def test_a_computed_include_follows_the_settings_and_the_device(edit):
+    """On PoCL, since Oclgrind ignores the option."""
     editor = edit("""
         //@ oclsp.json
         {"options": "-D INCLUDE_PATH=${root}/inc -cl-fast-relaxed-math"}
@@ -199,7 +200,7 @@ def test_a_computed_include_follows_the_settings_and_the_device(edit):
         kernel void run(global int *v) {
         #include COMPARE
         }
-        """)
+        """, drivers="pocl")
     editor.expect_marked("inc/fast.cl", "inc/exact.cl")
     assert editor.error_texts() == ["COMPARE"]
 

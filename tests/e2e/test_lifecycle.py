@@ -149,6 +149,8 @@ def test_a_message_past_a_limit_is_refused_by_name(server):
 
 
 def test_a_message_may_arrive_byte_by_byte(server):
+    # An answer to one of the server's first requests must not land among the bytes.
+    server.settle()
     for byte in frame({"id": "é", "method": "shutdown"}):
         server.send_bytes(bytes([byte]))
     assert server.response("é")["result"] is None
