@@ -59,7 +59,7 @@ def marked(explain, workspace):
     "/tmp/OCL1.cl(2): error: identifier\n          \"gian\" is undefined\n    v[0] = gian;\n           ^\n"
     "Error: Creating kernel blur failed!",
     "2:10: error: use of undeclared identifier 'gian'",
-    "/work/main.cl:2: Compiler Error: 'gian' is not known",
+    "/src/app/main.cl:2: Compiler Error: 'gian' is not known",
     "BuildGroup_1:2:10: error: use of undeclared identifier 'gian'",
     "/build/src/main.cl:2:10: error: use of undeclared identifier 'gian'",
     LOG.encode("utf-16"),
