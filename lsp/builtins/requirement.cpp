@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "driver/device/device.hpp"
 
 namespace oclsp::builtins {
 namespace {
@@ -44,10 +45,6 @@ std::string Requirement::describe() const {
     choices.push_back(choice + join(names, " and "));
   }
   return join(choices, ", or ");
-}
-
-std::string versionName(int version) {
-  return std::to_string(version / 100) + "." + std::to_string(version / 10 % 10);
 }
 
 }  // namespace oclsp::builtins

@@ -38,7 +38,4 @@ struct Requirement {
   std::string describe() const;
 };
 
-/// "1.2" for 120.
-std::string versionName(int version);
-
 }  // namespace oclsp::builtins
