@@ -18,10 +18,6 @@ constexpr size_t unlimited = ~size_t{0};
 constexpr size_t mostKeystrokeWorkers = 3;
 constexpr Milliseconds leastStartCost{100};
 constexpr std::chrono::minutes capacityLifetime{1};
-constexpr Milliseconds firstBackOff{50};
-constexpr unsigned mostDoublings = 6;
-/// Failures in a row that cost no delay, so that the edit after a crash is as quick as any.
-constexpr unsigned freeFailures = 2;
 constexpr unsigned mostStartAttempts = 3;
 
 }  // namespace
@@ -229,7 +225,7 @@ void Pool::built(Slot& slot, wire::Built result) {
     backOff();
     return fail(job, driverTrouble(result.problem));
   }
-  failures_ = 0;
+  restarts_.succeeded();
   if (result.finished.link) addReportedUsage(result.finished.link->log, result.finished.kernels);
   job->outcome.end = std::move(result.finished);
   job->outcome.elapsed = result.elapsed;
@@ -278,9 +274,8 @@ void Pool::failedToStart(Slot& slot, const std::string& explanation, bool worthR
 }
 
 void Pool::backOff() {
-  if (++failures_ <= freeFailures) return;
-  backOff_.start(firstBackOff * (1U << std::min(failures_ - freeFailures - 1, mostDoublings)),
-                 [this] { schedule(); });
+  if (const Milliseconds pause = restarts_.failed(); pause.count() > 0)
+    backOff_.start(pause, [this] { schedule(); });
 }
 
 void Pool::remove(const Slot& slot) {

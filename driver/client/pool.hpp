@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/event_loop.hpp"
+#include "driver/client/back_off.hpp"
 #include "driver/client/devices.hpp"
 #include "driver/client/fatal_builds.hpp"
 #include "driver/client/worker.hpp"
@@ -69,8 +70,7 @@ class Pool {
   /// Lowered for a while when a worker fails to start beside others, as on a GPU that allows one context.
   size_t capacity_;
   Clock::time_point capacityExpiry_;
-  /// Since the last build that finished.
-  unsigned failures_ = 0;
+  BackOff restarts_{workerRestarts};
   unsigned failedStarts_ = 0;
   /// No worker is started while this is pending.
   Timer backOff_;

@@ -1,4 +1,4 @@
-// Selectors on hardware that the end-to-end tests lack, and the wire's handling of damaged input.
+// Selectors on hardware that the end-to-end tests lack, restarts, and the wire's handling of damaged input.
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,6 +9,7 @@
 
 #include "base/packet.hpp"
 #include "base/strings.hpp"
+#include "driver/client/back_off.hpp"
 #include "driver/client/selectors.hpp"
 #include "driver/wire/messages.hpp"
 #include "tests/unit/catch.hpp"
@@ -93,6 +94,15 @@ TEST_CASE("a damaged message is refused") {
   }
   CHECK_FALSE(wire::decode({"null", {"99"}}));
   CHECK_FALSE(wire::decode({"null", {"2", "999999999999"}}));
+}
+
+TEST_CASE("the pause before a worker restarts doubles up to a limit, and a finished build ends it") {
+  BackOff restarts(workerRestarts);
+  for (const int pause : {0, 0, 50, 100, 200, 400, 800, 1600, 3200})
+    CHECK(restarts.failed().count() == pause);
+  for (int failure = 0; failure < 100; ++failure) REQUIRE(restarts.failed().count() == 3200);
+  restarts.succeeded();
+  for (const int pause : {0, 0, 50}) CHECK(restarts.failed().count() == pause);
 }
 
 }  // namespace
