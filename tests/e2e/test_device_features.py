@@ -125,9 +125,11 @@ def test_figures_are_pending_then_fresh_then_older(edit):
     assert "2 KiB local" in lenses(editor)[0]["command"]["title"]
 
 
-def test_a_limit_shows_on_the_kernel_until_it_is_mended(edit):
+def test_a_limit_shows_on_the_kernel_until_it_is_mended(edit, quick_driver):
     editor = edit(TILE.replace("ti@^le", "@{tile@}").replace("256", "1 << 24"))
-    assert "64 MiB" in editor.expect_marked()[0]["message"]
+    # NVIDIA refuses the kernel itself, and counts four bytes of its own. The others leave it to oclsp.
+    wording = "too much shared data (0x4000004 bytes" if "nvidia" in quick_driver.library else "64 MiB"
+    assert wording in editor.expect_marked()[0]["message"]
     editor.change("main.cl", TILE)
     editor.save()
     editor.expect_marked()
