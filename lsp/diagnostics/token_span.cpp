@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "lsp/source/inclusion.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp {
@@ -31,7 +32,7 @@ Neighbours neighboursIn(const Text& text, Span line, size_t offset, size_t start
   Lexer lexer(code, start);
   Neighbours found;
   for (Token token = lexer.nextOrComment(); token.kind != TokenKind::End; token = lexer.nextOrComment()) {
-    const bool namesHeader = token.is("<") && found.before && text.slice(*found.before) == "include";
+    const bool namesHeader = token.is("<") && found.before && inclusionNamed(text.slice(*found.before));
     if (const size_t close = namesHeader ? code.find('>', token.span.end) : npos; close != npos) {
       token.span.end = close + 1;
       lexer = Lexer(code, token.span.end);

@@ -4,6 +4,7 @@
 
 #include "base/paths.hpp"
 #include "base/strings.hpp"
+#include "lsp/source/inclusion.hpp"
 
 namespace oclsp {
 namespace {
@@ -41,8 +42,9 @@ std::vector<std::string> mentionedNames(std::string_view text) {
     const std::string_view line = trim(text.substr(hash + 1, end - hash - 1));
     hash = end;
     if (line.starts_with("define")) addBareNames(line, names);
-    if (!line.starts_with("include")) continue;
-    const std::string_view operand = trim(line.substr(std::string_view("include").size()));
+    const std::string_view word(line.begin(), std::ranges::find_if_not(line, isIdentifierChar));
+    if (!inclusionNamed(word)) continue;
+    const std::string_view operand = trim(line.substr(word.size()));
     if (operand.starts_with('"') || operand.starts_with('<')) {
       const std::string_view name = operand.substr(1, operand.find_first_of("\">", 1) - 1);
       names.emplace_back(name.substr(name.find_last_of("/\\") + 1));

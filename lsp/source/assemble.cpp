@@ -31,14 +31,10 @@ std::vector<Edit> editsOf(const Reading& reading, bool keepPragmaOnce) {
       edits.push_back({directive.span, ""});
     }
   }
-  for (const Span span : reading.presentIncludes) edits.push_back({span, "1"});
+  for (const auto& [span, text] : reading.includeTests) edits.push_back({span, text});
   for (const Reading::Step& step : reading.steps) edits.push_back({step.directive->span, "", &step});
   std::ranges::sort(edits, {}, &Edit::span);
   return edits;
-}
-
-bool readsOnce(const SourceFile& file) {
-  return file.outline().pragmaOnce || !file.outline().guard.empty();
 }
 
 /// The guards that anything but their one file defines or undefines. Whether such a file is read cannot be
@@ -100,6 +96,10 @@ class Renderer {
  private:
   static std::string headerName(size_t index) { return fmt::format("oclsp_{}.h", index + 1); }
 
+  bool readsOnce(const SourceFile& file) const {
+    return graph_.hasOnceMark(file) || !file.outline().guard.empty();
+  }
+
   /// One header for each file, and a further one only where its computed includes lead elsewhere.
   void chooseHeaders() {
     std::map<std::pair<const SourceFile*, std::string>, size_t> chosen;
@@ -113,7 +113,7 @@ class Renderer {
     for (const size_t index : included) {
       const Reading& reading = graph_.readings[index];
       const bool single =
-          reading.file->outline().pragmaOnce || (readsOnce(*reading.file) && !fragments.contains(index));
+          graph_.hasOnceMark(*reading.file) || (readsOnce(*reading.file) && !fragments.contains(index));
       const auto [entry, isNew] =
           chosen.try_emplace({reading.file.get(), single ? "" : reading.computedTargets}, headers_.size());
       if (isNew) headers_.push_back(index);
@@ -133,6 +133,12 @@ class Renderer {
           copied = edit.span.end;
           writeInlined(out, *edit.step, file);
           continue;
+        }
+        if (edit.step->inclusion == Inclusion::Next) {
+          // The search is done, and the embedded headers are all in one place.
+          out.copy(file, {copied, edit.span.begin}, inlinedBy);
+          copied = edit.step->directive->operand.begin;
+          out.replace(file, {edit.span.begin, copied}, "#include ", inlinedBy);
         }
         const std::string name = generatedName(*edit.step);
         if (name.empty()) continue;
@@ -191,9 +197,9 @@ class Renderer {
     const SourceFile& file = *reading.file;
     if (addsNothing(*step.reading)) return;
     const size_t sureBefore = surelyRead_.size();
-    if (file.outline().pragmaOnce || hasReliableGuard(file)) surelyRead_.push_back(&file);
+    if (graph_.hasOnceMark(file) || hasReliableGuard(file)) surelyRead_.push_back(&file);
     out.insert("\n");
-    if (file.outline().pragmaOnce) {
+    if (graph_.hasOnceMark(file)) {
       out.insert(fmt::format("#ifndef OCLSP_ONCE_{0}\n#define OCLSP_ONCE_{0}\n",
                              onceNumbers_.try_emplace(&file, onceNumbers_.size()).first->second));
     }
@@ -201,7 +207,7 @@ class Renderer {
     write(out, reading, step.include, false);
     open_.pop_back();
     out.endLine();
-    if (file.outline().pragmaOnce) out.insert("#endif\n");
+    if (graph_.hasOnceMark(file)) out.insert("#endif\n");
     if (liesInBranch(*step.directive, includer)) surelyRead_.resize(sureBefore);
   }
 

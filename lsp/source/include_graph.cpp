@@ -166,13 +166,13 @@ class Walker {
     seen.readLive = seen.readLive || live;
     const size_t index = graph_.readings.size();
     graph_.readings.push_back({file, live});
-    ++depth_;
+    open_.push_back(includerOf(graph_.readings[index]));
     Branches branches(live);
     for (const Directive& directive : file->outline().directives) {
       if (!facts().problem.empty()) break;
       follow(directive, index, branches, parent);
     }
-    --depth_;
+    open_.pop_back();
     if (live && seen.source)
       facts().skipped[*seen.source] = intersection(facts().skipped[*seen.source], branches.skipped);
     return index;
@@ -213,18 +213,33 @@ class Walker {
 
   /// The condition, with 1 for each `__has_include` whose file is there.
   std::string answerIncludeTests(const Directive& directive, Reading& reading) {
-    constexpr std::string_view test = "__has_include";
     std::string condition(reading.file->code(directive.operand));
+    answerIncludeTest("__has_include", Inclusion::Plain, condition, directive, reading);
+    answerIncludeTest("__has_include_next", Inclusion::Next, condition, directive, reading);
+    return condition;
+  }
+
+  void answerIncludeTest(std::string_view test, Inclusion inclusion, std::string& condition,
+                         const Directive& directive, Reading& reading) {
     for (size_t at = 0; (at = findWord(condition, test, at)) != std::string::npos; at += test.size()) {
       const size_t open = std::min(condition.find_first_not_of(" \t(", at + test.size()), condition.size());
       const auto header = headerNameAt(std::string_view(condition).substr(open));
       const size_t close = header ? condition.find(')', open + header->length) : std::string::npos;
-      if (close == std::string::npos || !search_.find(header->name, header->angled, includerOf(reading)).file)
+      const size_t begin = directive.operand.begin + at;
+      if (close == std::string::npos || !find(*header, inclusion).file) {
+        // Only the driver's own headers are left to search.
+        if (header && inclusion == Inclusion::Next)
+          reading.includeTests.emplace_back(Span{begin, begin + test.size()}, "__has_include");
         continue;
-      reading.presentIncludes.push_back({directive.operand.begin + at, directive.operand.begin + close + 1});
+      }
+      reading.includeTests.emplace_back(Span{begin, directive.operand.begin + close + 1}, "1");
       condition.replace(at, close + 1 - at, std::string(close - at, ' ') + '1');
     }
-    return condition;
+  }
+
+  IncludeSearch::Found find(const HeaderName& header, Inclusion inclusion) {
+    return inclusion == Inclusion::Next ? search_.findNext(header.name, header.angled, open_)
+                                        : search_.find(header.name, header.angled, open_.back());
   }
 
   const std::string& includerOf(const Reading& reading) const {
@@ -262,9 +277,10 @@ class Walker {
     if (!header) return;
 
     Reading::Step step{&directive, facts().includes.size(), std::nullopt, search_.ignores(header->name)};
-    const IncludeSearch::Found found =
-        step.dropped ? IncludeSearch::Found{}
-                     : search_.find(header->name, header->angled, includerOf(graph_.readings[reading]));
+    step.inclusion = inclusionNamed(Lexer(file->code(), directive.span.begin + 1).next().spelling)
+                         .value_or(Inclusion::Plain);
+    const IncludeSearch::Found found = step.dropped ? IncludeSearch::Found{} : find(*header, step.inclusion);
+    if (found.file && step.inclusion == Inclusion::Import) graph_.imported.insert(found.file.get());
     facts().includes.push_back(
         {at, header->name, found.file ? found.file->path() : "", "", found.problem, live, parent});
     if (withinLimits(at) && found.file) step.reading = enter(found.file, live, step.include);
@@ -280,14 +296,14 @@ class Walker {
     if (seen != seen_.end()) {
       const Outline& outline = file->outline();
       const bool readsOnce =
-          outline.pragmaOnce || (!outline.guard.empty() && macros_.isDefined(outline.guard));
+          graph_.hasOnceMark(*file) || (!outline.guard.empty() && macros_.isDefined(outline.guard));
       if (!live || (readsOnce && seen->second.readLive)) return seen->second.firstReading;
     }
     return read(file, live, include);
   }
 
   bool withinLimits(const std::optional<Location>& at) {
-    if (depth_ > limits::includeDepth) {
+    if (open_.size() > limits::includeDepth) {
       stop(fmt::format("#include is nested too deeply: the limit is {} levels. A file that includes itself "
                        "needs an include guard",
                        limits::includeDepth),
@@ -307,7 +323,8 @@ class Walker {
   MacroTable macros_;
   IncludeGraph graph_;
   std::unordered_map<const SourceFile*, Seen> seen_;
-  size_t depth_ = 0;
+  /// The paths of the files that are being read, outermost first.
+  std::vector<std::string> open_;
   size_t bytes_ = 0;
   bool computesIncludes_ = false;
 };

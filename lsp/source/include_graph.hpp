@@ -3,10 +3,13 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lsp/source/assemble.hpp"
+#include "lsp/source/inclusion.hpp"
 
 namespace oclsp {
 
@@ -21,13 +24,14 @@ struct Reading {
     std::optional<size_t> reading;
     /// The host removes the line.
     bool dropped = false;
+    Inclusion inclusion = Inclusion::Plain;
   };
 
   SourcePtr file;
   bool live = false;
   std::vector<Step> steps;
-  /// Uses of `__has_include` whose file oclsp has, and the driver would not find.
-  std::vector<Span> presentIncludes;
+  /// What the driver gets for the uses of `__has_include` and `__has_include_next` that it would misjudge.
+  std::vector<std::pair<Span, std::string>> includeTests;
   /// The files that computed includes led to, here and below. Readings of one file that agree in this can
   /// share one embedded header.
   std::string computedTargets;
@@ -37,10 +41,16 @@ struct IncludeGraph {
   std::vector<Reading> readings;
   /// The readings that make up the main source, in order.
   std::vector<size_t> fragments;
+  /// The files that an `#import` names, which are read as if they had `#pragma once`.
+  std::set<const SourceFile*> imported;
   /// The -D options that every driver parses alike. The other macros open the main source.
   std::string macroOptions;
   /// All but `source`, `map.files` and `graph`.
   Assembly facts;
+
+  bool hasOnceMark(const SourceFile& file) const {
+    return file.outline().pragmaOnce || imported.contains(&file);
+  }
 };
 
 IncludeGraph followIncludes(const Unit& unit, SourceProvider& sources, const MacroValues* deviceMacros);

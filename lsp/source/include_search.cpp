@@ -31,6 +31,32 @@ const IncludeSearch::Found& IncludeSearch::find(const std::string& name, bool an
   return entry->second;
 }
 
+IncludeSearch::Found IncludeSearch::findNext(const std::string& spelled, bool angled,
+                                             const std::vector<std::string>& open) {
+  const std::string name = replaceAll(spelled, "\\", "/");
+  const std::string& includer = open.back();
+  const std::vector<std::string>& folders = unit_.includeDirs;
+  // Include folders may lie inside each other. The one that has the includer under this name is the surest.
+  auto holder = std::ranges::find_if(folders, [&](const std::string& folder) {
+    const SourcePtr file = load(joinPath(folder, name), name).file;
+    return file && file->path() == includer;
+  });
+  if (holder == folders.end() && includer != unit_.path)
+    holder =
+        std::ranges::find_if(folders, [&](const std::string& folder) { return isWithin(includer, folder); });
+
+  std::set<std::string> passed(open.begin(), open.end());
+  if (holder != folders.end()) {
+    for (auto folder = folders.begin(); folder != folders.end(); ++folder) {
+      Found found = load(joinPath(*folder, name), name);
+      if (folder > holder && (found.file ? found.file->path() != includer : !found.problem.empty()))
+        return found;
+      if (found.file) passed.insert(found.file->path());
+    }
+  }
+  return search(name, angled, std::string(isAbsolute(includer) ? parentOf(includer) : ""), passed);
+}
+
 bool IncludeSearch::ignores(const std::string& name) const {
   return std::ranges::any_of(unit_.ignoredIncludes, [&](const std::string& glob) {
     return matchesGlob(glob, name) || matchesGlob(glob, fileNameOf(name));
@@ -42,8 +68,10 @@ IncludeSearch::Found IncludeSearch::load(const Fragment& fragment) {
   return {std::make_shared<const SourceFile>("", makeText(fragment.text), unit_.replacements), {}};
 }
 
-IncludeSearch::Found IncludeSearch::search(const std::string& name, bool angled, const std::string& folder) {
-  if (const auto named = unit_.namedHeaders.find(name); named != unit_.namedHeaders.end())
+IncludeSearch::Found IncludeSearch::search(const std::string& name, bool angled, const std::string& folder,
+                                           const std::set<std::string>& passed) {
+  if (const auto named = unit_.namedHeaders.find(name);
+      named != unit_.namedHeaders.end() && !passed.contains(named->second.path))
     return load(named->second);
   if (isAbsolute(name)) return load(name, name);
 
@@ -56,11 +84,12 @@ IncludeSearch::Found IncludeSearch::search(const std::string& name, bool angled,
   for (const std::string& candidate : folders) {
     if (candidate.empty()) continue;
     Found found = load(joinPath(candidate, name), name);
-    if (found.file || !found.problem.empty()) return found;
+    if (found.file ? !passed.contains(found.file->path()) : !found.problem.empty()) return found;
   }
 
   SourceProvider::Matches matches = sources_.findInWorkspace(name, unit_.path);
   awaitsIndex_ = awaitsIndex_ || !matches.complete;
+  std::erase_if(matches.paths, [&](const std::string& path) { return passed.contains(path); });
   if (matches.paths.empty()) return {};
   if (matches.paths.size() == 1) return load(matches.paths.front(), name);
   return {nullptr, ambiguous(name, std::move(matches.paths), roots.empty() ? "" : roots.front())};

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "lsp/source/assemble.hpp"
 
@@ -22,6 +24,9 @@ class IncludeSearch {
   /// Looks among the host's own headers, beside the includer, in the include folders (first, for `<name>`),
   /// in the workspace's roots, beside the unit, and last wherever the workspace has exactly one match.
   const Found& find(const std::string& name, bool angled, const std::string& includer);
+  /// For `#include_next` in the last of the `open` files, which are being read. Looks in the include folders
+  /// after the one that holds that file, and then as `find` does, but for a file that was not passed already.
+  Found findNext(const std::string& name, bool angled, const std::vector<std::string>& open);
   /// Whether the host drops the line.
   bool ignores(const std::string& name) const;
   Found load(const Fragment& fragment);
@@ -29,7 +34,8 @@ class IncludeSearch {
   bool awaitsIndex() const { return awaitsIndex_; }
 
  private:
-  Found search(const std::string& name, bool angled, const std::string& folder);
+  Found search(const std::string& name, bool angled, const std::string& folder,
+               const std::set<std::string>& passed = {});
   Found load(const std::string& path, const std::string& name);
 
   const Unit& unit_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/strings.hpp"
+#include "lsp/source/inclusion.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp {
@@ -28,8 +29,7 @@ bool isLineNumber(const std::vector<Token>& tokens, size_t at) {
 /// `tokens` are those after the `#`.
 DirectiveKind kindOf(const std::vector<Token>& tokens) {
   using enum DirectiveKind;
-  constexpr std::array<std::pair<std::string_view, DirectiveKind>, 9> named{{{"include", Include},
-                                                                             {"define", Define},
+  constexpr std::array<std::pair<std::string_view, DirectiveKind>, 8> named{{{"define", Define},
                                                                              {"undef", Undefine},
                                                                              {"if", If},
                                                                              {"ifdef", IfDefined},
@@ -38,6 +38,7 @@ DirectiveKind kindOf(const std::vector<Token>& tokens) {
                                                                              {"else", Else},
                                                                              {"endif", EndIf}}};
   if (tokens.empty()) return Other;
+  if (inclusionNamed(tokens[0].spelling)) return Include;
   for (const auto& [name, kind] : named) {
     if (tokens[0].is(name)) return kind;
   }
@@ -125,7 +126,8 @@ class Scanner {
     if (body_ && directive.kind != DirectiveKind::LoopPragma) {
       body_->shape.hasDirectives = true;
       // An include test has to be answered, so it must stay in the outline.
-      const bool testsInclude = std::ranges::count(line_, "__has_include", &Token::spelling) > 0;
+      const bool testsInclude = std::ranges::any_of(
+          line_, [](const Token& word) { return word.spelling.starts_with("__has_include"); });
       if (testsInclude || (!conditional && directive.kind != DirectiveKind::Message))
         body_->shape.selfContained = false;
     }

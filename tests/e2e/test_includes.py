@@ -105,6 +105,39 @@ def test_every_kind_of_include_needs_no_settings(edit, driver):
     assert "'../absent.h' file not found" in editor.expect_marked()[0]["message"]
 
 
+def test_include_next_and_import_mean_what_they_do_to_the_driver(edit, driver):
+    editor = edit("""
+        //@ oclsp.json
+        {"options": "-I first -I second -I third"}
+        //@ first/config.h
+        #if __has_include_next(<config.h>)
+        #include_next <config.h>
+        #endif
+        //@ second/config.h
+        #include_next "config.h"
+        constant int second = THIRD;
+        //@ third/config.h
+        #define THIRD 3
+        #if __has_include_next(<config.h>)
+        #error there is no fourth
+        #endif
+        //@ third/once.h
+        constant int once = 1;
+        //@ main.cl
+        #include <config.h>
+        #import "once.h"
+        #import <once.h>
+        #include "once.h"
+        kernel void run(global int *v) { v[0] = second + once; }
+        """, open=["third/once.h", "third/config.h"], drivers=driver)
+    assert editor.diagnostics("third/config.h") == []
+    editor.replace("third/once.h", "1", "@{gain@}")
+    editor.expect_marked("third/once.h")
+    assert editor.error_texts("main.cl") == ['"once.h"']
+    editor.replace("third/config.h", "#define", "#include_next @{<config.h>@}\n#define")
+    assert "'config.h' file not found" in editor.expect_marked("third/config.h")[0]["message"]
+
+
 def test_the_disk_takes_over_when_a_header_is_closed(edit):
     editor = edit(CHAIN, open=["main.cl", "lib/inner.h"])
     editor.change("lib/inner.h", "float inner(float x) { return @{gain@}; }")

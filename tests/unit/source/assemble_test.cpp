@@ -77,6 +77,20 @@ TEST_CASE("an include is sought beside its file, in the include folders, in the 
   CHECK(contains(unclear->includes.at(0).problem, "x/a.h, y/a.h"));
 }
 
+TEST_CASE("with no include folders, #include_next takes the one other file of that name") {
+  const Files files{{"k/main.cl", "#include \"a.h\""},
+                    {"k/a.h", "#include_next <a.h>"},
+                    {"lib/a.h", "#include_next <a.h>"}};
+  CHECK(liveTargets(*assembled(files)) == Strings{"k/a.h", "lib/a.h", ""});
+}
+
+TEST_CASE("an imported file is inlined once") {
+  const AssemblyPtr assembly =
+      assembled({{"k/main.cl", "#include \"a.h\"\n#import \"a.h\"\n#include \"a.h\""}, {"k/a.h", "int a;"}},
+                {}, {.inlineIncludes = true});
+  CHECK(std::ranges::count(assembly->source.main->view(), ';') == 1);
+}
+
 TEST_CASE("every spelling of a path leads to one flat header") {
   const AssemblyPtr assembly = assembled(
       {{"k/main.cl", "#include \"../a b/c.h\"\n#include <a b/c.h>\n#include \"..\\a b\\c.h\" // d\n"},
