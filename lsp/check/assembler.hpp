@@ -7,7 +7,7 @@
 
 namespace oclsp {
 
-/// Assembles one unit for one device, and learns the device's macros where computed includes depend on them.
+/// Assembles one unit for one device, and learns the device's macros where its includes depend on them.
 class Assembler {
  public:
   Assembler(Builder builder, Unit unit) : builder_(std::move(builder)), unit_(std::move(unit)) {}

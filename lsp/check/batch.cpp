@@ -10,6 +10,7 @@
 #include "lsp/check/compile.hpp"
 #include "lsp/check/coverage.hpp"
 #include "lsp/check/link.hpp"
+#include "lsp/check/unchecked.hpp"
 
 namespace oclsp {
 namespace {
@@ -64,6 +65,9 @@ class Batch {
       loop_.run();
     }
     Report& report = result_.report;
+    for (auto& [path, warnings] : skipped_) {
+      if (!read_.contains(path)) std::ranges::move(warnings, std::back_inserter(report.diagnostics));
+    }
     report.complete = report.complete && std::ranges::none_of(report.diagnostics, preventsCheck);
     report.diagnostics = coverage_.merge(std::move(report.diagnostics));
     std::ranges::sort(report.kernels, {}, [](const KernelReport& kernel) {
@@ -107,8 +111,21 @@ class Batch {
                            });
   }
 
+  void noteWantedFiles(const Builder& builder, const Assembly& unit) {
+    for (const SourcePtr& file : unit.map.sources) {
+      const std::string& path = file->path();
+      if (!options_.wantedFiles.contains(path) || read_.contains(path)) continue;
+      std::vector<Diagnostic> warnings = skippedFile(builder, unit, path);
+      if (warnings.empty()) read_.insert(path);
+      std::ranges::move(warnings, std::back_inserter(skipped_[path]));
+    }
+  }
+
   void collect(const Builder& builder, Checked checked) {
-    for (const AssemblyPtr& unit : checked.units) coverage_.add(builder, *unit);
+    for (const AssemblyPtr& unit : checked.units) {
+      coverage_.add(builder, *unit);
+      noteWantedFiles(builder, *unit);
+    }
     checked.verdict.compiles.push_back(std::move(checked.verdict.link));
     for (Verdict& verdict : checked.verdict.compiles) {
       std::ranges::move(verdict.diagnostics, std::back_inserter(result_.report.diagnostics));
@@ -125,6 +142,9 @@ class Batch {
   std::map<DeviceAddress, std::deque<Builder>> waiting_;
   std::map<size_t, Ticket> running_;
   CoverageMap coverage_;
+  /// Of the wanted files, those that some unit has read, and the warnings from those units that have not.
+  std::set<std::string> read_;
+  std::map<std::string, std::vector<Diagnostic>> skipped_;
   BatchResult result_;
   size_t total_ = 0;
   size_t started_ = 0;

@@ -18,6 +18,8 @@ struct BatchOptions {
   unsigned jobs = 1;
   /// Called before the first build and after each program.
   std::function<void(size_t done, size_t total)> progress;
+  /// Each of these gets a warning if `#if` keeps it out of every program, on every device.
+  std::set<std::string> wantedFiles;
 };
 
 struct BatchResult {

@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
 #include "lsp/check/failures.hpp"
+#include "lsp/check/unchecked.hpp"
 #include "lsp/diagnostics/from_log.hpp"
 #include "lsp/insight/requirements.hpp"
 #include "lsp/source/abridge.hpp"
@@ -18,6 +19,8 @@ bool isErrorEntry(const LogEntry& entry) {
 }
 
 Task<Verdict> explained(Builder builder, AssemblyPtr unit, Verdict verdict) {
+  excuseDoubtfulErrors(verdict, *unit);
+  warnOfDoubts(verdict.diagnostics, *unit);
   if (!verdict.diagnostics.empty()) {
     const std::vector<DevicePtr> devices = co_await builder.allDevices();
     explainRequirements(verdict.diagnostics, *unit, *builder.device, devices);
@@ -81,7 +84,9 @@ Task<std::optional<Verdict>> compileFrontEnd(Builder builder, AssemblyPtr unit,
   if (quick && !quick->confine(verdict.diagnostics)) co_return std::nullopt;
   verdict = co_await explained(builder, unit, std::move(verdict));
   if (quick) quick->addUnaffected(verdict.diagnostics);
-  if (!builder.device->traits.warnsOnSuccess && !hasErrors(verdict.diagnostics)) verdict.diagnostics.clear();
+  if (!builder.device->traits.warnsOnSuccess && !hasErrors(verdict.diagnostics))
+    std::erase_if(verdict.diagnostics,
+                  [](const Diagnostic& each) { return each.kind == DiagnosticKind::Compile; });
   co_return verdict;
 }
 

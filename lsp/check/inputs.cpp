@@ -72,7 +72,7 @@ class Gatherer {
         files.insert(canonicalPath(path));
     }
     for (const std::string& path : files) {
-      if (addProblems(path)) add(project_.programsFor(path));
+      if (addProblems(path)) add(path, project_.programsFor(path));
     }
     if (usable && files.empty())
       inputs.errors.push_back(
@@ -101,7 +101,7 @@ class Gatherer {
     if (programs.empty())
       inputs.skipped.push_back(
           fmt::format("'{}' was not checked: it is no kernel file, and no kernel includes it", spelled));
-    add(programs);
+    add(path, programs);
   }
 
   CheckInputs inputs;
@@ -117,7 +117,8 @@ class Gatherer {
     return !hasErrors(problems);
   }
 
-  void add(const std::vector<ProgramPtr>& programs) {
+  void add(const std::string& path, const std::vector<ProgramPtr>& programs) {
+    if (!programs.empty()) inputs.files.insert(path);
     for (const ProgramPtr& program : programs) {
       std::vector<ProgramPtr>& known = byFirstUnit_[program->units.front().path];
       if (std::ranges::any_of(known, [&](const ProgramPtr& other) { return *other == *program; })) continue;
@@ -152,6 +153,7 @@ CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<st
   indexAround(loop, project, existing);
 
   Gatherer gatherer(project);
+  gatherer.inputs.skipped = project.indexWarnings();
   for (size_t index = 0; index < paths.size(); ++index) {
     if (stampOf(canonical[index]).kind == FileKind::Folder) {
       gatherer.addFolder(canonical[index], paths[index]);

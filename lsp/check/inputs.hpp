@@ -12,11 +12,13 @@ namespace oclsp {
 struct CheckInputs {
   /// Each once, however many of the files it covers.
   std::vector<ProgramPtr> programs;
+  /// The files that they were chosen for.
+  std::set<std::string> files;
   /// About the settings. A file whose settings have an error gets no program.
   std::vector<Diagnostic> problems;
   /// Paths that cannot be checked, as whole messages.
   std::vector<std::string> errors;
-  /// Named files that were left alone, and why.
+  /// What was left alone, and why: named files, and those past the limit of the index.
   std::vector<std::string> skipped;
 };
 

@@ -8,6 +8,7 @@
 #include "lsp/check/link_attempt.hpp"
 #include "lsp/check/siblings.hpp"
 #include "lsp/check/symbols.hpp"
+#include "lsp/check/unchecked.hpp"
 #include "lsp/diagnostics/from_log.hpp"
 #include "lsp/insight/limit_checks.hpp"
 #include "lsp/source/abridge.hpp"
@@ -91,6 +92,7 @@ LinkVerdict conclude(const Builder& builder, const std::vector<AssemblyPtr>& uni
   std::vector<Diagnostic>& diagnostics = verdict.link.diagnostics;
   std::ranges::move(placeEntries(attempt.entries, units, DiagnosticKind::Link),
                     std::back_inserter(diagnostics));
+  for (const AssemblyPtr& unit : units) excuseDoubtfulErrors(verdict.link, *unit);
   if (std::ranges::none_of(diagnostics, preventsCheck)) noteMystery(verdict.link, BuildKind::Link, units);
 
   addReportedUsage(verdict.link.log, attempt.kernels);

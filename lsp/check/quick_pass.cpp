@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "lsp/check/assembler.hpp"
 #include "lsp/check/rebase.hpp"
+#include "lsp/check/unchecked.hpp"
 #include "lsp/source/abridge.hpp"
 #include "lsp/source/include_graph.hpp"
 
@@ -84,7 +85,9 @@ const FunctionShape* bodyAround(const Assembly& unit, const Location& location) 
 std::optional<QuickPass> QuickPass::plan(const Assembly& before, const std::vector<Diagnostic>& known,
                                          const Assembly& after) {
   const std::optional<size_t> changed = onlyChangedFile(before, after);
-  if (!changed || isCxx(after) || std::ranges::count_if(known, isError) > mostErrors) return std::nullopt;
+  if (!changed || isCxx(after) || hasDoubts(before) || hasDoubts(after) ||
+      std::ranges::count_if(known, isError) > mostErrors)
+    return std::nullopt;
   const SourceFile& old = *before.map.sources[*changed];
   const SourceFile& now = *after.map.sources[*changed];
   const FunctionShape* edited = editedFunction(old, now);

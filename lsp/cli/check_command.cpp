@@ -79,9 +79,9 @@ int check(const CheckArguments& arguments) {
   std::ranges::for_each(inputs.errors, complain);
   std::ranges::for_each(inputs.skipped, complain);
 
-  BatchResult result = checkPrograms(
-      loop, project, inputs.programs,
-      {!arguments.noLink, arguments.resources, arguments.jobs.value_or(defaultJobs()), Progress()});
+  BatchResult result = checkPrograms(loop, project, inputs.programs,
+                                     {!arguments.noLink, arguments.resources,
+                                      arguments.jobs.value_or(defaultJobs()), Progress(), inputs.files});
   std::ranges::for_each(result.notices, complain);
   Report& report = result.report;
   // An option from the command line is no fault of the file that happened to be built with it.

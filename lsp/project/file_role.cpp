@@ -5,7 +5,9 @@
 
 #include "base/paths.hpp"
 #include "base/strings.hpp"
+#include "lsp/source/host_syntax.hpp"
 #include "lsp/source/lexer.hpp"
+#include "lsp/source/wrappers.hpp"
 
 namespace oclsp {
 namespace {
@@ -40,7 +42,7 @@ bool isKernelInDisguise(const SourceFile& file) {
   };
   return std::ranges::any_of(outline.functions, usesKeyword) &&
          std::ranges::none_of(outline.functions, isMain) &&
-         std::ranges::none_of(outline.directives, servesHost);
+         std::ranges::none_of(outline.directives, servesHost) && !unwrap(file.text()->view());
 }
 
 }  // namespace
@@ -49,6 +51,21 @@ bool definesKernel(const SourceFile& file) {
   return std::ranges::any_of(file.outline().functions, [](const FunctionShape& function) {
     return function.isKernel && function.body.size() > 0;
   });
+}
+
+bool speaksOpenCl(const SourceFile& file) {
+  Lexer lexer(file.code());
+  // A header that lets a host compile kernels defines these words itself.
+  for (Token token = lexer.next(), previous; token.kind != TokenKind::End; token = lexer.next()) {
+    if (isOneOf(token,
+                {"__kernel", "__global", "__local", "__constant", "get_global_id", "get_local_id", "OPENCL"}))
+      return !isOneOf(previous, {"define", "ifndef", "size_t"});
+    if (isOneOf(previous, {"kernel", "global", "local"}) &&
+        isOneOf(token, {"void", "const", "float", "int", "uint"}))
+      return true;
+    previous = token;
+  }
+  return false;
 }
 
 bool standsAlone(const SourceFile& file, std::string_view languageId) {

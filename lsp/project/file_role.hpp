@@ -9,6 +9,9 @@ namespace oclsp {
 
 bool definesKernel(const SourceFile& file);
 
+/// Whether it has a word that no header of the host's would have.
+bool speaksOpenCl(const SourceFile& file);
+
 /// Whether the file is to be built by itself if no program uses it. `languageId` is empty for a closed file.
 bool standsAlone(const SourceFile& file, std::string_view languageId);
 

@@ -36,6 +36,8 @@ FolderIndex FolderIndex::scan(const std::string& folder, bool recursive, const s
   FolderIndex index;
   size_t seen = 0;
   walkFiles(folder, recursive, [&](std::string path) {
+    index.overfull_ = ++seen > limits::workspaceFiles;
+    if (index.overfull_) return false;
     if (isSettingsFile(path)) index.settingsAndLinks_.push_back(path);
     if (hasOpenClExtension(path)) {
       // Its own path identifies a linked kernel, but an include spells the link's name.
@@ -45,7 +47,7 @@ FolderIndex FolderIndex::scan(const std::string& folder, bool recursive, const s
       index.pending_.insert(std::move(canonical));
     }
     if (mayBeSource(path)) index.named_[std::string(fileNameOf(path))].insert(path);
-    return ++seen < limits::workspaceFiles && !cancelled;
+    return !cancelled;
   });
   index.readPending(cancelled);
   return index;

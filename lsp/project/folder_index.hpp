@@ -28,6 +28,8 @@ class FolderIndex {
   std::vector<std::string> openClFiles() const;
   /// The settings files that the scan met, and the OpenCL files that it met through a symbolic link.
   const std::vector<std::string>& settingsAndLinks() const { return settingsAndLinks_; }
+  /// The scan stopped at the limit on files.
+  bool overfull() const { return overfull_; }
 
  private:
   using PathsByName = std::map<std::string, std::set<std::string>, std::less<>>;
@@ -37,6 +39,7 @@ class FolderIndex {
   void readPending(const std::atomic<bool>& cancelled);
 
   std::vector<std::string> settingsAndLinks_;
+  bool overfull_ = false;
   PathsByName named_;
   PathsByName mentioning_;
   std::map<std::string, std::vector<std::string>> mentions_;

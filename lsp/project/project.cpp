@@ -7,7 +7,11 @@
 #include <span>
 #include <tuple>
 
+#include <fmt/core.h>
+
+#include "base/limits.hpp"
 #include "base/paths.hpp"
+#include "lsp/project/borrowing.hpp"
 #include "lsp/project/file_role.hpp"
 #include "lsp/project/mentions.hpp"
 #include "lsp/project/workspace_index.hpp"
@@ -23,6 +27,8 @@ constexpr size_t usersTried = 24;
 constexpr size_t usersBuilt = 16;
 
 enum class Users { One, All };
+/// How a user has to reach a file: whatever `#if` may do, or only by an `#include` that it may skip.
+enum class Reach { Sure, Conditional };
 
 /// The macros of a device that has the newest language, and every feature that the unit's directives ask for.
 MacroValues mostCapableDevice(const Assembly& unit) {
@@ -137,16 +143,27 @@ struct Project::State final : SourceProvider {
     return oclsp::assemble(unit, *this, {.deviceMacros = &macros})->reads(path);
   }
 
+  /// Whether the unit includes `path`, if only in a branch that it may skip, and the file could not do
+  /// without it.
+  bool mayCover(const Unit& unit, const std::string& path) {
+    const AssemblyPtr includer = oclsp::assemble(unit, *this, {});
+    const SourceFile* file = includer->fileAt(path);
+    if (file == nullptr) return false;
+    if (!isKernelFile(path)) return speaksOpenCl(*file);
+    return borrowsFrom(*oclsp::assemble(configuration.programAlone(path)->units.front(), *this, {}),
+                       *includer);
+  }
+
   /// Those of the first candidates that really read `path`. One that the settings describe goes before one
   /// whose options are a guess.
   std::vector<ProgramPtr> programsReading(const std::string& path, const std::vector<std::string>& candidates,
-                                          Users users) {
-    std::vector<ProgramPtr> programs = firstReading(path, candidates, users, true);
-    return programs.empty() ? firstReading(path, candidates, users, false) : programs;
+                                          Users users, Reach reach = Reach::Sure) {
+    std::vector<ProgramPtr> programs = firstReading(path, candidates, users, reach, true);
+    return programs.empty() ? firstReading(path, candidates, users, reach, false) : programs;
   }
 
   std::vector<ProgramPtr> firstReading(const std::string& path, const std::vector<std::string>& candidates,
-                                       Users users, bool described) {
+                                       Users users, Reach reach, bool described) {
     std::vector<ProgramPtr> reading;
     size_t tried = 0;
     for (const std::string& user : candidates) {
@@ -157,17 +174,20 @@ struct Project::State final : SourceProvider {
       if (programs.empty()) continue;
       if (++tried > usersTried) break;
       // A further candidate may itself be only a part of an earlier one.
-      if (!described && isCoveredBy(reading, user)) continue;
-      std::ranges::copy_if(programs, std::back_inserter(reading),
-                           [&](const ProgramPtr& program) { return isCoveredBy({&program, 1}, path); });
+      if (!described && isCoveredBy(reading, user, reach)) continue;
+      std::ranges::copy_if(programs, std::back_inserter(reading), [&](const ProgramPtr& program) {
+        return isCoveredBy({&program, 1}, path, reach);
+      });
       if (reading.size() >= (users == Users::All ? usersBuilt : 1)) break;
     }
     return reading;
   }
 
-  bool isCoveredBy(std::span<const ProgramPtr> programs, const std::string& path) {
+  bool isCoveredBy(std::span<const ProgramPtr> programs, const std::string& path, Reach reach) {
     return std::ranges::any_of(programs, [&](const ProgramPtr& program) {
-      return std::ranges::any_of(program->units, [&](const Unit& unit) { return covers(unit, path); });
+      return std::ranges::any_of(program->units, [&](const Unit& unit) {
+        return reach == Reach::Sure ? covers(unit, path) : mayCover(unit, path);
+      });
     });
   }
 
@@ -193,6 +213,7 @@ struct Project::State final : SourceProvider {
     const bool isHostSource = extension == ".cpp" || extension == ".cc" || extension == ".cxx";
     if (file && !definesKernel(*file) && !isHostSource)
       programs = programsReading(path, unseenUsers(path), users);
+    if (programs.empty()) programs = programsReading(path, possibleUsers(path), users, Reach::Conditional);
     if (programs.empty()) programs = configuration.programsOf(path);
     if (programs.empty() &&
         (file ? oclsp::standsAlone(*file, isOpen(path) ? store.buffers().at(path).languageId : "")
@@ -247,6 +268,19 @@ bool Project::indexed() const {
 
 void Project::whenIndexed(std::function<void()> done) {
   state_->index.whenReady(std::move(done));
+}
+
+std::vector<std::string> Project::indexWarnings() const {
+  std::vector<std::string> warnings;
+  for (const std::string& folder : state_->index.overfullFolders()) {
+    warnings.push_back(
+        fmt::format("'{}' holds more than the limit of {} files, and the rest are not indexed. Headers among "
+                    "them, and the "
+                    "kernels that use a header, may not be found. Work in a smaller folder, or set "
+                    "\"includeDirs\" in oclsp.json",
+                    folder, limits::workspaceFiles));
+  }
+  return warnings;
 }
 
 void Project::setBuffer(const std::string& path, TextPtr text, const std::string& languageId) {

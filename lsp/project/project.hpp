@@ -26,6 +26,8 @@ class Project {
   bool indexed() const;
   /// Never calls back from within this call.
   void whenIndexed(std::function<void()> done);
+  /// A message for each folder that has too many files to be indexed in full.
+  std::vector<std::string> indexWarnings() const;
 
   /// Opens a buffer, or replaces its text. `languageId` is the editor's.
   void setBuffer(const std::string& path, TextPtr text, const std::string& languageId);

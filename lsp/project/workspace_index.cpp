@@ -91,6 +91,14 @@ void WorkspaceIndex::whenReady(std::function<void()> done) {
   notifyIfReady();
 }
 
+std::vector<std::string> WorkspaceIndex::overfullFolders() const {
+  std::vector<std::string> overfull;
+  for (const auto& [path, folder] : folders_) {
+    if (folder.index.overfull()) overfull.push_back(path);
+  }
+  return overfull;
+}
+
 void WorkspaceIndex::bufferChanged(const std::string& path) {
   cover(path);
   changedBuffers_.insert(path);

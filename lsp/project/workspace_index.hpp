@@ -33,6 +33,8 @@ class WorkspaceIndex {
 
   bool ready() const;
   void whenReady(std::function<void()> done);
+  /// Those whose last scan stopped at the limit on files.
+  std::vector<std::string> overfullFolders() const;
 
   void bufferChanged(const std::string& path);
   /// Returns whether files have come or gone.

@@ -51,6 +51,7 @@ class Branches {
   explicit Branches(bool live) : live_(live) {}
 
   bool live() const { return live_; }
+  size_t depth() const { return open_.size(); }
 
   template <typename Test>
   void follow(const Directive& directive, Test holds) {
@@ -103,7 +104,7 @@ class Walker {
       }
     }
     facts().awaitsIndex = search_.awaitsIndex();
-    if (computesIncludes_) facts().assumedMacros.assign(macros_.assumed().begin(), macros_.assumed().end());
+    if (macrosChooseFiles_) facts().assumedMacros.assign(macros_.assumed().begin(), macros_.assumed().end());
     return std::move(graph_);
   }
 
@@ -184,7 +185,7 @@ class Walker {
     const auto word = [&] { return Lexer(operand).next().spelling; };
     switch (directive.kind) {
       case Include:
-        return include(directive, reading, branches.live(), parent);
+        return include(directive, reading, branches, parent);
       case Define:
         if (branches.live()) macros_.define(operand);
         return;
@@ -248,7 +249,7 @@ class Walker {
 
   std::optional<HeaderName> computeName(std::string_view operand, bool live,
                                         const std::optional<Location>& at) {
-    computesIncludes_ = true;
+    macrosChooseFiles_ = true;
     const auto tokens = macros_.expand(operand, false);
     if (!tokens) {
       if (live)
@@ -263,7 +264,9 @@ class Walker {
     return headerNameAt(text);
   }
 
-  void include(const Directive& directive, size_t reading, bool live, std::optional<size_t> parent) {
+  void include(const Directive& directive, size_t reading, const Branches& branches,
+               std::optional<size_t> parent) {
+    const bool live = branches.live();
     const SourcePtr file = graph_.readings[reading].file;
     const std::string_view operand = file->code(directive.operand);
     std::optional<HeaderName> header = headerNameAt(operand);
@@ -280,6 +283,7 @@ class Walker {
     step.inclusion = inclusionNamed(Lexer(file->code(), directive.span.begin + 1).next().spelling)
                          .value_or(Inclusion::Plain);
     const IncludeSearch::Found found = step.dropped ? IncludeSearch::Found{} : find(*header, step.inclusion);
+    if (found.file && branches.depth() > (file->outline().guard.empty() ? 0U : 1U)) macrosChooseFiles_ = true;
     if (found.file && step.inclusion == Inclusion::Import) graph_.imported.insert(found.file.get());
     facts().includes.push_back(
         {at, header->name, found.file ? found.file->path() : "", "", found.problem, live, parent});
@@ -326,7 +330,7 @@ class Walker {
   /// The paths of the files that are being read, outermost first.
   std::vector<std::string> open_;
   size_t bytes_ = 0;
-  bool computesIncludes_ = false;
+  bool macrosChooseFiles_ = false;
 };
 
 }  // namespace

@@ -1,89 +1,21 @@
 #include "lsp/source/wrappers.hpp"
 
 #include <algorithm>
-#include <initializer_list>
 #include <set>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include "base/paths.hpp"
 #include "base/strings.hpp"
-#include "lsp/source/condition.hpp"
-#include "lsp/source/lexer.hpp"
+#include "lsp/source/host_syntax.hpp"
+#include "lsp/source/joined_strings.hpp"
+#include "lsp/source/stringify.hpp"
 
 namespace oclsp {
 namespace {
 
-bool isOneOf(const Token& token, std::initializer_list<std::string_view> spellings) {
-  return std::ranges::count(spellings, token.spelling) > 0;
-}
-
-bool opensDirective(const Token& token) {
-  return token.startsLine && token.is("#");
-}
-
-/// The tokens after the `#` in `token`, which is left on what follows them.
-std::vector<Token> readDirective(Lexer& lexer, Token& token) {
-  std::vector<Token> words;
-  for (token = lexer.next(); !token.startsLine; token = lexer.next()) words.push_back(token);
-  return words;
-}
-
-/// Collects the parts of a file that reach the driver, and follows the host's conditionals around them. A
-/// condition that is not constant is taken to hold, so that only one of several alternatives is kept.
-class KeptParts {
- public:
-  void follow(std::span<const Token> directive) {
-    if (directive.empty()) return;
-    const Token& name = directive.front();
-    if (isOneOf(name, {"if", "ifdef", "ifndef"})) {
-      groups_.push_back({spans_.size(), skipping()});
-    } else if (groups_.empty() || !isOneOf(name, {"elif", "else", "endif"})) {
-      return;
-    }
-    if (name.is("endif")) return groups_.pop_back();
-    const std::span<const Token> condition = directive.subspan(1);
-    const bool isConstant = !condition.empty() && std::ranges::all_of(condition, [](const Token& token) {
-      return token.kind != TokenKind::Identifier || token.is("false");
-    });
-    Group& group = groups_.back();
-    group.skips =
-        group.decided || spans_.size() > group.keptBefore || (isConstant && !evaluateCondition(condition));
-    group.decided = group.decided || (isConstant && !group.skips);
-  }
-
-  bool inConditional() const { return !groups_.empty(); }
-  bool skipping() const { return !groups_.empty() && groups_.back().skips; }
-
-  void keep(Span span) {
-    if (!skipping()) spans_.push_back(span);
-  }
-
-  std::string blankTheRest(std::string text) const {
-    const auto blank = [&text](size_t begin, size_t end) {
-      std::replace_if(&text[begin], &text[end], [](char c) { return !isSpace(c); }, ' ');
-    };
-    size_t outside = 0;
-    for (const Span span : spans_) blank(std::exchange(outside, span.end), span.begin);
-    blank(outside, text.size());
-    return text;
-  }
-
- private:
-  struct Group {
-    size_t keptBefore = 0;
-    /// No later branch counts.
-    bool decided = false;
-    bool skips = false;
-  };
-
-  std::vector<Span> spans_;
-  std::vector<Group> groups_;
-};
-
-bool opensRawString(const Token& token, std::string_view text) {
-  return isOneOf(token, {"R", "u8R"}) && text.substr(token.span.end).starts_with('"');
+Lexer lexerFor(std::string_view text) {
+  return Lexer(text, text.starts_with("\uFEFF") ? 3 : 0);
 }
 
 /// The host's compiler pastes another wrapped kernel in, which comes to the same as including it.
@@ -98,121 +30,6 @@ bool beginsByEndingBranch(std::string_view code) {
   return lexer.next().is("#") && isOneOf(lexer.next(), {"endif", "else", "elif"});
 }
 
-std::optional<std::string> unwrapRawStrings(std::string_view text) {
-  bool wrapped = false;
-  KeptParts parts;
-  Lexer lexer(text);
-  for (Token token = lexer.next(); token.kind != TokenKind::End;) {
-    if (opensDirective(token)) {
-      const size_t begin = token.span.begin;
-      const std::vector<Token> directive = readDirective(lexer, token);
-      parts.follow(directive);
-      if (includesKernel(directive)) parts.keep({begin, directive.back().span.end});
-      continue;
-    }
-    // A string that follows a parameter list belongs to a function of the kernel's.
-    if (!wrapped && !parts.skipping() && token.is(")")) return std::nullopt;
-    const size_t quote = token.span.end;
-    const size_t open = opensRawString(token, text) ? text.find('(', quote) : std::string_view::npos;
-    if (open != std::string_view::npos) {
-      // A file that hides its delimiters from the driver is OpenCL as it stands.
-      if (!wrapped && parts.inConditional() && beginsByEndingBranch(text.substr(open + 1)))
-        return std::nullopt;
-      wrapped = wrapped || !parts.skipping();
-      const std::string closer = ")" + std::string(text.substr(quote + 1, open - quote - 1)) + '"';
-      const size_t close = std::min(text.find(closer, open), text.size());
-      // The quote of a string that is never closed stays, for the compiler to report.
-      parts.keep({close == text.size() ? quote : open + 1, close});
-      lexer = Lexer(text, close + closer.size());
-    }
-    token = lexer.next();
-  }
-  return wrapped ? std::optional(parts.blankTheRest(std::string(text))) : std::nullopt;
-}
-
-/// Whether it defines a macro that gives nothing but a string of its argument.
-bool definesStringifier(std::span<const Token> directive) {
-  if (directive.empty() || !directive.front().is("define")) return false;
-  const auto parametersEnd = std::ranges::find(directive, ")", &Token::spelling);
-  std::vector<Token> body(parametersEnd, directive.end());
-  std::erase_if(body, [](const Token& token) { return token.kind == TokenKind::String; });
-  return body.size() == 3 && body[1].is("#");
-}
-
-/// Whether these tokens begin to declare a string of the host's. A kernel's has an address space.
-bool declaresString(std::span<const Token> statement) {
-  const auto has = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(statement, [&](const Token& token) { return isOneOf(token, words); });
-  };
-  return has({"char", "string", "string_view"}) && !has({"constant", "__constant", "global", "__global"});
-}
-
-/// A call of a macro that may wrap the file.
-struct FirstCall {
-  std::string_view macro;
-  bool initialisesString = false;
-  /// The macro is known to make a string, not merely likely to.
-  bool isCertain = false;
-};
-
-/// For a macro whose definition is unknown. One that a header of the kernel's defines is likely to make code.
-bool mayMakeString(std::string_view macro, std::string_view before) {
-  const std::string name = lowercase(macro);
-  return contains(name, "string") || name.ends_with("str") ||
-         (!contains(before, "#include \"") && !contains(before, "#define"));
-}
-
-/// Whether the macro's argument reaches a body or a semicolon, as a whole program does.
-bool holdsProgram(Lexer lexer, bool takesCommas) {
-  int depth = 1;
-  bool startsArgument = true;
-  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
-    if (token.is(";") || (token.is("{") && !startsArgument)) return true;
-    depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
-    startsArgument = depth == 1 && token.is(",");
-    if (depth == 0 || (startsArgument && !takesCommas)) return false;
-  }
-  return false;
-}
-
-/// Whether the bracket that follows is where a macro's arguments begin, not a constructor's or a function's.
-bool endsInMacroName(std::span<const Token> statement) {
-  if (statement.empty() || statement.back().kind != TokenKind::Identifier || statement.back().is("string"))
-    return false;
-  return statement.size() == 1 || isOneOf(statement[statement.size() - 2], {"=", "(", "{"});
-}
-
-/// What comes first is `NAME(`, alone or as the initialiser of a variable.
-std::optional<FirstCall> findFirstCall(std::string_view text) {
-  constexpr size_t longestDeclaration = 64;
-  std::set<std::string_view> stringifiers;
-  std::vector<Token> statement;
-  Lexer lexer(text);
-  Token token = lexer.next();
-  while (!token.is("(") || !endsInMacroName(statement)) {
-    if (opensDirective(token)) {
-      const std::vector<Token> directive = readDirective(lexer, token);
-      if (definesStringifier(directive)) stringifiers.insert(directive[1].spelling);
-      continue;
-    }
-    statement.push_back(token);
-    if (isOneOf(token, {"{", ";"}) && isOneOf(statement.front(), {"namespace", "using"})) {
-      statement.clear();
-    } else if (token.kind == TokenKind::End || statement.size() > longestDeclaration ||
-               isOneOf(token, {";", ")"}) || (isOneOf(token, {"(", "{"}) && !declaresString(statement))) {
-      return std::nullopt;
-    }
-    token = lexer.next();
-  }
-  FirstCall call{statement.back().spelling, declaresString(statement)};
-  call.isCertain = call.initialisesString || stringifiers.contains(call.macro) ||
-                   contains(lowercase(call.macro), "stringi");
-  if (!holdsProgram(lexer, call.isCertain)) return std::nullopt;
-  if (!call.isCertain && !mayMakeString(call.macro, text.substr(0, statement.back().span.begin)))
-    return std::nullopt;
-  return call;
-}
-
 /// How many more closing brackets there are than opening ones, as happens during an edit.
 int strayBracketsIn(std::string_view text) {
   int surplus = 0;
@@ -222,58 +39,296 @@ int strayBracketsIn(std::string_view text) {
   return surplus;
 }
 
-/// Reads to the bracket that ends a call. If an edit has left one open, the last of the file does.
-std::optional<size_t> findEndOfCall(Lexer& lexer, int& strayBrackets, std::string& code) {
-  std::optional<size_t> last;
-  int depth = 1;
-  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
-    // A written "\n" becomes a line break in the string, which is how such files hold directives.
-    if (code.compare(token.span.begin, 2, "\\n") == 0) code.replace(token.span.begin, 2, " \n");
-    if (token.is("(")) ++depth;
-    if (!token.is(")")) continue;
-    last = token.span.begin;
-    if (depth > 1) {
-      --depth;
-    } else if (strayBrackets-- <= 0) {
-      break;
-    }
-  }
-  return last;
-}
+enum class Opening { None, RawString, Literal };
 
-std::optional<std::string> unwrapStringified(std::string_view text) {
-  const std::optional<FirstCall> call = findFirstCall(text);
-  if (!call) return std::nullopt;
-  std::string code(text);
-  int strayBrackets = strayBracketsIn(text);
-  bool wrapped = false;
-  KeptParts parts;
-  Lexer lexer(text);
+/// Whether the file has a string of the host's before anything that only a kernel could have.
+Opening findOpening(std::string_view text) {
+  Opening opening = Opening::None;
+  HostConditionals conditionals;
+  std::vector<Token> before;
+  bool inHostFunction = false;
+  Lexer lexer = lexerFor(text);
   for (Token token = lexer.next(); token.kind != TokenKind::End;) {
     if (opensDirective(token)) {
-      parts.follow(readDirective(lexer, token));
+      conditionals.follow(readDirective(lexer, token));
       continue;
     }
-    if (token.is(call->macro) && Lexer(lexer).next().is("(") && (call->isCertain || !wrapped)) {
-      const size_t begin = lexer.next().span.end;
-      const std::optional<size_t> end = findEndOfCall(lexer, strayBrackets, code);
-      if (!end) return std::nullopt;
-      parts.keep({begin, *end});
-      wrapped = true;
-    } else if (wrapped && token.kind == TokenKind::Identifier && !call->initialisesString) {
-      // More code follows, so the macro was one that makes code.
-      return std::nullopt;
+    if (const std::optional<RawString> raw = rawStringAt(token, text)) {
+      // A file that hides its delimiters from the driver is OpenCL as it stands.
+      if (conditionals.inConditional() && beginsByEndingBranch(text.substr(raw->contents.begin)))
+        return Opening::None;
+      if (!conditionals.skipping()) return Opening::RawString;
+      lexer = Lexer(text, raw->end);
+    } else if (!conditionals.skipping()) {
+      if (isOneOf(token, {"__kernel", "__constant", "constant", "__global", "global"})) break;
+      // A string that follows a parameter list belongs to a function of the kernel's, unless that returns it.
+      if (token.is(")") && !inHostFunction && !declaresString(before)) break;
+      inHostFunction = inHostFunction || token.is(")");
+      if (token.kind == TokenKind::String && !inHostFunction && isClosedLiteral(token.spelling) &&
+          (before.empty() || (isOneOf(before.back(), {"=", "(", "{"}) && declaresString(before))))
+        opening = Opening::Literal;
+      if (token.is(";")) {
+        if (std::exchange(inHostFunction, false)) break;
+        before = {token};
+      } else if (before.size() < longestDeclaration) {
+        before.push_back(token);
+      }
     }
     token = lexer.next();
   }
-  return parts.blankTheRest(std::move(code));
+  return opening;
+}
+
+/// A token of the host's, or a whole string. Then the span is that of what the driver gets.
+struct Item : Token {
+  enum class Role { Other, Literal, Verbatim, Include } role = Role::Other;
+
+  bool isString() const { return role != Role::Other; }
+  bool isValue() const {
+    return !isString() && kind != TokenKind::Punctuation && !isOneOf(*this, {"std", "string", "string_view"});
+  }
+  /// As opposed to a name or an option.
+  bool isCode() const {
+    if (role != Role::Literal) return isString();
+    return spelling.find_first_of(";{}#") != std::string_view::npos || contains(spelling, "\\n");
+  }
+};
+
+struct Wrapping {
+  std::string code;
+  std::vector<Doubt> doubts;
+};
+
+/// Reads a wrapped file one expression at a time, and joins those strings that hold code.
+class WrapperReader {
+ public:
+  WrapperReader(std::string_view text, std::optional<FirstCall> call)
+      : text_(text),
+        bytes_(text),
+        call_(call),
+        lexer_(lexerFor(text)),
+        strayBrackets_(strayBracketsIn(text)) {}
+
+  /// Empty if the file turns out to be no wrapper. `opening` is None for one that begins with a macro.
+  std::optional<Wrapping> read(Opening opening) && {
+    for (Token token = lexer_.next(); token.kind != TokenKind::End;) {
+      if (opensDirective(token)) {
+        const size_t begin = token.span.begin;
+        followDirective(begin, readDirective(lexer_, token));
+        continue;
+      }
+      const std::optional<Item> item = readItem(token);
+      if (!item) return std::nullopt;
+      take(*item, token.span);
+      token = lexer_.next();
+    }
+    endExpression({});
+    if (opening == Opening::Literal && !literalsHoldProgram()) return std::nullopt;
+    std::ranges::stable_sort(doubts_, {}, &Doubt::span);
+    return Wrapping{joined_.laidOver(text_), std::move(doubts_)};
+  }
+
+ private:
+  using Role = Item::Role;
+
+  /// A kernel may include a file that is one string, and a host program may begin with its kernel's.
+  bool literalsHoldProgram() const {
+    const std::string_view code = joined_.text();
+    return (bare_ || !metFunction_) && ((contains(code, "(") && contains(code, "{")) ||
+                                        contains(code, "#define") || contains(code, "typedef"));
+  }
+
+  void followDirective(size_t begin, std::span<const Token> directive) {
+    conditionals_.follow(directive);
+    doubtedBranch_ = doubtedBranch_ && conditionals_.skipping();
+    if (directive.size() < 2 || conditionals_.skipping()) return;
+    const Span line{begin, directive.back().span.end};
+    if (directive[0].is("define"))
+      (definesStringifier(directive) ? stringifiers_ : hostMacros_).insert(directive[1].spelling);
+    if (includesKernel(directive)) {
+      take({{TokenKind::String, line}, Role::Include}, line);
+    } else if (directive[0].is("include") && !items_.empty() && items_.back().isString()) {
+      items_.push_back({{TokenKind::Identifier, line, "", true, true}});
+    }
+  }
+
+  std::optional<Item> readItem(const Token& token) {
+    if (const std::optional<RawString> raw = rawStringAt(token, text_)) {
+      lexer_ = Lexer(text_, raw->end);
+      return Item{{TokenKind::String, raw->contents}, Role::Verbatim};
+    }
+    if (token.kind == TokenKind::String) return Item{token, Role::Literal};
+    if (token.kind != TokenKind::Identifier) return Item{token};
+    if (callsStringifier(token)) return readCall(token);
+    // More code follows, so the macro was one that makes code.
+    const bool mayMakeCode = call_ && !call_->initialisesString && !(call_->isCertain && call_->standsAlone);
+    return mayMakeCode && metCall_ ? std::nullopt : std::optional(Item{token});
+  }
+
+  bool callsStringifier(const Token& name) const {
+    Lexer ahead = lexer_;
+    if (!ahead.next().is("(")) return false;
+    if (call_ && !call_->isCertain) return name.is(call_->macro) && !metCall_;
+    const bool known = (call_ && name.is(call_->macro)) || stringifiers_.contains(name.spelling) ||
+                       namesStringifier(name.spelling);
+    if (!known) return !items_.empty() && items_.back().isString() && holdsProgram(ahead, true);
+    // A lone word is a value of the host's, such as a size.
+    return ahead.next().is(")") || !ahead.next().is(")");
+  }
+
+  /// Reads to the bracket that ends a call. If an edit has left one open, the last of the file does.
+  std::optional<Item> readCall(const Token& name) {
+    metCall_ = true;
+    const size_t bracketEnd = lexer_.next().span.end;
+    const size_t begin = skipLeadingArguments(lexer_).value_or(bracketEnd);
+    std::optional<size_t> end;
+    int depth = 1;
+    // A macro that hands its argument on to another lets the host expand its own macros in it.
+    bool expands = hostMacros_.contains(name.spelling) && !conditionals_.skipping();
+    for (Token token = lexer_.next(); token.kind != TokenKind::End; token = lexer_.next()) {
+      // A written "\n" becomes a line break in the string, which is how such files hold directives.
+      if (bytes_.compare(token.span.begin, 2, "\\n") == 0) bytes_.replace(token.span.begin, 2, " \n");
+      if (expands && hostMacros_.contains(token.spelling)) {
+        doubts_.push_back({Doubt::Kind::HostMacro, token.span});
+        expands = false;
+      }
+      if (token.is("(")) ++depth;
+      if (!token.is(")")) continue;
+      end = token.span.begin;
+      if (depth > 1) {
+        --depth;
+      } else if (strayBrackets_-- <= 0) {
+        break;
+      }
+    }
+    if (!end) return std::nullopt;
+    return Item{{TokenKind::String, {begin, *end}}, Role::Verbatim};
+  }
+
+  /// `opener` is the item's first token.
+  void take(const Item& item, Span opener) {
+    if (conditionals_.skipping()) {
+      if (item.isCode() && conditionals_.skippingAlternative() && !std::exchange(doubtedBranch_, true))
+        doubts_.push_back({Doubt::Kind::OtherBranch, opener});
+    } else if (isOneOf(item, {";", ",", "=", "+=", "{", "}", "return"})) {
+      endExpression(item);
+    } else {
+      if (item.isCode()) conditionals_.noteString();
+      items_.push_back(item);
+    }
+  }
+
+  void endExpression(const Token& closer) {
+    const bool opensBody = closer.is("{") && !items_.empty() && items_.back().is(")");
+    // In a function, a literal that is not stored is more likely a message.
+    const bool literalsCount = bodyDepth_ == 0 || isOneOf(opener_, {"=", "+=", "return"});
+    const auto holdsCode = [&](const Item& item) {
+      return item.isCode() && (literalsCount || item.role != Role::Literal);
+    };
+    if (std::ranges::any_of(items_, holdsCode)) {
+      joinExpression();
+    } else if (!joined_.text().empty() && mayBelongToProgram(opensBody)) {
+      doubtAt(
+          std::ranges::find_if(items_, [](const Item& item) { return item.isValue() || item.isString(); }));
+    }
+    metFunction_ = metFunction_ || opensBody;
+    if (closer.is("{") && (opensBody || bodyDepth_ > 0)) ++bodyDepth_;
+    if (closer.is("}") && bodyDepth_ > 0) --bodyDepth_;
+    opener_ = closer;
+    items_.clear();
+  }
+
+  /// For an expression with no code in strings.
+  bool mayBelongToProgram(bool opensBody) const {
+    const std::vector<Token> tokens(items_.begin(), items_.end());
+    if (bare_ || opener_.is("+=") ||
+        hasOneOf(tokens, {"typedef", "__kernel", "constant", "__constant", "global", "__global"}))
+      return true;
+    return opensBody && bodyDepth_ == 0 && !declaresString(tokens) && !hasOneOf(tokens, {"::", "main"});
+  }
+
+  void joinExpression() {
+    const auto first = std::ranges::find_if(items_, &Item::isString);
+    if (joined_.text().empty()) {
+      bare_ =
+          opener_.kind == TokenKind::End && first == items_.begin() && (!call_ || !call_->initialisesString);
+    } else if (!opener_.is("+=")) {
+      joined_.endLine();
+      if (!opener_.is(",")) doubts_.push_back({Doubt::Kind::SeparateString, first->span});
+    }
+    const std::span<const Item> before(items_.begin(), first);
+    if (std::ranges::count(before, "+", &Item::spelling) > 0 ||
+        (!before.empty() && before.back().isValue() && !before.back().is("u8"))) {
+      if (const auto value = std::ranges::find_if(items_, &Item::isValue); value < first) doubtAt(value);
+    }
+    for (auto item = first; item != items_.end(); ++item) {
+      if (item->isString()) {
+        join(*item);
+      } else if (item->isValue() && !item[-1].is(".") && !isOneOf(*item, {"s", "sv", "u8"})) {
+        doubtAt(item);
+      }
+    }
+  }
+
+  void join(const Item& item) {
+    const std::string_view bytes = std::string_view(bytes_).substr(item.span.begin, item.span.size());
+    if (item.role == Role::Include) joined_.endLine();
+    item.role == Role::Literal ? joined_.addLiteral(bytes, item.span.begin)
+                               : joined_.add(bytes, item.span.begin);
+    if (item.role == Role::Include || (item.role == Role::Literal && !isClosedLiteral(bytes)))
+      joined_.endLine();
+    doubtedSinceString_ = false;
+  }
+
+  /// One is enough for all that lies between two strings.
+  void doubtAt(std::vector<Item>::const_iterator item) {
+    if (item == items_.end() || std::exchange(doubtedSinceString_, true)) return;
+    doubts_.push_back(
+        {joined_.text().empty() ? Doubt::Kind::BeforeStrings : Doubt::Kind::OutsideStrings, item->span});
+  }
+
+  std::string_view text_;
+  /// The text, with the line breaks that are written out in a macro's argument.
+  std::string bytes_;
+  std::optional<FirstCall> call_;
+  Lexer lexer_;
+  int strayBrackets_;
+  HostConditionals conditionals_;
+  std::set<std::string_view> stringifiers_;
+  std::set<std::string_view> hostMacros_;
+
+  /// The expression that is being read, and the token before it.
+  std::vector<Item> items_;
+  Token opener_;
+  /// Of the braces of a function that is in no string.
+  size_t bodyDepth_ = 0;
+  /// The file begins with its string, so it is pasted into an expression and can hold nothing else.
+  bool bare_ = false;
+  bool metCall_ = false;
+  bool metFunction_ = false;
+  bool doubtedSinceString_ = false;
+  bool doubtedBranch_ = false;
+
+  JoinedStrings joined_;
+  std::vector<Doubt> doubts_;
+};
+
+std::optional<Wrapping> readWrapping(std::string_view text) {
+  const std::optional<FirstCall> call = findFirstCall(text, lexerFor(text));
+  const Opening opening = call ? Opening::None : findOpening(text);
+  if (!call && opening == Opening::None) return std::nullopt;
+  return WrapperReader(text, call).read(opening);
 }
 
 }  // namespace
 
 std::optional<std::string> unwrap(std::string_view text) {
-  if (auto code = unwrapRawStrings(text)) return code;
-  return unwrapStringified(text);
+  std::optional<Wrapping> wrapping = readWrapping(text);
+  return wrapping ? std::optional(std::move(wrapping->code)) : std::nullopt;
+}
+
+std::vector<Doubt> doubtsAbout(std::string_view text) {
+  return readWrapping(text).value_or(Wrapping{}).doubts;
 }
 
 }  // namespace oclsp

@@ -322,6 +322,37 @@ def test_a_part_that_only_some_devices_read_is_checked_through_its_user(edit, na
         """).expect_marked()
 
 
+HALVES = """
+    //@ main.cl
+    typedef float number;
+    #ifdef cl_khr_fp16
+    #include "%s"
+    #endif
+    kernel void run() {}
+    //@ %s
+    %s void widen(global number *v) { v[get_global_id(0)] = @{gain@}; }
+    """
+SOME_DEVICES = [HALVES % (name, name, kind) for name, kind in [("h.cl", "kernel"), ("h.cl", ""), ("h.h", "")]]
+
+
+@pytest.mark.parametrize("source", SOME_DEVICES, ids=["kernel", "function", "header"])
+def test_check_says_when_the_device_skips_a_file(oclsp, workspace, source):
+    """Intel's runtime has cl_khr_fp16, and PoCL 3.1 has not."""
+    name = list(workspace.write(source))[-1]
+
+    def found(*drivers):
+        outcome = oclsp("check", "--device", "all", "--format", "json", name, drivers=drivers)
+        return [(d["file"], d["severity"], d["message"][:17]) for d in outcome.json()["diagnostics"]]
+
+    assert found("intel") == found("intel", "pocl") == [(name, "error", "use of undeclared")]
+    assert found("pocl") == [(name, "warning", "not checked: an #")]
+
+
+def test_a_skipped_kernel_file_that_needs_no_includer_is_checked_by_itself(oclsp, workspace):
+    workspace.write(SOME_DEVICES[0].replace("global number", "global float"))
+    assert places(oclsp("check", "--format", "json", drivers="pocl")) == [("h.cl", 1)]
+
+
 def test_linked_files_and_folders_belong_to_the_workspace(edit, oclsp, workspace):
     editor = edit("""
         //@ ../outside/one.cl

@@ -98,3 +98,15 @@ def test_settings_past_a_limit(oclsp, workspace, content, words):
     workspace.write_file("oclsp.json", content)
     outcome = oclsp("check")
     assert outcome.status == 2 and words in outcome.stdout + outcome.stderr
+
+
+@pytest.mark.full
+def test_a_workspace_with_too_many_files(oclsp, workspace):
+    workspace.write(RUN)
+    for folder in map(workspace.path, map(str, range(500))):
+        folder.mkdir()
+        (folder / "0.o").touch()
+        for number in range(1, 1000):
+            os.link(folder / "0.o", folder / f"{number}.o")
+    outcome = oclsp("check", "main.cl")
+    assert (outcome.status, outcome.stderr.count("the limit of 500000 files")) == (0, 1)

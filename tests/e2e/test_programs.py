@@ -158,12 +158,53 @@ WRAPPED = {
     "stringify": "STRINGIFY(\nkernel void run(global int *v) { int a, b; v[0] = @{gain@}; }\n)\n",
     "stringify-declared": f"#define TEXT(...) #__VA_ARGS__\nstatic const char *source = TEXT(\n{BROKEN});\n",
     "both-ways": f'#ifndef __OPENCL_VERSION__\nR"(\n#endif\n{BROKEN}\n#ifdef HOST\n)"\n#endif\n',
+    "literals": '"#define TWICE"  "(x) "\n"(2 * x) // \\"\\n"\n"kernel void run(global in" "t *v) {"\n'
+                '"\\tv[0] = TWICE(1) + @{gain@};\\n"\n"}"\n',
+    "literals-declared": 'const char *name = "run";\nconst char *source = "#define ONE 1\\n\\\n'
+                         'kernel void run(global int *v) { printf(\\"a\\\\n\\"); v[ONE] = @{gain@}; }";\n',
+    "raw-and-literals": 'R"(#define ONE )" "1\\n"\n"typedef int word;"\nR"(kernel void run(global word *v) {)"\n'
+                        '"v[ONE] = @{gain@}; }"\n',
+    "returned": f'std::string source() {{\n  return R"({BROKEN})";\n}}\n',
+    "named": f'#include "embed.h"\nOCL_SRC(one, int one(void) {{ return 1; }})\nOCL_SRC(run,\n{BROKEN})\n',
+    "named-and-defined": f"#define EMBED(name, ...) const char *name = #__VA_ARGS__;\nEMBED(run, {BROKEN})\n",
     "no-wrapper": f"#define MAKE(body) void f(void) body\nMAKE({{ int a; }})\n{BROKEN}",
 }
 
 
 def test_wrapped_kernels_are_unwrapped(expect):
     expect("".join(f"//@ {name}.opencl\n{source}\n" for name, source in WRAPPED.items()))
+
+
+@pytest.mark.parametrize("status, source", [
+    (0, 'R"(kernel void a() {})"\n@{kernel@} void b() { printf("%d;", gain); }'),
+    (0, 'const char *source = R"(kernel void a() {})";\n@{float@} half_of(float x) { return gain; }'),
+    (0, '#ifdef FAST\nR"(kernel void a() {})"\n#else\n@{R@}"(kernel void a() { gain; })"\n#endif'),
+    (2, 'auto source = R"(kernel void a() { int v[)" + std::@{to_string@}(n) + R"(]; })";'),
+    (2, 'std::string source = @{types@} + R"(kernel void a(global real *v) {})";'),
+    (2, 'const char *a = R"(kernel void k() {})";\nconst char *b = R"(@{kernel void k() {}@})";'),
+], ids=["after", "after-a-variable", "branch", "value", "prefix", "two-programs"])
+def test_what_only_the_host_knows_is_not_checked(oclsp, workspace, status, source):
+    workspace.write(source)
+    outcome = oclsp("check", "--format", "json")
+    [found] = expect_marked(outcome, workspace, "error" if status else "warning")
+    assert found["message"].startswith("not checked: ")
+    assert (outcome.status, len(outcome.json()["diagnostics"])) == (status, 1)
+
+
+def test_the_host_may_add_a_function_that_the_link_lacks(oclsp, workspace):
+    workspace.write('R"(int one(void);)" ONE R"(kernel void a(global int *v) { v[0] = one(); })"')
+    outcome = oclsp("check", "--format", "json")
+    [error] = findings(outcome)
+    assert outcome.status == 2 and error["message"].startswith("not checked: ") and "one" in error["message"]
+
+
+@pytest.mark.parametrize("name", ["intel", "rusticl"], ids=["intel", "rusticl-drops-warnings"])
+def test_an_error_before_what_only_the_host_knows_still_counts(edit, name):
+    editor = edit('R"(kernel void a(global int *v) { v[0] = @{gain@}; })" MORE', drivers=name)
+    editor.expect_marked()
+    editor.replace("main.cl", "gain", "1")
+    [warning] = editor.diagnostics()
+    assert editor.text_in("main.cl", warning["range"]) == "MORE" and not editor.errors()
 
 
 def test_a_raw_string_that_is_never_closed_is_an_error(oclsp, workspace):

@@ -149,6 +149,30 @@ TEST_CASE("a string's initialiser is a wrapper, and a macro among other code is 
   }
 }
 
+TEST_CASE("a kernel's own strings, and macros that make code of a name and a body, are no wrappers") {
+  for (const char* plain :
+       {"\"a string that a kernel includes;\"", "const char *f = \"#define ({\";\nkernel void k() {}",
+        "constant char *s = R\"(a)\";", "MAP(twice, if (a) { b = 2 * a; } else if (c) { b = 0; })",
+        "#include \"types.h\"\nFOR_TYPE(float, kernel void k() {})"}) {
+    INFO(plain);
+    CHECK_FALSE(unwrap(plain));
+  }
+}
+
+TEST_CASE("a host's own declarations beside its strings raise no doubt") {
+  for (const char* wrapped :
+       {"namespace n {\nconst std::string s = std::string(R\"(int a;)\") + \"int b;\"s;\nint size = "
+        "s.size();\n}",
+        "#if 0\nR\"(int a;)\"\n#else\nR\"(int b;)\"\n#endif", "Kernel k(\"name\", R\"(int a;)\", 3);"}) {
+    INFO(wrapped);
+    CHECK(unwrap(wrapped));
+    CHECK(doubtsAbout(wrapped).empty());
+  }
+  CHECK(
+      doubtsAbout("#define N 4\n#define S(x) #x\n#define XS(x) S(x)\nchar *s = XS(int a[N];);").at(0).kind ==
+      Doubt::Kind::HostMacro);
+}
+
 TEST_CASE("macros expand as in C") {
   CHECK(expanded({"A B", "B A 1"}, "A") == "A 1");
   CHECK(expanded({"F(x) [x]", "G F"}, "G(1) F F((a,b))") == "[ 1 ] F [ ( a , b ) ]");

@@ -1,0 +1,26 @@
+// Says where the user's text did not reach the compiler, so that it neither looks clean nor causes false
+// errors.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lsp/check/builder.hpp"
+
+namespace oclsp {
+
+/// Whether the unit has a wrapped file of which only the host knows the whole text.
+bool hasDoubts(const Assembly& unit);
+
+/// Replaces the errors that may come from what oclsp could not read in the unit's wrapped files with one that
+/// says "not checked".
+void excuseDoubtfulErrors(Verdict& verdict, const Assembly& unit);
+
+/// Warns at each such place that has no diagnostic yet.
+void warnOfDoubts(std::vector<Diagnostic>& diagnostics, const Assembly& unit);
+
+/// A warning at the top of `path`, if the unit includes that file only in branches of `#if` that it skips.
+/// Otherwise empty.
+std::vector<Diagnostic> skippedFile(const Builder& builder, const Assembly& unit, const std::string& path);
+
+}  // namespace oclsp
