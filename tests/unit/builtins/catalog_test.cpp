@@ -42,7 +42,7 @@ TEST_CASE("a built-in needs only extensions and features that are described") {
     for (const auto& alternative : builtin.requirement.alternatives) {
       for (const std::string_view capability : alternative.capabilities) {
         INFO(builtin.name << " needs " << capability);
-        CHECK((find(capability) != nullptr || capability.starts_with("cl_intel_")));
+        CHECK(find(capability) != nullptr);
       }
     }
   }
