@@ -52,7 +52,8 @@ class Nesting {
       const Bracket& bracket = open_[depth - 1];
       if (bracket.isBlock) break;
       if (bracket.name.empty() || takesParentheses(bracket.name)) continue;
-      around.call = Call{std::string(bracket.name), bracket.commas, listsAttributes(depth - 1)};
+      around.call =
+          Call{std::string(bracket.name), bracket.commas, listsAttributes(depth - 1), bracket.nameOffset};
     }
   }
 
@@ -61,6 +62,7 @@ class Nesting {
     char opener = '(';
     /// The word before a parenthesis, unless that is being declared.
     std::string_view name;
+    size_t nameOffset = 0;
     size_t commas = 0;
     /// A brace that holds statements or members, and not the values of an argument.
     bool isBlock = false;
@@ -103,7 +105,10 @@ class Nesting {
   void punctuate(char mark) {
     switch (mark) {
       case '(':
-        return push({.opener = mark, .name = calledName(), .ofFunction = couldNameFunction()});
+        return push({.opener = mark,
+                     .name = calledName(),
+                     .nameOffset = last_.span.begin,
+                     .ofFunction = couldNameFunction()});
       case '[':
         return push({mark});
       case '{':
@@ -262,7 +267,9 @@ Surroundings surroundingsAt(std::string_view code, size_t offset) {
 
 Surroundings surroundingsAt(const SourceFile& file, size_t offset) {
   const size_t start = topLevelBefore(file, offset);
-  return surroundingsAt(file.code().substr(start), offset - start);
+  Surroundings around = surroundingsAt(file.code().substr(start), offset - start);
+  if (around.call) around.call->offset += start;
+  return around;
 }
 
 }  // namespace oclsp::assist

@@ -38,6 +38,8 @@ struct Call {
   /// Counts from 0.
   size_t argument = 0;
   bool isAttribute = false;
+  /// Where the name stands in the code.
+  size_t offset = 0;
 };
 
 struct Surroundings {

@@ -1,5 +1,5 @@
-// Folds blocks, comments, the branches of conditionals, long macros and runs of includes. It needs no
-// libclang.
+// Folds blocks, long lists in parentheses, comments, the branches of conditionals, `#pragma region`, long
+// macros and runs of includes. It needs no libclang.
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -41,6 +41,11 @@ class Folder {
       }
       if (token.kind == TokenKind::Comment) {
         if (token.startsLine) extend("comment", lineOf(token.span.begin), lineOf(token.span.end));
+      } else if (token.is("(")) {
+        parentheses_.push_back(lineOf(token.span.begin));
+      } else if (token.is(")") && !parentheses_.empty()) {
+        close(parentheses_.back(), lineOf(token.span.begin), std::nullopt);
+        parentheses_.pop_back();
       } else if (token.is("{")) {
         braces_.push_back(lineOf(token.span.begin));
       } else if (token.is("}") && !braces_.empty()) {
@@ -82,9 +87,11 @@ class Folder {
   /// Returns the token after the directive.
   Token readDirective(const Token& hash) {
     std::string_view name;
+    std::string_view operand;
     size_t end = hash.span.end;
     Token token = lexer_.nextOrComment();
     for (; !token.startsLine; token = lexer_.nextOrComment()) {
+      if (!name.empty() && operand.empty()) operand = token.spelling;
       if (name.empty()) name = token.spelling;
       end = token.span.end;
     }
@@ -96,6 +103,11 @@ class Folder {
       branches_.pop_back();
     }
     if (alternative || name.starts_with("if")) branches_.push_back({line, braces_.size()});
+    if (name == "pragma" && operand == "region") regions_.push_back(line);
+    if (name == "pragma" && operand == "endregion" && !regions_.empty()) {
+      close(regions_.back(), line, "region");
+      regions_.pop_back();
+    }
     if (name == "include") extend("imports", line, line);
     if (name == "define") ranges_.push_back({line, lineOf(end)});
     return token;
@@ -105,6 +117,8 @@ class Folder {
   Lexer lexer_;
   std::vector<FoldingRange> ranges_;
   std::vector<size_t> braces_;
+  std::vector<size_t> parentheses_;
+  std::vector<size_t> regions_;
   std::vector<Branch> branches_;
 };
 

@@ -1,10 +1,13 @@
 // Marks the other places in a file where the name at the cursor stands.
+#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "lsp/features/session_analysis.hpp"
 #include "lsp/features/source_requests.hpp"
+#include "lsp/language/spelling.hpp"
 #include "lsp/source/lexer.hpp"
+#include "lsp/source/source_file.hpp"
 
 namespace oclsp {
 namespace {
@@ -34,10 +37,23 @@ bool isWritten(std::string_view text, const language::Use& use) {
          (!before.ends_with('*') || use.role() != language::Role::Reference);
 }
 
+std::vector<Highlight> spelledHighlights(const Session& session, const SourceFile& file, size_t offset) {
+  const std::optional<language::SpelledName> name = language::spelledNameAt(file, offset);
+  if (!name) return {};
+  std::vector<Highlight> highlights;
+  for (const language::Reference& reference : referencesIn(file, *name)) {
+    highlights.push_back({session.rangeOf(*file.text(), reference.location.span)});
+  }
+  return highlights;
+}
+
 std::vector<Highlight> highlightsAt(const Session& session, const language::Survey& survey,
                                     const Cursor& cursor) {
   const language::Use* origin = survey.useAt(cursor.path, cursor.offset);
-  if (origin == nullptr) return {};
+  if (origin == nullptr) {
+    const SourceFile* file = survey.assembly().fileAt(cursor.path);
+    return file != nullptr ? spelledHighlights(session, *file, cursor.offset) : std::vector<Highlight>();
+  }
   std::vector<Highlight> highlights;
   for (const language::Use& use : survey.usesIn(cursor.path)) {
     if (!sameSymbol(*use.symbol, *origin->symbol)) continue;

@@ -5,6 +5,7 @@
 
 #include "lsp/features/session_analysis.hpp"
 #include "lsp/features/source_requests.hpp"
+#include "lsp/language/spelling.hpp"
 
 namespace oclsp {
 namespace {
@@ -42,13 +43,21 @@ void findReferences(Session& session, const ReferencesRequest::Params& params,
     }
     reply(locations);
   };
-  withSurvey(
-      session, {cursor->path, cursor->text}, reply, [&session, cursor, reply, answer](const auto& survey) {
-        const language::Use* use = survey ? survey->useAt(cursor->path, cursor->offset) : nullptr;
-        if (use == nullptr) return reply({});
-        reply.keep(
-            analysisOf(session).search({{cursor->path, cursor->text, use->span}, use->symbol->name}, answer));
-      });
+  withSurvey(session, {cursor->path, cursor->text}, reply,
+             [&session, cursor, reply, answer](const auto& survey) {
+               const language::Use* use = survey ? survey->useAt(cursor->path, cursor->offset) : nullptr;
+               language::SearchGoal goal;
+               if (use != nullptr) {
+                 goal = {{cursor->path, cursor->text, use->span}, use->symbol->name};
+               } else {
+                 const SourceFile* file = survey ? survey->assembly().fileAt(cursor->path) : nullptr;
+                 const auto spelled =
+                     file != nullptr ? language::spelledNameAt(*file, cursor->offset) : std::nullopt;
+                 if (!spelled) return reply({});
+                 goal = {.origin = spelled->at, .name = spelled->name, .bySpelling = true};
+               }
+               reply.keep(analysisOf(session).search(goal, answer));
+             });
 }
 
 void install(Session& session) {

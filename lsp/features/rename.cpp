@@ -116,23 +116,47 @@ void tellOfDoubts(const Session& session, const language::SearchResult& result, 
                       message);
 }
 
+/// Whether the name follows `#ifndef` or `!defined`, as that of a macro with a default value does.
+bool isTestedForAbsence(const Location& name) {
+  const Text& text = *name.text;
+  const Span line = text.lineSpan(text.positionOf(name.span.begin, ColumnUnit::Byte).line);
+  std::string before(text.slice({line.begin, name.span.begin}));
+  std::erase_if(before, [](char c) { return isSpace(c) || c == '('; });
+  return before == "#ifndef" || before.ends_with("!defined");
+}
+
+/// What the host would have to change too, or nothing.
+std::string adviceForHost(Session& session, const language::SearchGoal& goal, language::SymbolKind kind,
+                          const language::SearchResult& result) {
+  if (kind == language::SymbolKind::Kernel) {
+    return fmt::format(
+        "The host finds a kernel by its name. Change \"{}\" to \"{}\" in the host's code too, as in "
+        "clCreateKernel.",
+        goal.name, goal.newName);
+  }
+  const auto isDefault = [&](const language::Reference& reference) {
+    const SourcePtr file = isTestedForAbsence(reference.location)
+                               ? session.project().load(reference.location.path).file
+                               : nullptr;
+    return file && file->outline().guard != goal.name;
+  };
+  if (kind != language::SymbolKind::Macro || std::ranges::none_of(result.references, isDefault)) return {};
+  return fmt::format("The code lets the host define '{0}'. If the host passes -D{0}, change that to -D{1}.",
+                     goal.name, goal.newName);
+}
+
 void rename(Session& session, const Location& origin, const language::Symbol& symbol,
             const std::string& newName, const RenameReply& reply) {
   if (newName == symbol.name) return reply({});
   const std::string objection = objectionToName(newName, symbol.kind);
   if (!objection.empty()) return reply.fail(ErrorCode::RequestFailed, objection);
   const language::SearchGoal goal{origin, symbol.name, newName};
-  const bool isKernel = symbol.kind == language::SymbolKind::Kernel;
   reply.keep(analysisOf(session).search(
-      goal, [&session, goal, isKernel, reply](const language::SearchResult& result) {
+      goal, [&session, goal, kind = symbol.kind, reply](const language::SearchResult& result) {
         if (!answer(session, result, goal.newName, reply)) return;
         tellOfDoubts(session, result, goal.name);
-        if (!isKernel) return;
-        session.showMessage(
-            protocol::MessageType::Warning,
-            fmt::format("The host finds a kernel by its name. Change \"{}\" to \"{}\" in the host's code "
-                        "too, as in clCreateKernel.",
-                        goal.name, goal.newName));
+        const std::string advice = adviceForHost(session, goal, kind, result);
+        if (!advice.empty()) session.showMessage(protocol::MessageType::Warning, advice);
       }));
 }
 

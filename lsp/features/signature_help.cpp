@@ -11,6 +11,7 @@
 #include "lsp/builtins/catalog.hpp"
 #include "lsp/features/session_analysis.hpp"
 #include "lsp/features/source_requests.hpp"
+#include "lsp/language/doc_comment.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/server/session.hpp"
 
@@ -43,6 +44,8 @@ struct SignatureHelpRequest {
   using Params = protocol::TextDocumentPositionParams;
   using Result = std::optional<SignatureHelp>;
 };
+
+using HelpReply = protocol::Reply<SignatureHelpRequest::Result>;
 
 class HelpWriter {
  public:
@@ -104,7 +107,7 @@ std::optional<SignatureHelp> helpFor(const Session& session, const assist::Call&
                                      const std::vector<language::Signature>& own) {
   HelpWriter writer(session, call.argument);
   for (const language::Signature& signature : own) {
-    writer.add(signature.label, signature.parameters, markdownText(signature.documentation));
+    writer.add(signature.label, signature.parameters, language::commentAsMarkdown(signature.documentation));
   }
   const builtins::Builtin* builtin =
       call.isAttribute ? builtins::findAttribute(call.name) : builtins::find(call.name);
@@ -117,16 +120,35 @@ std::optional<SignatureHelp> helpFor(const Session& session, const assist::Call&
   return writer.help();
 }
 
-void help(Session& session, const protocol::TextDocumentPositionParams& params,
-          const protocol::Reply<SignatureHelpRequest::Result>& reply) {
+/// What an alias such as `#define root native_sqrt` stands for on this device. Empty for any other name.
+std::string aliasedBy(const language::NameAt& name) {
+  if (name.use == nullptr || !name.use->occurrence->expansion) return {};
+  const std::string& expansion = *name.use->occurrence->expansion;
+  return std::ranges::all_of(expansion, isIdentifierChar) ? expansion : "";
+}
+
+void helpWithAlias(Session& session, const std::string& path, assist::Call call, const HelpReply& reply) {
+  reply.keep(
+      analysisOf(session).nameAt(path, call.offset, [&session, path, call, reply](const auto& name) mutable {
+        call.name = aliasedBy(name);
+        if (call.name.empty()) return reply(std::nullopt);
+        reply.keep(analysisOf(session).signatures(path, call.name, [&session, call, reply](const auto& own) {
+          reply(helpFor(session, call, own));
+        }));
+      }));
+}
+
+void help(Session& session, const protocol::TextDocumentPositionParams& params, const HelpReply& reply) {
   const auto cursor = session.cursorAt(params);
   const SourcePtr file = cursor ? session.project().load(cursor->path).file : nullptr;
   const auto call = file ? assist::surroundingsAt(*file, cursor->offset).call : std::nullopt;
   if (!call) return reply(std::nullopt);
   if (call->isAttribute) return reply(helpFor(session, *call, {}));
   reply.keep(analysisOf(session).signatures(
-      cursor->path, call->name,
-      [&session, call, reply](const auto& own) { reply(helpFor(session, *call, own)); }));
+      cursor->path, call->name, [&session, path = cursor->path, call = *call, reply](const auto& own) {
+        const std::optional<SignatureHelp> found = helpFor(session, call, own);
+        found ? reply(found) : helpWithAlias(session, path, call, reply);
+      }));
 }
 
 void install(Session& session) {

@@ -69,7 +69,8 @@ std::vector<DocumentSymbol> nest(const Session& session, const Text& text,
          (parent == nullptr || parent->extent.covers(declarations[next].extent))) {
     const Declaration& declaration = declarations[next++];
     // `typedef struct P {...} P` is one entry.
-    if (parent != nullptr && parent->name == declaration.name && declaration.mayHaveMembers()) continue;
+    const bool isTag = declaration.mayHaveMembers() && declaration.kind != language::SymbolKind::Field;
+    if (parent != nullptr && parent->name == declaration.name && isTag) continue;
     DocumentSymbol& symbol = symbols.emplace_back(
         DocumentSymbol{declaration.name, declaration.detail, lspSymbolKind(declaration.kind),
                        session.rangeOf(text, declaration.extent), session.rangeOf(text, declaration.span)});

@@ -1,8 +1,10 @@
 #include "lsp/language/declarations.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
+#include "lsp/language/declarators.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp::language {
@@ -10,47 +12,25 @@ namespace {
 
 std::vector<Declaration> outermostFirst(std::vector<Declaration> declarations) {
   std::ranges::stable_sort(declarations, {}, [](const Declaration& declaration) {
-    return declaration.mayHaveMembers() ? declaration.extent.begin : declaration.span.begin;
+    const Span span = declaration.mayHaveMembers() ? declaration.extent : declaration.span;
+    return std::pair(span.begin, SIZE_MAX - span.end);
   });
   return declarations;
 }
 
-/// Finds types, enumerators and variables in the code between two functions.
-template <typename Add>
-void scanBetweenFunctions(std::string_view code, Span span, Add add) {
-  using enum SymbolKind;
-  Lexer lexer(code.substr(0, span.end), span.begin);
-  Token previous;
-  Token beforePrevious;
-  int depth = 0;
-  bool inDirective = false;
-  bool inTypedef = false;
-  bool inEnum = false;
-  bool inValue = false;
-  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
-    if (token.startsLine) inDirective = token.is("#");
-    if (inDirective) continue;
-    const bool named = previous.kind == TokenKind::Identifier;
-    if (token.is("{") && depth == 0) {
-      inEnum = previous.is("enum") || beforePrevious.is("enum");
-      if (named && (beforePrevious.is("struct") || beforePrevious.is("union") || beforePrevious.is("enum"))) {
-        add(previous.span, inEnum ? Enum : beforePrevious.is("union") ? Union : Struct);
-      }
-    } else if (inEnum && depth == 1 && token.kind == TokenKind::Identifier &&
-               (previous.is("{") || previous.is(","))) {
-      add(token.span, Enumerator);
-    } else if (depth == 0 && named && !inValue &&
-               (token.is("=") || token.is("[") || (inTypedef && token.is(";")))) {
-      add(previous.span, inTypedef ? Typedef : Variable);
+/// In `typedef struct {...} P, *Handle` the members belong to the first name, and in `struct {...} p` to the
+/// variable.
+void assignMembers(std::vector<Declaration>& declarations) {
+  const Declaration* owner = nullptr;
+  for (Declaration& declaration : declarations) {
+    if (!declaration.mayHaveMembers() || declaration.extent == declaration.span) continue;
+    const bool follows = owner != nullptr && owner->extent.begin == declaration.extent.begin &&
+                         owner->extent.end <= declaration.span.begin;
+    if (follows) {
+      declaration.extent = declaration.span;
+    } else {
+      owner = &declaration;
     }
-    if (token.is("{") || token.is("(") || token.is("[")) ++depth;
-    if (token.is("}") || token.is(")") || token.is("]")) depth = std::max(depth - 1, 0);
-    if (depth == 0) {
-      inTypedef = (inTypedef || token.is("typedef")) && !token.is(";");
-      inValue = (inValue || token.is("=")) && !token.is(";") && !token.is(",");
-      inEnum = false;
-    }
-    beforePrevious = std::exchange(previous, token);
   }
 }
 
@@ -58,7 +38,8 @@ void scanBetweenFunctions(std::string_view code, Span span, Add add) {
 
 bool Declaration::mayHaveMembers() const {
   using enum SymbolKind;
-  return kind == Struct || kind == Union || kind == Enum || kind == Typedef;
+  return kind == Struct || kind == Union || kind == Enum || kind == Typedef || kind == Variable ||
+         kind == Field;
 }
 
 std::vector<Declaration> declarationsIn(const Survey& survey, const std::string& path) {
@@ -73,6 +54,7 @@ std::vector<Declaration> declarationsIn(const Survey& survey, const std::string&
                             symbol.kind == SymbolKind::Macro ? symbol.signature.label : symbol.declaration,
                             use.span, use.extent});
   }
+  assignMembers(declarations);
   return outermostFirst(std::move(declarations));
 }
 
@@ -82,16 +64,14 @@ std::vector<Declaration> declarationsIn(const SourceFile& file) {
     declarations.push_back({std::string(file.code(name)), kind, kind == SymbolKind::Kernel ? "kernel" : "",
                             file.locate(name).span, file.locate(extent).span});
   };
-  const auto add = [&](Span name, SymbolKind kind) { addWithExtent(name, kind, name); };
-  size_t from = 0;
+  for (const Declarator& declarator : declaratorsBetweenFunctions(file)) {
+    if (!declarator.scope) addWithExtent(declarator.name, declarator.kind, declarator.name);
+  }
   for (const FunctionShape& function : file.outline().functions) {
-    if (function.extent.begin > from) scanBetweenFunctions(file.code(), {from, function.extent.begin}, add);
-    from = function.extent.end;
     if (function.body.size() == 0) continue;
     addWithExtent(function.name, function.isKernel ? SymbolKind::Kernel : SymbolKind::Function,
                   function.extent);
   }
-  scanBetweenFunctions(file.code(), {from, file.code().size()}, add);
   for (const Directive& directive : file.outline().directives) {
     if (directive.kind != DirectiveKind::Define || directive.operand.size() == 0) continue;
     const Token name = Lexer(file.code(), directive.operand.begin).next();

@@ -21,23 +21,6 @@ size_t previousLineStart(std::string_view text, size_t start) {
   return lineStart(text, start - (text.substr(0, start).ends_with("\r\n") ? 2 : 1));
 }
 
-std::string_view commentAbove(std::string_view text, size_t start) {
-  size_t begin = start;
-  while (begin > 0) {
-    const size_t previous = previousLineStart(text, begin);
-    const std::string_view line = trim(text.substr(previous, begin - previous));
-    if (line.starts_with("//")) {
-      begin = previous;
-      continue;
-    }
-    const size_t opening = begin == start && line.ends_with("*/") ? text.rfind("/*", begin - 1) : npos;
-    if (opening != npos && trim(text.substr(0, opening).substr(lineStart(text, opening))).empty())
-      begin = opening;
-    break;
-  }
-  return text.substr(begin, start - begin);
-}
-
 std::string_view commentAfter(std::string_view text, size_t end) {
   const size_t at = text.find_first_not_of(" \t;,", end);
   if (at == npos || text[at] != '/') return {};
@@ -59,7 +42,55 @@ std::string withoutMarkers(std::string_view comment) {
   return std::string(trim(join(lines, "\n")));
 }
 
+/// Gives the word and leaves the rest.
+std::string_view takeWord(std::string_view& text) {
+  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
+  text = trim(text.substr(word.size()));
+  return word;
+}
+
+std::string commandAsMarkdown(std::string_view line) {
+  std::string_view rest = line;
+  const std::string_view command = takeWord(rest).substr(1);
+  if (command == "brief" || command == "details") return markdownText(rest);
+  if (command == "return" || command == "returns") return "Returns: " + markdownText(rest);
+  if (command != "param" && !command.starts_with("param[")) return markdownText(line);
+  if (rest.starts_with('[')) takeWord(rest);
+  std::string_view name = takeWord(rest);
+  if (name.ends_with(':')) name.remove_suffix(1);
+  return markdownCode(name) + ": " + markdownText(rest);
+}
+
 }  // namespace
+
+std::string_view commentAbove(std::string_view text, size_t start) {
+  size_t begin = start;
+  while (begin > 0) {
+    const size_t previous = previousLineStart(text, begin);
+    const std::string_view line = trim(text.substr(previous, begin - previous));
+    if (line.starts_with("//")) {
+      begin = previous;
+      continue;
+    }
+    const size_t opening = begin == start && line.ends_with("*/") ? text.rfind("/*", begin - 1) : npos;
+    if (opening != npos && trim(text.substr(0, opening).substr(lineStart(text, opening))).empty())
+      begin = opening;
+    break;
+  }
+  return text.substr(begin, start - begin);
+}
+
+std::string commentAsMarkdown(std::string_view comment) {
+  std::string markdown;
+  for (std::string_view rest = comment; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const bool isCommand = line.starts_with('@') || line.starts_with('\\');
+    if (!markdown.empty()) markdown += isCommand || line.starts_with("- ") ? "\n\n" : "\n";
+    markdown += isCommand ? commandAsMarkdown(line) : markdownText(line);
+  }
+  return markdown;
+}
 
 std::string commentOn(std::string_view text, Span declaration) {
   const size_t start = lineStart(text, declaration.begin);

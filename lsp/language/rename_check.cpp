@@ -8,6 +8,7 @@
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
+#include "lsp/language/macro_uses.hpp"
 #include "lsp/source/lexer.hpp"
 #include "lsp/source/source_file.hpp"
 
@@ -32,20 +33,46 @@ std::string whereIs(const std::optional<Location>& location) {
   return "at " + fileAndLineOf(*location);
 }
 
-/// Whether `inner`, given the name of `outer`, would hide that where it is used.
-bool wouldHide(const Findings& findings, const Symbol& inner, const Symbol& outer) {
-  if (!inner.scope || (outer.scope && !outer.scope->covers(*inner.scope))) return false;
-  return std::ranges::any_of(findings.occurrences, [&](const Occurrence& occurrence) {
-    const Place& place = occurrence.site.name;
-    return &findings.symbols[occurrence.symbol] == &outer && inner.scope->covers(place) &&
-           place.begin >= inner.firstDeclaration.name.begin;
-  });
-}
-
 bool occursIn(const Findings& findings, const Symbol& symbol, Place range) {
   return std::ranges::any_of(findings.occurrences, [&](const Occurrence& occurrence) {
     return &findings.symbols[occurrence.symbol] == &symbol && range.covers(occurrence.site.name);
   });
+}
+
+bool isInMacro(const Survey& survey, Place place) {
+  const std::optional<Location> location = survey.locate(place);
+  const SourceFile* file = location ? survey.assembly().fileAt(location->path) : nullptr;
+  if (file == nullptr) return false;
+  const size_t offset = file->codeOffset(location->span.begin);
+  return std::ranges::any_of(file->outline().directives, [offset](const Directive& directive) {
+    return directive.kind == DirectiveKind::Define && directive.operand.contains(offset);
+  });
+}
+
+/// Whether `range` uses a macro whose body has `symbol`, directly or through other macros.
+bool expandsIn(const Survey& survey, const Symbol& symbol, Place range) {
+  const bool inSomeMacro =
+      std::ranges::any_of(survey.findings().occurrences, [&](const Occurrence& occurrence) {
+        return &survey.findings().symbols[occurrence.symbol] == &symbol &&
+               isInMacro(survey, occurrence.site.name);
+      });
+  if (!inSomeMacro) return false;
+  Names macros{symbol.name};
+  addMacrosLeadingTo(macros, survey.assembly());
+  macros.erase(symbol.name);
+  Lexer lexer(survey.textAt(range));
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    if (macros.contains(token.spelling)) return true;
+  }
+  return false;
+}
+
+/// Whether `inner`, given the name of `outer`, would hide that where it is used.
+bool wouldHide(const Survey& survey, const Symbol& inner, const Symbol& outer) {
+  if (!inner.scope || (outer.scope && !outer.scope->covers(*inner.scope))) return false;
+  Place visible = *inner.scope;
+  visible.begin = std::clamp(inner.firstDeclaration.name.begin, visible.begin, visible.end);
+  return occursIn(survey.findings(), outer, visible) || expandsIn(survey, outer, visible);
 }
 
 /// A macro's parameter takes every word of its spelling in the definition, whatever that stood for.
@@ -81,13 +108,12 @@ bool wouldMeet(const Survey& survey, const Symbol& symbol, const Stray& stray) {
   return symbol.scope ? symbol.scope->covers(stray.name) : !isInUnrelatedFunction(survey, symbol, stray.name);
 }
 
-bool collide(const Findings& findings, const Symbol& left, const Symbol& right) {
+bool collide(const Survey& survey, const Symbol& left, const Symbol& right) {
   if (left.kind == SymbolKind::Macro || right.kind == SymbolKind::Macro) return true;
-  if (right.ofMacro) return right.scope && occursIn(findings, left, *right.scope);
+  if (right.ofMacro) return right.scope && occursIn(survey.findings(), left, *right.scope);
   if (nameSpaceOf(left.kind) != nameSpaceOf(right.kind)) return false;
   if (left.scope == right.scope) return true;
-  return left.kind != SymbolKind::Field &&
-         (wouldHide(findings, left, right) || wouldHide(findings, right, left));
+  return left.kind != SymbolKind::Field && (wouldHide(survey, left, right) || wouldHide(survey, right, left));
 }
 
 }  // namespace
@@ -134,7 +160,7 @@ std::string objectionToRename(const Survey& survey, const Symbol& symbol, const 
                        whereIs(survey.locate(other)));
   };
   for (const Symbol& other : survey.findings().symbols) {
-    if (other.name == newName && collide(survey.findings(), symbol, other))
+    if (other.name == newName && collide(survey, symbol, other))
       return collision(other.firstDeclaration.name);
   }
   for (const Stray& stray : survey.findings().strays) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -10,8 +11,10 @@
 
 #include "base/paths.hpp"
 #include "base/strings.hpp"
+#include "lsp/language/macro_uses.hpp"
 #include "lsp/language/reader.hpp"
 #include "lsp/language/rename_check.hpp"
+#include "lsp/language/spelling.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/source/abridge.hpp"
 #include "lsp/source/lexer.hpp"
@@ -37,13 +40,18 @@ struct Group {
   std::vector<Location> strays;
   std::string objection;
   bool local = false;
+  bool isField = false;
   /// Set if other units of this program can refer to it.
   ProgramPtr linkedIn;
 };
 
 class Search {
  public:
-  Search(Reader& reader, SearchGoal goal) : reader_(reader), goal_(std::move(goal)) {
+  Search(Reader& reader, SearchGoal goal)
+      : reader_(reader),
+        goal_(std::move(goal)),
+        pastes_(goal_.name, goal_.newName,
+                [this](const std::string& path, size_t offset) { return found_.contains({path, offset}); }) {
     found_[{goal_.origin.path, goal_.origin.span.begin}] = {goal_.origin, Role::Reference, true};
   }
 
@@ -53,12 +61,18 @@ class Search {
     auto first = reader_.subjectFor(goal_.origin.path);
     Subject subject = co_await first;
     for (bool isOrigin = true; result_.failure.empty(); isOrigin = false) {
-      if (hasNews(*subject.assembly) || isOrigin) {
+      if (goal_.bySpelling) {
+        absorbSpelled(*subject.assembly, isOrigin);
+      } else if (hasNews(*subject.assembly) || isOrigin) {
         auto surveying = survey(subject, isOrigin);
         const SurveyPtr surveyed = co_await surveying;
         if (surveyed) absorb(*surveyed, subject.program);
         if (!surveyed) noteFailure(*subject.assembly);
       }
+      if (!goal_.newName.empty() && result_.objection.empty() && (isOrigin || hasFinds(*subject.assembly))) {
+        result_.objection = pastes_.objectionIn(*subject.assembly, isGlobal_);
+      }
+      if (!result_.objection.empty()) break;
       while (units_.empty() && !files_.empty()) {
         queueUnitsOf(files_.front());
         files_.pop_front();
@@ -94,6 +108,25 @@ class Search {
       news = news || mentions(file->code(), goal_.name) || mentions(file->code(), goal_.newName);
     }
     return news;
+  }
+
+  bool hasFinds(const Assembly& assembly) const {
+    return std::ranges::any_of(assembly.map.sources,
+                               [this](const SourcePtr& file) { return followed_.contains(file->path()); });
+  }
+
+  /// A built-in is followed through the first unit only, since it ties no programs together.
+  void absorbSpelled(const Assembly& assembly, bool isOrigin) {
+    if (const SourceFile* file = isOrigin ? assembly.fileAt(goal_.origin.path) : nullptr) {
+      spelled_ = spelledNameAt(*file, goal_.origin.span.begin);
+    }
+    if (!spelled_ || (!isOrigin && !hasFinds(assembly))) return;
+    Group group{.local = spelled_->local || spelled_->isBuiltin};
+    for (const SourcePtr& file : assembly.map.sources) {
+      if (file->path().empty() || !seenFiles_.insert(file->path()).second) continue;
+      std::ranges::move(referencesIn(*file, *spelled_), std::back_inserter(group.references));
+    }
+    join(group);
   }
 
   /// The name, and the macros that have it in their bodies.
@@ -153,6 +186,7 @@ class Search {
       noteStraysWithoutSymbol(survey);
     for (auto& [symbol, group] : groups) {
       group.local = isLocal(*symbol);
+      group.isField = symbol->kind == SymbolKind::Field;
       if (symbol->external && program->units.size() > 1) group.linkedIn = program;
       if (!goal_.newName.empty()) {
         group.objection = objectionToRename(survey, *symbol, goal_.newName);
@@ -191,6 +225,7 @@ class Search {
 
   void join(const Group& group) {
     if (result_.objection.empty()) result_.objection = group.objection;
+    isGlobal_ = isGlobal_ || (!group.local && !group.isField);
     for (const Location& stray : group.strays) noteStray(stray);
     if (group.linkedIn) {
       linked_.push_back(group.linkedIn);
@@ -229,12 +264,15 @@ class Search {
 
   Reader& reader_;
   SearchGoal goal_;
+  PasteCheck pastes_;
+  std::optional<SpelledName> spelled_;
   SearchResult result_;
   std::map<std::pair<std::string, size_t>, Reference> found_;
   std::map<std::pair<std::string, size_t>, Location> strays_;
   /// Where some unit's compiler gave the name a meaning.
   std::set<std::pair<std::string, size_t>> decided_;
   bool defined_ = false;
+  bool isGlobal_ = false;
   /// Symbols of the same name, which a later unit may yet show to be the same.
   std::vector<Group> unjoined_;
   std::vector<ProgramPtr> linked_;

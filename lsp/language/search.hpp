@@ -19,6 +19,8 @@ struct SearchGoal {
   std::string newName;
   /// Stop at the first unit that has a definition.
   bool definitionOnly = false;
+  /// The compiler has no symbol at the origin, so spelling and scope decide.
+  bool bySpelling = false;
 };
 
 struct Reference {

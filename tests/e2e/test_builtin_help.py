@@ -107,13 +107,39 @@ def test_inside_a_raw_string_and_for_a_plain_editor(edit):
     assert signature_help(editor, 2)["signatures"][0]["label"] == "int twice(int n)"
 
 
+def test_signature_help_follows_an_alias_and_lays_out_doxygen(edit):
+    editor = edit("""
+        /** @brief Adds.
+         *  @param[in] a the *first*
+         *  @return the sum */
+        int add(int a, int b) { return a + b; }
+        #define PLUS add
+        #define ROOT native_sqrt
+        kernel void run(global int *v) { v[0] = PLUS(1, @^2) + ROOT(@^); }
+    """, drivers=[])
+    assert active(editor) == "int add(int a, [int b])"
+    assert active(editor, 1) == "gentype native_sqrt([gentype x])"
+    assert signature_help(editor)["signatures"][0]["documentation"]["value"] == (
+        "Adds.\n\n`a`: the \\*first\\*\n\nReturns: the sum")
+
+
+@pytest.mark.parametrize("name, offered", [("intel", True), ("pocl", False)])
+def test_vendors_functions_come_with_the_device(edit, name, offered):
+    editor = edit("kernel void run(global uint *v) { v[0] = intel_sub_group_block_read@^(v); }", drivers=name)
+    editor.settle()
+    labels = [item["label"] for item in editor.request("textDocument/completion", editor.at())["items"]]
+    assert ("intel_sub_group_block_read_uc16" in labels) == offered
+    assert "Needs `cl_intel_subgroups`" in editor.hover()
+
+
 def functions_in_clangs_header(version):
-    """Those that it declares under a version with every feature and Khronos extension, and no vendor's."""
+    """Those that it declares under a version with every feature and extension but Intel's video ones."""
     headers = sorted(Path("/usr/lib").glob("llvm-*/lib/clang/*/include/opencl-c.h"))
     if not headers:
         unavailable("libclang's opencl-c.h is not installed")
     text = "".join(path.read_text() for path in (headers[-1].with_name("opencl-c-base.h"), headers[-1]))
-    defined = {name for name in re.findall(r"\b(?:cl_khr|cl_ext|__opencl_c)_\w+", text)}
+    defined = {name for name in re.findall(r"\b(?:cl_(?:khr|ext|amd|arm|intel)|__opencl_c)_\w+", text)
+               if "_avc_" not in name}
     options = [f"-D{name}=1" for name in defined] + [f"-D__OPENCL_C_VERSION__={version}"]
     options += [f"-DCL_VERSION_{n // 100}_{n // 10 % 10}={n}" for n in (110, 120, 200, 300)]
     code = subprocess.run(["c++", "-E", "-P", "-dD", "-w", "-undef", "-xc++", *options, headers[-1]],

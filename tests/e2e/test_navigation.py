@@ -317,6 +317,28 @@ def test_the_outline_tells_kernels_from_functions(read):
         ("norm", FUNCTION), ("run", KERNEL)]
 
 
+def test_members_stand_under_their_own_type(read):
+    editor = read("""
+        typedef struct { int a; struct { int b; } in; } S, *Handle;
+        constant int one = 1, two = 2;
+    """)
+    assert outline(editor) == [
+        ("S", STRUCT, ("a", FIELD), ("in", FIELD, ("b", FIELD))), ("Handle", 5), ("one", 13), ("two", 13)]
+
+
+def test_workspace_symbols_see_through_attributes_and_lists(read):
+    editor = read("""
+        MAKE(1)
+        typedef struct __attribute__((packed)) Tag { int field; } __attribute__((aligned(4))) S, *Handle;
+        typedef float real __attribute__((ext_vector_type(4)));
+        constant int one = 2 * ZERO, two[] = {2, 2};
+        struct Opaque;
+        int declared(int parameter);
+    """)
+    found = editor.request("workspace/symbol", {"query": ""})
+    assert {symbol["name"] for symbol in found} == {"Tag", "S", "Handle", "real", "one", "two"}
+
+
 def test_a_client_without_hierarchies_gets_a_flat_outline(read):
     editor = read(DECLARATIONS, capabilities={})
     symbols = editor.request("textDocument/documentSymbol", editor.document())
@@ -357,6 +379,12 @@ def test_folding(read):
     found = editor.request("textDocument/foldingRange", editor.document())
     assert [(f["startLine"], f["endLine"], f.get("kind")) for f in found] == [
         (0, 1, "comment"), (2, 3, "imports"), (4, 5, None), (6, 7, "region"), (8, 9, "region"), (9, 11, None)]
+
+
+def test_regions_and_long_lists_fold(read):
+    editor = read("#pragma region a\nvoid f(int a,\n  int b,\n  int c);\n#pragma endregion")
+    found = editor.request("textDocument/foldingRange", editor.document())
+    assert [(f["startLine"], f["endLine"]) for f in found] == [(0, 3), (1, 2)]
 
 
 def test_semantic_tokens(read):

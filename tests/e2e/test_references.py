@@ -194,6 +194,7 @@ def test_renames_that_would_break_something_are_refused(edit):
 
 
 K = "kernel void k(global float *o) {"
+CAT = "#define CAT(a, b) a##b\n"
 
 
 def test_hidden_collisions_are_refused(edit):
@@ -209,14 +210,47 @@ def test_hidden_collisions_are_refused(edit):
             ("#define @^SLOW 1\n#ifdef FAST\n#endif", "FAST", "main.cl:2"),
             ("#if 0\n#define t 1\n#endif\nint @^f(void);", "t", "main.cl:2"),
             ("struct S { int @^a; union { int b; }; };", "b", "collide"),
+            ("constant int g = 1;\n#define A g\n#define B A\n" + K + "int @^n = 1; o[n] = B; }",
+             "g", "collide"),
+            ("constant int @^g = 1;\n#define A g\n" + K + "int n = 1; o[n] = A; }", "n", "collide"),
+            (CAT + "#define @^OP_add 1\n" + K + "o[0] = CAT(OP_, add); }",
+             "ADD", "'CAT' at main.cl:3 pastes"),
+            (CAT + "#define @^W 4\n" + K + "int aW = W; o[0] = CAT(a, W); }", "N", "pastes"),
+            ("#define TWO(f) void f(void) {} void f##_2(void) {}\nTWO(@^go)", "run", "pastes"),
             (skipped, "REAL", '"replace"'), (skipped, "_Bool", "reserved"), (skipped, "__asm__", "reserved")]:
         editor.change("main.cl", source)
         assert reason in refusal(editor, name), source
     for source, name in [
             ("#define M(a) a\n" + K + "int @^n = 1; o[0] = M(n); }", "a"), (skipped, "FAST"), (skipped, "_x"),
+            (CAT + "#define VEC(n) CAT(float, n)\n#define @^W 4\n" + K + "VEC(W) a = W; }", "N"),
             ("void g(void) {\n#if 0\nint t;\n#endif\n}\nint @^f(void);", "t")]:
         editor.change("main.cl", source)
         assert refusal(editor, name) == "", source
+
+
+def test_a_name_that_a_closed_file_only_pastes_is_not_renamed(edit):
+    editor = settled(edit("""
+        //@ steps.h
+        void step_1(void) {}
+        //@ closed.cl
+        #include "steps.h"
+        #define STEP(n) step_##n()
+        kernel void other(void) { STEP(1); }
+        //@ main.cl
+        #include "steps.h"
+        kernel void run(void) { @^step_1(); }
+    """, drivers=[]))
+    assert "made from 'STEP' at closed.cl:3" in refusal(editor, "first")
+
+
+def test_renaming_a_default_warns_of_the_host(edit):
+    source = "#ifndef @^GUARD\n#define GUARD\n#ifndef TILE\n#define @^TILE 8\n#endif\n#endif"
+    editor = settled(edit(source, drivers=[]))
+    renamed(editor, "ONCE")
+    renamed(editor, "SIZE", cursor=1)
+    editor.barrier()
+    [notice] = [notice for notice in editor.notices() if "host" in notice]
+    assert "-DTILE, change that to -DSIZE" in notice
 
 
 def test_a_rename_tells_where_it_could_not_be_sure(edit):

@@ -1,0 +1,139 @@
+#include "lsp/language/spelling.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "base/strings.hpp"
+#include "lsp/builtins/catalog.hpp"
+#include "lsp/language/declarations.hpp"
+#include "lsp/language/declarators.hpp"
+#include "lsp/source/lexer.hpp"
+#include "lsp/source/token_near.hpp"
+
+namespace oclsp::language {
+namespace {
+
+/// Tells what each word of one spelling stands for. It reads only the functions that have the word.
+class Words {
+ public:
+  struct Word {
+    Span span;
+    /// The declaration of the local name that it is.
+    std::optional<Span> local;
+  };
+
+  Words(const SourceFile& file, std::string_view name)
+      : code_(file.code()), directives_(file.outline().directives), name_(name) {
+    size_t from = 0;
+    for (const FunctionShape& function : file.outline().functions) {
+      if (function.extent.begin < from) continue;
+      read({from, function.extent.begin});
+      read(function.extent);
+      from = function.extent.end;
+    }
+    read({from, code_.size()});
+  }
+
+  const std::vector<Word>& all() const { return words_; }
+
+ private:
+  /// A macro's parameters, and the names that blocks in its body declare, are local to its definition.
+  void addThoseOfMacros(std::vector<Declarator>& declared, Span part) const {
+    for (const Directive& directive : directives_) {
+      if (directive.kind != DirectiveKind::Define || !part.covers(directive.span)) continue;
+      Lexer lexer(code_.substr(0, directive.operand.end), directive.operand.begin);
+      Token last = lexer.next();
+      if (code_.substr(last.span.end).starts_with('(')) {
+        for (last = lexer.next(); last.kind != TokenKind::End && !last.is(")"); last = lexer.next())
+          declared.push_back({last.span, SymbolKind::Variable, directive.operand});
+      }
+      if (last.kind == TokenKind::End) continue;
+      std::ranges::move(declaratorsIn(code_, {last.span.end, directive.operand.end}),
+                        std::back_inserter(declared));
+    }
+  }
+
+  void read(Span part) {
+    if (findWord(code_.substr(part.begin, part.size()), name_) == std::string_view::npos) return;
+    std::vector<Declarator> declared = declaratorsIn(code_, part);
+    addThoseOfMacros(declared, part);
+    std::erase_if(declared, [this](const Declarator& other) {
+      return !other.scope || code_.substr(other.name.begin, other.name.size()) != name_;
+    });
+    std::ranges::reverse(declared);
+    Lexer lexer(code_.substr(0, part.end), part.begin);
+    Token previous;
+    for (Token token = lexer.next(); token.kind != TokenKind::End; previous = token, token = lexer.next()) {
+      const bool namesDirective = previous.is("#") && previous.startsLine;
+      if (!token.is(name_) || previous.is(".") || previous.is("->") || namesDirective) continue;
+      const auto inner = std::ranges::find_if(declared, [&](const Declarator& other) {
+        return other.kind == SymbolKind::Field ? other.name == token.span
+                                               : other.scope && other.scope->covers(token.span);
+      });
+      if (inner == declared.end()) {
+        words_.push_back({token.span});
+      } else if (inner->kind != SymbolKind::Field) {
+        words_.push_back({token.span, inner->name});
+      }
+    }
+  }
+
+  std::string_view code_;
+  const std::vector<Directive>& directives_;
+  std::string_view name_;
+  std::vector<Word> words_;
+};
+
+bool isFollowed(const builtins::Builtin& builtin) {
+  using enum builtins::Kind;
+  return builtin.kind != Keyword && builtin.kind != Qualifier && builtin.kind != Type;
+}
+
+}  // namespace
+
+std::optional<SpelledName> spelledNameAt(const SourceFile& file, size_t offset) {
+  const std::optional<Token> token = tokenNear(file, file.codeOffset(offset));
+  if (!token || token->kind != TokenKind::Identifier) return std::nullopt;
+  const builtins::Builtin* builtin = builtins::find(token->spelling);
+  if (builtin != nullptr && !isFollowed(*builtin)) return std::nullopt;
+  const Words words(file, token->spelling);
+  const auto word = std::ranges::find(words.all(), token->span, &Words::Word::span);
+  if (word == words.all().end()) return std::nullopt;
+  return SpelledName{file.locate(token->span), std::string(token->spelling), word->local,
+                     builtin != nullptr && !word->local};
+}
+
+std::vector<Reference> referencesIn(const SourceFile& file, const SpelledName& name) {
+  if (name.local && file.path() != name.at.path) return {};
+  const Words words(file, name.name);
+  std::set<Span> definitions;
+  if (name.local) {
+    definitions.insert(file.locate(*name.local).span);
+  } else if (!name.isBuiltin && !words.all().empty()) {
+    for (const Declaration& declaration : declarationsIn(file)) {
+      if (declaration.name == name.name) definitions.insert(declaration.span);
+    }
+  }
+  std::vector<Reference> references;
+  for (const Words::Word& word : words.all()) {
+    if (word.local != name.local) continue;
+    const Location location = file.locate(word.span);
+    references.push_back(
+        {location, definitions.contains(location.span) ? Role::Definition : Role::Reference});
+  }
+  return references;
+}
+
+std::vector<Location> definitionsIn(const Assembly& assembly, const SpelledName& name) {
+  std::vector<Location> definitions;
+  for (const SourcePtr& file : assembly.map.sources) {
+    if (file->path().empty()) continue;
+    for (const Reference& reference : referencesIn(*file, name)) {
+      if (reference.role == Role::Definition) definitions.push_back(reference.location);
+    }
+  }
+  return definitions;
+}
+
+}  // namespace oclsp::language
