@@ -5,6 +5,7 @@
 
 #include "base/paths.hpp"
 #include "lsp/assist/completion.hpp"
+#include "lsp/assist/includable.hpp"
 
 namespace oclsp::assist {
 namespace {
@@ -24,12 +25,6 @@ void suggestExtensions(const builtins::Environment& environment, SuggestionList&
   }
   suggestVendorExtensions(environment, list);
   list.add({"all", SuggestionKind::Keyword, Rank::Unlikely});
-}
-
-bool isIncludable(std::string_view name) {
-  const std::string extension = extensionOf(name);
-  return hasOpenClExtension(name) || extension == ".h" || extension == ".hpp" || extension == ".hh" ||
-         extension == ".inc" || extension == ".inl" || extension == ".def" || extension == ".cuh";
 }
 
 Suggestion fileSuggestion(const std::string& name, char closer) {

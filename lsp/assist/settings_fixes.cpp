@@ -8,6 +8,7 @@
 #include "base/strings.hpp"
 #include "lsp/assist/fixes.hpp"
 #include "lsp/assist/settings_edit.hpp"
+#include "lsp/assist/typos.hpp"
 #include "lsp/builtins/catalog.hpp"
 #include "lsp/diagnostics/token_span.hpp"
 #include "lsp/project/project.hpp"
@@ -91,10 +92,8 @@ class SettingsFixer {
   }
 
   void findHeader() {
+    if (!isAboutMissingHeader(diagnostic_)) return;
     const std::string_view written = diagnostic_.location.spelling();
-    const bool isMissing =
-        contains(diagnostic_.message, "not found") || contains(diagnostic_.message, "open source file");
-    if (!isMissing || written.size() < 3 || (written.front() != '"' && written.front() != '<')) return;
     const std::string name(written.substr(1, written.size() - 2));
     std::vector<std::string> headers = project_.filesEndingIn(name, unit_.path);
     headers.resize(std::min(headers.size(), mostFoldersOffered));
@@ -114,6 +113,7 @@ class SettingsFixer {
   void define() {
     const std::string_view name = quotedName(diagnostic_.message);
     if (!isAboutUnknownName(diagnostic_) || name.empty() || builtins::find(name) != nullptr) return;
+    if (isSlipOfLanguageWord(name)) return;
     const Location& at = diagnostic_.location;
     const Token next = Lexer(at.text->view(), at.span.end).next();
     const bool standsHere = at.spelling() == name;

@@ -1,88 +1,21 @@
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "base/edit_distance.hpp"
 #include "base/strings.hpp"
 #include "lsp/assist/fixes.hpp"
+#include "lsp/assist/typos.hpp"
 #include "lsp/builtins/catalog.hpp"
-#include "lsp/diagnostics/token_span.hpp"
 #include "lsp/source/lexer.hpp"
+#include "lsp/source/token_near.hpp"
 
 namespace oclsp::assist {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-/// What the first quotes after `lead` hold.
-std::string_view quotedAfter(std::string_view message, std::string_view lead) {
-  const size_t at = message.find(lead);
-  if (at == npos || at + lead.size() >= message.size()) return {};
-  message.remove_prefix(at + lead.size());
-  const size_t close = message.find(message.front(), 1);
-  return (message.front() != '\'' && message.front() != '"') || close == npos ? ""
-                                                                              : message.substr(1, close - 1);
-}
-
-/// PoCL 3.1 renames the built-ins.
-std::string_view withoutPoclPrefix(std::string_view name) {
-  return name.starts_with("_cl_") ? name.substr(4) : name;
-}
-
-std::string_view suggestedName(const Diagnostic& diagnostic) {
-  std::string_view name = quotedAfter(diagnostic.message, "did you mean ");
-  for (const Note& note : diagnostic.notes) {
-    if (name.empty()) name = quotedAfter(note.message, "did you mean ");
-  }
-  return std::ranges::all_of(name, isIdentifierChar) ? withoutPoclPrefix(name) : "";
-}
-
-/// For when the compiler suggests nothing: of the words in `before` and then of the built-ins, those that are
-/// closest to `name`.
-std::vector<std::string_view> nearestNames(std::string_view name, std::string_view before, bool isMember) {
-  constexpr size_t mostOffered = 3;
-  constexpr size_t longest = 100;
-  if (name.size() < 3 || name.size() > longest) return {};
-  std::vector<std::string_view> nearest;
-  size_t least = name.size() < 5 ? 1 : 2;
-  const auto consider = [&](std::string_view other) {
-    if (other == name || other.size() + least < name.size() || name.size() + least < other.size()) return;
-    const size_t distance = editDistance(name, other);
-    if (distance < least) nearest.clear();
-    least = std::min(least, distance);
-    if (distance == least && nearest.size() < mostOffered && std::ranges::count(nearest, other) == 0) {
-      nearest.push_back(other);
-    }
-  };
-  Lexer lexer(before);
-  for (Token word = lexer.next(); word.kind != TokenKind::End; word = lexer.next()) {
-    if (word.kind == TokenKind::Identifier && builtins::find(word.spelling) == nullptr)
-      consider(word.spelling);
-  }
-  for (const builtins::Builtin& builtin : builtins::all()) {
-    if (!isMember && builtin.kind != builtins::Kind::Attribute) consider(builtin.name);
-  }
-  return nearest;
-}
-
-/// Where the name that the message quotes first is written. An error in a macro stands on the macro's use,
-/// with a note at its body.
-std::optional<Span> mistypedName(const Diagnostic& diagnostic) {
-  const std::string_view name = quotedName(diagnostic.message);
-  const auto spanIn = [name](const Location& location) -> std::optional<Span> {
-    const size_t at = name.empty() ? npos : findWord(location.spelling(), name);
-    if (at == npos) return std::nullopt;
-    return Span{location.span.begin + at, location.span.begin + at + name.size()};
-  };
-  if (const auto span = spanIn(diagnostic.location)) return span;
-  for (const Note& note : diagnostic.notes) {
-    if (!note.location || note.location->text != diagnostic.location.text) continue;
-    if (const auto span = spanIn(*note.location)) return span;
-  }
-  return std::nullopt;
-}
 
 bool comesFromMacro(const Diagnostic& diagnostic) {
   return std::ranges::any_of(diagnostic.notes,
@@ -94,14 +27,40 @@ bool canEndStatement(const Token& token) {
   return token.is(")") || token.is("]") || token.is("}") || token.is("++") || token.is("--");
 }
 
+/// A name or a bracket, with the subscripts, calls and fields that follow it.
+std::optional<Span> operandAt(Lexer lexer) {
+  Token previous = lexer.next();
+  if (previous.kind != TokenKind::Identifier && !previous.is("(")) return std::nullopt;
+  const size_t begin = previous.span.begin;
+  for (size_t depth = previous.is("(") ? 1 : 0;;) {
+    const Token token = lexer.next();
+    const bool opens = token.is("(") || token.is("[");
+    const bool selects = token.is(".") || token.is("->") || previous.is(".") || previous.is("->");
+    if (depth == 0 && !opens && !selects) {
+      // After a bracket, a name shows that the bracket was another cast.
+      return token.kind == TokenKind::Identifier ? std::nullopt
+                                                 : std::optional(Span{begin, previous.span.end});
+    }
+    if (token.kind == TokenKind::End || token.is(";")) return std::nullopt;
+    if (opens) ++depth;
+    if (depth > 0 && (token.is(")") || token.is("]"))) --depth;
+    previous = token;
+  }
+}
+
 class SourceFixer {
  public:
   SourceFixer(const Diagnostic& diagnostic, const SourceFile& file) : diagnostic_(diagnostic), file_(file) {}
 
   std::vector<Fix> fixes() {
-    mendName();
-    mendMemberAccess();
+    mendOperator();
     addSemicolon();
+    if (!comesFromMacro(diagnostic_)) {
+      closeBracket();
+      addTagKeyword();
+      addAddressSpace();
+      convertVector();
+    }
     enableExtension();
     return std::move(fixes_);
   }
@@ -111,34 +70,97 @@ class SourceFixer {
     fixes_.push_back({std::move(title), file_.path(), file_.text(), {std::move(edit)}, preferred});
   }
 
-  void offerReplacement(Span span, std::string_view text, bool preferred = true) {
-    offer(fmt::format("Change '{}' to '{}'", file_.text()->slice(span), text), {span, std::string(text)},
-          preferred);
-  }
+  bool says(std::string_view part) const { return contains(diagnostic_.message, part); }
 
-  void mendName() {
-    const auto span = mistypedName(diagnostic_);
-    if (!span) return;
-    const std::string_view written = file_.text()->slice(*span);
-    // A built-in that this device or version lacks is spelled rightly.
-    if (isAboutUnknownName(diagnostic_) && builtins::find(written) != nullptr) return;
-    if (const std::string_view suggested = suggestedName(diagnostic_); !suggested.empty()) {
-      return offerReplacement(*span, suggested);
-    }
-    const bool isMember = diagnostic_.message.starts_with("no member named");
-    if (!isMember && !isAboutUnknownName(diagnostic_)) return;
-    const std::string_view before = file_.code({0, diagnostic_.location.span.begin});
-    for (const std::string_view name : nearestNames(written, before, isMember)) {
-      offerReplacement(*span, name, false);
-    }
-  }
-
-  void mendMemberAccess() {
-    const std::string_view wanted = quotedAfter(diagnostic_.message, "did you mean to use ");
+  void mendOperator() {
     const std::string_view written = diagnostic_.location.spelling();
-    if ((wanted == "->" && written == ".") || (wanted == "." && written == "->")) {
-      offerReplacement(diagnostic_.location.span, wanted);
+    const std::string_view suggested = quotedAfter(diagnostic_.message, "did you mean to use ");
+    std::string_view wanted;
+    if ((suggested == "->" && written == ".") || (suggested == "." && written == "->")) wanted = suggested;
+    if (written == "=" && says("assignment as a condition")) wanted = "==";
+    if (written == "==" && says("equality comparison result unused")) wanted = "=";
+    if (written == ";" && says("expected ':' after") && !diagnostic_.pointsBehind) wanted = ":";
+    if (!wanted.empty()) fixes_.push_back(replacementIn(file_, diagnostic_.location.span, wanted, true));
+  }
+
+  /// Only before the end of a statement or the start of a block: elsewhere a comma may be missing instead.
+  void closeBracket() {
+    const std::string_view bracket =
+        quotedAfter(diagnostic_.message, says("expected a ") ? "expected a " : "expected ");
+    const Location& at = diagnostic_.location;
+    if ((bracket != ")" && bracket != "]") || (at.spelling() != ";" && at.spelling() != "{")) return;
+    // In `v[i = 1;` it does not belong at the end.
+    const std::string_view before = file_.code({0, at.span.begin});
+    if (bracket == "]" && contains(before.substr(before.rfind('[') + 1), "=")) return;
+    offer(fmt::format("Insert '{}'", bracket),
+          insertion(tokenBefore(at.span.begin).span.end, std::string(bracket)), false);
+  }
+
+  void addTagKeyword() {
+    const std::string_view keyword = quotedAfter(diagnostic_.message, "must use ");
+    const Location& at = diagnostic_.location;
+    if (keyword.empty() || quotedAfter(diagnostic_.message, "refer to type ") != at.spelling()) return;
+    offer(fmt::format("Insert '{}'", keyword), insertion(at.span.begin, std::string(keyword) + " "));
+  }
+
+  /// The tokens of the declaration or parameter before the name at the diagnostic.
+  std::vector<Token> specifiers() const {
+    const size_t name = diagnostic_.location.span.begin;
+    Lexer lexer(file_.code({0, name}), topLevelBefore(file_, name));
+    std::vector<Token> tokens;
+    bool inDirective = false;
+    for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+      if (token.startsLine) inDirective = token.is("#");
+      if (!inDirective && (token.kind == TokenKind::Identifier || token.is("*"))) {
+        tokens.push_back(token);
+      } else {
+        tokens.clear();
+      }
     }
+    return tokens;
+  }
+
+  void addAddressSpace() {
+    const bool ofParameter = says("pointer arguments to kernel functions must reside");
+    if (!ofParameter && !says("program scope variable must reside in constant")) return;
+    const std::vector<Token> tokens = specifiers();
+    const auto has = [&](std::string_view word) {
+      return std::ranges::count(tokens, word, &Token::spelling) > 0;
+    };
+    const auto namesSpace = [&](const char* space) { return has(space) || has(std::string("__") + space); };
+    if (std::ranges::any_of(std::array{"global", "local", "private", "generic", "constant"}, namesSpace))
+      return;
+    const std::string prefix = contains(file_.code(), "__kernel") ? "__" : "";
+    if (ofParameter && has("*") && !isSlipOfLanguageWord(tokens.front().spelling)) {
+      offer(fmt::format("Insert '{}global'", prefix),
+            insertion(tokens.front().span.begin, prefix + "global "), false);
+    } else if (!ofParameter && has("const") && !has("*")) {
+      const Span span = std::ranges::find(tokens, "const", &Token::spelling)->span;
+      fixes_.push_back(replacementIn(file_, span, prefix + "constant", true));
+    }
+  }
+
+  /// A cast cannot change the type of a vector's lanes.
+  void convertVector() {
+    if (!says("invalid conversion between ext-vector type") || diagnostic_.location.spelling() != "(") return;
+    const std::string_view message = diagnostic_.message;
+    const auto widthAt = [&](size_t at) {
+      return at == npos ? "" : message.substr(at, message.find('\'', at) - at);
+    };
+    const size_t target = message.find("(vector of ");
+    const size_t source = message.rfind("(vector of ");
+    if (target == source || widthAt(target) != widthAt(source)) return;
+    const Span opening = diagnostic_.location.span;
+    Lexer lexer(file_.code(), opening.end);
+    const std::string function = "convert_" + std::string(lexer.next().spelling);
+    if (builtins::find(function) == nullptr || !lexer.next().is(")")) return;
+    const std::optional<Span> operand = operandAt(lexer);
+    if (!operand) return;
+    const std::string_view text = file_.text()->slice(*operand);
+    const bool isEnclosed = text.starts_with('(') && text.find(')') == text.size() - 1;
+    offer("Convert with " + function,
+          {{opening.begin, operand->end},
+           fmt::format("{}({})", function, isEnclosed ? text.substr(1, text.size() - 2) : text)});
   }
 
   Token tokenBefore(size_t offset) const {
@@ -228,6 +250,23 @@ std::vector<Fix> sourceFixes(const Diagnostic& diagnostic, const SourceFile& fil
   return SourceFixer(diagnostic, file).fixes();
 }
 
+Fix replacementIn(const SourceFile& file, Span span, std::string_view text, bool preferred) {
+  return {fmt::format("Change '{}' to '{}'", file.text()->slice(span), text),
+          file.path(),
+          file.text(),
+          {{span, std::string(text)}},
+          preferred};
+}
+
+std::string_view quotedAfter(std::string_view message, std::string_view lead) {
+  const size_t at = message.find(lead);
+  if (at == npos || at + lead.size() >= message.size()) return {};
+  message.remove_prefix(at + lead.size());
+  const size_t close = message.find(message.front(), 1);
+  return (message.front() != '\'' && message.front() != '"') || close == npos ? ""
+                                                                              : message.substr(1, close - 1);
+}
+
 std::string advisedWord(const Diagnostic& diagnostic, std::string_view lead) {
   for (const Note& note : diagnostic.notes) {
     const size_t at = note.location ? npos : note.message.find(lead);
@@ -244,6 +283,12 @@ bool isAboutUnknownName(const Diagnostic& diagnostic) {
          (contains(message, "undeclared") || contains(message, "unknown type name") ||
           contains(message, "implicit declaration") || contains(message, "\" is undefined") ||
           contains(message, "declared implicitly"));
+}
+
+bool isAboutMissingHeader(const Diagnostic& diagnostic) {
+  const std::string_view written = diagnostic.location.spelling();
+  return (contains(diagnostic.message, "not found") || contains(diagnostic.message, "open source file")) &&
+         written.size() > 2 && (written.front() == '"' || written.front() == '<');
 }
 
 }  // namespace oclsp::assist

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -126,9 +127,15 @@ std::vector<CodeAction> actionsFor(const Session& session, const CodeActionReque
     if (diagnostic.kind == DiagnosticKind::InHeader || at.text->view() != file->text()->view()) continue;
     const protocol::Range range = session.rangeOf(*at.text, at.span);
     if (range.end.line < params.range.start.line || range.start.line > params.range.end.line) continue;
-    for (const auto& fixes : {assist::sourceFixes(diagnostic, *file),
-                              assist::settingsFixes(diagnostic, diagnostics, session.project())}) {
-      for (const assist::Fix& fix : fixes) addAction(session, diagnostic, fix, actions);
+    // Editors apply a preferred fix without asking, so there is one at most.
+    bool hasPreferred = false;
+    for (const auto& fixes :
+         {assist::sourceFixes(diagnostic, *file), assist::nameFixes(diagnostic, *file, session.project()),
+          assist::settingsFixes(diagnostic, diagnostics, session.project())}) {
+      for (assist::Fix fix : fixes) {
+        fix.preferred = fix.preferred && !std::exchange(hasPreferred, true);
+        addAction(session, diagnostic, fix, actions);
+      }
     }
   }
   return actions;

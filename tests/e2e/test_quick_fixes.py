@@ -65,10 +65,70 @@ def test_mistyped_names_and_missing_semicolons(edit, driver):
      "struct S { int size; }; int f(struct S s) { return s.size; }"),
     ("#define N cuont\nint f(int count) { return N; }", "Change 'cuont' to 'count'",
      "#define N count\nint f(int count) { return N; }"),
+    ("int f(int a) { return min(a, 2 /* two */; }", "Insert ')'",
+     "int f(int a) { return min(a, 2) /* two */; }"),
+    ("int f(int *a) { return a[0; }", "Insert ']'", "int f(int *a) { return a[0]; }"),
+    ("void f(int a) { if (a = 1) return; }", "Change '=' to '=='", "void f(int a) { if (a == 1) return; }"),
+    ("void f(int a) { switch (a) { case 1; break; } }", "Change ';' to ':'",
+     "void f(int a) { switch (a) { case 1: break; } }"),
+    ("struct P { int a; }; void f(P p) {}", "Insert 'struct'", "struct P { int a; }; void f(struct P p) {}"),
+    ("__kernel void k(int n, const int *v) {}", "Insert '__global'",
+     "__kernel void k(int n, __global const int *v) {}"),
+    ("#define N 1\nstatic const int t[] = {N};", "Change 'const' to 'constant'",
+     "#define N 1\nstatic constant int t[] = {N};"),
+    ("int2 f(float4 *a) { return (int2)a[0].xy + 1; }", "Convert with convert_int2",
+     "int2 f(float4 *a) { return convert_int2(a[0].xy) + 1; }"),
+    ("#defien N 1\n", "Change 'defien' to 'define'", "#define N 1\n"),
+    ("// Runs.\r\nint f() { return g(1); }\r\nint g(int a) // Later.\r\n{ return a; }",
+     "Declare 'g' before its use",
+     "int g(int a);\r\n\r\n// Runs.\r\nint f() { return g(1); }\r\nint g(int a) // Later.\r\n{ return a; }"),
 ])
 def test_small_slips(edit, broken, title, mended):
     editor = edit(broken)
     assert fix(editor, title) == mended
+    assert editor.errors() == []
+
+
+def test_only_names_that_can_stand_there_are_offered(edit):
+    editor = edit("""
+        //@ sizes.h
+        #define BLOCK_WIDTH 8
+        typedef struct { int width; } Row;
+        typedef struct { int depth; } Box;
+        //@ main.cl
+    """)
+    for body, offered in [
+            ("int count = 1; v[0] = cuont;", ["Change 'cuont' to 'count'"]),
+            ("flaot x = 1;", ["Change 'flaot' to 'float'"]),
+            ("v[0] = totl;", []),
+            ("{ int inner = 1; } v[0] = innre;", []),
+            ("Box b; v[0] = b.widht;", []),
+            ("Row r; v[0] = r.widht;", ["Change 'widht' to 'width'"]),
+            ("barrier(CLK_LOCAL_MEM_FENSE);", ["Change 'CLK_LOCAL_MEM_FENSE' to 'CLK_LOCAL_MEM_FENCE'"]),
+            ("v[0] = BLOCK_WIDHT;",
+             ["Change 'BLOCK_WIDHT' to 'BLOCK_WIDTH'", "Define BLOCK_WIDHT as 1 in a new oclsp.json"]),
+            ("v[0 = 1;", [])]:
+        editor.change("main.cl", '#include "sizes.h"\nint other(int total) { return total; }\n'
+                                 f"kernel void run(global int *v) {{ {body} }}")
+        assert list(actions(editor)) == offered, body
+
+
+def test_a_header_is_included_or_its_name_mended(edit):
+    editor = edit("""
+        //@ gain.h
+        #define GAIN 2
+        //@ twice.h
+        static inline int twice(int a) { return 2 * a; }
+        //@ main.cl
+        #include "gian.h" // first
+        #ifdef DEBUG
+        #include "debug.h"
+        #endif
+        kernel void run(global int *v) { v[0] = twice(GAIN); }
+    """)
+    fix(editor, "Change 'gian.h' to 'gain.h'")
+    mended = fix(editor, 'Add #include "twice.h"')
+    assert mended.startswith('#include "gain.h" // first\n#include "twice.h"\n#if')
     assert editor.errors() == []
 
 
