@@ -13,6 +13,8 @@
 #include "base/limits.hpp"
 #include "base/paths.hpp"
 #include "base/strings.hpp"
+#include "lsp/source/joined_strings.hpp"
+#include "lsp/source/lexer.hpp"
 
 namespace oclsp::assist {
 namespace {
@@ -67,6 +69,30 @@ std::vector<std::string> commandFor(std::string program, const FormatJob& job) {
   return command;
 }
 
+/// A line break cannot be put into such a string.
+bool standsInOrdinaryStrings(const SourceFile& file) {
+  const std::string_view text = file.text()->view();
+  Lexer lexer(text);
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    if (token.kind != TokenKind::String || !isClosedLiteral(token.spelling)) continue;
+    const std::string_view code = file.code(token.span);
+    const bool isRaw = text.substr(0, token.span.begin).ends_with('R');
+    if (!isRaw && !code.starts_with('"') && !trim(code).empty()) return true;
+  }
+  return false;
+}
+
+/// clang-format takes the address space `private` for C++'s label, and gives it a line of its own. It gets
+/// another word of the same length instead.
+std::string inputFor(const SourceFile& file) {
+  std::string input(file.code());
+  Lexer lexer(file.code());
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    if (token.is("private") && !Lexer(lexer).next().is(":")) input[token.span.end - 1] = 'E';
+  }
+  return input;
+}
+
 size_t numberAfter(std::string_view tag, std::string_view lead) {
   size_t number = npos;
   if (const size_t at = tag.find(lead); at != npos) {
@@ -117,6 +143,10 @@ class Run {
  public:
   Run(EventLoop& loop, FormatJob job, std::function<void(Formatted)> done)
       : job_(std::move(job)), done_(std::move(done)), program_(findProgram()), deadline_(loop) {
+    if (standsInOrdinaryStrings(*job_.file)) {
+      failAfter({}, "This kernel stands in ordinary string literals, which formatting would break.");
+      return;
+    }
     if (program_.empty()) {
       failAfter({},
                 "Formatting needs clang-format, which is not on PATH. Install it, on Debian and Ubuntu with "
@@ -127,7 +157,7 @@ class Run {
     process_.emplace(
         loop, commandFor(program_, job_),
         ChildProcess::Callbacks{std::bind_front(&Run::read, this), std::bind_front(&Run::ended, this)});
-    process_->write(std::string(job_.file->code()));
+    process_->write(inputFor(*job_.file));
     process_->closeInput();
   }
 

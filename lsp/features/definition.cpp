@@ -138,7 +138,7 @@ void serve(Session& session, const char* capability, void (*go)(const Jump&)) {
         if (!cursor) return reply({});
         withSurvey(session, {cursor->path, cursor->text}, reply,
                    [&session, go, cursor, reply](const auto& survey) {
-                     const Use* use = survey ? survey->useAt(cursor->path, cursor->offset) : nullptr;
+                     const Use* use = survey ? meantAt(*survey, cursor->path, cursor->offset) : nullptr;
                      use != nullptr ? go({session, *cursor, *survey, *use, reply})
                                     : jumpByText(session, *cursor, reply, survey && go != toType);
                    });

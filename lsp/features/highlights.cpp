@@ -49,14 +49,15 @@ std::vector<Highlight> spelledHighlights(const Session& session, const SourceFil
 
 std::vector<Highlight> highlightsAt(const Session& session, const language::Survey& survey,
                                     const Cursor& cursor) {
-  const language::Use* origin = survey.useAt(cursor.path, cursor.offset);
+  const language::Use* origin = meantAt(survey, cursor.path, cursor.offset);
   if (origin == nullptr) {
     const SourceFile* file = survey.assembly().fileAt(cursor.path);
     return file != nullptr ? spelledHighlights(session, *file, cursor.offset) : std::vector<Highlight>();
   }
   std::vector<Highlight> highlights;
+  language::Mismatches mismatches(survey, origin->symbol->name);
   for (const language::Use& use : survey.usesIn(cursor.path)) {
-    if (!sameSymbol(*use.symbol, *origin->symbol)) continue;
+    if (!sameSymbol(*use.symbol, *origin->symbol) || mismatches.has(*use.occurrence)) continue;
     const HighlightKind kind = isWritten(cursor.text->view(), use)       ? HighlightKind::Write
                                : use.role() == language::Role::Reference ? HighlightKind::Read
                                                                          : HighlightKind::Text;

@@ -45,7 +45,7 @@ void findReferences(Session& session, const ReferencesRequest::Params& params,
   };
   withSurvey(session, {cursor->path, cursor->text}, reply,
              [&session, cursor, reply, answer](const auto& survey) {
-               const language::Use* use = survey ? survey->useAt(cursor->path, cursor->offset) : nullptr;
+               const language::Use* use = survey ? meantAt(*survey, cursor->path, cursor->offset) : nullptr;
                language::SearchGoal goal;
                if (use != nullptr) {
                  goal = {{cursor->path, cursor->text, use->span}, use->symbol->name};

@@ -1,6 +1,8 @@
 // Renames a symbol in the whole project, or says why it cannot.
+#include <algorithm>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -8,11 +10,15 @@
 
 #include <fmt/core.h>
 
+#include "base/files.hpp"
+#include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
 #include "lsp/features/session_analysis.hpp"
 #include "lsp/features/source_requests.hpp"
 #include "lsp/language/rename_check.hpp"
+#include "lsp/language/spelling.hpp"
+#include "lsp/project/file_role.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/source/lexer.hpp"
 
@@ -60,7 +66,7 @@ void withRenamable(Session& session, const std::optional<Cursor>& cursor, const 
       return reply.fail(ErrorCode::RequestFailed,
                         "This program could not be read. " + analysisOf(session).problem());
     }
-    const language::Use* use = survey->useAt(cursor->path, cursor->offset);
+    const language::Use* use = meantAt(*survey, cursor->path, cursor->offset);
     const std::string objection =
         use != nullptr ? objectionToEditing(*survey, *use->symbol) : whyNothingAt(*cursor);
     if (!objection.empty()) return reply.fail(ErrorCode::RequestFailed, objection);
@@ -90,17 +96,21 @@ bool answer(Session& session, const language::SearchResult& result, const std::s
   return true;
 }
 
-std::string listOf(const std::vector<Location>& locations) {
+std::string abridged(std::vector<std::string> places) {
   constexpr size_t mostListed = 10;
+  if (places.size() <= mostListed) return join(places, ", ");
+  const size_t more = places.size() - mostListed;
+  places.resize(mostListed);
+  return fmt::format("{} and {} more", join(places, ", "), more);
+}
+
+std::string listOf(const std::vector<Location>& locations) {
   std::vector<std::string> places;
   for (const Location& location : locations) {
     std::string place = language::fileAndLineOf(location);
     if (places.empty() || places.back() != place) places.push_back(std::move(place));
   }
-  if (places.size() <= mostListed) return join(places, ", ");
-  const size_t more = places.size() - mostListed;
-  places.resize(mostListed);
-  return fmt::format("{} and {} more", join(places, ", "), more);
+  return abridged(std::move(places));
 }
 
 void tellOfDoubts(const Session& session, const language::SearchResult& result, const std::string& name) {
@@ -125,14 +135,52 @@ bool isTestedForAbsence(const Location& name) {
   return before == "#ifndef" || before.ends_with("!defined");
 }
 
+/// C or C++ sources that have the name and include a header in which it was renamed. It reads a few megabytes
+/// at most, since the loop waits.
+std::vector<std::string> hostFilesUsing(Project& project, const std::string& name,
+                                        const language::SearchResult& result) {
+  constexpr size_t mostBytes = size_t{16} << 20U;
+  constexpr size_t bytesForEachFile = 4096;
+  std::set<std::string> edited;
+  std::set<std::string_view> headers;
+  for (const language::Reference& reference : result.references) {
+    const std::string& path = reference.location.path;
+    if (edited.insert(path).second && !hasKernelExtension(path)) headers.insert(fileNameOf(path));
+  }
+  std::vector<std::string> users;
+  size_t spent = headers.empty() ? mostBytes : 0;
+  const auto visit = [&](const std::string& path) {
+    const bool isCandidate =
+        hasHostExtension(path) && extensionOf(path).starts_with(".c") && !edited.contains(path);
+    const std::string text = isCandidate ? readFile(path, mostBytes - spent).bytes.value_or("") : "";
+    const auto isIncluded = [&](std::string_view header) {
+      return findWord(text, header) != std::string::npos;
+    };
+    if (findWord(text, name) != std::string::npos && std::ranges::any_of(headers, isIncluded))
+      users.emplace_back(fileNameOf(path));
+    spent += bytesForEachFile + text.size();
+    return spent < mostBytes;
+  };
+  for (const std::string& root : project.roots()) {
+    if (spent < mostBytes) walkFiles(root, true, visit);
+  }
+  return users;
+}
+
 /// What the host would have to change too, or nothing.
-std::string adviceForHost(Session& session, const language::SearchGoal& goal, language::SymbolKind kind,
+std::string adviceForHost(Session& session, const language::SearchGoal& goal, const language::Symbol& symbol,
                           const language::SearchResult& result) {
-  if (kind == language::SymbolKind::Kernel) {
+  if (symbol.kind == language::SymbolKind::Kernel) {
     return fmt::format(
         "The host finds a kernel by its name. Change \"{}\" to \"{}\" in the host's code too, as in "
         "clCreateKernel.",
         goal.name, goal.newName);
+  }
+  const std::vector<std::string> users =
+      isLocal(symbol) ? std::vector<std::string>() : hostFilesUsing(session.project(), goal.name, result);
+  if (!users.empty()) {
+    return fmt::format("The host shares a header in which '{}' was renamed. Change it in {} too.", goal.name,
+                       abridged(users));
   }
   const auto isDefault = [&](const language::Reference& reference) {
     const SourcePtr file = isTestedForAbsence(reference.location)
@@ -140,7 +188,8 @@ std::string adviceForHost(Session& session, const language::SearchGoal& goal, la
                                : nullptr;
     return file && file->outline().guard != goal.name;
   };
-  if (kind != language::SymbolKind::Macro || std::ranges::none_of(result.references, isDefault)) return {};
+  if (symbol.kind != language::SymbolKind::Macro || std::ranges::none_of(result.references, isDefault))
+    return {};
   return fmt::format("The code lets the host define '{0}'. If the host passes -D{0}, change that to -D{1}.",
                      goal.name, goal.newName);
 }
@@ -151,11 +200,11 @@ void rename(Session& session, const Location& origin, const language::Symbol& sy
   const std::string objection = objectionToName(newName, symbol.kind);
   if (!objection.empty()) return reply.fail(ErrorCode::RequestFailed, objection);
   const language::SearchGoal goal{origin, symbol.name, newName};
-  reply.keep(analysisOf(session).search(
-      goal, [&session, goal, kind = symbol.kind, reply](const language::SearchResult& result) {
+  reply.keep(
+      analysisOf(session).search(goal, [&session, goal, symbol, reply](const language::SearchResult& result) {
         if (!answer(session, result, goal.newName, reply)) return;
         tellOfDoubts(session, result, goal.name);
-        const std::string advice = adviceForHost(session, goal, kind, result);
+        const std::string advice = adviceForHost(session, goal, symbol, result);
         if (!advice.empty()) session.showMessage(protocol::MessageType::Warning, advice);
       }));
 }

@@ -176,7 +176,8 @@ class PasteCheck::Expansions {
 std::string PasteCheck::objectionIn(const Assembly& assembly, bool isGlobal) {
   std::vector<const SourceFile*> unread;
   for (const SourcePtr& file : assembly.map.sources) {
-    if (!file->path().empty() && readFiles_.insert(file->path()).second) unread.push_back(file.get());
+    if (file->path().empty() || !readFiles_.insert(file->path()).second) continue;
+    if (isGlobal || findWord(file->code(), name_) != npos) unread.push_back(file.get());
   }
   if (unread.empty()) return {};
   Names pasting{"##"};

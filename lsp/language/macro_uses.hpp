@@ -27,7 +27,8 @@ class PasteCheck {
       : name_(std::move(name)), newName_(std::move(newName)), isRenamed_(std::move(isRenamed)) {}
 
   /// A sentence for the user, or nothing. Files that an earlier call has read are passed over. If the symbol
-  /// `isGlobal`, any name of its spelling that a macro makes is taken to mean it.
+  /// `isGlobal`, any name of its spelling that a macro makes is taken to mean it. Otherwise only files that
+  /// spell the name are read.
   std::string objectionIn(const Assembly& assembly, bool isGlobal);
 
  private:

@@ -172,10 +172,11 @@ class Search {
     const Findings& findings = survey.findings();
     const Symbol* macro = nullptr;
     std::map<const Symbol*, Group> groups;
+    Mismatches mismatches(survey, goal_.name);
     for (const Occurrence& occurrence : findings.occurrences) {
       const Symbol* symbol = &findings.symbols.at(occurrence.symbol);
       const std::optional<Location> location = survey.locate(occurrence.site.name);
-      if (symbol->name != goal_.name || !location) continue;
+      if (symbol->name != goal_.name || !location || mismatches.has(occurrence)) continue;
       if (symbol->kind == SymbolKind::Macro) symbol = macro = macro != nullptr ? macro : symbol;
       groups[symbol].references.push_back({*location, occurrence.role, isDoubtful(findings, occurrence)});
       if (!occurrence.guessed) decided_.emplace(location->path, location->span.begin);

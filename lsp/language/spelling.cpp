@@ -21,6 +21,8 @@ class Words {
     Span span;
     /// The declaration of the local name that it is.
     std::optional<Span> local;
+    /// Where that name is visible.
+    Span scope;
   };
 
   Words(const SourceFile& file, std::string_view name)
@@ -36,6 +38,8 @@ class Words {
   }
 
   const std::vector<Word>& all() const { return words_; }
+  /// The declarations of fields, which are not among the words.
+  const std::vector<Span>& fields() const { return fields_; }
 
  private:
   /// A macro's parameters, and the names that blocks in its body declare, are local to its definition.
@@ -73,8 +77,10 @@ class Words {
       });
       if (inner == declared.end()) {
         words_.push_back({token.span});
-      } else if (inner->kind != SymbolKind::Field) {
-        words_.push_back({token.span, inner->name});
+      } else if (inner->kind == SymbolKind::Field) {
+        fields_.push_back(token.span);
+      } else {
+        words_.push_back({token.span, inner->name, inner->scope.value_or(part)});
       }
     }
   }
@@ -83,11 +89,29 @@ class Words {
   const std::vector<Directive>& directives_;
   std::string_view name_;
   std::vector<Word> words_;
+  std::vector<Span> fields_;
 };
 
 bool isFollowed(const builtins::Builtin& builtin) {
   using enum builtins::Kind;
   return builtin.kind != Keyword && builtin.kind != Qualifier && builtin.kind != Type;
+}
+
+std::set<Span> ownNamesOfSkippedCode(const Survey& survey, const std::string& path, std::string_view name) {
+  const SourceFile* file = survey.assembly().fileAt(path);
+  const std::vector<Span> inactive = survey.inactiveIn(path);
+  if (file == nullptr || inactive.empty()) return {};
+  std::set<Span> spans;
+  const auto add = [&](Span word, Span scope) {
+    const auto covers = [inText = file->locate(scope).span](Span skipped) { return skipped.covers(inText); };
+    if (std::ranges::any_of(inactive, covers)) spans.insert(file->locate(word).span);
+  };
+  const Words words(*file, name);
+  for (const Span field : words.fields()) add(field, field);
+  for (const Words::Word& word : words.all()) {
+    if (word.local) add(word.span, word.scope);
+  }
+  return spans;
 }
 
 }  // namespace
@@ -123,6 +147,21 @@ std::vector<Reference> referencesIn(const SourceFile& file, const SpelledName& n
         {location, definitions.contains(location.span) ? Role::Definition : Role::Reference});
   }
   return references;
+}
+
+bool Mismatches::has(const Occurrence& occurrence) {
+  if (!occurrence.guessed || survey_.findings().symbols.at(occurrence.symbol).kind == SymbolKind::Field)
+    return false;
+  const std::optional<Location> location = survey_.locate(occurrence.site.name);
+  if (!location) return false;
+  const auto [entry, isNew] = found_.try_emplace(location->path);
+  if (isNew) entry->second = ownNamesOfSkippedCode(survey_, location->path, name_);
+  return entry->second.contains(location->span);
+}
+
+const Use* meantAt(const Survey& survey, const std::string& path, size_t offset) {
+  const Use* use = survey.useAt(path, offset);
+  return use != nullptr && Mismatches(survey, use->symbol->name).has(*use->occurrence) ? nullptr : use;
 }
 
 std::vector<Location> definitionsIn(const Assembly& assembly, const SpelledName& name) {

@@ -71,6 +71,18 @@ def test_a_wrapper_is_kept(formatter):
         'const char*source  =  R"CL(\nkernel void run(int a) {\n    a++;\n    a--;\n}\n)CL";\n')
 
 
+def test_ordinary_strings_are_not_broken_up(formatter):
+    editor = formatter('"kernel void f(global int *v){v[0]=1;v[1]=2;}\\n"\n')
+    assert formatted(editor) == editor.text()
+    editor.barrier()
+    assert any("string literals" in notice for notice in editor.notices())
+
+
+def test_private_is_an_address_space(formatter):
+    editor = formatter("void f() {\nprivate int a;\na=1;\n}\n")
+    assert formatted(editor, tabSize=2) == "void f() {\n  private int a;\n  a = 1;\n}\n"
+
+
 def test_a_broken_style_is_reported(formatter):
     editor = formatter("//@ .clang-format\nIndentWdith: 3\n//@ main.cl\nint  a;")
     assert formatted(editor) == "int  a;"

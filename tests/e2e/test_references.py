@@ -243,6 +243,24 @@ def test_a_name_that_a_closed_file_only_pastes_is_not_renamed(edit):
     assert "made from 'STEP' at closed.cl:3" in refusal(editor, "first")
 
 
+def test_renaming_in_a_header_that_the_host_shares_warns(edit):
+    editor = settled(edit("""
+        //@ point.h
+        typedef struct { int size; } Point;
+        //@ host/run.c
+        #include "../point.h"
+        int size_of(Point p) { return p.size; }
+        //@ host/other.c
+        int size;
+        //@ main.cl
+        #include "point.h"
+        kernel void run(global Point *v) { v->@^size = 1; }
+    """, drivers=[]))
+    assert sorted(renamed(editor, "count")) == ["main.cl", "point.h"]
+    editor.barrier()
+    assert [notice for notice in editor.notices() if notice.endswith("Change it in run.c too.")]
+
+
 def test_renaming_a_default_warns_of_the_host(edit):
     source = "#ifndef @^GUARD\n#define GUARD\n#ifndef TILE\n#define @^TILE 8\n#endif\n#endif"
     editor = settled(edit(source, drivers=[]))

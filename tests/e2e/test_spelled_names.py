@@ -57,6 +57,21 @@ def test_spelling_and_scope_lead_to_the_definition(edit, source):
     assert [highlight["range"] for highlight in ask(editor, "documentHighlight")] == editor.ranges()
 
 
+def test_skipped_code_keeps_its_own_names(edit):
+    editor = settled(edit("""
+        constant int @{@^n@} = 1;
+        #ifdef FAST
+        struct S { int n; };
+        int f(struct S s, int n) { return s.n + @^n; }
+        int g(void) { return @{n@}; }
+        #endif
+    """, drivers=[]))
+    assert references(editor) == marks(editor)
+    assert [highlight["range"] for highlight in ask(editor, "documentHighlight")] == editor.ranges()
+    assert [found["range"]["start"] for found in ask(editor, "definition", cursor=1)] == [
+        {"line": 3, "character": 22}]
+
+
 def test_a_switch_is_found_in_the_programs_that_share_it(edit):
     editor = settled(edit("""
         //@ apart.cl
