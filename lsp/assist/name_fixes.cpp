@@ -83,13 +83,15 @@ struct Expected {
   }
 };
 
+constexpr Expected typeOrKeyword{.type = true, .keyword = true};
+
 Expected expectedAt(std::string_view code, Span name) {
   const std::string_view before = trim(code.substr(0, name.begin));
   const Token after = Lexer(code, name.end).next();
   const bool beginsStatement = before.empty() || contains(";{}", before.substr(before.size() - 1));
   if (after.kind == TokenKind::Identifier &&
       !contains(code.substr(name.end, after.span.begin - name.end), "\n"))
-    return {.type = true, .keyword = true};
+    return typeOrKeyword;
   if (after.is("(")) return {.function = true, .keyword = beginsStatement};
   const bool mayBeCast = before.ends_with('(') && (after.is(")") || after.is("*"));
   return {.type = mayBeCast || (beginsStatement && (after.is("*") || after.kind == TokenKind::Identifier)),
@@ -146,7 +148,8 @@ class NameFixer {
     }
     if (!fixes_.empty()) return;
     NearestNames nearest(written);
-    if (isUnknown) considerVisible(nearest, expectedAt(file_.code(), span));
+    const bool isType = contains(message, "type name");
+    if (isUnknown) considerVisible(nearest, isType ? typeOrKeyword : expectedAt(file_.code(), span));
     if (message.starts_with("no member named")) considerMembers(nearest);
     if (message.starts_with("unknown attribute")) considerBuiltins(nearest, builtins::Kind::Attribute);
     if (contains(message, "OpenCL extension") && builtins::find(written) == nullptr)

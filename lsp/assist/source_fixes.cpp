@@ -171,15 +171,22 @@ class SourceFixer {
   }
 
   /// Clang points just past the token that the semicolon should follow, which is at the next token if that
-  /// touches it. Any other place is one in the expansion of a macro. EDG always points at the next token.
+  /// touches it. Any other place is one in the expansion of a macro. EDG always points at the next token, and
+  /// so does Clang in a `for`.
   void addSemicolon() {
     const std::string& message = diagnostic_.message;
     const bool byEdg = message.starts_with("expected a \";\"");
-    if (!byEdg && (!message.starts_with("expected ';'") || contains(message, "'for'"))) return;
+    if (!byEdg && !message.starts_with("expected ';'")) return;
     if (comesFromMacro(diagnostic_)) return;
     const Span span = diagnostic_.location.span;
-    if (diagnostic_.pointsBehind) return offer("Insert ';'", insertion(span.end, ";"));
     const Token before = tokenBefore(span.begin);
+    if (says("'for'")) {
+      const bool separatesWords = Lexer(file_.code(span)).next().kind == TokenKind::Identifier &&
+                                  !diagnostic_.pointsBehind && before.kind != TokenKind::Punctuation;
+      if (separatesWords) offer("Insert ';'", insertion(before.span.end, ";"));
+      return;
+    }
+    if (diagnostic_.pointsBehind) return offer("Insert ';'", insertion(span.end, ";"));
     if (canEndStatement(before) && (byEdg || before.span.end == span.begin)) {
       offer("Insert ';'", insertion(before.span.end, ";"));
     }

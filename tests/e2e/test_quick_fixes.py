@@ -78,6 +78,8 @@ def test_mistyped_names_and_missing_semicolons(edit, driver):
      "#define N 1\nstatic constant int t[] = {N};"),
     ("int2 f(float4 *a) { return (int2)a[0].xy + 1; }", "Convert with convert_int2",
      "int2 f(float4 *a) { return convert_int2(a[0].xy) + 1; }"),
+    ("void f() { for (int i = 0; i < 2 i++); }", "Insert ';'", "void f() { for (int i = 0; i < 2; i++); }"),
+    ("void f(global flaot *v) {}", "Change 'flaot' to 'float'", "void f(global float *v) {}"),
     ("#defien N 1\n", "Change 'defien' to 'define'", "#define N 1\n"),
     ("// Runs.\r\nint f() { return g(1); }\r\nint g(int a) // Later.\r\n{ return a; }",
      "Declare 'g' before its use",
