@@ -76,7 +76,8 @@ class Scanner {
     size_t depth = 0;
     for (Token token = next(); token.kind != TokenKind::End && !token.is(";"); token = next()) {
       if (token.is("(")) ++depth;
-      if (depth == 0 || (token.is(")") && --depth == 0)) return;
+      if (token.is(")") && depth > 0) --depth;
+      if (depth == 0) return;
     }
   }
 

@@ -4,8 +4,8 @@
 def test_a_selection_grows_to_the_whole_function(edit):
     function = "void f(int *v) {\n  int a;\n  if (a) { /* é😀 */ v[0] = min(1, a + v[@^2]); }\n  a = 1;\n}"
     editor = edit(f"int before;\n{function}\nvoid @^g(", drivers=[])
-    positions = editor.marked("main.cl").cursors()
-    whole, broken = editor.request("textDocument/selectionRange", {**editor.document(), "positions": positions})
+    params = {**editor.document(), "positions": editor.marked("main.cl").cursors()}
+    whole, broken = editor.request("textDocument/selectionRange", params)
     steps = []
     while whole:
         steps.append(editor.text_in("main.cl", whole["range"]))
