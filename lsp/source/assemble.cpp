@@ -31,7 +31,7 @@ std::vector<Edit> editsOf(const Reading& reading, bool keepPragmaOnce) {
       edits.push_back({directive.span, ""});
     }
   }
-  for (const auto& [span, text] : reading.includeTests) edits.push_back({span, text});
+  for (const auto& [span, text] : reading.rewrites) edits.push_back({span, text});
   for (const Reading::Step& step : reading.steps) edits.push_back({step.directive->span, "", &step});
   std::ranges::sort(edits, {}, &Edit::span);
   return edits;

@@ -58,8 +58,8 @@ struct Assembly {
   std::optional<Location> problemAt;
   /// An include was looked for in the whole workspace before that was indexed.
   bool awaitsIndex = false;
-  /// Macros that the device may predefine and that were taken to be undefined, if a computed include could
-  /// depend on them. Ask the device and assemble again.
+  /// Macros that the device may predefine and that were taken to be undefined, if a computed or conditional
+  /// include could depend on them. Ask the device and assemble again.
   std::vector<std::string> assumedMacros;
   /// Spans of each source's `code()` that `#if` skips whenever the file is read, but for most of those inside
   /// functions, in the order of `map.sources`.

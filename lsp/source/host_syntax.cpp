@@ -7,6 +7,10 @@
 
 namespace oclsp {
 
+Lexer lexerFor(std::string_view text) {
+  return Lexer(text, text.starts_with("\uFEFF") ? 3 : 0);
+}
+
 bool isOneOf(const Token& token, std::initializer_list<std::string_view> spellings) {
   return std::ranges::count(spellings, token.spelling) > 0;
 }
@@ -25,9 +29,16 @@ std::vector<Token> readDirective(Lexer& lexer, Token& token) {
   return words;
 }
 
+bool beginsByEndingBranch(Lexer lexer) {
+  return lexer.next().is("#") && isOneOf(lexer.next(), {"endif", "else", "elif"});
+}
+
+bool hasKernelWord(std::span<const Token> tokens) {
+  return hasOneOf(tokens, {"__kernel", "constant", "__constant", "global", "__global"});
+}
+
 bool declaresString(std::span<const Token> statement) {
-  return hasOneOf(statement, {"char", "string", "string_view"}) &&
-         !hasOneOf(statement, {"constant", "__constant", "global", "__global"});
+  return hasOneOf(statement, {"char", "string", "string_view"}) && !hasKernelWord(statement);
 }
 
 void HostConditionals::follow(std::span<const Token> directive) {

@@ -11,12 +11,21 @@
 
 namespace oclsp {
 
+/// Starts behind a byte-order mark.
+Lexer lexerFor(std::string_view text);
+
 bool isOneOf(const Token& token, std::initializer_list<std::string_view> spellings);
 bool hasOneOf(std::span<const Token> tokens, std::initializer_list<std::string_view> spellings);
 
 bool opensDirective(const Token& token);
 /// The tokens after the `#` in `token`, which is left on what follows them.
 std::vector<Token> readDirective(Lexer& lexer, Token& token);
+
+/// For the start of a string. A file that so hides its delimiters from the driver is OpenCL as it stands.
+bool beginsByEndingBranch(Lexer lexer);
+
+/// Whether there is a word that a kernel has and a host has not.
+bool hasKernelWord(std::span<const Token> tokens);
 
 /// How many tokens may come before the string in the declaration of one.
 constexpr size_t longestDeclaration = 64;

@@ -28,6 +28,19 @@ std::optional<HeaderName> headerNameAt(std::string_view text) {
   return HeaderName{std::string(text.substr(1, close - 1)), text[0] == '<', close + 1};
 }
 
+/// The first `)` from `offset` on that closes no bracket after it.
+size_t closingBracket(std::string_view text, size_t offset) {
+  for (int depth = 0; offset < text.size(); ++offset) {
+    depth += text[offset] == '(' ? 1 : text[offset] == ')' ? -1 : 0;
+    if (depth < 0) return offset;
+  }
+  return std::string::npos;
+}
+
+Token nameOf(const Directive& directive, const SourceFile& file) {
+  return Lexer(file.code(), directive.span.begin + 1).next();
+}
+
 /// Drivers disagree about quotes and spaces in options, so any other value goes into the source.
 bool suitsCommandLine(const MacroOption& macro) {
   const auto plain = [](char c) { return isIdentifierChar(c) || c == '.' || c == '+' || c == '-'; };
@@ -181,7 +194,8 @@ class Walker {
 
   void follow(const Directive& directive, size_t reading, Branches& branches, std::optional<size_t> parent) {
     using enum DirectiveKind;
-    const std::string_view operand = graph_.readings[reading].file->code(directive.operand);
+    const SourceFile& file = *graph_.readings[reading].file;
+    const std::string_view operand = file.code(directive.operand);
     const auto word = [&] { return Lexer(operand).next().spelling; };
     switch (directive.kind) {
       case Include:
@@ -198,6 +212,8 @@ class Walker {
                                [&] { return macros_.isDefined(word()) == (directive.kind == IfDefined); });
       case If:
       case ElseIf: {
+        if (const Token name = nameOf(directive, file); name.spelling.ends_with("def"))
+          return branches.follow(directive, [&] { return macros_.isDefined(word()) == name.is("elifdef"); });
         const std::string condition = answerIncludeTests(directive, graph_.readings[reading]);
         return branches.follow(directive, [&] {
           const auto tokens = macros_.expand(condition, true);
@@ -208,8 +224,17 @@ class Walker {
       case EndIf:
         return branches.follow(directive, [] { return true; });
       default:
-        return;
+        // Like any other `#line`, one that macros complete would move the positions in some drivers' logs.
+        if (directive.kind == Other && nameOf(directive, file).is("line") && expandsToLineNumber(operand))
+          graph_.readings[reading].rewrites.emplace_back(directive.span, "");
     }
+  }
+
+  bool expandsToLineNumber(std::string_view operand) {
+    const std::vector<Token> tokens = macros_.expand(operand, false).value_or(std::vector<Token>());
+    return !tokens.empty() && std::ranges::all_of(tokens[0].spelling, isDigit) &&
+           (tokens.size() == 1 ||
+            (tokens.size() == 2 && (tokens[1].kind == TokenKind::String || tokens[1].is("__FILE__"))));
   }
 
   /// The condition, with 1 for each `__has_include` whose file is there.
@@ -224,16 +249,20 @@ class Walker {
                          const Directive& directive, Reading& reading) {
     for (size_t at = 0; (at = findWord(condition, test, at)) != std::string::npos; at += test.size()) {
       const size_t open = std::min(condition.find_first_not_of(" \t(", at + test.size()), condition.size());
-      const auto header = headerNameAt(std::string_view(condition).substr(open));
-      const size_t close = header ? condition.find(')', open + header->length) : std::string::npos;
+      std::optional<HeaderName> header = headerNameAt(std::string_view(condition).substr(open));
+      const size_t close = closingBracket(condition, open + (header ? header->length : 0));
+      const bool isCall = contains(std::string_view(condition).substr(at, open - at), "(");
+      if (!header && isCall && close != std::string::npos)
+        header = computeName(reading.file->code(directive.operand).substr(open, close - open), false,
+                             std::nullopt);
       const size_t begin = directive.operand.begin + at;
-      if (close == std::string::npos || !find(*header, inclusion).file) {
+      if (!header || close == std::string::npos || !find(*header, inclusion).file) {
         // Only the driver's own headers are left to search.
         if (header && inclusion == Inclusion::Next)
-          reading.includeTests.emplace_back(Span{begin, begin + test.size()}, "__has_include");
+          reading.rewrites.emplace_back(Span{begin, begin + test.size()}, "__has_include");
         continue;
       }
-      reading.includeTests.emplace_back(Span{begin, directive.operand.begin + close + 1}, "1");
+      reading.rewrites.emplace_back(Span{begin, directive.operand.begin + close + 1}, "1");
       condition.replace(at, close + 1 - at, std::string(close - at, ' ') + '1');
     }
   }
@@ -280,8 +309,7 @@ class Walker {
     if (!header) return;
 
     Reading::Step step{&directive, facts().includes.size(), std::nullopt, search_.ignores(header->name)};
-    step.inclusion = inclusionNamed(Lexer(file->code(), directive.span.begin + 1).next().spelling)
-                         .value_or(Inclusion::Plain);
+    step.inclusion = inclusionNamed(nameOf(directive, *file).spelling).value_or(Inclusion::Plain);
     const IncludeSearch::Found found = step.dropped ? IncludeSearch::Found{} : find(*header, step.inclusion);
     if (found.file && branches.depth() > (file->outline().guard.empty() ? 0U : 1U)) macrosChooseFiles_ = true;
     if (found.file && step.inclusion == Inclusion::Import) graph_.imported.insert(found.file.get());

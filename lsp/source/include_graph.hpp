@@ -30,8 +30,8 @@ struct Reading {
   SourcePtr file;
   bool live = false;
   std::vector<Step> steps;
-  /// What the driver gets for the uses of `__has_include` and `__has_include_next` that it would misjudge.
-  std::vector<std::pair<Span, std::string>> includeTests;
+  /// What the driver gets in place of text that it would misjudge, such as a use of `__has_include`.
+  std::vector<std::pair<Span, std::string>> rewrites;
   /// The files that computed includes led to, here and below. Readings of one file that agree in this can
   /// share one embedded header.
   std::string computedTargets;

@@ -214,7 +214,8 @@ void MacroTable::undefine(std::string_view name) {
 }
 
 bool MacroTable::isDefined(std::string_view name) {
-  return find(name) != nullptr;
+  // oclsp answers these itself.
+  return name == "__has_include" || name == "__has_include_next" || find(name) != nullptr;
 }
 
 std::optional<Tokens> MacroTable::expand(std::string_view text, bool inCondition) {

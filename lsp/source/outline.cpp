@@ -39,6 +39,7 @@ DirectiveKind kindOf(const std::vector<Token>& tokens) {
                                                                              {"endif", EndIf}}};
   if (tokens.empty()) return Other;
   if (inclusionNamed(tokens[0].spelling)) return Include;
+  if (isOneOf(tokens[0].spelling, {"elifdef", "elifndef"})) return ElseIf;
   for (const auto& [name, kind] : named) {
     if (tokens[0].is(name)) return kind;
   }

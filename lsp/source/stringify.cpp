@@ -44,9 +44,10 @@ bool endsInMacroName(std::span<const Token> statement) {
 
 }  // namespace
 
-std::optional<FirstCall> findFirstCall(std::string_view text, Lexer lexer) {
+std::optional<FirstCall> findFirstCall(std::string_view text) {
   std::set<std::string_view> stringifiers;
   std::vector<Token> statement;
+  Lexer lexer = lexerFor(text);
   Token token = lexer.next();
   while (!token.is("(") || !endsInMacroName(statement)) {
     if (opensDirective(token)) {
@@ -103,6 +104,7 @@ std::optional<size_t> skipLeadingArguments(Lexer& lexer) {
 }
 
 bool holdsProgram(Lexer lexer, bool takesCommas) {
+  if (beginsByEndingBranch(lexer)) return false;
   int depth = 1;
   bool startsArgument = true;
   for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {

@@ -19,8 +19,8 @@ struct FirstCall {
   bool isCertain = false;
 };
 
-/// What comes first is `NAME(`, alone or as the initialiser of a variable. `lexer` is at the start of `text`.
-std::optional<FirstCall> findFirstCall(std::string_view text, Lexer lexer);
+/// What comes first is `NAME(`, alone or as the initialiser of a variable.
+std::optional<FirstCall> findFirstCall(std::string_view text);
 
 /// Whether it defines a macro that makes a string of its last argument, and at most declares a variable for
 /// it.

@@ -9,25 +9,17 @@
 #include "base/strings.hpp"
 #include "lsp/source/host_syntax.hpp"
 #include "lsp/source/joined_strings.hpp"
+#include "lsp/source/opening.hpp"
 #include "lsp/source/stringify.hpp"
 
 namespace oclsp {
 namespace {
-
-Lexer lexerFor(std::string_view text) {
-  return Lexer(text, text.starts_with("\uFEFF") ? 3 : 0);
-}
 
 /// The host's compiler pastes another wrapped kernel in, which comes to the same as including it.
 bool includesKernel(std::span<const Token> directive) {
   if (directive.size() != 2 || !directive[0].is("include")) return false;
   const std::string_view name = directive[1].spelling;
   return name.ends_with('"') && hasOpenClExtension(name.substr(0, name.size() - 1));
-}
-
-bool beginsByEndingBranch(std::string_view code) {
-  Lexer lexer(code);
-  return lexer.next().is("#") && isOneOf(lexer.next(), {"endif", "else", "elif"});
 }
 
 /// How many more closing brackets there are than opening ones, as happens during an edit.
@@ -39,44 +31,9 @@ int strayBracketsIn(std::string_view text) {
   return surplus;
 }
 
-enum class Opening { None, RawString, Literal };
-
-/// Whether the file has a string of the host's before anything that only a kernel could have.
-Opening findOpening(std::string_view text) {
-  Opening opening = Opening::None;
-  HostConditionals conditionals;
-  std::vector<Token> before;
-  bool inHostFunction = false;
-  Lexer lexer = lexerFor(text);
-  for (Token token = lexer.next(); token.kind != TokenKind::End;) {
-    if (opensDirective(token)) {
-      conditionals.follow(readDirective(lexer, token));
-      continue;
-    }
-    if (const std::optional<RawString> raw = rawStringAt(token, text)) {
-      // A file that hides its delimiters from the driver is OpenCL as it stands.
-      if (conditionals.inConditional() && beginsByEndingBranch(text.substr(raw->contents.begin)))
-        return Opening::None;
-      if (!conditionals.skipping()) return Opening::RawString;
-      lexer = Lexer(text, raw->end);
-    } else if (!conditionals.skipping()) {
-      if (isOneOf(token, {"__kernel", "__constant", "constant", "__global", "global"})) break;
-      // A string that follows a parameter list belongs to a function of the kernel's, unless that returns it.
-      if (token.is(")") && !inHostFunction && !declaresString(before)) break;
-      inHostFunction = inHostFunction || token.is(")");
-      if (token.kind == TokenKind::String && !inHostFunction && isClosedLiteral(token.spelling) &&
-          (before.empty() || (isOneOf(before.back(), {"=", "(", "{"}) && declaresString(before))))
-        opening = Opening::Literal;
-      if (token.is(";")) {
-        if (std::exchange(inHostFunction, false)) break;
-        before = {token};
-      } else if (before.size() < longestDeclaration) {
-        before.push_back(token);
-      }
-    }
-    token = lexer.next();
-  }
-  return opening;
+/// Whether just one token is left before a closing bracket.
+bool endsCallSoon(Lexer lexer) {
+  return !isOneOf(lexer.next(), {"(", ")"}) && lexer.next().is(")");
 }
 
 /// A token of the host's, or a whole string. Then the span is that of what the driver gets.
@@ -92,6 +49,12 @@ struct Item : Token {
     if (role != Role::Literal) return isString();
     return spelling.find_first_of(";{}#") != std::string_view::npos || contains(spelling, "\\n");
   }
+  /// Any line of a program, in an array of them.
+  bool mayBeLine() const {
+    return role == Role::Literal && !spelling.starts_with("\"-") &&
+           (spelling.find_first_of(" (),=") != std::string_view::npos ||
+            isOneOf(*this, {"\"else\"", "\"do\""}));
+  }
 };
 
 struct Wrapping {
@@ -102,15 +65,16 @@ struct Wrapping {
 /// Reads a wrapped file one expression at a time, and joins those strings that hold code.
 class WrapperReader {
  public:
-  WrapperReader(std::string_view text, std::optional<FirstCall> call)
+  WrapperReader(std::string_view text, std::optional<FirstCall> call, Opening opening)
       : text_(text),
         bytes_(text),
         call_(call),
+        opening_(opening),
         lexer_(lexerFor(text)),
         strayBrackets_(strayBracketsIn(text)) {}
 
-  /// Empty if the file turns out to be no wrapper. `opening` is None for one that begins with a macro.
-  std::optional<Wrapping> read(Opening opening) && {
+  /// Empty if the file turns out to be no wrapper.
+  std::optional<Wrapping> read() && {
     for (Token token = lexer_.next(); token.kind != TokenKind::End;) {
       if (opensDirective(token)) {
         const size_t begin = token.span.begin;
@@ -123,7 +87,7 @@ class WrapperReader {
       token = lexer_.next();
     }
     endExpression({});
-    if (opening == Opening::Literal && !literalsHoldProgram()) return std::nullopt;
+    if (opening_ == Opening::Literal && !literalsHoldProgram()) return std::nullopt;
     std::ranges::stable_sort(doubts_, {}, &Doubt::span);
     return Wrapping{joined_.laidOver(text_), std::move(doubts_)};
   }
@@ -173,7 +137,7 @@ class WrapperReader {
                        namesStringifier(name.spelling);
     if (!known) return !items_.empty() && items_.back().isString() && holdsProgram(ahead, true);
     // A lone word is a value of the host's, such as a size.
-    return ahead.next().is(")") || !ahead.next().is(")");
+    return !endsCallSoon(ahead);
   }
 
   /// Reads to the bracket that ends a call. If an edit has left one open, the last of the file does.
@@ -182,6 +146,9 @@ class WrapperReader {
     const size_t bracketEnd = lexer_.next().span.end;
     const size_t begin = skipLeadingArguments(lexer_).value_or(bracketEnd);
     std::optional<size_t> end;
+    // Where further arguments, such as a name, begin behind the program.
+    std::optional<size_t> programEnd;
+    Token previous;
     int depth = 1;
     // A macro that hands its argument on to another lets the host expand its own macros in it.
     bool expands = hostMacros_.contains(name.spelling) && !conditionals_.skipping();
@@ -192,6 +159,9 @@ class WrapperReader {
         doubts_.push_back({Doubt::Kind::HostMacro, token.span});
         expands = false;
       }
+      if (depth == 1 && token.is(",") && isOneOf(previous, {";", "}"}) && endsCallSoon(lexer_))
+        programEnd = token.span.begin;
+      previous = token;
       if (token.is("(")) ++depth;
       if (!token.is(")")) continue;
       end = token.span.begin;
@@ -202,7 +172,7 @@ class WrapperReader {
       }
     }
     if (!end) return std::nullopt;
-    return Item{{TokenKind::String, {begin, *end}}, Role::Verbatim};
+    return Item{{TokenKind::String, {begin, programEnd.value_or(*end)}}, Role::Verbatim};
   }
 
   /// `opener` is the item's first token.
@@ -222,8 +192,10 @@ class WrapperReader {
     const bool opensBody = closer.is("{") && !items_.empty() && items_.back().is(")");
     // In a function, a literal that is not stored is more likely a message.
     const bool literalsCount = bodyDepth_ == 0 || isOneOf(opener_, {"=", "+=", "return"});
+    const bool listsLines = opening_ == Opening::Literal && bodyDepth_ == 0 && isOneOf(opener_, {"{", ","});
     const auto holdsCode = [&](const Item& item) {
-      return item.isCode() && (literalsCount || item.role != Role::Literal);
+      return (item.isCode() || (listsLines && item.mayBeLine())) &&
+             (literalsCount || item.role != Role::Literal);
     };
     if (std::ranges::any_of(items_, holdsCode)) {
       joinExpression();
@@ -231,7 +203,7 @@ class WrapperReader {
       doubtAt(
           std::ranges::find_if(items_, [](const Item& item) { return item.isValue() || item.isString(); }));
     }
-    metFunction_ = metFunction_ || opensBody;
+    metFunction_ = metFunction_ || (opensBody && !joined_.text().empty());
     if (closer.is("{") && (opensBody || bodyDepth_ > 0)) ++bodyDepth_;
     if (closer.is("}") && bodyDepth_ > 0) --bodyDepth_;
     opener_ = closer;
@@ -241,9 +213,7 @@ class WrapperReader {
   /// For an expression with no code in strings.
   bool mayBelongToProgram(bool opensBody) const {
     const std::vector<Token> tokens(items_.begin(), items_.end());
-    if (bare_ || opener_.is("+=") ||
-        hasOneOf(tokens, {"typedef", "__kernel", "constant", "__constant", "global", "__global"}))
-      return true;
+    if (bare_ || opener_.is("+=") || hasOneOf(tokens, {"typedef"}) || hasKernelWord(tokens)) return true;
     return opensBody && bodyDepth_ == 0 && !declaresString(tokens) && !hasOneOf(tokens, {"::", "main"});
   }
 
@@ -258,7 +228,7 @@ class WrapperReader {
     }
     const std::span<const Item> before(items_.begin(), first);
     if (std::ranges::count(before, "+", &Item::spelling) > 0 ||
-        (!before.empty() && before.back().isValue() && !before.back().is("u8"))) {
+        (!before.empty() && (before.back().isValue() || before.back().is(")")) && !before.back().is("u8"))) {
       if (const auto value = std::ranges::find_if(items_, &Item::isValue); value < first) doubtAt(value);
     }
     for (auto item = first; item != items_.end(); ++item) {
@@ -291,6 +261,8 @@ class WrapperReader {
   /// The text, with the line breaks that are written out in a macro's argument.
   std::string bytes_;
   std::optional<FirstCall> call_;
+  /// None for a file that begins with that call.
+  Opening opening_;
   Lexer lexer_;
   int strayBrackets_;
   HostConditionals conditionals_;
@@ -314,10 +286,12 @@ class WrapperReader {
 };
 
 std::optional<Wrapping> readWrapping(std::string_view text) {
-  const std::optional<FirstCall> call = findFirstCall(text, lexerFor(text));
+  const std::optional<std::string> declared = withMacrosAsVariables(text);
+  if (declared) text = *declared;
+  const std::optional<FirstCall> call = findFirstCall(text);
   const Opening opening = call ? Opening::None : findOpening(text);
   if (!call && opening == Opening::None) return std::nullopt;
-  return WrapperReader(text, call).read(opening);
+  return WrapperReader(text, call, opening).read();
 }
 
 }  // namespace

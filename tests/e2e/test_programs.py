@@ -149,6 +149,7 @@ def test_encodings_and_line_endings_make_no_difference(oclsp, workspace):
 @pytest.mark.parametrize("name", ["intel", "oclgrind"], ids=["intel-follows-them", "oclgrind-does-not"])
 def test_line_directives_do_not_move_diagnostics(expect, name):
     expect(f'#line 100 "template.py"\nconstant int a = @{{bias@}};\n# 7 "other.cl"\n{BROKEN}', drivers=name)
+    expect(f'#define NAME "template.py"\n#line 100 NAME\n{BROKEN}', drivers=name)
 
 
 WRAPPED = {
@@ -167,6 +168,13 @@ WRAPPED = {
     "returned": f'std::string source() {{\n  return R"({BROKEN})";\n}}\n',
     "named": f'#include "embed.h"\nOCL_SRC(one, int one(void) {{ return 1; }})\nOCL_SRC(run,\n{BROKEN})\n',
     "named-and-defined": f"#define EMBED(name, ...) const char *name = #__VA_ARGS__;\nEMBED(run, {BROKEN})\n",
+    "name-last": f"OCL_STRINGIFY({BROKEN}, run)",
+    "lines": 'const char *lines[] = {\n"kernel void run(global int *v)", "{", "v[0] =", "@{gain@};", "}"};',
+    "literal-returned": 'const char *source() { return "kernel void run(global int *v) { *v = @{gain@}; }"; }',
+    "after-declarations": f'const int size = 4;\nextern "C" {{\nconst char *source = STRINGIFY({BROKEN});\n}}',
+    "macro": '#pragma once\n#define SOURCE \\\n"kernel void run(global int *v) {" \\\n"v[0] = @{gain@}; }"\n',
+    "macro-raw": f'#define SOURCE R"(\n{BROKEN})"\n',
+    "stringify-both-ways": f"#ifdef HOST\nconst char *s = STRINGIFY(\n#endif\n{BROKEN}#ifdef HOST\n);\n#endif",
     "no-wrapper": f"#define MAKE(body) void f(void) body\nMAKE({{ int a; }})\n{BROKEN}",
 }
 

@@ -84,6 +84,17 @@ TEST_CASE("with no include folders, #include_next takes the one other file of th
   CHECK(liveTargets(*assembled(files)) == Strings{"k/a.h", "lib/a.h", ""});
 }
 
+TEST_CASE("#elifdef and a computed __has_include choose includes too") {
+  const Files files{{"k/main.cl",
+                     "#define S(x) #x\n#ifdef A\n#elifdef S\n#include \"a.h\"\n#endif\n"
+                     "#if defined __has_include && __has_include(S(b.h))\n#include \"b.h\"\n#endif"},
+                    {"k/a.h", ""},
+                    {"k/b.h", ""}};
+  const AssemblyPtr assembly = assembled(files);
+  CHECK(liveTargets(*assembly) == Strings{"k/a.h", "k/b.h"});
+  CHECK(contains(assembly->source.main->view(), "#if defined __has_include && 1\n"));
+}
+
 TEST_CASE("an imported file is inlined once") {
   const AssemblyPtr assembly =
       assembled({{"k/main.cl", "#include \"a.h\"\n#import \"a.h\"\n#include \"a.h\""}, {"k/a.h", "int a;"}},

@@ -152,7 +152,8 @@ TEST_CASE("a string's initialiser is a wrapper, and a macro among other code is 
 TEST_CASE("a kernel's own strings, and macros that make code of a name and a body, are no wrappers") {
   for (const char* plain :
        {"\"a string that a kernel includes;\"", "const char *f = \"#define ({\";\nkernel void k() {}",
-        "constant char *s = R\"(a)\";", "MAP(twice, if (a) { b = 2 * a; } else if (c) { b = 0; })",
+        "constant char *s = R\"(a)\";", "void f(char c) { printf(STRINGIFY(a;)); }",
+        "#define FORMAT \"{(%d)}\"", "MAP(twice, if (a) { b = 2 * a; } else if (c) { b = 0; })",
         "#include \"types.h\"\nFOR_TYPE(float, kernel void k() {})"}) {
     INFO(plain);
     CHECK_FALSE(unwrap(plain));
@@ -205,6 +206,22 @@ TEST_CASE("a macro bomb is given up") {
   for (int level = 0; level < 60; ++level) bomb = "D(" + bomb + ")";
   CHECK_FALSE(table.expand(bomb, true));
   CHECK(table.expand("D(1)", true).value().size() == 2);
+}
+
+TEST_CASE("literals are joined into the tokens that the host's compiler would pass", "[property]") {
+  Dice dice(2);
+  for (int round = 0; round < 500; ++round) {
+    const std::string program =
+        "void f() {" +
+        dice.text({"a", "1", " ", "\n", "\"b c\"", "+", "(", ")", "// d\n", "/* e */", "\\\n"}, 16) + "}";
+    std::string wrapped = "\"";
+    for (const char c : program) {
+      wrapped += c == '\n' ? "\\n" : c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+      wrapped += dice.text({"", "", "\"\"", "\"\n  \"", "\\\n"}, 1);
+    }
+    CAPTURE(wrapped);
+    REQUIRE(tokensOf(unwrap(wrapped + '"').value()) == tokensOf(program));
+  }
 }
 
 TEST_CASE("any soup of tokens can be read", "[property]") {
