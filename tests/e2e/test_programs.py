@@ -163,18 +163,22 @@ WRAPPED = {
                 '"\\tv[0] = TWICE(1) + @{gain@};\\n"\n"}"\n',
     "literals-declared": 'const char *name = "run";\nconst char *source = "#define ONE 1\\n\\\n'
                          'kernel void run(global int *v) { printf(\\"a\\\\n\\"); v[ONE] = @{gain@}; }";\n',
-    "raw-and-literals": 'R"(#define ONE )" "1\\n"\n"typedef int word;"\nR"(kernel void run(global word *v) {)"\n'
+    "raw-and-literals":
+        'R"(#define ONE )" "1\\n"\n"typedef int word;"\nR"(kernel void run(global word *v) {)"\n'
                         '"v[ONE] = @{gain@}; }"\n',
     "returned": f'std::string source() {{\n  return R"({BROKEN})";\n}}\n',
     "named": f'#include "embed.h"\nOCL_SRC(one, int one(void) {{ return 1; }})\nOCL_SRC(run,\n{BROKEN})\n',
     "named-and-defined": f"#define EMBED(name, ...) const char *name = #__VA_ARGS__;\nEMBED(run, {BROKEN})\n",
     "name-last": f"OCL_STRINGIFY({BROKEN}, run)",
     "lines": 'const char *lines[] = {\n"kernel void run(global int *v)", "{", "v[0] =", "@{gain@};", "}"};',
-    "literal-returned": 'const char *source() { return "kernel void run(global int *v) { *v = @{gain@}; }"; }',
-    "after-declarations": f'const int size = 4;\nextern "C" {{\nconst char *source = STRINGIFY({BROKEN});\n}}',
+    "literal-returned":
+        'const char *source() { return "kernel void run(global int *v) { *v = @{gain@}; }"; }',
+    "after-declarations":
+        f'const int size = 4;\nextern "C" {{\nconst char *source = STRINGIFY({BROKEN});\n}}',
     "macro": '#pragma once\n#define SOURCE \\\n"kernel void run(global int *v) {" \\\n"v[0] = @{gain@}; }"\n',
     "macro-raw": f'#define SOURCE R"(\n{BROKEN})"\n',
-    "stringify-both-ways": f"#ifdef HOST\nconst char *s = STRINGIFY(\n#endif\n{BROKEN}#ifdef HOST\n);\n#endif",
+    "stringify-both-ways":
+        f"#ifdef HOST\nconst char *s = STRINGIFY(\n#endif\n{BROKEN}#ifdef HOST\n);\n#endif",
     "no-wrapper": f"#define MAKE(body) void f(void) body\nMAKE({{ int a; }})\n{BROKEN}",
 }
 
