@@ -165,7 +165,7 @@ WRAPPED = {
                          'kernel void run(global int *v) { printf(\\"a\\\\n\\"); v[ONE] = @{gain@}; }";\n',
     "raw-and-literals":
         'R"(#define ONE )" "1\\n"\n"typedef int word;"\nR"(kernel void run(global word *v) {)"\n'
-                        '"v[ONE] = @{gain@}; }"\n',
+        '"v[ONE] = @{gain@}; }"\n',
     "returned": f'std::string source() {{\n  return R"({BROKEN})";\n}}\n',
     "named": f'#include "embed.h"\nOCL_SRC(one, int one(void) {{ return 1; }})\nOCL_SRC(run,\n{BROKEN})\n',
     "named-and-defined": f"#define EMBED(name, ...) const char *name = #__VA_ARGS__;\nEMBED(run, {BROKEN})\n",
