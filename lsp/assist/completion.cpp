@@ -184,16 +184,15 @@ void suggestInCode(const Situation& situation, SuggestionList& list) {
   const CodeRanking ranking(situation);
   const bool onlyOwn = takesOnlyOwnNames(situation.around.previous);
   bool knowsOwnNames = false;
-  for (const Candidate& candidate : situation.analysis.candidates) {
-    knowsOwnNames = knowsOwnNames || (!candidate.builtin && candidate.kind != SymbolKind::Macro);
-    // libclang's own built-ins include vendors' names that this device may lack.
-    if (candidate.builtin || !list.fits(candidate.name)) continue;
-    list.add(suggestionFor(candidate, ranking.of(candidate)));
-  }
-  for (const Builtin* builtin : builtins::availableIn(situation.environment)) {
-    const bool fits =
-        onlyOwn ? builtin->name == "__attribute__" : builtin->kind != Kind::Attribute && !builtin->hostOnly;
-    if (fits) list.add(*builtin, ranking.of(*builtin));
+  situation.analysis.forEach([&](const Candidate& candidate) {
+    knowsOwnNames = knowsOwnNames || candidate.kind != SymbolKind::Macro;
+    if (list.fits(candidate.name)) list.add(suggestionFor(candidate, ranking.of(candidate)));
+  });
+  for (const Builtin& builtin : builtins::all()) {
+    const bool belongs =
+        onlyOwn ? builtin.name == "__attribute__" : builtin.kind != Kind::Attribute && !builtin.hostOnly;
+    if (belongs && list.fits(builtin.name) && builtin.requirement.metBy(situation.environment))
+      list.add(builtin, ranking.of(builtin));
   }
   if (!knowsOwnNames || situation.around.afterUnclosedFunction) suggestWordsOfFile(situation, list);
   if (situation.takesSnippets && situation.around.startsStatement) suggestSnippets(situation.around, list);
@@ -210,11 +209,11 @@ void suggestInCondition(const Situation& situation, SuggestionList& list) {
   }
   suggestVendorExtensions(situation.environment, list);
   list.add({.label = "defined", .kind = SuggestionKind::Keyword});
-  for (const Candidate& candidate : situation.analysis.candidates) {
-    if (candidate.kind != SymbolKind::Macro || candidate.builtin || !list.fits(candidate.name)) continue;
-    list.add(suggestionFor(candidate, Rank::Own));
-  }
-  if (situation.analysis.candidates.empty()) suggestWordsOfFile(situation, list);
+  situation.analysis.forEach([&list](const Candidate& candidate) {
+    if (candidate.kind == SymbolKind::Macro && list.fits(candidate.name))
+      list.add(suggestionFor(candidate, Rank::Own));
+  });
+  if (situation.analysis.welcome.empty()) suggestWordsOfFile(situation, list);
 }
 
 }  // namespace

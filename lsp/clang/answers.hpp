@@ -1,4 +1,4 @@
-// The two kinds of work that `oclsp-clang` does. Both throw std::runtime_error if libclang refuses.
+// The kinds of work that `oclsp-clang` does. All throw std::runtime_error if libclang refuses.
 #pragma once
 
 #include "lsp/clang/libclang.hpp"
@@ -6,6 +6,7 @@
 namespace oclsp::language {
 
 Findings survey(const Question& question, Files& files);
+Findings surveyFileScope(const Question& question, Files& files);
 
 /// Only one call may run at a time.
 Completions complete(const Question& question, Files& files);

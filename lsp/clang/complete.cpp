@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <charconv>
 #include <mutex>
+#include <set>
 #include <span>
 #include <unordered_set>
 
@@ -35,6 +36,15 @@ std::optional<SymbolKind> kindOfMember(const CXCompletionResult& result) {
   if (isIndirect) return SymbolKind::Field;
   const std::optional<SymbolKind> kind = kindOf(result.CursorKind);
   return kind == SymbolKind::Field || kind == SymbolKind::Function ? kind : std::nullopt;
+}
+
+std::set<SymbolKind> kindsFor(unsigned long long contexts) {
+  using enum SymbolKind;
+  if ((contexts & CXCompletionContext_AnyValue) != 0) return {Function, Kernel, Variable, Enumerator};
+  if ((contexts & CXCompletionContext_StructTag) != 0) return {Struct};
+  if ((contexts & CXCompletionContext_UnionTag) != 0) return {Union};
+  if ((contexts & CXCompletionContext_EnumTag) != 0) return {Enum};
+  return {};
 }
 
 /// Adds the type, the signature and the comment.
@@ -110,27 +120,30 @@ class Completer {
   }
 
   Completions complete(Files& files, Place cursor) {
-    Completions completions{true};
+    Completions completions;
     const std::string_view text = files.text(cursor.file).substr(0, cursor.begin);
     const std::string_view before = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
     const Results results = run(files, cursor);
-    const bool ordinary = (clang_codeCompleteGetContexts(results.get()) & CXCompletionContext_AnyType) != 0;
-    completions.takesValue =
-        (clang_codeCompleteGetContexts(results.get()) & CXCompletionContext_AnyValue) != 0;
+    const unsigned long long contexts = clang_codeCompleteGetContexts(results.get());
+    const bool ordinary = (contexts & CXCompletionContext_AnyType) != 0;
     const bool member = !ordinary && (before.ends_with('.') || before.ends_with("->"));
+    std::set<SymbolKind> welcome = kindsFor(contexts);
     for (const CXCompletionResult& result : std::span(results->Results, results->NumResults)) {
       const std::optional<SymbolKind> kind = member ? kindOfMember(result) : kindOf(result.CursorKind);
       if (!kind) continue;
-      Candidate candidate{typedText(result.CompletionString), *kind};
+      // The language has names of these two kinds itself, so some are offered wherever the user's would be.
+      if (kind == SymbolKind::Macro || kind == SymbolKind::Typedef) welcome.insert(*kind);
+      std::string name = typedText(result.CompletionString);
       const bool couldBeBuiltin = kind == SymbolKind::Macro || kind == SymbolKind::Typedef ||
                                   kind == SymbolKind::Enumerator || kind == SymbolKind::Enum ||
                                   kind == SymbolKind::Function;
-      candidate.builtin = !member && couldBeBuiltin && builtins_.contains(candidate.name);
-      if (candidate.name.empty() || (candidate.builtin && candidate.name.starts_with("__"))) continue;
+      // libclang's own built-ins include vendors' names that this device may lack.
+      if (name.empty() || (!member && couldBeBuiltin && builtins_.contains(name))) continue;
+      Candidate& candidate = completions.candidates.emplace_back(Candidate{std::move(name), *kind});
       candidate.priority = clang_getCompletionPriority(result.CompletionString);
-      if (!candidate.builtin) readDetails(candidate, result.CompletionString);
-      completions.candidates.push_back(std::move(candidate));
+      readDetails(candidate, result.CompletionString);
     }
+    if (!member) completions.welcome.assign(welcome.begin(), welcome.end());
     if (member)
       completions.base = completions.candidates.empty() ? baseOf(files, cursor.file, before) : MemberBase{};
     return completions;

@@ -173,6 +173,11 @@ std::optional<Site> siteOf(CXCursor cursor, Parse& parse, const Files& files) {
   return Site{name, extent && extent->covers(name) ? *extent : name};
 }
 
+bool isTag(CXCursor cursor) {
+  return cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl ||
+         cursor.kind == CXCursor_EnumDecl;
+}
+
 /// Looks through pointers and arrays.
 CXCursor typeDeclarationOf(CXType type) {
   while (type.kind != CXType_Invalid) {
@@ -247,6 +252,12 @@ std::optional<SymbolKind> kindOf(CXCursorKind kind) {
   }
 }
 
+bool isUnwritten(CXCursor declaration) {
+  return (declaration.kind == CXCursor_FunctionDecl || isTag(declaration)) &&
+         clang_equalLocations(clang_getRangeStart(clang_getCursorExtent(declaration)),
+                              clang_getCursorLocation(declaration)) != 0;
+}
+
 Symbol describe(CXCursor declaration, Parse& parse, const Files& files) {
   Symbol symbol{nameOf(declaration), kindOf(declaration.kind).value()};
   symbol.firstDeclaration = siteOf(declaration, parse, files).value_or(Site{});
@@ -293,6 +304,7 @@ Symbol describe(CXCursor declaration, Parse& parse, const Files& files) {
       symbol.external = symbol.external && symbol.kind == SymbolKind::Variable;
       if (symbol.kind == SymbolKind::Field) describeField(symbol, cursor, parse);
   }
+  if (!isTag(declaration) && symbol.kind != SymbolKind::Typedef) symbol.type = declarator(type, "");
   if (const auto site = siteOf(typeDeclarationOf(type), parse, files)) symbol.typeDefinition = site->name;
   return symbol;
 }

@@ -16,6 +16,10 @@ std::string openClSpelling(std::string_view printed);
 /// Empty for a cursor that declares no symbol. Never Kernel.
 std::optional<SymbolKind> kindOf(CXCursorKind kind);
 
+/// Whether the user gave it no name: a built-in function, which the compiler declares at its first use, or a
+/// struct that since version 16 goes by the name of its typedef or by its place.
+bool isUnwritten(CXCursor declaration);
+
 /// All but the scope of a local name. `declaration` lies in the user's files.
 Symbol describe(CXCursor declaration, Parse& parse, const Files& files);
 

@@ -20,6 +20,12 @@ std::string take(CXString text);
 
 void visitChildren(CXCursor cursor, const std::function<CXChildVisitResult(CXCursor)>& visit);
 
+/// The hash and the equality of a container of cursors.
+struct CursorIdentity {
+  size_t operator()(CXCursor cursor) const { return clang_hashCursor(cursor); }
+  bool operator()(CXCursor left, CXCursor right) const { return clang_equalCursors(left, right) != 0; }
+};
+
 /// The files of a question as libclang takes them. They exist only in memory.
 class Files {
  public:

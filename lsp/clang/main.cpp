@@ -1,5 +1,6 @@
 // oclsp-clang: runs libclang for the server, in a process of its own. It keeps no source between questions
 // and writes no file.
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -28,29 +29,48 @@ namespace {
   std::_Exit(1);
 }
 
-void watchMemory() {
-#ifdef __APPLE__
-  constexpr size_t unit = 1;
-#else
-  constexpr size_t unit = 1024;
-#endif
-  for (rusage usage{}; static_cast<size_t>(usage.ru_maxrss) * unit <= limits::analysisMemoryBytes;) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(200));
-    getrusage(RUSAGE_SELF, &usage);
+/// Ends the process if it grows too large. It sleeps while no question is being answered.
+class MemoryWatch {
+ public:
+  void began() {
+    ++running_;
+    running_.notify_one();
   }
-  fail("libclang used more than " + readableBytes(limits::analysisMemoryBytes) + " of memory");
+  void ended() { --running_; }
+
+  [[noreturn]] void run() const {
+#ifdef __APPLE__
+    constexpr size_t unit = 1;
+#else
+    constexpr size_t unit = 1024;
+#endif
+    for (rusage usage{}; static_cast<size_t>(usage.ru_maxrss) * unit <= limits::analysisMemoryBytes;) {
+      running_.wait(0);
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      getrusage(RUSAGE_SELF, &usage);
+    }
+    fail("libclang used more than " + readableBytes(limits::analysisMemoryBytes) + " of memory");
+  }
+
+ private:
+  std::atomic<int> running_ = 0;
+};
+
+std::string resultOf(const Question& question, Files& files) {
+  if (question.lane == Lane::Completion) return archived(complete(question, files));
+  return archived(question.lane == Lane::FileScope ? surveyFileScope(question, files)
+                                                   : survey(question, files));
 }
 
 void answer(const ParentChannel& channel, const Packet& packet) try {
   const std::optional<Question> question = restored<Question>(packet.json);
   if (!question) fail("oclsp and oclsp-clang are of different versions");
   Files files(question->fileNames, packet.attachments);
-  const bool completing = question->lane == Lane::Completion;
-  const std::string result =
-      completing ? archived(complete(*question, files)) : archived(survey(*question, files));
+  const std::string result = resultOf(*question, files);
   channel.send(archived(question->lane), {result});
 #ifdef __GLIBC__
-  if (!completing) malloc_trim(0);
+  // The questions that follow keystrokes are small, and would only have to get the memory back.
+  if (question->lane != Lane::Completion && question->lane != Lane::Excerpt) malloc_trim(0);
 #endif
 } catch (const std::exception& error) {
   fail(error.what());
@@ -75,10 +95,15 @@ int testItself() try {
 
 [[noreturn]] void serve() {
   ParentChannel channel;
-  std::thread(watchMemory).detach();
+  MemoryWatch watch;
+  std::thread([&watch] { watch.run(); }).detach();
   // This thread only reads, so it sees the server go even while libclang hangs.
   while (std::optional<Packet> packet = channel.receive()) {
-    std::thread(answer, std::cref(channel), std::move(*packet)).detach();
+    watch.began();
+    std::thread([&channel, &watch, question = std::move(*packet)] {
+      answer(channel, question);
+      watch.ended();
+    }).detach();
   }
   std::_Exit(0);
 }

@@ -16,18 +16,6 @@ namespace {
 
 constexpr size_t shownExpansionBytes = 2000;
 
-struct CursorIdentity {
-  size_t operator()(CXCursor cursor) const { return clang_hashCursor(cursor); }
-  bool operator()(CXCursor left, CXCursor right) const { return clang_equalCursors(left, right) != 0; }
-};
-
-/// The compiler declares a built-in function at its first use, with no type before the name.
-bool isImplicit(CXCursor cursor) {
-  return cursor.kind == CXCursor_FunctionDecl &&
-         clang_equalLocations(clang_getRangeStart(clang_getCursorExtent(cursor)),
-                              clang_getCursorLocation(cursor)) != 0;
-}
-
 bool refersByName(CXCursorKind kind) {
   return kind == CXCursor_DeclRefExpr || kind == CXCursor_MemberRefExpr || kind == CXCursor_MemberRef ||
          kind == CXCursor_TypeRef || kind == CXCursor_TemplateRef;
@@ -68,6 +56,10 @@ class Surveyor {
       readSkipped(file);
     }
     if (question_.names.empty()) findings_.strays.clear();
+    // A local name that a header's macro declares may be the next one that is typed.
+    for (auto& [cursor, declared] : declared_) {
+      if (declared.scope && inFocus_[declared.scope->file]) symbolOf(declared);
+    }
     // NOLINTNEXTLINE(modernize-loop-convert): the loop adds symbols.
     for (size_t index = 0; index < findings_.symbols.size(); ++index) {
       // Signature help shows all overloads.
@@ -122,11 +114,11 @@ class Surveyor {
   /// A `goto` is left to be matched by its spelling, which is exact for labels.
   void declare(CXCursor cursor) {
     std::string name = take(clang_getCursorSpelling(cursor));
-    if (name.empty() || !wanted(name) || isImplicit(cursor) || isUnnamedTag(cursor)) return;
+    if (name.empty() || !wanted(name) || isUnwritten(cursor)) return;
     const bool isDeclaration = clang_isDeclaration(cursor.kind) != 0;
     const CXCursor first = isDeclaration ? clang_getCanonicalCursor(cursor) : cursor;
     // The user may declare a built-in again, which makes it theirs.
-    const bool inUserCode = parse_.placeOf(clang_getCursorLocation(first)) && !isImplicit(first);
+    const bool inUserCode = parse_.placeOf(clang_getCursorLocation(first)) && !isUnwritten(first);
     const auto [entry, isNew] = declared_.try_emplace(first, Declared{inUserCode ? first : cursor, name});
     if (isNew) {
       if (!scopes_.empty() && kindOf(cursor.kind) != SymbolKind::Function) {
@@ -136,16 +128,6 @@ class Surveyor {
     }
     const bool defines = !isDeclaration || clang_isCursorDefinition(cursor) != 0;
     note(cursor, entry->second, defines ? Role::Definition : Role::Declaration);
-  }
-
-  /// Since version 16, such a struct goes by the name of its typedef, or by its place.
-  bool isUnnamedTag(CXCursor cursor) {
-    if (cursor.kind != CXCursor_StructDecl && cursor.kind != CXCursor_UnionDecl &&
-        cursor.kind != CXCursor_EnumDecl) {
-      return false;
-    }
-    return clang_equalLocations(clang_getRangeStart(clang_getCursorExtent(cursor)),
-                                clang_getCursorLocation(cursor)) != 0;
   }
 
   void refer(CXCursor cursor) {

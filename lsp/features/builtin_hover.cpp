@@ -56,7 +56,7 @@ class BuiltinHovers {
 
     // The user may have a function of the same name, which this text would not describe.
     const auto asking = asking_.emplace(asking_.end());
-    *asking = analysisOf(session_).signatures(cursor.path, builtin->name,
+    *asking = analysisOf(session_).signatures(cursor.path, cursor.offset, builtin->name,
                                               [this, asking, part, done](const auto& own) {
                                                 done(own.empty() ? part : HoverPart{});
                                                 asking_.erase(asking);

@@ -122,8 +122,7 @@ std::optional<SignatureHelp> helpFor(const Session& session, const assist::Call&
 
 /// What an alias such as `#define root native_sqrt` stands for on this device. Empty for any other name.
 std::string aliasedBy(const language::NameAt& name) {
-  if (name.use == nullptr || !name.use->occurrence->expansion) return {};
-  const std::string& expansion = *name.use->occurrence->expansion;
+  const std::string expansion = name.expansion.value_or("");
   return std::ranges::all_of(expansion, isIdentifierChar) ? expansion : "";
 }
 
@@ -132,9 +131,9 @@ void helpWithAlias(Session& session, const std::string& path, assist::Call call,
       analysisOf(session).nameAt(path, call.offset, [&session, path, call, reply](const auto& name) mutable {
         call.name = aliasedBy(name);
         if (call.name.empty()) return reply(std::nullopt);
-        reply.keep(analysisOf(session).signatures(path, call.name, [&session, call, reply](const auto& own) {
-          reply(helpFor(session, call, own));
-        }));
+        reply.keep(analysisOf(session).signatures(
+            path, call.offset, call.name,
+            [&session, call, reply](const auto& own) { reply(helpFor(session, call, own)); }));
       }));
 }
 
@@ -144,11 +143,12 @@ void help(Session& session, const protocol::TextDocumentPositionParams& params, 
   const auto call = file ? assist::surroundingsAt(*file, cursor->offset).call : std::nullopt;
   if (!call) return reply(std::nullopt);
   if (call->isAttribute) return reply(helpFor(session, *call, {}));
-  reply.keep(analysisOf(session).signatures(
-      cursor->path, call->name, [&session, path = cursor->path, call = *call, reply](const auto& own) {
-        const std::optional<SignatureHelp> found = helpFor(session, call, own);
-        found ? reply(found) : helpWithAlias(session, path, call, reply);
-      }));
+  reply.keep(
+      analysisOf(session).signatures(cursor->path, cursor->offset, call->name,
+                                     [&session, path = cursor->path, call = *call, reply](const auto& own) {
+                                       const std::optional<SignatureHelp> found = helpFor(session, call, own);
+                                       found ? reply(found) : helpWithAlias(session, path, call, reply);
+                                     }));
 }
 
 void install(Session& session) {

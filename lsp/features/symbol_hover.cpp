@@ -17,7 +17,8 @@ void install(Session& session) {
         const auto ticket = std::make_shared<Ticket>();
         *ticket = analysisOf(session).nameAt(cursor.path, cursor.offset, [=](const language::NameAt& name) {
           const Ticket finished = std::move(*ticket);
-          done(name.use != nullptr ? HoverPart{cardFor(*name.survey, *name.use), name.span} : HoverPart{});
+          if (name.symbol == nullptr) return done({});
+          done({cardFor(*name.survey, *name.symbol, name.expansion), name.span});
         });
       });
 }

@@ -11,6 +11,7 @@
 #include "lsp/language/doc_comment.hpp"
 #include "lsp/language/excerpt.hpp"
 #include "lsp/language/reader.hpp"
+#include "lsp/language/scope_cache.hpp"
 #include "lsp/live/live_checks.hpp"
 #include "lsp/source/abridge.hpp"
 
@@ -29,17 +30,17 @@ std::vector<uint32_t> filesFrom(const Assembly& assembly, const std::string& pat
   return {static_cast<uint32_t>(start->file)};
 }
 
-const FunctionShape* functionAt(const SourceFile& file, size_t offset) {
-  const std::vector<FunctionShape>& functions = file.outline().functions;
-  const auto found =
-      std::ranges::find_if(functions, [offset](const auto& f) { return f.extent.contains(offset); });
-  return found != functions.end() ? &*found : nullptr;
+bool isInDirective(const SourceFile& file, size_t offset) {
+  return std::ranges::any_of(file.outline().directives, [offset](const Directive& directive) {
+    return directive.span.covers({offset, offset});
+  });
 }
 
-std::vector<Signature> signaturesIn(const Survey& survey, const std::string& name) {
+std::vector<Signature> signaturesOf(const std::vector<const Symbol*>& symbols, const Survey& survey) {
   std::vector<Signature> signatures;
-  for (const Symbol& symbol : survey.findings().symbols) {
-    if (symbol.name != name || symbol.signature.label.empty()) continue;
+  for (const Symbol* declared : symbols) {
+    const Symbol& symbol = *declared;
+    if (symbol.signature.label.empty()) continue;
     if (std::ranges::find(signatures, symbol.signature.label, &Signature::label) != signatures.end())
       continue;
     signatures.push_back(symbol.signature);
@@ -62,12 +63,14 @@ struct Analysis::State : std::enable_shared_from_this<State> {
     std::string path;
     SurveyPtr survey;
     ProgramPtr program;
+    std::shared_ptr<const Target> target;
+    /// In the file's code.
+    Span covered{0, std::string::npos};
   };
 
   State(EventLoop& loop, Project& project, Devices& devices, LiveChecks& checks, Listener listener)
       : loop(loop),
         project(project),
-        checks(checks),
         listener(std::move(listener)),
         reader(loop, project, devices, checks, this->listener.notice),
         reviewTimer(loop) {}
@@ -82,17 +85,9 @@ struct Analysis::State : std::enable_shared_from_this<State> {
             }};
   }
 
-  bool isCurrent(const Kept& kept) const {
-    return hasSameSetting(kept) && reader.isCurrent(kept.survey->assembly());
-  }
-
-  bool hasSameSetting(const Kept& kept) const {
-    const std::vector<ProgramPtr> programs = checks.programsFor(kept.path);
-    const std::vector<DevicePtr> devices = checks.devicesFor(kept.path);
-    const DevicePtr& device = kept.survey->device();
-    if (!programs.empty() && programs.front() != kept.program && *programs.front() != *kept.program)
-      return false;
-    return devices.empty() || !device || devices.front()->address == device->address;
+  bool isCurrent(const Kept& kept, std::string_view except = {}) const {
+    return reader.hasSameSetting(kept.path, kept.program, kept.survey->device()) &&
+           reader.isCurrent(kept.survey->assembly(), except);
   }
 
   SurveyPtr currentSurvey(const std::string& path) {
@@ -116,8 +111,9 @@ struct Analysis::State : std::enable_shared_from_this<State> {
     SurveyPtr survey = co_await surveying;
     if (survey && began == forgettings && survey->assembly().fileAt(path) != nullptr) {
       surveys.remove_if([&path](const Kept& kept) { return kept.path == path; });
-      surveys.push_front({path, survey, subject.program});
+      surveys.push_front({path, survey, subject.program, subject.target});
       if (surveys.size() > surveysKept) surveys.pop_back();
+      scopes.prepare(subject);
     }
     co_return survey;
   }
@@ -147,56 +143,76 @@ struct Analysis::State : std::enable_shared_from_this<State> {
     if (!reviewTimer.pending()) reviewSoon();
   }
 
-  Task<NameAt> nameAt(std::string path, SourcePtr file, size_t offset) {
-    if (!file) co_return NameAt{};
-    const auto kept = std::ranges::find(surveys, path, &Kept::path);
-    if (kept != surveys.end() && hasSameSetting(*kept) && reader.isCurrent(kept->survey->assembly(), path)) {
-      if (!sameText(kept->survey->assembly().textOf(path), file->text())) catchUpLater(path);
-      if (std::optional<NameAt> known = lookUpName(kept->survey, *file, offset)) co_return *known;
+  std::optional<NameAt> recall(const Kept& kept, size_t offset) {
+    const Assembly& assembly = kept.survey->assembly();
+    const SourcePtr file = project.load(kept.path, assembly.unit.replacements).file;
+    if (!file || !isCurrent(kept, kept.path)) return std::nullopt;
+    if (!sameText(assembly.textOf(kept.path), file->text())) catchUpLater(kept.path);
+    return lookUpName(kept.survey, kept.covered, *file, offset,
+                      [&] { return scopes.known(assembly, *kept.target, file, offset); });
+  }
+
+  Task<NameAt> nameAt(std::string path, TextPtr text, size_t offset) {
+    const auto isUnchanged = [&] { return text && sameText(text, project.textOf(path)); };
+    if (!isUnchanged()) co_return NameAt{};
+    if (const auto kept = std::ranges::find(surveys, path, &Kept::path); kept != surveys.end()) {
+      if (std::optional<NameAt> known = recall(*kept, offset)) co_return *known;
+    }
+    if (glance.path == path) {
+      if (std::optional<NameAt> known = recall(glance, offset)) co_return *known;
     }
     auto surveying = surveyAt(path, offset);
     const SurveyPtr survey = co_await surveying;
-    if (!survey || !sameText(survey->assembly().textOf(path), file->text())) co_return NameAt{};
-    co_return lookUpName(survey, *file, offset).value_or(NameAt{});
+    if (!survey || !sameText(survey->assembly().textOf(path), text)) co_return NameAt{};
+    co_return nameIn(survey, path, offset);
   }
 
-  /// Covers at least the function at `offset`.
+  /// Covers at least the piece at `offset`.
   Task<SurveyPtr> surveyAt(std::string path, size_t offset) {
     auto preparing = reader.subjectFor(path);
     const Subject subject = co_await preparing;
+    const size_t began = forgettings;
     const SourceFile* file = subject.assembly->fileAt(path);
-    const FunctionShape* function = file != nullptr ? functionAt(*file, file->codeOffset(offset)) : nullptr;
-    if (function == nullptr) {
+    // The names in a macro's body get their meaning where it is used.
+    if (file == nullptr || isInDirective(*file, file->codeOffset(offset))) {
       auto whole = survey(path);
       co_return co_await whole;
     }
     catchUpLater(path);
-    const Names needed = namesReachedFrom(file->code(function->extent), *subject.assembly);
-    Assembly abridged = excerptOf(*subject.assembly, file, function->extent, needed).assembly;
+    auto viewing = scopes.viewFrom(subject, path, offset);
+    const std::optional<ScopeView> view = co_await viewing;
+    if (!view) co_return nullptr;
+    Assembly abridged = excerptOf(*subject.assembly, *view, Reach::WholePiece).assembly;
     Inquiry inquiry = subject.inquiryAbout(abridged, Lane::Excerpt);
     inquiry.question.focus = filesFrom(abridged, path);
     auto surveying = reader.survey(subject, std::move(abridged), std::move(inquiry));
-    co_return co_await surveying;
+    const SurveyPtr survey = co_await surveying;
+    if (survey && began == forgettings)
+      glance = {path, survey, subject.program, subject.target, view->piece()};
+    co_return survey;
   }
 
-  Task<std::vector<Signature>> signatures(std::string path, std::string name) {
-    const SurveyPtr current = currentSurvey(path);
-    const auto mentions = [&name](const Text& text) {
-      return findWord(text.view(), name) != std::string_view::npos;
-    };
-    if (current && mentions(*current->assembly().textOf(path))) co_return signaturesIn(*current, name);
+  Task<std::vector<Signature>> signatures(std::string path, size_t offset, std::string name) {
+    std::optional<ScopeView> view = scopes.knownSince(reader.latestFor(path), path, offset);
+    if (!view || !view->declarationsOf(name)) {
+      auto viewing = viewFrom(path, offset, name);
+      view = co_await viewing;
+    }
+    const auto declared = view ? view->declarationsOf(name) : std::nullopt;
+    co_return view&& declared ? signaturesOf(*declared, *view->scope()->survey()) : std::vector<Signature>();
+  }
+
+  /// One that tells about `name`, or with no name an exact one.
+  Task<std::optional<ScopeView>> viewFrom(std::string path, size_t offset, std::string name) {
     auto preparing = reader.subjectFor(path);
     const Subject subject = co_await preparing;
-    Assembly abridged = excerptOf(*subject.assembly, nullptr, {}, {name}).assembly;
-    Inquiry inquiry = subject.inquiryAbout(abridged, Lane::Excerpt);
-    inquiry.question.names.push_back(name);
-    for (uint32_t file = 0; file < inquiry.texts.size(); ++file) {
-      if (mentions(*inquiry.texts[file])) inquiry.question.focus.push_back(file);
+    if (!name.empty()) {
+      auto viewing = scopes.viewFrom(subject, path, offset);
+      std::optional<ScopeView> view = co_await viewing;
+      if (!view || view->declarationsOf(name)) co_return view;
     }
-    if (inquiry.question.focus.empty()) co_return std::vector<Signature>();
-    auto surveying = reader.survey(subject, std::move(abridged), std::move(inquiry));
-    const SurveyPtr survey = co_await surveying;
-    co_return survey ? signaturesIn(*survey, name) : std::vector<Signature>();
+    auto surveying = scopes.exactViewFrom(subject, path, offset);
+    co_return co_await surveying;
   }
 
   Task<bool> awaitIndex() {
@@ -209,6 +225,9 @@ struct Analysis::State : std::enable_shared_from_this<State> {
   void forget() {
     ++forgettings;
     reader.forget();
+    scopes.forget();
+    completer.forget();
+    glance = {};
     flights.clear();
     const bool answered = !std::exchange(surveys, {}).empty() || turnedAway;
     turnedAway = turnedAway && !project.indexed();
@@ -228,7 +247,10 @@ struct Analysis::State : std::enable_shared_from_this<State> {
       outdated = outdated || sameText(kept.survey->assembly().textOf(kept.path), project.textOf(kept.path));
       return true;
     });
+    glance = {};
     if (outdated) listener.outdated();
+    if (std::ranges::find(open, scopes.latestPath()) != open.end())
+      refreshing = run<std::optional<ScopeView>>(viewFrom(scopes.latestPath(), 0, ""), [](const auto&) {});
     if (std::ranges::find(open, glancedAt) != open.end()) {
       catchingUp = run<SurveyPtr>(survey(std::exchange(glancedAt, "")), [](const SurveyPtr&) {});
     }
@@ -236,12 +258,14 @@ struct Analysis::State : std::enable_shared_from_this<State> {
 
   EventLoop& loop;
   Project& project;
-  LiveChecks& checks;
   Listener listener;
   Reader reader;
-  Completer completer{reader};
+  ScopeCache scopes{reader};
+  Completer completer{reader, scopes};
   /// The latest first.
   std::list<Kept> surveys;
+  /// Of the piece that was last surveyed by itself.
+  Kept glance;
   /// Those that began after the latest change.
   std::map<std::string, std::weak_ptr<Flight>> flights;
   size_t forgettings = 0;
@@ -253,6 +277,7 @@ struct Analysis::State : std::enable_shared_from_this<State> {
   size_t lastTask = 0;
   std::map<size_t, Ticket> tasks;
   Ticket catchingUp;
+  Ticket refreshing;
 };
 
 Analysis::Analysis(EventLoop& loop, Project& project, Devices& devices, LiveChecks& checks, Listener listener)
@@ -282,7 +307,7 @@ Ticket Analysis::survey(const std::string& path, Done<SurveyPtr> done) {
 }
 
 Ticket Analysis::nameAt(const std::string& path, size_t offset, Done<NameAt> done) {
-  return state_->run(state_->nameAt(path, state_->project.load(path).file, offset), std::move(done));
+  return state_->run(state_->nameAt(path, state_->project.textOf(path), offset), std::move(done));
 }
 
 Ticket Analysis::search(SearchGoal goal, Done<SearchResult> done) {
@@ -302,15 +327,15 @@ Ticket Analysis::complete(const std::string& path, size_t offset, Done<Completio
   return state_->run(state_->completer.complete(path, state_->project.textOf(path), offset), std::move(done));
 }
 
-Ticket Analysis::signatures(const std::string& path, const std::string& name,
+Ticket Analysis::signatures(const std::string& path, size_t offset, const std::string& name,
                             Done<std::vector<Signature>> done) {
-  return state_->run(state_->signatures(path, name), std::move(done));
+  return state_->run(state_->signatures(path, offset, name), std::move(done));
 }
 
 Ticket Analysis::environment(const std::string& path, Done<builtins::Environment> done) {
-  return state_->run<Subject>(
-      state_->reader.subjectFor(path),
-      [done = std::move(done)](const Subject& subject) { done(subject.target->environment()); });
+  return state_->run<std::shared_ptr<const Target>>(
+      state_->reader.targetOf(path),
+      [done = std::move(done)](const auto& target) { done(target->environment()); });
 }
 
 }  // namespace oclsp::language

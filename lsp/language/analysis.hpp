@@ -48,7 +48,7 @@ class Analysis {
   [[nodiscard]] Ticket awaitIndex(Done<bool> done);
   /// Covers all of `path`, and may be of a later text than the file had at the call. Null on a failure.
   [[nodiscard]] Ticket survey(const std::string& path, Done<SurveyPtr> done);
-  /// Quicker after an edit: it reads only the function at `offset`, or nothing if the edit cannot matter
+  /// Quicker after an edit: it reads only the declaration at `offset`, or nothing if the edit cannot matter
   /// there.
   [[nodiscard]] Ticket nameAt(const std::string& path, size_t offset, Done<NameAt> done);
   /// Waits for the index.
@@ -60,8 +60,8 @@ class Analysis {
 
   /// `offset` is the cursor, which may be within or after a half-typed word.
   [[nodiscard]] Ticket complete(const std::string& path, size_t offset, Done<Completions> done);
-  /// The user's functions or macro called `name` in the program of `path`. Empty for a built-in.
-  [[nodiscard]] Ticket signatures(const std::string& path, const std::string& name,
+  /// The user's functions or macro called `name` at `offset`. Empty for a built-in.
+  [[nodiscard]] Ticket signatures(const std::string& path, size_t offset, const std::string& name,
                                   Done<std::vector<Signature>> done);
   /// The language version, and the extensions and features that the device's compiler really defines. It
   /// needs no libclang.

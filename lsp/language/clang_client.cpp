@@ -12,8 +12,6 @@
 namespace oclsp::language {
 namespace {
 
-constexpr Milliseconds firstPause{250};
-constexpr unsigned pauseDoublings = 7;
 /// Questions wait out a pause up to this long, and fail during a longer one.
 constexpr Milliseconds longestWait{1000};
 constexpr size_t deadlyKept = 8;
@@ -96,7 +94,7 @@ void ClangClient::received(std::string_view bytes) {
     Queue& queue = queues_[lane];
     queue.sent.reset();
     queue.deadline->cancel();
-    failures_ = 0;
+    restarts_.succeeded();
     finish(queue.running, std::move(packet->attachments.front()));
   }
   if (reader_.broken())
@@ -129,12 +127,9 @@ void ClangClient::giveUp(std::string problem, const Queue* culprit) {
   problem_ = std::move(problem);
   if (culprit != nullptr) deadly_.push_back(*culprit->sent);
   if (deadly_.size() > deadlyKept) deadly_.pop_front();
-  if (failures_ == 0) {
-    notice_(problem_);
-  } else {
-    nextStart_ = Clock::now() + firstPause * (1U << std::min(failures_ - 1, pauseDoublings));
-  }
-  ++failures_;
+  const Milliseconds pause = restarts_.failed();
+  nextStart_ = Clock::now() + pause;
+  if (pause.count() == 0) notice_(problem_);
   for (Queue& queue : queues_) {
     if (queue.sent) finish(queue.running, std::nullopt);
     queue.sent.reset();

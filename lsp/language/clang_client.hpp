@@ -12,6 +12,7 @@
 
 #include "base/child_process.hpp"
 #include "base/packet.hpp"
+#include "driver/client/back_off.hpp"
 #include "lsp/language/wire.hpp"
 
 namespace oclsp::language {
@@ -71,7 +72,7 @@ class ClangClient {
   std::unique_ptr<ChildProcess> process_;
   PacketReader reader_;
   std::deque<Inquiry> deadly_;
-  unsigned failures_ = 0;
+  BackOff restarts_{{.freeFailures = 1, .firstPause = Milliseconds(250), .mostDoublings = 7}};
   Clock::time_point nextStart_;
   Timer pause_;
   std::string problem_;

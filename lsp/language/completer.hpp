@@ -1,44 +1,37 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
-#include "lsp/language/reader.hpp"
+#include "lsp/language/scope_cache.hpp"
 
 namespace oclsp::language {
 
-/// Declaring a large program's functions takes most of a completion's time. So they are asked for once, and
-/// libclang then gets only those that the code at the cursor names. It must outlive its tasks.
+/// Declaring all that a large program has would take most of a completion's time. So libclang gets only what
+/// the code at the cursor leads to, and the file scope gives the rest. It must outlive its tasks.
 class Completer {
  public:
-  explicit Completer(Reader& reader) : reader_(reader) {}
+  Completer(Reader& reader, ScopeCache& scopes) : reader_(reader), scopes_(scopes) {}
 
   /// `offset` is in `text`, which the file may have had a moment ago.
   Task<Completions> complete(std::string path, TextPtr text, size_t offset);
+  void forget() { latest_.reset(); }
 
  private:
-  /// The functions that were visible at one place.
-  struct Functions {
+  struct Answer {
     Subject subject;
     std::string path;
-    size_t macrosKnown = 0;
-    /// The file's code before that place, less the bodies.
-    std::string declarations;
-    std::vector<Candidate> candidates;
-
-    /// Whether they include all that are visible at the place of `other`.
-    bool cover(const Functions& other) const;
+    /// All in the file that the answer depends on.
+    std::string context;
+    Completions completions;
   };
 
-  Task<Completions> ask(const Subject& subject, const Assembly& abridged, const std::string& path,
-                        size_t offset);
+  /// Whether the latest answer is also that for this place.
+  bool repeats(const std::string& path, const TextPtr& text, size_t offset);
 
   Reader& reader_;
-  std::shared_ptr<const Functions> functions_;
-  std::optional<std::pair<Inquiry, Completions>> latest_;
+  ScopeCache& scopes_;
+  std::optional<Answer> latest_;
 };
 
 }  // namespace oclsp::language

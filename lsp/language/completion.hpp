@@ -1,6 +1,7 @@
 // What the analysis knows that helps while typing, as plain data.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,7 +39,7 @@ struct Signature {
 
 struct Candidate {
   std::string name;
-  /// Never Kernel: the compiler's completion does not tell kernels from functions.
+  /// A kernel may count as a function.
   SymbolKind kind = SymbolKind::Variable;
   /// As OpenCL spells it; for a function, the result. Empty for types, macros and keywords.
   std::string type;
@@ -48,9 +49,7 @@ struct Candidate {
   std::string documentation;
   /// Clang's judgement for this place, from about 1 to 80. Smaller is likelier.
   unsigned priority = 0;
-  /// The language or the device provides it, and not the user's code or options.
-  bool builtin = false;
-  OCLSP_ARCHIVED(name, kind, type, signature, documentation, priority, builtin)
+  OCLSP_ARCHIVED(name, kind, type, signature, documentation, priority)
 };
 
 /// What stands before a `.` or `->`.
@@ -65,15 +64,23 @@ struct MemberBase {
 };
 
 struct Completions {
-  /// False if libclang is missing or failed, and then nothing else is set.
-  bool analysed = false;
-  /// Not filtered by what was typed. Built-in functions and keywords are left to the catalog.
+  /// The user's names that libclang saw, not filtered by what was typed. Built-ins are left to the catalog.
   std::vector<Candidate> candidates;
   /// Set after `.` and `->`, where the candidates are the members, and none for a vector.
   std::optional<MemberBase> base;
-  /// An expression may begin here.
-  bool takesValue = false;
-  OCLSP_ARCHIVED(analysed, candidates, base, takesValue)
+  /// The kinds of file-scope names that may stand here.
+  std::vector<SymbolKind> welcome;
+  OCLSP_ARCHIVED(candidates, base, welcome)
+
+  /// The names of those kinds that libclang was not shown. They lie in `owner`.
+  std::vector<const Candidate*> omitted;
+  std::shared_ptr<const void> owner;
+
+  template <typename Visit>
+  void forEach(Visit visit) const {
+    for (const Candidate& candidate : candidates) visit(candidate);
+    for (const Candidate* candidate : omitted) visit(*candidate);
+  }
 };
 
 }  // namespace oclsp::language

@@ -1,68 +1,187 @@
 #include "lsp/language/excerpt.hpp"
 
 #include <algorithm>
-#include <unordered_map>
-#include <vector>
+#include <map>
+#include <string_view>
+#include <unordered_set>
+#include <utility>
 
 #include "base/strings.hpp"
 #include "lsp/source/abridge.hpp"
+#include "lsp/source/include_graph.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp::language {
 namespace {
 
-/// The shape of a function may take in other things: a macro before it that declares something, a struct as
-/// its result, or a variable with an attribute such as `ALIGNED(16)`.
-bool isOnlyAFunction(const SourceFile& file, const FunctionShape& function) {
-  const std::string_view head = file.code({function.extent.begin, function.name.begin});
-  const auto isLowercase = [](char c) { return c >= 'a' && c <= 'z'; };
-  return head.find_first_of("([{") == std::string_view::npos &&
-         (function.body.size() > 0 || std::ranges::any_of(file.code(function.name), isLowercase));
+/// The entries that some texts need, directly or through each other.
+class Needs {
+ public:
+  explicit Needs(const FileScope& scope) : scope_(scope), needed_(scope.entries().size()) {}
+
+  bool has(uint32_t entry) const { return needed_[entry]; }
+
+  void add(std::string_view text) {
+    pending_.push_back(text);
+    while (!pending_.empty()) {
+      Lexer lexer(pending_.back());
+      pending_.pop_back();
+      for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) read(token);
+    }
+  }
+
+ private:
+  void read(const Token& token) {
+    if (token.kind == TokenKind::Identifier && words_.insert(token.spelling).second) follow(token.spelling);
+    if (!token.is("##") || std::exchange(pastes_, true)) return;
+    for (const std::string_view word : words_) follow(word);
+  }
+
+  /// A name that macros paste together is spelled nowhere, but it begins with a word that is.
+  void follow(std::string_view word) {
+    const auto fits = [&](std::string_view name) { return pastes_ ? name.starts_with(word) : name == word; };
+    const auto& byName = scope_.byName();
+    for (auto named = byName.lower_bound(word); named != byName.end() && fits(named->first); ++named) {
+      for (const uint32_t entry : scope_.entriesOf(named->second)) {
+        if (!needed_[entry]) pending_.push_back(scope_.entries()[entry].head);
+        needed_[entry] = true;
+      }
+    }
+  }
+
+  const FileScope& scope_;
+  std::vector<bool> needed_;
+  std::unordered_set<std::string_view> words_;
+  std::vector<std::string_view> pending_;
+  bool pastes_ = false;
+};
+
+using Progress = std::map<const SourceFile*, size_t>;
+
+/// Notes how far the compiler gets in each file before it comes to the place. Returns whether it came there.
+bool readUpToPlace(const IncludeGraph& graph, size_t index, const ScopeView& view, Progress& progress) {
+  const Reading& reading = graph.readings[index];
+  if (!reading.live) return false;
+  const bool isOwn = reading.file == view.file(view.own()).file;
+  size_t& reached = progress[reading.file.get()];
+  for (const Reading::Step& step : reading.steps) {
+    if (isOwn && step.directive->span.begin >= view.offset()) break;
+    reached = std::max(reached, step.directive->span.begin);
+    if (step.reading > index && readUpToPlace(graph, *step.reading, view, progress)) return true;
+  }
+  reached = isOwn ? view.offset() : std::string_view::npos;
+  return isOwn;
 }
+
+class Excerpter {
+ public:
+  Excerpter(const Assembly& assembly, const ScopeView& view, Reach reach)
+      : assembly_(assembly),
+        view_(view),
+        scope_(*view.scope()),
+        subject_{view.piece().begin, reach == Reach::WholePiece ? view.piece().end : view.offset()},
+        needs_(scope_) {}
+
+  Excerpt make() && {
+    DroppedSpans dropped;
+    if (!scope_.isCxx()) {
+      addWhatStays();
+      Progress progress;
+      for (const size_t fragment : assembly_.graph->fragments) {
+        if (readUpToPlace(*assembly_.graph, fragment, view_, progress)) break;
+      }
+      for (size_t index = 0; index < view_.fileCount(); ++index) {
+        const SourceFile* file = view_.file(index).file.get();
+        dropped[file] = drop(index, progress[file]);
+      }
+    }
+    const SourceFile* own = view_.file(view_.own()).file.get();
+    const auto apart = [&](const SourceFile& file, const FunctionShape& function) {
+      return &file != own || !function.extent.contains(view_.offset());
+    };
+    return {withoutSpans(assembly_, apart, dropped), std::move(omitted_)};
+  }
+
+ private:
+  /// The piece before the subject stays too: the place may be at the end of its line, as in a `#define`.
+  bool isNear(size_t file, size_t piece) const {
+    if (file != view_.own()) return false;
+    const std::vector<Piece>& pieces = view_.file(file).cut.pieces;
+    return pieces[piece].span.begin <= view_.offset() &&
+           (piece + 1 == pieces.size() || pieces[piece + 1].span.end >= view_.offset());
+  }
+
+  bool stays(size_t file, size_t index) const {
+    const FileScope::Match& match = view_.file(file);
+    const Piece& piece = match.cut.pieces[index];
+    const auto holds = [&piece](std::string_view macro) {
+      return findWord(piece.head, macro) != std::string_view::npos;
+    };
+    return !piece.removable || !match.entries[index] || isNear(file, index) ||
+           std::ranges::any_of(braceMacros_, holds);
+  }
+
+  void addWhatStays() {
+    for (const Reading& reading : assembly_.graph->readings) {
+      if (reading.file->path().empty()) needs_.add(reading.file->code());
+      const std::vector<std::string_view>& macros = reading.file->outline().braceMacros;
+      braceMacros_.insert(macros.begin(), macros.end());
+    }
+    for (const MacroOption& macro : assembly_.unit.macros) {
+      if (macro.value) needs_.add(*macro.value);
+    }
+    needs_.add(view_.file(view_.own()).file->code(subject_));
+    for (size_t file = 0; file < view_.fileCount(); ++file) {
+      const FileScope::Match& match = view_.file(file);
+      for (const Directive* directive : match.cut.steering) {
+        if (directive->kind != DirectiveKind::Define) needs_.add(match.file->code(directive->operand));
+      }
+      for (size_t index = 0; index < match.cut.pieces.size(); ++index) {
+        if (!stays(file, index)) continue;
+        const Piece& piece = match.cut.pieces[index];
+        // After a brace that is left open, the rest of the file is one piece.
+        const size_t end = file == view_.own() ? std::min(piece.span.end, subject_.end) : piece.span.end;
+        needs_.add(piece.removable ? piece.head : match.file->code({piece.span.begin, end}));
+      }
+    }
+  }
+
+  std::vector<Span> drop(size_t file, size_t reached) {
+    const FileScope::Match& match = view_.file(file);
+    std::vector<Span> spans;
+    for (size_t index = 0; index < match.cut.pieces.size(); ++index) {
+      const std::optional<uint32_t> entry = match.entries[index];
+      if (!entry || needs_.has(*entry) || stays(file, index)) continue;
+      const Span span = match.cut.pieces[index].span;
+      if (!spans.empty() && spans.back().end == span.begin) {
+        spans.back().end = span.end;
+      } else {
+        spans.push_back(span);
+      }
+      if (span.end > reached) continue;
+      for (const uint32_t symbol : scope_.entries()[*entry].symbols) {
+        if (!listed_[symbol]) omitted_.push_back(&scope_.candidate(symbol));
+        listed_[symbol] = true;
+      }
+    }
+    return spans;
+  }
+
+  const Assembly& assembly_;
+  const ScopeView& view_;
+  const FileScope& scope_;
+  Span subject_;
+  Needs needs_;
+  /// Where one of these stands, pieces do not end where they seem to.
+  std::unordered_set<std::string_view> braceMacros_;
+  std::vector<bool> listed_ = std::vector<bool>(scope_.symbolCount());
+  std::vector<const Candidate*> omitted_;
+};
 
 }  // namespace
 
-Names namesReachedFrom(std::string_view code, const Assembly& assembly) {
-  std::unordered_multimap<std::string_view, std::string_view> macros;
-  for (const SourcePtr& file : assembly.map.sources) {
-    for (const Directive& directive : file->outline().directives) {
-      if (directive.kind != DirectiveKind::Define) continue;
-      const std::string_view definition = file->code(directive.operand);
-      macros.emplace(
-          std::string_view(definition.begin(), std::ranges::find_if_not(definition, isIdentifierChar)),
-          definition);
-    }
-  }
-  std::vector<std::string_view> pending{code};
-  for (const MacroOption& macro : assembly.unit.macros) {
-    if (macro.value) pending.emplace_back(*macro.value);
-  }
-  Names names;
-  while (!pending.empty()) {
-    Lexer lexer(pending.back());
-    pending.pop_back();
-    for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
-      if (token.kind != TokenKind::Identifier || !names.insert(token.spelling).second) continue;
-      for (auto [macro, end] = macros.equal_range(token.spelling); macro != end; ++macro)
-        pending.push_back(macro->second);
-    }
-  }
-  return names;
-}
-
-Excerpt excerptOf(const Assembly& assembly, const SourceFile* file, Span piece, const Names& needed) {
-  Excerpt excerpt;
-  const auto apart = [&](const SourceFile& source, const FunctionShape& function) {
-    return &source != file || function.extent.end <= piece.begin || function.extent.begin > piece.end;
-  };
-  const auto unneeded = [&](const SourceFile& source, const FunctionShape& function) {
-    const std::string_view name = source.code(function.name);
-    if (!apart(source, function) || needed.contains(name) || !isOnlyAFunction(source, function)) return false;
-    if (&source != file || function.extent.begin < piece.begin) excerpt.omitted.insert(name);
-    return true;
-  };
-  excerpt.assembly = withoutBodies(assembly, apart, "", unneeded);
-  return excerpt;
+Excerpt excerptOf(const Assembly& assembly, const ScopeView& view, Reach reach) {
+  return Excerpter(assembly, view, reach).make();
 }
 
 }  // namespace oclsp::language

@@ -1,26 +1,22 @@
 // As little of a unit as it takes to understand one piece of it.
 #pragma once
 
-#include <string_view>
-#include <unordered_set>
+#include <vector>
 
-#include "lsp/source/assembly.hpp"
+#include "lsp/language/scope_view.hpp"
 
 namespace oclsp::language {
 
-using Names = std::unordered_set<std::string_view>;
-
 struct Excerpt {
   Assembly assembly;
-  /// The functions that are gone altogether, but for those that follow the piece in its file.
-  Names omitted;
+  /// What the pieces that were left out declare before the place. They lie in the view's scope.
+  std::vector<const Candidate*> omitted;
 };
 
-/// The identifiers in `code`, and in the macros of the unit that they lead to.
-Names namesReachedFrom(std::string_view code, const Assembly& assembly);
+enum class Reach { UpToPlace, WholePiece };
 
-/// Leaves out all bodies but those that overlap `piece` of the code of `file`, which may be null, and all
-/// functions whose names are not `needed`.
-Excerpt excerptOf(const Assembly& assembly, const SourceFile* file, Span piece, const Names& needed);
+/// Keeps the piece at the view's place, and without their bodies those that its names lead to. `assembly` has
+/// the texts that the view was made for.
+Excerpt excerptOf(const Assembly& assembly, const ScopeView& view, Reach reach);
 
 }  // namespace oclsp::language

@@ -128,6 +128,31 @@ bool Reader::isCurrent(const Assembly& assembly, std::string_view except) const 
   });
 }
 
+bool Reader::hasSameSetting(const std::string& path, const ProgramPtr& program,
+                            const DevicePtr& device) const {
+  const std::vector<ProgramPtr> programs = checks_.programsFor(path);
+  const std::vector<DevicePtr> devices = checks_.devicesFor(path);
+  if (!programs.empty() && programs.front() != program && *programs.front() != *program) return false;
+  return devices.empty() || !device || devices.front()->address == device->address;
+}
+
+bool Reader::holdsBeyond(const Subject& subject, const std::string& path) const {
+  const DevicePtr& device = subject.target->device();
+  return (device || checks_.devicesFor(path).empty()) && hasSameSetting(path, subject.program, device) &&
+         !lacksHeader(*subject.assembly) && isCurrent(*subject.assembly, path);
+}
+
+Task<std::shared_ptr<const Target>> Reader::targetOf(std::string path) {
+  const Subject& latest = latest_.subject;
+  if (latest_.path == path && latest.target->device() && !checks_.devicesFor(path).empty() &&
+      hasSameSetting(path, latest.program, latest.target->device())) {
+    co_return latest.target;
+  }
+  auto preparing = subjectFor(path);
+  const Subject subject = co_await preparing;
+  co_return subject.target;
+}
+
 Task<SurveyPtr> Reader::survey(Subject subject, Assembly abridged, Inquiry inquiry) {
   if (!abridged.problem.empty()) co_return nullptr;
   auto asking = ask(inquiry);

@@ -47,6 +47,16 @@ class Reader {
 
   /// Whether all of its files still have the text that it was made from.
   bool isCurrent(const Assembly& assembly, std::string_view except = {}) const;
+  /// Whether `path` is still checked as a part of that program, and first on that device.
+  bool hasSameSetting(const std::string& path, const ProgramPtr& program, const DevicePtr& device) const;
+  /// Whether nothing that it was made from has changed but the text of `path`.
+  bool holdsBeyond(const Subject& subject, const std::string& path) const;
+  /// What `subjectFor` last gave, which may be out of date. Its parts are null if that was for another file.
+  Subject latestFor(const std::string& path) const {
+    return latest_.path == path ? latest_.subject : Subject();
+  }
+  /// That of `subjectFor`, which after a keystroke takes no assembling.
+  Task<std::shared_ptr<const Target>> targetOf(std::string path);
   /// Includes may lead elsewhere now.
   void forget() { latest_ = {}; }
 

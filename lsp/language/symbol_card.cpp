@@ -54,17 +54,6 @@ std::string describeMember(const Member& member, const Survey& survey) {
   return text + ", " + onDevice(survey) + ".";
 }
 
-std::string prose(std::string_view comment) {
-  std::string markdown;
-  for (std::string_view rest = comment; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-    const bool opensItem = line.starts_with('@') || line.starts_with('\\') || line.starts_with("- ");
-    markdown += (opensItem && !markdown.empty() ? "\n" : "") + markdownText(line) + "\n";
-  }
-  return markdown;
-}
-
 std::string withoutSpace(std::string text) {
   std::erase_if(text, isSpace);
   return text;
@@ -72,15 +61,13 @@ std::string withoutSpace(std::string text) {
 
 }  // namespace
 
-std::string cardFor(const Survey& survey, const Use& use) {
-  const Symbol& symbol = *use.symbol;
+std::string cardFor(const Survey& survey, const Symbol& symbol, const std::optional<std::string>& expansion) {
   const bool isMacro = symbol.kind == SymbolKind::Macro;
   std::vector<std::string> parts{code((isMacro ? "#define " : "") + symbol.declaration)};
   if (!symbol.underlyingType.empty()) parts.push_back("That is " + markdownCode(symbol.underlyingType) + ".");
-  parts.push_back(prose(documentationOf(survey, symbol)));
+  parts.push_back(commentAsMarkdown(documentationOf(survey, symbol)));
   if (!survey.locate(symbol.firstDeclaration.name))
     parts.emplace_back("From the prelude or the build options.");
-  const std::optional<std::string>& expansion = use.occurrence->expansion;
   if (expansion && !expansion->empty() &&
       withoutSpace(symbol.name + *expansion) != withoutSpace(symbol.declaration)) {
     parts.push_back("Expands to\n\n" + code(*expansion));

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
-#include "lsp/language/excerpt.hpp"
 #include "lsp/source/lexer.hpp"
 #include "lsp/source/source_file.hpp"
 
@@ -93,6 +94,35 @@ void noteTestedNames(const SourceFile& file, bool inBodiesToo, Note note) {
       afterHash = token.startsLine && token.is("#");
     }
   }
+}
+
+/// The identifiers in `code`, and in the macros of the unit that they lead to.
+std::unordered_set<std::string_view> namesReachedFrom(std::string_view code, const Assembly& assembly) {
+  std::unordered_multimap<std::string_view, std::string_view> macros;
+  for (const SourcePtr& file : assembly.map.sources) {
+    for (const Directive& directive : file->outline().directives) {
+      if (directive.kind != DirectiveKind::Define) continue;
+      const std::string_view definition = file->code(directive.operand);
+      macros.emplace(
+          std::string_view(definition.begin(), std::ranges::find_if_not(definition, isIdentifierChar)),
+          definition);
+    }
+  }
+  std::vector<std::string_view> pending{code};
+  for (const MacroOption& macro : assembly.unit.macros) {
+    if (macro.value) pending.emplace_back(*macro.value);
+  }
+  std::unordered_set<std::string_view> names;
+  while (!pending.empty()) {
+    Lexer lexer(pending.back());
+    pending.pop_back();
+    for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+      if (token.kind != TokenKind::Identifier || !names.insert(token.spelling).second) continue;
+      for (auto [macro, end] = macros.equal_range(token.spelling); macro != end; ++macro)
+        pending.push_back(macro->second);
+    }
+  }
+  return names;
 }
 
 }  // namespace

@@ -24,14 +24,16 @@ struct Place {
 };
 
 /// One question at a time runs in each, so that no kind of work waits for another.
-enum class Lane : uint8_t { Completion, Excerpt, File, Search };
-constexpr size_t laneCount = 4;
+enum class Lane : uint8_t { Completion, Excerpt, File, FileScope, Search };
+constexpr size_t laneCount = 5;
 
 /// The last two files of every question, which are read before the first, the main source.
 constexpr const char* deviceHeaderName = "oclsp_device.h";
 constexpr const char* optionsHeaderName = "oclsp_options.h";
 
-/// The completion lane answers with Completions, and the others with Findings.
+/// The completion lane answers with Completions, and the others with Findings. Those of the file scope have
+/// all that is declared outside functions, with an occurrence where the text of each declaration stands, and
+/// the bare names of the fields.
 struct Question {
   Lane lane = Lane::File;
   /// For the compiler.
@@ -76,6 +78,10 @@ struct Symbol {
   SymbolKind kind = SymbolKind::Variable;
   /// As OpenCL spells it, without a body. For a macro, what follows `#define`.
   std::string declaration;
+  /// Of a variable or an enumerator. For a function, its result.
+  std::string type;
+  /// The first paragraph of its comment. Only the lane for the file scope gives it.
+  std::string summary;
   /// What a typedef stands for in the end, if the declaration does not say so.
   std::string underlyingType;
   Signature signature;
@@ -95,8 +101,9 @@ struct Symbol {
   bool external = false;
   /// A parameter whose scope is the definition of a macro.
   bool ofMacro = false;
-  OCLSP_ARCHIVED(name, kind, declaration, underlyingType, signature, parameterNames, firstDeclaration,
-                 definition, typeDefinition, scope, layout, member, readOnly, external, ofMacro)
+  OCLSP_ARCHIVED(name, kind, declaration, type, summary, underlyingType, signature, parameterNames,
+                 firstDeclaration, definition, typeDefinition, scope, layout, member, readOnly, external,
+                 ofMacro)
 };
 
 enum class Role : uint8_t { Definition, Declaration, Reference };

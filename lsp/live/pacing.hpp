@@ -24,9 +24,10 @@ class BuildCost {
     known_ = true;
   }
 
-  /// An edit that comes alone is built at once. In a burst, more are likely to follow.
+  /// An edit that comes alone waits only for the requests that an editor sends along with it. In a burst,
+  /// more edits are likely to follow.
   Milliseconds delay(bool inBurst) const {
-    return inBurst ? std::clamp(typical_ / 4, Milliseconds(3), Milliseconds(50)) : Milliseconds(0);
+    return inBurst ? std::clamp(typical_ / 4, Milliseconds(3), Milliseconds(50)) : Milliseconds(1);
   }
 
   /// How long a build of older text may run before a newer one replaces it. Replacing may cost a worker.

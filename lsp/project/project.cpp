@@ -324,8 +324,8 @@ TextPtr Project::textOf(const std::string& path) {
   return file ? file->text() : nullptr;
 }
 
-SourceProvider::Loaded Project::load(const std::string& path) {
-  return state_->store.load(path, {});
+SourceProvider::Loaded Project::load(const std::string& path, const Replacements& replacements) {
+  return state_->store.load(path, replacements);
 }
 
 std::vector<ProgramPtr> Project::programsFor(const std::string& path) {

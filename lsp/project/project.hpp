@@ -42,7 +42,7 @@ class Project {
   /// Null if the file cannot be read.
   TextPtr textOf(const std::string& path);
   /// The same with its outline, or why it cannot be read.
-  SourceProvider::Loaded load(const std::string& path);
+  SourceProvider::Loaded load(const std::string& path, const Replacements& replacements = {});
 
   /// The programs through which `path` is checked, one for each variant: its own, or for a header or a
   /// fragment one that uses it (one for each entry that prepends it), an open one if possible. None for host

@@ -15,7 +15,10 @@ constexpr size_t recentFilesKept = 256;
 }  // namespace
 
 void SourceStore::setBuffer(const std::string& path, TextPtr text, const std::string& languageId) {
-  buffers_[path] = {std::move(text), languageId, {}};
+  Buffer& buffer = buffers_[path];
+  std::erase_if(buffer.prepared, [&](const auto& entry) { return entry.second->text() != buffer.text; });
+  buffer.text = std::move(text);
+  buffer.languageId = languageId;
 }
 
 SourceProvider::Loaded SourceStore::load(const std::string& path, const Replacements& replacements) {
@@ -31,14 +34,13 @@ SourceProvider::Loaded SourceStore::load(const std::string& path, const Replacem
   if (text->size() > limits::sourceBytes) {
     return {nullptr, "it is larger than the limit of " + readableBytes(limits::sourceBytes)};
   }
-  for (const auto& [words, file] : prepared) {
-    if (words == replacements) return {file, {}};
-  }
-  return {
-      prepared
-          .emplace_back(replacements, std::make_shared<const SourceFile>(buffer->first, text, replacements))
-          .second,
-      {}};
+  const auto known =
+      std::ranges::find(prepared, replacements, [](const auto& entry) -> auto& { return entry.first; });
+  SourcePtr& file =
+      known != prepared.end() ? known->second : prepared.emplace_back(replacements, nullptr).second;
+  if (!file || file->text() != text)
+    file = std::make_shared<const SourceFile>(buffer->first, text, replacements, file.get());
+  return {file, {}};
 }
 
 /// Resolving links takes a system call for each folder, so it is done only where the answer can matter.

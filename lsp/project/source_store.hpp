@@ -19,6 +19,7 @@ class SourceStore {
   struct Buffer {
     TextPtr text;
     std::string languageId;
+    /// Each is of the text that it was last needed for.
     std::vector<std::pair<Replacements, SourcePtr>> prepared;
   };
 

@@ -1,7 +1,9 @@
 #include "lsp/source/abridge.hpp"
 
 #include <algorithm>
+#include <span>
 #include <unordered_map>
+#include <utility>
 
 namespace oclsp {
 namespace {
@@ -89,20 +91,9 @@ class FileAbridger {
   std::vector<Segment> segments_;
 };
 
-}  // namespace
+using Cuts = std::unordered_map<const SourceFile*, std::vector<Cut>>;
 
-Assembly withoutBodies(Assembly assembly, const BodyFilter& leaveOut, std::string_view filler,
-                       const BodyFilter& dropWhole) {
-  std::unordered_map<const SourceFile*, std::vector<Cut>> cuts;
-  for (const SourcePtr& file : assembly.map.sources) {
-    for (const FunctionShape& function : file->outline().functions) {
-      if (dropWhole && standsApart(*file, function) && dropWhole(*file, function)) {
-        cuts[file.get()].push_back({function.extent});
-      } else if (function.body.size() > 2 && leaveOut(*file, function)) {
-        addCuts(cuts[file.get()], *file, function);
-      }
-    }
-  }
+Assembly applyCuts(Assembly assembly, Cuts& cuts, std::string_view filler) {
   for (GeneratedFile& file : assembly.map.files) {
     if (std::ranges::all_of(file.segments,
                             [&](const Segment& segment) { return cuts[segment.file].empty(); }))
@@ -114,6 +105,43 @@ Assembly withoutBodies(Assembly assembly, const BodyFilter& leaveOut, std::strin
   }
   assembly.takeSourceFromMap();
   return assembly;
+}
+
+}  // namespace
+
+Assembly withoutBodies(Assembly assembly, const BodyFilter& leaveOut, std::string_view filler,
+                       const BodyFilter& dropWhole) {
+  Cuts cuts;
+  for (const SourcePtr& file : assembly.map.sources) {
+    for (const FunctionShape& function : file->outline().functions) {
+      if (dropWhole && standsApart(*file, function) && dropWhole(*file, function)) {
+        cuts[file.get()].push_back({function.extent});
+      } else if (function.body.size() > 2 && leaveOut(*file, function)) {
+        addCuts(cuts[file.get()], *file, function);
+      }
+    }
+  }
+  return applyCuts(std::move(assembly), cuts, filler);
+}
+
+Assembly withoutSpans(Assembly assembly, const BodyFilter& leaveOut, const DroppedSpans& dropped) {
+  Cuts cuts;
+  for (const SourcePtr& file : assembly.map.sources) {
+    std::vector<Cut>& own = cuts[file.get()];
+    const auto found = dropped.find(file.get());
+    std::span<const Span> spans = found != dropped.end() ? found->second : std::span<const Span>();
+    const auto dropUpTo = [&](size_t offset) {
+      for (; !spans.empty() && spans.front().begin < offset; spans = spans.subspan(1))
+        own.push_back({spans.front(), 1});
+    };
+    for (const FunctionShape& function : file->outline().functions) {
+      dropUpTo(function.extent.end);
+      const bool isGone = !own.empty() && own.back().span.covers(function.body);
+      if (!isGone && function.body.size() > 2 && leaveOut(*file, function)) addCuts(own, *file, function);
+    }
+    dropUpTo(file->code().size());
+  }
+  return applyCuts(std::move(assembly), cuts, "");
 }
 
 size_t appendStop(Assembly& assembly) {

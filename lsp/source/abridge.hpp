@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <vector>
 
 #include "lsp/source/assembly.hpp"
 #include "lsp/source/source_file.hpp"
@@ -15,6 +17,12 @@ using BodyFilter = std::function<bool(const SourceFile&, const FunctionShape&)>;
 /// lines, unless it holds such a directive.
 Assembly withoutBodies(Assembly assembly, const BodyFilter& leaveOut, std::string_view filler,
                        const BodyFilter& dropWhole = {});
+
+using DroppedSpans = std::map<const SourceFile*, std::vector<Span>>;
+
+/// Empties the bodies that `leaveOut` picks, and puts one line break for each of the `dropped` spans. Those
+/// are in order, and hold a function either wholly or not at all.
+Assembly withoutSpans(Assembly assembly, const BodyFilter& leaveOut, const DroppedSpans& dropped);
 
 /// Appends a declaration that is an error, so that the compiler stops after its front end. Returns its line,
 /// counted from 1.

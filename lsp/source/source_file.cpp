@@ -5,6 +5,7 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "lsp/source/outline_update.hpp"
 #include "lsp/source/wrappers.hpp"
 
 namespace oclsp {
@@ -32,11 +33,14 @@ TextPtr withoutStrayBytes(TextPtr text) {
 
 }  // namespace
 
-SourceFile::SourceFile(std::string path, TextPtr text, const Replacements& replacements)
+SourceFile::SourceFile(std::string path, TextPtr text, const Replacements& replacements,
+                       const SourceFile* earlier)
     : path_(std::move(path)), text_(std::move(text)), code_(withoutStrayBytes(text_)) {
   if (auto unwrapped = unwrap(code())) code_ = makeText(std::move(*unwrapped));
   replaceWords(replacements);
-  outline_ = outlineOf(code());
+  auto updated =
+      earlier != nullptr ? updatedOutline(earlier->outline(), earlier->code(), code()) : std::nullopt;
+  outline_ = updated ? std::move(*updated) : outlineOf(code());
 }
 
 void SourceFile::replaceWords(const Replacements& replacements) {

@@ -16,8 +16,9 @@ using Replacements = std::map<std::string, std::string>;
 /// the stray bytes that editors leave. It is made once and shared by all the units that read it.
 class SourceFile {
  public:
-  /// `path` is empty for text that comes from no file.
-  SourceFile(std::string path, TextPtr text, const Replacements& replacements = {});
+  /// `path` is empty for text that comes from no file. An `earlier` version only saves time.
+  SourceFile(std::string path, TextPtr text, const Replacements& replacements = {},
+             const SourceFile* earlier = nullptr);
 
   const std::string& path() const { return path_; }
   /// As the user sees it.

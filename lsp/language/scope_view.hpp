@@ -1,0 +1,42 @@
+// What a file scope still tells at one place in a later text of its unit.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "lsp/language/file_scope.hpp"
+
+namespace oclsp::language {
+
+class ScopeView {
+ public:
+  /// `offset` is in the code of `file`, which stands in for the source of that path. Empty if the unit has
+  /// other files now, or if a directive has changed that may bear on whole headers.
+  static std::optional<ScopeView> of(FileScopePtr scope, const std::vector<SourcePtr>& sources,
+                                     const SourcePtr& file, size_t offset);
+
+  const FileScopePtr& scope() const { return scope_; }
+  const FileScope::Match& file(size_t index) const { return *files_[index]; }
+  size_t fileCount() const { return files_.size(); }
+  /// The index of the file that the place is in.
+  size_t own() const { return own_; }
+  size_t offset() const { return offset_; }
+  /// The piece that the place is in, or else the place itself.
+  Span piece() const;
+
+  /// Nothing has changed but the bodies of functions.
+  bool isExact() const;
+  /// All symbols of that name, fields too. Empty if an edit may have changed the answer.
+  std::optional<std::vector<const Symbol*>> declarationsOf(std::string_view name) const;
+  bool mayBeTypeOrMacro(std::string_view name) const;
+
+ private:
+  FileScopePtr scope_;
+  std::vector<std::shared_ptr<const FileScope::Match>> files_;
+  size_t own_ = 0;
+  size_t offset_ = 0;
+};
+
+}  // namespace oclsp::language

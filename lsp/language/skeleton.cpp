@@ -1,0 +1,183 @@
+#include "lsp/language/skeleton.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <optional>
+#include <utility>
+
+#include "lsp/builtins/catalog.hpp"
+
+namespace oclsp::language {
+namespace {
+
+bool isOneOf(const Token& token, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, token.spelling) != words.end();
+}
+
+bool opensStatement(const Token& token) {
+  return token.kind == TokenKind::Identifier &&
+         isOneOf(token, {"if", "else", "for", "while", "do", "switch", "case", "default", "return", "goto",
+                         "break", "continue"});
+}
+
+bool isBuiltinSpecifier(const Token& token) {
+  const builtins::Builtin* builtin = builtins::find(token.spelling);
+  return builtin != nullptr &&
+         (builtin->kind == builtins::Kind::Type || builtin->kind == builtins::Kind::Qualifier ||
+          builtin->kind == builtins::Kind::Keyword);
+}
+
+class Reducer {
+ public:
+  Reducer(std::string_view code, Span span, const MayDeclare& mayDeclare) : mayDeclare_(mayDeclare) {
+    skeleton_.finishedUpTo = span.begin;
+    Lexer lexer(code.substr(0, span.end), span.begin);
+    bool inDirective = false;
+    for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+      if (token.startsLine) inDirective = token.is("#");
+      (inDirective ? skeleton_.tokens : code_).push_back(token);
+    }
+  }
+
+  Skeleton reduce() && {
+    std::vector<Token>& kept = skeleton_.tokens;
+    const auto directives = std::ssize(kept);
+    while (!atEnd() && !at("{")) keep();
+    while (!atEnd()) readStatement();
+    std::ranges::inplace_merge(kept, kept.begin() + directives, {}, &Token::span);
+    return std::move(skeleton_);
+  }
+
+ private:
+  bool atEnd() const { return next_ >= code_.size(); }
+  const Token& peek(size_t ahead = 0) const {
+    static constexpr Token end;
+    return next_ + ahead < code_.size() ? code_[next_ + ahead] : end;
+  }
+  bool at(std::string_view spelling) const { return peek().is(spelling); }
+  void keep() { skeleton_.tokens.push_back(code_[next_++]); }
+  void finish() { skeleton_.finishedUpTo = code_[next_ - 1].span.end; }
+
+  void readStatement() {
+    if (at("{") || at("}") || at(";")) {
+      // Without braces, a semicolon ends the scope of a loop's variable.
+      if (std::exchange(keepsEnd_, false) || !at(";")) skeleton_.tokens.push_back(peek());
+      ++next_;
+      finish();
+    } else if (at("else") || at("do")) {
+      keep();
+      keepsEnd_ = true;
+    } else if (at("for") && peek(1).is("(")) {
+      readLoopHead();
+    } else if ((at("if") || at("while")) && peek(1).is("(")) {
+      next_ += 2;
+      skipRestOfHead();
+    } else if (at("switch") || at("case") || peek(1).is(":")) {
+      while (!atEnd() && !isOneOf(peek(), {":", ";", "{", "}"})) keep();
+      if (at(":")) keep();
+    } else if (atDeclaration()) {
+      readDeclaration();
+    } else {
+      ++next_;
+      skipExpression(false, code_[next_ - 1].is("(") ? 1 : 0);
+    }
+  }
+
+  void readLoopHead() {
+    keep();
+    keep();
+    if (atDeclaration()) readDeclaration();
+    skipRestOfHead();
+    keepsEnd_ = true;
+  }
+
+  void skipRestOfHead() {
+    skipExpression(false);
+    for (int part = 0; part < 2 && at(";"); ++part) {
+      ++next_;
+      skipExpression(false);
+    }
+    if (!at(")")) return;
+    ++next_;
+    finish();
+  }
+
+  bool atTypeAndName() const {
+    return peek().kind == TokenKind::Identifier && !peek(1).startsLine &&
+           peek(1).kind == TokenKind::Identifier;
+  }
+
+  bool atDeclaration() const {
+    const Token& first = peek();
+    if (first.kind != TokenKind::Identifier || opensStatement(first)) return false;
+    return atTypeAndName() || peek(1).is("*") || isBuiltinSpecifier(first) || mayDeclare_(first.spelling);
+  }
+
+  bool atNewStatement() const { return peek().startsLine && (opensStatement(peek()) || atTypeAndName()); }
+
+  void readDeclaration() {
+    bool hasTag = false;
+    bool typeFollowsValue = false;
+    for (int depth = 0; !atEnd();) {
+      if (depth == 0 && (at(";") || at("}") || at(")") || (at("{") && !hasTag && !typeFollowsValue))) break;
+      hasTag = hasTag || at("struct") || at("union") || at("enum");
+      typeFollowsValue = typeFollowsValue || at("auto") || (at("[") && peek(1).is("]"));
+      depth += at("(") || at("{") ? 1 : at(")") || at("}") ? -1 : 0;
+      const bool skipsValue = depth == 0 && at("=") && !typeFollowsValue;
+      keep();
+      if (skipsValue) skipExpression(true);
+      if (skipsValue && !at(",")) break;
+    }
+    keepsEnd_ = true;
+  }
+
+  /// Stops before whatever ends it, which may be the next statement.
+  void skipExpression(bool stopsAtComma, int depth = 0) {
+    const size_t first = next_;
+    for (; !atEnd() && !at(";") && !at("}"); ++next_) {
+      if (atNewStatement()) {
+        ++skeleton_.unfinished;
+        return;
+      }
+      if (depth == 0 && (at(")") || (stopsAtComma && at(",")))) return;
+      depth += at("(") ? 1 : at(")") ? -1 : 0;
+      if (!at("{")) continue;
+      const std::optional<size_t> close = endOfValues();
+      if (!close) {
+        // The type of an unfinished list of values stands before it.
+        const size_t brace = std::exchange(next_, first);
+        while (next_ < brace) keep();
+        return;
+      }
+      next_ = *close;
+    }
+  }
+
+  /// The brace that closes this one, unless there are statements between them.
+  std::optional<size_t> endOfValues() const {
+    int depth = 0;
+    for (size_t index = next_; index < code_.size() && !code_[index].is(";"); ++index) {
+      depth += code_[index].is("{") ? 1 : code_[index].is("}") ? -1 : 0;
+      if (depth == 0) return index;
+    }
+    return std::nullopt;
+  }
+
+  const MayDeclare& mayDeclare_;
+  std::vector<Token> code_;
+  size_t next_ = 0;
+  bool keepsEnd_ = false;
+  Skeleton skeleton_;
+};
+
+}  // namespace
+
+bool Skeleton::declaresSameAs(const Skeleton& other) const {
+  return std::ranges::equal(tokens, other.tokens, {}, &Token::spelling, &Token::spelling);
+}
+
+Skeleton skeletonOf(std::string_view code, Span span, const MayDeclare& mayDeclare) {
+  return Reducer(code, span, mayDeclare).reduce();
+}
+
+}  // namespace oclsp::language

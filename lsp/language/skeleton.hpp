@@ -1,0 +1,32 @@
+// The part of a function that decides which local names it has, and where each is visible. Most keystrokes
+// leave it as it was, and then what libclang said about those names still holds.
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "lsp/source/lexer.hpp"
+
+namespace oclsp::language {
+
+/// It errs on the side of keeping a token.
+struct Skeleton {
+  /// In order: the head, directives, blocks, labels, and declarations without their initialisers.
+  std::vector<Token> tokens;
+  /// The end of the last statement that was finished, or of the last head of one.
+  size_t finishedUpTo = 0;
+  /// Statements that lack their semicolon. A compiler loses the one that follows.
+  size_t unfinished = 0;
+
+  bool declaresSameAs(const Skeleton& other) const;
+};
+
+/// Whether a statement that begins with this word may be a declaration although no name follows: true of the
+/// user's types and macros.
+using MayDeclare = std::function<bool(std::string_view)>;
+
+/// `span` of `code` begins at file scope, and may end anywhere.
+Skeleton skeletonOf(std::string_view code, Span span, const MayDeclare& mayDeclare);
+
+}  // namespace oclsp::language
