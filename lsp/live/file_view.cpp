@@ -9,6 +9,7 @@
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/check/coverage.hpp"
+#include "lsp/check/unchecked.hpp"
 #include "lsp/diagnostics/token_span.hpp"
 
 namespace oclsp {
@@ -113,6 +114,19 @@ void addPointers(std::vector<Diagnostic>& shown, ProgramCheck& check, const Loca
   }
 }
 
+/// Empty unless every check of the file skips it.
+std::vector<Diagnostic> skippedByAll(const Roster::OpenFile& file, const std::string& path) {
+  std::vector<Diagnostic> warnings;
+  for (const CheckPtr& check : file.checks) {
+    if (!check->isCurrentFor(path)) return {};
+    for (const AssemblyPtr& unit : check->assemblies()) {
+      if (unit->reads(path)) return {};
+      std::ranges::move(skippedFile(check->builder(), *unit, path), std::back_inserter(warnings));
+    }
+  }
+  return warnings;
+}
+
 /// Empty if some device could check the file.
 std::string obstacleTo(const Roster::OpenFile& file) {
   if (const auto mistake = std::ranges::find_if(file.problems, isError); mistake != file.problems.end())
@@ -145,6 +159,7 @@ std::vector<Diagnostic> diagnosticsIn(const std::string& path, const Roster& ros
   if (const Roster::OpenFile* file = roster.find(path); file != nullptr && !file->programs.empty()) {
     const Location top = topOf(path, project.textOf(path));
     for (const CheckPtr& check : file->checks) addPointers(shown, *check, top, roster);
+    std::ranges::move(skippedByAll(*file, path), std::back_inserter(shown));
     if (const auto mistake = std::ranges::find_if(file->problems, isError); mistake != file->problems.end())
       shown.push_back(notChecked(*mistake, top));
     if (!file->noDevice.empty())

@@ -40,6 +40,7 @@ void Roster::refresh() {
     reset();
     devices_.setRemotes(remotes_);
   }
+  for (const std::string& warning : project_.indexWarnings()) hooks_.notice(Severity::Warning, warning);
   for (auto& [path, file] : files_) {
     if (canPlace(path, file)) place(path, file);
   }

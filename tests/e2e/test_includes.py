@@ -348,6 +348,15 @@ def test_check_says_when_the_device_skips_a_file(oclsp, workspace, source):
     assert found("pocl") == [(name, "warning", "not checked: an #")]
 
 
+@pytest.mark.parametrize("source", SOME_DEVICES, ids=["kernel", "function", "header"])
+def test_an_open_file_says_when_the_device_skips_it(edit, workspace, source):
+    editor = edit(source, drivers=["intel", "pocl"], settings={"devices": ["pocl"]})
+    [warning] = editor.diagnostics(list(workspace.files)[-1])
+    assert warning["message"].startswith("not checked: an #if skips")
+    editor.configure({"devices": ["intel"]})
+    assert editor.diagnostics(list(workspace.files)[-1]) == editor.expect_marked()
+
+
 def test_a_skipped_kernel_file_that_needs_no_includer_is_checked_by_itself(oclsp, workspace):
     workspace.write(SOME_DEVICES[0].replace("global number", "global float"))
     assert places(oclsp("check", "--format", "json", drivers="pocl")) == [("h.cl", 1)]

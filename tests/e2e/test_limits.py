@@ -101,7 +101,7 @@ def test_settings_past_a_limit(oclsp, workspace, content, words):
 
 
 @pytest.mark.full
-def test_a_workspace_with_too_many_files(oclsp, workspace):
+def test_a_workspace_with_too_many_files(oclsp, edit, workspace):
     workspace.write(RUN)
     for folder in map(workspace.path, map(str, range(500))):
         folder.mkdir()
@@ -110,3 +110,8 @@ def test_a_workspace_with_too_many_files(oclsp, workspace):
             os.link(folder / "0.o", folder / f"{number}.o")
     outcome = oclsp("check", "main.cl")
     assert (outcome.status, outcome.stderr.count("the limit of 500000 files")) == (0, 1)
+    editor = edit(RUN)
+    editor.save()
+    editor.settle()
+    [notice] = editor.notices()
+    assert "the limit of 500000 files" in notice
