@@ -86,7 +86,13 @@ struct ChildProcess::State : std::enable_shared_from_this<State> {
     adopt(exitNotice, std::move(process.exitNotice));
     keepReading(output);
     keepReading(errorOutput);
-    when(exitNotice, Channel::wait_read, [this] { reap(); });
+    awaitExit();
+  }
+
+  /// Asio may hand a new descriptor an event of one that was just closed, and reaping a live process would
+  /// block the loop for ever.
+  void awaitExit() {
+    when(exitNotice, Channel::wait_read, [this] { endsWithin(Milliseconds(0)) ? reap() : awaitExit(); });
   }
 
   void keepReading(Channel& channel) {
