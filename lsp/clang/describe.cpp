@@ -26,6 +26,7 @@ void nameVectors(std::string& text) {
 
 /// "struct (unnamed at /path:1:2)" becomes "struct {...}".
 void hidePlaces(std::string& text) {
+  text = replaceAll(text, "<anonymous>", "{...}");
   for (const std::string_view opening : {"(unnamed ", "(anonymous "}) {
     for (size_t at = 0; (at = text.find(opening, at)) != npos;) {
       const size_t begin = text.rfind(' ', at) + 1;
@@ -193,7 +194,7 @@ CXCursor typeDeclarationOf(CXType type) {
 
 std::string openClSpelling(std::string_view printed) {
   std::string text(printed);
-  if (!contains(text, "__") && !contains(text, "unsigned") && !contains(text, "(")) return text;
+  if (!contains(text, "__") && !contains(text, "unsigned") && text.find_first_of("(<") == npos) return text;
   for (const std::string_view implied :
        {"__private ", " __private", "__private", "__generic ", " __generic"}) {
     text = replaceAll(text, implied, "");

@@ -1,6 +1,7 @@
 #include "lsp/language/excerpt.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <string_view>
 #include <unordered_set>
@@ -55,6 +56,16 @@ class Needs {
   std::vector<std::string_view> pending_;
   bool pastes_ = false;
 };
+
+/// Makes one of sorted spans that meet.
+std::vector<Span> joined(const std::vector<Span>& spans) {
+  std::vector<Span> apart;
+  for (const Span span : spans) {
+    if (apart.empty() || apart.back().end < span.begin) apart.push_back(span);
+    apart.back().end = std::max(apart.back().end, span.end);
+  }
+  return apart;
+}
 
 using Progress = std::map<const SourceFile*, size_t>;
 
@@ -134,16 +145,33 @@ class Excerpter {
     for (size_t file = 0; file < view_.fileCount(); ++file) {
       const FileScope::Match& match = view_.file(file);
       for (const Directive* directive : match.cut.steering) {
-        if (directive->kind != DirectiveKind::Define) needs_.add(match.file->code(directive->operand));
+        if (directive->kind != DirectiveKind::Define) addUnlessSkipped(file, directive->operand);
       }
       for (size_t index = 0; index < match.cut.pieces.size(); ++index) {
         if (!stays(file, index)) continue;
         const Piece& piece = match.cut.pieces[index];
         // After a brace that is left open, the rest of the file is one piece.
         const size_t end = file == view_.own() ? std::min(piece.span.end, subject_.end) : piece.span.end;
-        needs_.add(piece.removable ? piece.head : match.file->code({piece.span.begin, end}));
+        addUnlessSkipped(file,
+                         {piece.span.begin, piece.removable ? piece.span.begin + piece.head.size() : end});
       }
     }
+  }
+
+  /// The branch that holds the place is not left out.
+  bool isLeftOut(size_t file, Span skipped) const {
+    return file != view_.own() || skipped.end < subject_.begin || skipped.begin > subject_.end;
+  }
+
+  void addUnlessSkipped(size_t file, Span span) {
+    const FileScope::Match& match = view_.file(file);
+    auto skipped = std::ranges::upper_bound(match.skipped, span.begin, {}, &Span::end);
+    for (; skipped != match.skipped.end() && skipped->begin < span.end; ++skipped) {
+      if (!isLeftOut(file, *skipped)) continue;
+      needs_.add(match.file->code({span.begin, skipped->begin}));
+      span.begin = skipped->end;
+    }
+    needs_.add(match.file->code(span));
   }
 
   std::vector<Span> drop(size_t file, size_t reached) {
@@ -153,18 +181,18 @@ class Excerpter {
       const std::optional<uint32_t> entry = match.entries[index];
       if (!entry || needs_.has(*entry) || stays(file, index)) continue;
       const Span span = match.cut.pieces[index].span;
-      if (!spans.empty() && spans.back().end == span.begin) {
-        spans.back().end = span.end;
-      } else {
-        spans.push_back(span);
-      }
+      spans.push_back(span);
       if (span.end > reached) continue;
       for (const uint32_t symbol : scope_.entries()[*entry].symbols) {
         if (!listed_[symbol]) omitted_.push_back(&scope_.candidate(symbol));
         listed_[symbol] = true;
       }
     }
-    return spans;
+    const auto pieces = std::ssize(spans);
+    std::ranges::copy_if(match.skipped, std::back_inserter(spans),
+                         [&](Span span) { return isLeftOut(file, span); });
+    std::ranges::inplace_merge(spans, spans.begin() + pieces);
+    return joined(spans);
   }
 
   const Assembly& assembly_;

@@ -16,6 +16,28 @@ unsigned usualPriority(SymbolKind kind) {
   return kind == SymbolKind::Macro ? macro : kind == SymbolKind::Enumerator ? constant : declaration;
 }
 
+/// The indexes of the directives around each span, if libclang too found nothing in it.
+std::vector<std::pair<size_t, size_t>> branchesOf(const std::vector<Span>& skipped, const SourceFile& file,
+                                                  const std::vector<const Directive*>& steering,
+                                                  const std::vector<Use>& uses) {
+  const auto indexOf = [&steering](size_t offset, size_t Span::* edge) {
+    const auto found = std::ranges::lower_bound(steering, offset, {},
+                                                [edge](const Directive* at) { return at->span.*edge; });
+    return found != steering.end() && (*found)->span.*edge == offset ? found - steering.begin() : -1;
+  };
+  std::vector<std::pair<size_t, size_t>> branches;
+  for (const Span span : skipped) {
+    const auto opener = indexOf(span.begin, &Span::end);
+    const auto closer = indexOf(span.end, &Span::begin);
+    const Span inText = file.locate(span).span;
+    const auto use =
+        std::ranges::lower_bound(uses, inText.begin, {}, [](const Use& u) { return u.span.begin; });
+    if (opener >= 0 && closer >= 0 && (use == uses.end() || use->span.begin >= inText.end))
+      branches.emplace_back(opener, closer);
+  }
+  return branches;
+}
+
 }  // namespace
 
 FileScope::FileScope(SurveyPtr survey) : survey_(std::move(survey)) {
@@ -55,8 +77,22 @@ void FileScope::addFile(const SourcePtr& file) {
       entriesOf_[use->occurrence->symbol].push_back(index);
     }
   }
+  surveyed.skipped =
+      branchesOf(survey_->assembly().skipped[files_.size() - 1], *file, match.cut.steering, uses);
+  placeSkipped(surveyed, match);
   surveyed.entryCount = entries_.size() - surveyed.firstEntry;
   surveyed.latest = std::make_shared<const Match>(std::move(match));
+}
+
+void FileScope::placeSkipped(const Surveyed& surveyed, Match& match) {
+  const auto isInBody = [&](size_t offset) {
+    return match.file->outline().bodyAround({offset, offset}) != nullptr;
+  };
+  for (const auto& [opener, closer] : surveyed.skipped) {
+    if (closer >= match.directivesAgreed) break;
+    const Span span{match.cut.steering[opener]->span.end, match.cut.steering[closer]->span.begin};
+    if (!isInBody(span.begin) && !isInBody(span.end)) match.skipped.push_back(span);
+  }
 }
 
 std::optional<uint32_t> FileScope::entryFor(const Surveyed& surveyed, const Piece& piece) const {
@@ -76,6 +112,7 @@ std::shared_ptr<const FileScope::Match> FileScope::match(size_t index, const Sou
   match.directivesAgreed =
       std::ranges::mismatch(steering, surveyed.steering, {}, textOf).in1 - steering.begin();
   match.sameDirectives = match.directivesAgreed == std::max(steering.size(), surveyed.steering.size());
+  placeSkipped(surveyed, match);
 
   std::vector<bool> found(surveyed.entryCount);
   match.entries.reserve(match.cut.pieces.size());

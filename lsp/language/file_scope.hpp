@@ -8,6 +8,7 @@
 #include <optional>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "lsp/language/survey.hpp"
@@ -36,6 +37,8 @@ class FileScope {
     std::vector<const Piece*> strangers;
     /// The entries whose pieces are gone or changed, in order.
     std::vector<uint32_t> lost;
+    /// The branches that the compiler still skips, outside bodies and in order.
+    std::vector<Span> skipped;
     /// How many of its steering directives, from the first, are as they were.
     size_t directivesAgreed = 0;
     bool sameDirectives = true;
@@ -64,6 +67,8 @@ class FileScope {
  private:
   struct Surveyed {
     std::vector<std::string_view> steering;
+    /// For each skipped branch, the steering directives that open and close it.
+    std::vector<std::pair<size_t, size_t>> skipped;
     std::unordered_multimap<std::string_view, uint32_t> entriesByHead;
     uint32_t firstEntry = 0;
     uint32_t entryCount = 0;
@@ -71,6 +76,7 @@ class FileScope {
   };
 
   void addFile(const SourcePtr& file);
+  static void placeSkipped(const Surveyed& surveyed, Match& match);
   std::optional<uint32_t> entryFor(const Surveyed& surveyed, const Piece& piece) const;
 
   SurveyPtr survey_;
