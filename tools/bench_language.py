@@ -3,13 +3,15 @@
 
 Each server gets a copy of darktable's and hashcat's kernels with the same options. A time runs from sending
 the request until its answer is decoded. While idle, requests go round several places in the file, so that no
-answer repeats the last. While typing, one follows each of 20 keystrokes that are at least 80 ms apart, and
-oclsp's driver is building.
+answer repeats the last: without a break, or at the pace of typing, which lets the processor's caches cool.
+While typing, one follows each of 20 keystrokes that are at least 80 ms apart, and oclsp's driver is building.
+The servers take turns, so that a change in the machine's speed meets both.
 """
 
 import argparse
 import contextlib
 import functools
+import itertools
 import re
 import shutil
 import statistics
@@ -29,7 +31,8 @@ from tests.e2e.support.processes import descendants, resident_bytes  # noqa: E40
 from tests.e2e.support.workspace import Workspace, position_of  # noqa: E402
 
 KEY_INTERVAL = 0.08
-IDLE_ROUNDS = 10
+IDLE_REQUESTS = 20
+TURNS = 3
 FILES_OPEN = 10
 METHODS = ["completion", "hover"]
 
@@ -89,10 +92,14 @@ def timed(editor: Editor, method: str, name: str, index: int, must_answer: bool 
     return elapsed * 1000
 
 
-def while_idle(editor: Editor, case: Case, method: str) -> list[float]:
+def while_idle(editor: Editor, case: Case, method: str, interval: float = 0) -> list[float]:
     places = [editor.text(case.file).index(place) + 3 for place in case.places]
-    times = [timed(editor, method, case.file, place) for place in places * (1 + IDLE_ROUNDS)]
-    return times[len(places):]
+    timed(editor, method, case.file, places[-1])
+    times = []
+    for count in range(IDLE_REQUESTS):
+        time.sleep(interval)
+        times.append(timed(editor, method, case.file, places[count % len(places)]))
+    return times
 
 
 def while_typing(editor: Editor, case: Case, method: str, elsewhere: bool = False) -> list[float]:
@@ -119,22 +126,24 @@ def while_typing(editor: Editor, case: Case, method: str, elsewhere: bool = Fals
 
 
 RUNS: dict[str, Callable[[Editor, Case, str], list[float]]] = {
-    "idle": while_idle,
+    "idle, no break": while_idle,
+    "idle, 80 ms apart": functools.partial(while_idle, interval=KEY_INTERVAL),
     "typing, elsewhere": functools.partial(while_typing, elsewhere=True),
     "typing, on the word": while_typing,
 }
 
 
-def measure(server: str, case: Case, driver: str) -> dict[str, str]:
-    rows = {}
-    with serve(server, case.project, driver) as editor:
-        open_file(editor, case.file)
-        for state, run in RUNS.items():
-            for method in METHODS:
-                times = run(editor, case, method)
-                rows[f"{case.project}: {method}, {state}"] = (
-                    f"{statistics.median(times):.1f} / {statistics.quantiles(times, n=10)[-1]:.1f}")
-    return rows
+def measure(servers: list[str], case: Case, driver: str) -> Iterator[tuple[str, list[str]]]:
+    with contextlib.ExitStack() as stack:
+        editors = [stack.enter_context(serve(server, case.project, driver)) for server in servers]
+        for editor in editors:
+            open_file(editor, case.file)
+        for method, (state, run) in itertools.product(METHODS, RUNS.items()):
+            times: list[list[float]] = [[] for _ in editors]
+            for _, (editor, own) in itertools.product(range(TURNS), zip(editors, times)):
+                own += run(editor, case, method)
+            yield f"{case.project}: {method}, {state}", [
+                f"{statistics.median(own):.2f} / {statistics.quantiles(own, n=10)[-1]:.2f}" for own in times]
 
 
 def measure_memory(server: str, driver: str) -> dict[str, str]:
@@ -151,6 +160,10 @@ def measure_memory(server: str, driver: str) -> dict[str, str]:
                 for what, process in (("the process that parses", parser), ("the server's process", pid))}
 
 
+def show(title: str, cells: list[str]) -> None:
+    print(f"{title:44}" + "".join(f"{cell:>18}" for cell in cells), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--driver", choices=DRIVERS, default="intel")
@@ -161,12 +174,13 @@ def main() -> None:
     subprocess.run([CHECKOUT / "tools/corpus", CACHE / "corpus"], check=True, stdout=subprocess.DEVNULL)
     servers, driver = ["oclsp", arguments.clangd], arguments.driver
     print("Times are in ms, as median / 90th percentile. Memory is resident, as now / peak.")
-    print(f"{'':44}{servers[0]:>16}{servers[1]:>16}")
-    for case in [*CASES, None]:
-        ours, theirs = (measure(server, case, driver) if case else measure_memory(server, driver)
-                        for server in servers)
-        for title in ours:
-            print(f"{title:44}{ours[title]:>16}{theirs[title]:>16}", flush=True)
+    show("", servers)
+    for case in CASES:
+        for title, cells in measure(servers, case, driver):
+            show(title, cells)
+    ours, theirs = (measure_memory(server, driver) for server in servers)
+    for title in ours:
+        show(title, [ours[title], theirs[title]])
 
 
 if __name__ == "__main__":

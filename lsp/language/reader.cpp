@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lsp/check/builder.hpp"
+#include "lsp/language/code_edit.hpp"
 #include "lsp/live/live_checks.hpp"
 
 namespace oclsp::language {
@@ -12,6 +13,12 @@ namespace {
 constexpr Milliseconds patience{5000};
 constexpr Milliseconds patienceWhileOverdue{50};
 constexpr size_t targetsKept = 32;
+
+/// Whether the edit lies in a body that has no directives, so that the device need be asked nothing new.
+bool keepsDirectives(const SourceFile& before, const SourceFile& now) {
+  const CodeEdit edit(before, now);
+  return edit.newFunction() != nullptr && !edit.newFunction()->hasDirectives;
+}
 
 }  // namespace
 
@@ -101,8 +108,15 @@ Task<Subject> Reader::subjectOf(ProgramPtr program, Unit unit, std::string path)
   const std::shared_ptr<Target> target = targetFor(device.value_or(nullptr), unit);
   const Subject& latest = latest_.subject;
   if (latest_.path == path && latest.target == target && latest.assembly->unit == unit &&
-      isCurrent(*latest.assembly)) {
-    co_return Subject{program, latest.assembly, target};
+      isCurrent(*latest.assembly, path)) {
+    const SourceFile* before = latest.assembly->fileAt(path);
+    const SourcePtr now = project_.load(path, unit.replacements).file;
+    if (path.empty() || (before != nullptr && now && sameText(before->text(), now->text())))
+      co_return Subject{program, latest.assembly, target};
+    if (before != nullptr && now && keepsDirectives(*before, *now)) {
+      latest_.subject = {program, project_.assemble(unit, {false, &target->macros()}), target};
+      co_return latest_.subject;
+    }
   }
   for (bool patient = true;;) {
     AssemblyPtr assembly = project_.assemble(unit, {false, &target->macros()});
