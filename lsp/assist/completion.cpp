@@ -12,6 +12,7 @@ namespace {
 using builtins::Builtin;
 using builtins::Kind;
 using language::Candidate;
+using language::LetterSet;
 using language::SymbolKind;
 
 struct Snippet {
@@ -179,21 +180,39 @@ bool takesOnlyOwnNames(std::string_view previous) {
          previous == "::";
 }
 
+std::vector<const Builtin*> builtinsWith(LetterSet letters) {
+  const std::vector<Builtin>& all = builtins::all();
+  static const std::vector<LetterSet> lettersOf = [&all] {
+    std::vector<LetterSet> sets;
+    sets.reserve(all.size());
+    for (const Builtin& builtin : all) sets.emplace_back(builtin.name);
+    return sets;
+  }();
+  std::vector<const Builtin*> found;
+  for (size_t index = 0; index < all.size(); ++index) {
+    if (lettersOf[index].includes(letters)) found.push_back(&all[index]);
+  }
+  return found;
+}
+
 void suggestInCode(const Situation& situation, SuggestionList& list) {
   if (suggestAfterType(situation, list)) return;
   const CodeRanking ranking(situation);
   const bool onlyOwn = takesOnlyOwnNames(situation.around.previous);
-  bool knowsOwnNames = false;
-  situation.analysis.forEach([&](const Candidate& candidate) {
-    knowsOwnNames = knowsOwnNames || candidate.kind != SymbolKind::Macro;
+  const language::Completions& analysis = situation.analysis;
+  const LetterSet typed(situation.around.typed);
+  analysis.forEach(typed, [&](const Candidate& candidate) {
     if (list.fits(candidate.name)) list.add(suggestionFor(candidate, ranking.of(candidate)));
   });
-  for (const Builtin& builtin : builtins::all()) {
+  for (const Builtin* builtin : builtinsWith(typed)) {
     const bool belongs =
-        onlyOwn ? builtin.name == "__attribute__" : builtin.kind != Kind::Attribute && !builtin.hostOnly;
-    if (belongs && list.fits(builtin.name) && builtin.requirement.metBy(situation.environment))
-      list.add(builtin, ranking.of(builtin));
+        onlyOwn ? builtin->name == "__attribute__" : builtin->kind != Kind::Attribute && !builtin->hostOnly;
+    if (belongs && list.fits(builtin->name) && builtin->requirement.metBy(situation.environment))
+      list.add(*builtin, ranking.of(*builtin));
   }
+  const auto isDeclared = [](const auto& name) { return name.kind != SymbolKind::Macro; };
+  const bool knowsOwnNames = std::ranges::any_of(analysis.candidates, isDeclared) ||
+                             std::ranges::any_of(analysis.omitted, isDeclared);
   if (!knowsOwnNames || situation.around.afterUnclosedFunction) suggestWordsOfFile(situation, list);
   if (situation.takesSnippets && situation.around.startsStatement) suggestSnippets(situation.around, list);
 }
@@ -209,7 +228,7 @@ void suggestInCondition(const Situation& situation, SuggestionList& list) {
   }
   suggestVendorExtensions(situation.environment, list);
   list.add({.label = "defined", .kind = SuggestionKind::Keyword});
-  situation.analysis.forEach([&list](const Candidate& candidate) {
+  situation.analysis.forEach(LetterSet(situation.around.typed), [&list](const Candidate& candidate) {
     if (candidate.kind == SymbolKind::Macro && list.fits(candidate.name))
       list.add(suggestionFor(candidate, Rank::Own));
   });

@@ -8,7 +8,7 @@ namespace oclsp::language {
 Findings survey(const Question& question, Files& files);
 Findings surveyFileScope(const Question& question, Files& files);
 
-/// Only one call may run at a time.
+/// All calls must come from one thread.
 Completions complete(const Question& question, Files& files);
 
 }  // namespace oclsp::language

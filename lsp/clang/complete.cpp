@@ -1,8 +1,6 @@
 // Asks libclang what may stand at the cursor.
 #include <algorithm>
 #include <charconv>
-#include <mutex>
-#include <set>
 #include <span>
 #include <unordered_set>
 
@@ -16,6 +14,18 @@ namespace oclsp::language {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
+
+/// Declared before all else. Each kind of name may stand wherever the one of these is offered.
+constexpr std::string_view probePrefix = "oclsp_probe_";
+constexpr std::string_view probes = R"(
+#define oclsp_probe_macro 1
+typedef int oclsp_probe_type;
+struct oclsp_probe_struct { int field; };
+union oclsp_probe_union { int field; };
+enum oclsp_probe_enum { oclsp_probe_enumerator };
+__constant int oclsp_probe_variable = 1;
+int oclsp_probe_function(void);
+)";
 
 using Results = std::unique_ptr<CXCodeCompleteResults, decltype(&clang_disposeCodeCompleteResults)>;
 
@@ -36,15 +46,6 @@ std::optional<SymbolKind> kindOfMember(const CXCompletionResult& result) {
   if (isIndirect) return SymbolKind::Field;
   const std::optional<SymbolKind> kind = kindOf(result.CursorKind);
   return kind == SymbolKind::Field || kind == SymbolKind::Function ? kind : std::nullopt;
-}
-
-std::set<SymbolKind> kindsFor(unsigned long long contexts) {
-  using enum SymbolKind;
-  if ((contexts & CXCompletionContext_AnyValue) != 0) return {Function, Kernel, Variable, Enumerator};
-  if ((contexts & CXCompletionContext_StructTag) != 0) return {Struct};
-  if ((contexts & CXCompletionContext_UnionTag) != 0) return {Union};
-  if ((contexts & CXCompletionContext_EnumTag) != 0) return {Enum};
-  return {};
 }
 
 /// Adds the type, the signature and the comment.
@@ -123,17 +124,19 @@ class Completer {
     Completions completions;
     const std::string_view text = files.text(cursor.file).substr(0, cursor.begin);
     const std::string_view before = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+    const std::string header = deviceHeader_ + std::string(probes);
+    files.replace(files.deviceHeader(), header);
     const Results results = run(files, cursor);
-    const unsigned long long contexts = clang_codeCompleteGetContexts(results.get());
-    const bool ordinary = (contexts & CXCompletionContext_AnyType) != 0;
+    const bool ordinary = (clang_codeCompleteGetContexts(results.get()) & CXCompletionContext_AnyType) != 0;
     const bool member = !ordinary && (before.ends_with('.') || before.ends_with("->"));
-    std::set<SymbolKind> welcome = kindsFor(contexts);
     for (const CXCompletionResult& result : std::span(results->Results, results->NumResults)) {
       const std::optional<SymbolKind> kind = member ? kindOfMember(result) : kindOf(result.CursorKind);
       if (!kind) continue;
-      // The language has names of these two kinds itself, so some are offered wherever the user's would be.
-      if (kind == SymbolKind::Macro || kind == SymbolKind::Typedef) welcome.insert(*kind);
       std::string name = typedText(result.CompletionString);
+      if (name.starts_with(probePrefix)) {
+        completions.welcome.push_back(*kind);
+        continue;
+      }
       const bool couldBeBuiltin = kind == SymbolKind::Macro || kind == SymbolKind::Typedef ||
                                   kind == SymbolKind::Enumerator || kind == SymbolKind::Enum ||
                                   kind == SymbolKind::Function;
@@ -143,7 +146,9 @@ class Completer {
       candidate.priority = clang_getCompletionPriority(result.CompletionString);
       readDetails(candidate, result.CompletionString);
     }
-    if (!member) completions.welcome.assign(welcome.begin(), welcome.end());
+    // After `struct`, clang also offers the typedefs that C++ could follow with `::`.
+    if (std::ranges::count(completions.welcome, SymbolKind::Typedef) == 0)
+      std::erase_if(completions.candidates, [](const Candidate& c) { return c.kind == SymbolKind::Typedef; });
     if (member)
       completions.base = completions.candidates.empty() ? baseOf(files, cursor.file, before) : MemberBase{};
     return completions;
@@ -194,10 +199,7 @@ class Completer {
 }  // namespace
 
 Completions complete(const Question& question, Files& files) {
-  // Each question has a thread of its own.
-  static std::mutex mutex;
   static std::optional<Completer> completer;
-  const std::scoped_lock lock(mutex);
   if (!completer || !completer->suits(question, files)) completer.emplace(question, files);
   return completer->complete(files, question.cursor);
 }

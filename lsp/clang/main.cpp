@@ -1,5 +1,6 @@
 // oclsp-clang: runs libclang for the server, in a process of its own. It keeps no source between questions
 // and writes no file.
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdio>
@@ -9,6 +10,7 @@
 #include <string_view>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 #include <sys/resource.h>
@@ -20,6 +22,7 @@
 #include "base/packet.hpp"
 #include "base/strings.hpp"
 #include "lsp/clang/answers.hpp"
+#include "lsp/clang/lane_thread.hpp"
 
 namespace oclsp::language {
 namespace {
@@ -62,15 +65,14 @@ std::string resultOf(const Question& question, Files& files) {
                                                    : survey(question, files));
 }
 
-void answer(const ParentChannel& channel, const Packet& packet) try {
-  const std::optional<Question> question = restored<Question>(packet.json);
-  if (!question) fail("oclsp and oclsp-clang are of different versions");
-  Files files(question->fileNames, packet.attachments);
-  const std::string result = resultOf(*question, files);
-  channel.send(archived(question->lane), {result});
+void answer(const ParentChannel& channel, const Question& question,
+            const std::vector<std::string>& texts) try {
+  Files files(question.fileNames, texts);
+  const std::string result = resultOf(question, files);
+  channel.send(archived(question.lane), {result});
 #ifdef __GLIBC__
   // The questions that follow keystrokes are small, and would only have to get the memory back.
-  if (question->lane != Lane::Completion && question->lane != Lane::Excerpt) malloc_trim(0);
+  if (question.lane != Lane::Completion && question.lane != Lane::Excerpt) malloc_trim(0);
 #endif
 } catch (const std::exception& error) {
   fail(error.what());
@@ -93,19 +95,27 @@ int testItself() try {
   fail(error.what());
 }
 
-[[noreturn]] void serve() {
+[[noreturn]] void serve() try {
+  // Otherwise libclang starts a thread for each call, only to be sure of its stack.
+  setenv("LIBCLANG_NOTHREADS", "1", 1);
   ParentChannel channel;
-  MemoryWatch watch;
-  std::thread([&watch] { watch.run(); }).detach();
+  static MemoryWatch watch;
+  static std::array<LaneThread, laneCount> lanes;
+  std::thread([] { watch.run(); }).detach();
   // This thread only reads, so it sees the server go even while libclang hangs.
   while (std::optional<Packet> packet = channel.receive()) {
+    std::optional<Question> question = restored<Question>(packet->json);
+    if (!question) fail("oclsp and oclsp-clang are of different versions");
     watch.began();
-    std::thread([&channel, &watch, question = std::move(*packet)] {
-      answer(channel, question);
+    LaneThread& lane = lanes.at(static_cast<size_t>(question->lane));
+    lane.post([&channel, asked = std::move(*question), texts = std::move(packet->attachments)] {
+      answer(channel, asked, texts);
       watch.ended();
-    }).detach();
+    });
   }
   std::_Exit(0);
+} catch (const std::exception& error) {
+  fail(error.what());
 }
 
 }  // namespace

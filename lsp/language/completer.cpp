@@ -5,7 +5,6 @@
 
 #include "base/strings.hpp"
 #include "lsp/language/excerpt.hpp"
-#include "lsp/language/skeleton.hpp"
 #include "lsp/project/project.hpp"
 
 namespace oclsp::language {
@@ -20,25 +19,35 @@ size_t wordStart(const TextPtr& asked, size_t offset, const TextPtr& now) {
   return offset > change.replaced.begin ? change.shifted(std::max(offset, change.replaced.end)) : offset;
 }
 
-/// The code before the place, less the statements that cannot change what may stand there. It stays the same
-/// while a word is typed.
+/// The file's code before the place, less what libclang is not shown of it. It stays the same while a word is
+/// typed.
 std::string contextOf(const ScopeView& view) {
   const SourceFile& file = *view.file(view.own()).file;
-  const Span piece{view.piece().begin, view.offset()};
   std::string text;
   size_t from = 0;
+  const auto pass = [&](Span span) {
+    text += file.code({std::exchange(from, span.end), span.begin});
+    text += '\0';
+  };
   for (const FunctionShape& function : file.outline().functions) {
-    if (function.extent.end > piece.begin || !function.selfContained) continue;
-    text += file.code({from, function.body.begin});
-    from = function.body.end;
+    if (function.extent.end <= view.offset() && function.selfContained) pass(function.body);
   }
-  text += file.code({from, piece.begin});
-  const Skeleton skeleton =
-      skeletonOf(file.code(), piece, [&view](std::string_view name) { return view.mayBeTypeOrMacro(name); });
-  for (const Token& token : skeleton.tokens) {
-    text.append(token.startsLine ? "\n" : token.followsSpace ? " " : "").append(token.spelling);
+  std::ranges::for_each(view.computationsBefore(), pass);
+  return text += file.code({from, view.offset()});
+}
+
+/// libclang's completion has no comments for macros, and spells an array parameter as a pointer.
+void describeAsTheScopeDoes(Candidate& candidate, const ScopeView& view) {
+  if (candidate.kind != SymbolKind::Function && candidate.kind != SymbolKind::Macro) return;
+  const auto declared = view.declarationsOf(candidate.name);
+  if (!declared || declared->size() != 1) return;
+  const Symbol& symbol = *declared->front();
+  if ((symbol.kind == SymbolKind::Macro) != (candidate.kind == SymbolKind::Macro) ||
+      symbol.signature.label.empty() != candidate.signature.label.empty()) {
+    return;
   }
-  return text.append(skeleton.unfinished + 1, '\0').append(file.code({skeleton.finishedUpTo, piece.end}));
+  candidate.signature = symbol.signature;
+  candidate.documentation = symbol.summary;
 }
 
 }  // namespace
@@ -75,9 +84,10 @@ Task<Completions> Completer::complete(std::string path, TextPtr text, size_t off
   std::optional<Completions> completions = answer ? restored<Completions>(*answer) : std::nullopt;
   if (!completions) co_return Completions{};
 
-  std::erase_if(excerpt.omitted, [&](const Candidate* candidate) {
-    return std::ranges::find(completions->welcome, candidate->kind) == completions->welcome.end();
+  std::erase_if(excerpt.omitted, [&](const Listing& listing) {
+    return std::ranges::find(completions->welcome, listing.kind) == completions->welcome.end();
   });
+  for (Candidate& candidate : completions->candidates) describeAsTheScopeDoes(candidate, *view);
   completions->omitted = std::move(excerpt.omitted);
   completions->owner = view->scope();
   latest_ = {subject, path, contextOf(*view), *completions};

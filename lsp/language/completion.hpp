@@ -1,9 +1,11 @@
 // What the analysis knows that helps while typing, as plain data.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lsp/language/archive.hpp"
@@ -39,7 +41,7 @@ struct Signature {
 
 struct Candidate {
   std::string name;
-  /// A kernel may count as a function.
+  /// Never Kernel: the compiler's completion does not tell kernels from functions.
   SymbolKind kind = SymbolKind::Variable;
   /// As OpenCL spells it; for a function, the result. Empty for types, macros and keywords.
   std::string type;
@@ -50,6 +52,26 @@ struct Candidate {
   /// Clang's judgement for this place, from about 1 to 80. Smaller is likelier.
   unsigned priority = 0;
   OCLSP_ARCHIVED(name, kind, type, signature, documentation, priority)
+};
+
+/// The letters of a name, in any case. It rules out most of the names that cannot fit what was typed.
+class LetterSet {
+ public:
+  explicit LetterSet(std::string_view name) {
+    for (const char letter : name) bits_ |= uint32_t{1} << (static_cast<unsigned char>(letter) % 32);
+  }
+
+  bool includes(LetterSet other) const { return (bits_ & other.bits_) == other.bits_; }
+
+ private:
+  uint32_t bits_ = 0;
+};
+
+/// Thousands of these can be looked through without touching their candidates.
+struct Listing {
+  const Candidate* candidate;
+  LetterSet letters;
+  SymbolKind kind;
 };
 
 /// What stands before a `.` or `->`.
@@ -73,13 +95,16 @@ struct Completions {
   OCLSP_ARCHIVED(candidates, base, welcome)
 
   /// The names of those kinds that libclang was not shown. They lie in `owner`.
-  std::vector<const Candidate*> omitted;
+  std::vector<Listing> omitted;
   std::shared_ptr<const void> owner;
 
+  /// Visits at least all that have these letters.
   template <typename Visit>
-  void forEach(Visit visit) const {
+  void forEach(LetterSet letters, Visit visit) const {
     for (const Candidate& candidate : candidates) visit(candidate);
-    for (const Candidate* candidate : omitted) visit(*candidate);
+    for (const Listing& listing : omitted) {
+      if (listing.letters.includes(letters)) visit(*listing.candidate);
+    }
   }
 };
 

@@ -22,6 +22,9 @@ class Needs {
 
   bool has(uint32_t entry) const { return needed_[entry]; }
 
+  /// Its text is not read: that is left to the caller.
+  void take(uint32_t entry) { needed_[entry] = true; }
+
   void add(std::string_view text) {
     pending_.push_back(text);
     while (!pending_.empty()) {
@@ -91,6 +94,7 @@ class Excerpter {
         view_(view),
         scope_(*view.scope()),
         subject_{view.piece().begin, reach == Reach::WholePiece ? view.piece().end : view.offset()},
+        computations_(reach == Reach::UpToPlace ? view.computationsBefore() : std::vector<Span>()),
         needs_(scope_) {}
 
   Excerpt make() && {
@@ -133,6 +137,12 @@ class Excerpter {
   }
 
   void addWhatStays() {
+    const FileScope::Match& ownMatch = view_.file(view_.own());
+    // After a brace that is left open, the rest of the file is one piece.
+    if (!ownMatch.entries.empty() && ownMatch.entries.back() && !ownMatch.cut.pieces.back().removable &&
+        ownMatch.cut.pieces.back().span.contains(view_.offset())) {
+      needs_.take(*ownMatch.entries.back());
+    }
     for (const Reading& reading : assembly_.graph->readings) {
       if (reading.file->path().empty()) needs_.add(reading.file->code());
       const std::vector<std::string_view>& macros = reading.file->outline().braceMacros;
@@ -141,7 +151,10 @@ class Excerpter {
     for (const MacroOption& macro : assembly_.unit.macros) {
       if (macro.value) needs_.add(*macro.value);
     }
-    needs_.add(view_.file(view_.own()).file->code(subject_));
+    const SourceFile& own = *view_.file(view_.own()).file;
+    size_t from = subject_.begin;
+    for (const Span span : computations_) needs_.add(own.code({std::exchange(from, span.end), span.begin}));
+    needs_.add(own.code({from, subject_.end}));
     for (size_t file = 0; file < view_.fileCount(); ++file) {
       const FileScope::Match& match = view_.file(file);
       for (const Directive* directive : match.cut.steering) {
@@ -150,7 +163,6 @@ class Excerpter {
       for (size_t index = 0; index < match.cut.pieces.size(); ++index) {
         if (!stays(file, index)) continue;
         const Piece& piece = match.cut.pieces[index];
-        // After a brace that is left open, the rest of the file is one piece.
         const size_t end = file == view_.own() ? std::min(piece.span.end, subject_.end) : piece.span.end;
         addUnlessSkipped(file,
                          {piece.span.begin, piece.removable ? piece.span.begin + piece.head.size() : end});
@@ -184,14 +196,19 @@ class Excerpter {
       spans.push_back(span);
       if (span.end > reached) continue;
       for (const uint32_t symbol : scope_.entries()[*entry].symbols) {
-        if (!listed_[symbol]) omitted_.push_back(&scope_.candidate(symbol));
+        if (!listed_[symbol]) omitted_.push_back(scope_.listing(symbol));
         listed_[symbol] = true;
       }
     }
-    const auto pieces = std::ssize(spans);
-    std::ranges::copy_if(match.skipped, std::back_inserter(spans),
-                         [&](Span span) { return isLeftOut(file, span); });
-    std::ranges::inplace_merge(spans, spans.begin() + pieces);
+    const auto addSorted = [&spans](auto&& more) {
+      const auto known = std::ssize(spans);
+      std::ranges::copy(more, std::back_inserter(spans));
+      std::ranges::inplace_merge(spans, spans.begin() + known);
+    };
+    std::vector<Span> skipped = match.skipped;
+    std::erase_if(skipped, [&](Span span) { return !isLeftOut(file, span); });
+    addSorted(skipped);
+    if (file == view_.own()) addSorted(computations_);
     return joined(spans);
   }
 
@@ -199,11 +216,12 @@ class Excerpter {
   const ScopeView& view_;
   const FileScope& scope_;
   Span subject_;
+  std::vector<Span> computations_;
   Needs needs_;
   /// Where one of these stands, pieces do not end where they seem to.
   std::unordered_set<std::string_view> braceMacros_;
   std::vector<bool> listed_ = std::vector<bool>(scope_.symbolCount());
-  std::vector<const Candidate*> omitted_;
+  std::vector<Listing> omitted_;
 };
 
 }  // namespace

@@ -10,10 +10,14 @@ namespace oclsp::language {
 struct Excerpt {
   Assembly assembly;
   /// What the pieces that were left out declare before the place. They lie in the view's scope.
-  std::vector<const Candidate*> omitted;
+  std::vector<Listing> omitted;
 };
 
-enum class Reach { UpToPlace, WholePiece };
+enum class Reach {
+  /// What is declared before the place, and the statement that it is in.
+  UpToPlace,
+  WholePiece,
+};
 
 /// Keeps the piece at the view's place, and without their bodies those that its names lead to. `assembly` has
 /// the texts that the view was made for.

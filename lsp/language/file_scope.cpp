@@ -46,9 +46,12 @@ FileScope::FileScope(SurveyPtr survey) : survey_(std::move(survey)) {
   candidates_.reserve(symbols.size());
   for (const Symbol& symbol : symbols) {
     byName_.emplace(symbol.name, candidates_.size());
-    candidates_.push_back({symbol.name, symbol.kind, symbol.type, symbol.signature, symbol.summary,
-                           usualPriority(symbol.kind)});
+    const SymbolKind kind = symbol.kind == SymbolKind::Kernel ? SymbolKind::Function : symbol.kind;
+    candidates_.push_back(
+        {symbol.name, kind, symbol.type, symbol.signature, symbol.summary, usualPriority(symbol.kind)});
   }
+  for (const Candidate& candidate : candidates_)
+    listings_.push_back({&candidate, LetterSet(candidate.name), candidate.kind});
   for (const SourcePtr& file : survey_->assembly().map.sources) addFile(file);
 }
 

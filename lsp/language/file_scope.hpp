@@ -53,7 +53,7 @@ class FileScope {
   /// In C++, pieces depend on each other in ways that their names do not show.
   bool isCxx() const;
   const Symbol& symbol(uint32_t index) const { return survey_->findings().symbols[index]; }
-  const Candidate& candidate(uint32_t symbol) const { return candidates_[symbol]; }
+  Listing listing(uint32_t symbol) const { return listings_[symbol]; }
   size_t symbolCount() const { return candidates_.size(); }
   const std::vector<Entry>& entries() const { return entries_; }
   /// Empty for a symbol of a prelude or of the options, and for a field.
@@ -84,6 +84,7 @@ class FileScope {
   std::vector<Entry> entries_;
   std::vector<std::vector<uint32_t>> entriesOf_;
   std::vector<Candidate> candidates_;
+  std::vector<Listing> listings_;
   std::multimap<std::string_view, uint32_t> byName_;
 };
 

@@ -36,9 +36,8 @@ class Lookup {
     const std::optional<ScopeView> view =
         covered.covers(edit_.oldFunction()->extent) ? viewThere() : std::nullopt;
     if (!view) return std::nullopt;
-    const MayDeclare mayDeclare = [&view](std::string_view name) { return view->mayBeTypeOrMacro(name); };
-    const Skeleton then = skeletonOf(before_.code(), edit_.oldFunction()->extent, mayDeclare);
-    const Skeleton since = skeletonOf(now_.code(), function->extent, mayDeclare);
+    const Skeleton then = view->skeletonOf(before_, edit_.oldFunction()->extent);
+    const Skeleton since = view->skeletonOf(now_, function->extent);
     if (!then.declaresSameAs(since)) return std::nullopt;
 
     const Use* use = edit_.touches(word_.span) ? nullptr : useAt(edit_.oldOffset(word_.span.begin));

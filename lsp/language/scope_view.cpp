@@ -70,6 +70,18 @@ std::optional<std::vector<const Symbol*>> ScopeView::declarationsOf(std::string_
   return symbols;
 }
 
+Skeleton ScopeView::skeletonOf(const SourceFile& file, Span span) const {
+  return language::skeletonOf(file.code(), span,
+                              [this](std::string_view name) { return mayBeTypeOrMacro(name); });
+}
+
+std::vector<Span> ScopeView::computationsBefore() const {
+  const SourceFile& source = *file(own_).file;
+  const FunctionShape* function = source.outline().bodyAround({offset_ - 1, offset_ - 1});
+  if (function == nullptr || offset_ == 0 || scope_->isCxx()) return {};
+  return skeletonOf(source, {function->extent.begin, offset_}).computations;
+}
+
 bool ScopeView::mayBeTypeOrMacro(std::string_view name) const {
   const auto symbols = declarationsOf(name);
   return !symbols || std::ranges::any_of(*symbols, [this](const Symbol* symbol) {

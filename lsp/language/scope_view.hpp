@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lsp/language/file_scope.hpp"
+#include "lsp/language/skeleton.hpp"
 
 namespace oclsp::language {
 
@@ -30,9 +31,14 @@ class ScopeView {
   bool isExact() const;
   /// All symbols of that name, fields too. Empty if an edit may have changed the answer.
   std::optional<std::vector<const Symbol*>> declarationsOf(std::string_view name) const;
-  bool mayBeTypeOrMacro(std::string_view name) const;
+  /// `span` of `file` may be in another text of the place's file.
+  Skeleton skeletonOf(const SourceFile& file, Span span) const;
+  /// What can go from the function at the place, before the place, and change nothing that may stand there.
+  std::vector<Span> computationsBefore() const;
 
  private:
+  bool mayBeTypeOrMacro(std::string_view name) const;
+
   FileScopePtr scope_;
   std::vector<std::shared_ptr<const FileScope::Match>> files_;
   size_t own_ = 0;

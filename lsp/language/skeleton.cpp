@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
 
 namespace oclsp::language {
@@ -30,21 +31,20 @@ bool isBuiltinSpecifier(const Token& token) {
 class Reducer {
  public:
   Reducer(std::string_view code, Span span, const MayDeclare& mayDeclare) : mayDeclare_(mayDeclare) {
-    skeleton_.finishedUpTo = span.begin;
     Lexer lexer(code.substr(0, span.end), span.begin);
     bool inDirective = false;
     for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
       if (token.startsLine) inDirective = token.is("#");
-      (inDirective ? skeleton_.tokens : code_).push_back(token);
+      (inDirective ? directives_ : code_).push_back(token);
     }
   }
 
   Skeleton reduce() && {
-    std::vector<Token>& kept = skeleton_.tokens;
-    const auto directives = std::ssize(kept);
     while (!atEnd() && !at("{")) keep();
     while (!atEnd()) readStatement();
-    std::ranges::inplace_merge(kept, kept.begin() + directives, {}, &Token::span);
+    std::vector<Token>& kept = skeleton_.tokens;
+    const auto firstDirective = kept.insert(kept.end(), directives_.begin(), directives_.end());
+    std::ranges::inplace_merge(kept, firstDirective, {}, &Token::span);
     return std::move(skeleton_);
   }
 
@@ -56,14 +56,21 @@ class Reducer {
   }
   bool at(std::string_view spelling) const { return peek().is(spelling); }
   void keep() { skeleton_.tokens.push_back(code_[next_++]); }
-  void finish() { skeleton_.finishedUpTo = code_[next_ - 1].span.end; }
+
+  /// The tokens from `first` up to here were skipped.
+  void noteComputation(size_t first) {
+    if (!at(";") && !at(",") && !at("}") && !atNewStatement()) return;
+    const Span span{code_[first].span.begin, code_[next_ - 1].span.end};
+    const auto directive = std::ranges::upper_bound(directives_, code_[first].span, {}, &Token::span);
+    if (directive == directives_.end() || directive->span.begin > peek().span.begin)
+      skeleton_.computations.push_back(span);
+  }
 
   void readStatement() {
     if (at("{") || at("}") || at(";")) {
       // Without braces, a semicolon ends the scope of a loop's variable.
       if (std::exchange(keepsEnd_, false) || !at(";")) skeleton_.tokens.push_back(peek());
       ++next_;
-      finish();
     } else if (at("else") || at("do")) {
       keep();
       keepsEnd_ = true;
@@ -78,8 +85,9 @@ class Reducer {
     } else if (atDeclaration()) {
       readDeclaration();
     } else {
-      ++next_;
-      skipExpression(false, code_[next_ - 1].is("(") ? 1 : 0);
+      const size_t first = next_++;
+      skipExpression(false, code_[first].is("(") ? 1 : 0);
+      if (code_[first].kind == TokenKind::Identifier) noteComputation(first);
     }
   }
 
@@ -97,9 +105,7 @@ class Reducer {
       ++next_;
       skipExpression(false);
     }
-    if (!at(")")) return;
-    ++next_;
-    finish();
+    if (at(")")) ++next_;
   }
 
   bool atTypeAndName() const {
@@ -118,15 +124,22 @@ class Reducer {
   void readDeclaration() {
     bool hasTag = false;
     bool typeFollowsValue = false;
+    bool needsValue = false;
     for (int depth = 0; !atEnd();) {
       if (depth == 0 && (at(";") || at("}") || at(")") || (at("{") && !hasTag && !typeFollowsValue))) break;
       hasTag = hasTag || at("struct") || at("union") || at("enum");
       typeFollowsValue = typeFollowsValue || at("auto") || (at("[") && peek(1).is("]"));
+      needsValue =
+          needsValue || contains(peek().spelling, "constant") || contains(peek().spelling, "CONSTANT");
       depth += at("(") || at("{") ? 1 : at(")") || at("}") ? -1 : 0;
       const bool skipsValue = depth == 0 && at("=") && !typeFollowsValue;
       keep();
-      if (skipsValue) skipExpression(true);
-      if (skipsValue && !at(",")) break;
+      if (!skipsValue) continue;
+      const size_t sign = next_ - 1;
+      skipExpression(true);
+      // A value that lacks its semicolon stays, or the next statement would join the declaration.
+      if (!needsValue && (at(";") || at(","))) noteComputation(sign);
+      if (!at(",")) break;
     }
     keepsEnd_ = true;
   }
@@ -135,10 +148,7 @@ class Reducer {
   void skipExpression(bool stopsAtComma, int depth = 0) {
     const size_t first = next_;
     for (; !atEnd() && !at(";") && !at("}"); ++next_) {
-      if (atNewStatement()) {
-        ++skeleton_.unfinished;
-        return;
-      }
+      if (atNewStatement()) return;
       if (depth == 0 && (at(")") || (stopsAtComma && at(",")))) return;
       depth += at("(") ? 1 : at(")") ? -1 : 0;
       if (!at("{")) continue;
@@ -164,6 +174,7 @@ class Reducer {
   }
 
   const MayDeclare& mayDeclare_;
+  std::vector<Token> directives_;
   std::vector<Token> code_;
   size_t next_ = 0;
   bool keepsEnd_ = false;

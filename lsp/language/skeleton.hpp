@@ -14,10 +14,9 @@ namespace oclsp::language {
 struct Skeleton {
   /// In order: the head, directives, blocks, labels, and declarations without their initialisers.
   std::vector<Token> tokens;
-  /// The end of the last statement that was finished, or of the last head of one.
-  size_t finishedUpTo = 0;
-  /// Statements that lack their semicolon. A compiler loses the one that follows.
-  size_t unfinished = 0;
+  /// In order, the finished statements and initialisers without which the rest declares the same. A
+  /// statement's semicolon is no part of it.
+  std::vector<Span> computations;
 
   bool declaresSameAs(const Skeleton& other) const;
 };

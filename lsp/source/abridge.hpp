@@ -21,7 +21,7 @@ Assembly withoutBodies(Assembly assembly, const BodyFilter& leaveOut, std::strin
 using DroppedSpans = std::map<const SourceFile*, std::vector<Span>>;
 
 /// Empties the bodies that `leaveOut` picks, and puts one line break for each of the `dropped` spans. Those
-/// are in order, and hold a function either wholly or not at all.
+/// are in order, and a body that is emptied lies either wholly in one of them or outside them all.
 Assembly withoutSpans(Assembly assembly, const BodyFilter& leaveOut, const DroppedSpans& dropped);
 
 /// Appends a declaration that is an error, so that the compiler stops after its front end. Returns its line,

@@ -12,6 +12,10 @@ from support.symbols import ask, settled
 from support.workspace import position_of
 
 SEED = int(os.environ.get("OCLSP_SEED", "1"))
+#: In half-typed code, an earlier text may tell a hover of more names than the compiler can.
+WHILE_TYPING = ["completion", "signatureHelp"]
+AFTERWARDS = ["completion", "hover"]
+LONGEST_LIST = 1000
 
 HEADER = """\
 #pragma once
@@ -71,9 +75,11 @@ DECLARATIONS = [
 def answers(editor, name, index, methods):
     at = {**editor.document(name), "position": position_of(editor.text(name), index)}
     found = {method: editor.request("textDocument/" + method, at) for method in methods}
-    if "completion" in found:
-        found["completion"] = {item["label"]: item.get("detail") for item in found["completion"]["items"]}
-    return found
+    items = found.pop("completion", {"items": []})["items"]
+    # Where a list is cut short depends on its order, in which the names that the function uses come first.
+    if len(items) == LONGEST_LIST:
+        return found | {"first item": items[0]["label"]}
+    return found | {"item " + item["label"]: item.get("detail") for item in items}
 
 
 def fresh_answers(editor, name, text, index, methods):
@@ -97,16 +103,15 @@ def compare_typing(typist, witness, name, insertions, pick):
             now = text[:at] + typed[:count] + text[at:]
             typist.change(name, now)
             answers(typist, name, at + count - 1, ["hover"])
-            # In half-typed code, an earlier text may tell of more names than the compiler can.
-            given = answers(typist, name, at + count, ["completion", "signatureHelp"])
+            given = answers(typist, name, at + count, WHILE_TYPING)
             if dice.random() < 0.15:
-                assert given == fresh_answers(witness, name, now, at + count, list(given)), typed[:count]
+                assert given == fresh_answers(witness, name, now, at + count, WHILE_TYPING), typed[:count]
         near = [word.start() for word in re.finditer(r"[a-zA-Z_]\w*", now) if abs(word.start() - at) < 300]
         inside = [index for index in near if at <= index < at + len(typed)]
         fresh_answers(witness, name, now, at, [])
         for index in inside + dice.sample(near, min(6, len(near))):
-            given = answers(typist, name, index, ["hover", "completion"])
-            assert given == answers(witness, name, index, list(given)), now[:index + 1][-80:]
+            given = answers(typist, name, index, AFTERWARDS)
+            assert given == answers(witness, name, index, AFTERWARDS), now[:index + 1][-80:]
             hovers += given["hover"] is not None
     assert hovers > insertions
 
@@ -218,6 +223,18 @@ def test_names_that_macros_make_are_known(edit):
     """, drivers=[])
     assert offered(editor, "") == ["pair_tag", "v"]
     assert offered(editor, "pair", 1) == ["pair_t"]
+
+
+def test_a_declaration_after_a_broken_statement_is_offered(edit):
+    editor = edit("""
+        kernel void run(global float *v) {
+          v[0] = sqrt(v[1],
+          float4 my_colour = 1;
+          my_colour.@^x = my_@^;
+        }
+    """, drivers=[])
+    assert offered(editor, "xy") == ["xy", "xyz", "xyzw"]
+    assert offered(editor, "my_", 1) == ["my_colour"]
 
 
 def test_a_namespace_keeps_its_names(edit):

@@ -142,5 +142,17 @@ TEST_CASE("a skeleton keeps what declares, and drops what computes") {
         "# if A # endif done : switch ( x ) { case 1 : }");
 }
 
+TEST_CASE("only finished computations can be left out") {
+  const auto leftOut = [](std::string_view code) {
+    std::vector<std::string> texts;
+    for (const Span span :
+         language::skeletonOf(code, {0, code.size()}, [](auto) { return false; }).computations)
+      texts.emplace_back(code.substr(span.begin, span.size()));
+    return join(texts, " | ");
+  };
+  CHECK(leftOut("{ int a = 1, b = 2; if (a) f(a); g(b\nint c; c = (") == "= 1 | = 2 | f(a) | g(b");
+  CHECK(leftOut("{ constant int a = 1; int b[] = {1}; c = 1 +\n#if A\n2\n#endif\n;").empty());
+}
+
 }  // namespace
 }  // namespace oclsp
