@@ -2,8 +2,8 @@
 """Times completion and hover, and measures memory, in oclsp and clangd side by side. Linux only.
 
 Each server gets a copy of darktable's and hashcat's kernels with the same options. A time runs from sending
-the request until its answer is decoded. While idle, requests go round several places in the file, so that no
-answer repeats the last: without a break, or at the pace of typing, which lets the processor's caches cool.
+the request until its answer is decoded. While idle, requests go round more places in the file than oclsp keeps
+answers for: without a break, or at the pace of typing, which lets the processor's caches cool.
 While typing, one follows each of 20 keystrokes that are at least 80 ms apart, and oclsp's driver is building.
 The servers take turns, so that a change in the machine's speed meets both.
 """
@@ -48,9 +48,13 @@ class Case(NamedTuple):
 
 
 CASES = [
-    Case("darktable", "basic.cl", ["sampleri, ", "pixel_scaled, ", "Lab_to_XYZ(", "lookup_unbounded("],
+    Case("darktable", "basic.cl",
+         ["sampleri, ", "pixel_scaled, ", "Lab_to_XYZ(", "lookup_unbounded(", "read_imagef(", "get_global_id(",
+          "XYZ_to_Lab(", "write_imagef(", "native_powr(", "Lab_2_LCH("],
          "lookup_unbounded(table_L, xyz.x", "Lab_to_XYZ(pixel).x*"),
-    Case("hashcat", "m00000_a0-pure.cl", ["md5_update (", "pw_len = ", "il_pos++", "md5_ctx_t "],
+    Case("hashcat", "m00000_a0-pure.cl",
+         ["md5_update (", "pw_len = ", "il_pos++", "md5_ctx_t ", "get_global_id (", "GID_CNT)", "rules_buf[",
+          "DGST_R2]", "digest_buf[", "COMPARE_S_SCALAR"],
          "apply_rules (", "hc_swap32_S(il_pos)+"),
 ]
 

@@ -31,6 +31,7 @@ class Lister {
       return mayDeclareMore ? CXChildVisit_Recurse : CXChildVisit_Continue;
     });
     for (const std::string& name : fields_) findings_.symbols.push_back({name, SymbolKind::Field});
+    findings_.hasErrors = clang_getNumDiagnostics(parse_.unit()) > 0;
     return std::move(findings_);
   }
 

@@ -10,6 +10,8 @@
 namespace oclsp::language {
 namespace {
 
+constexpr size_t answersKept = 8;
+
 /// Where the word at `offset` of `asked` begins in `now`, as the user may have typed on meanwhile.
 size_t wordStart(const TextPtr& asked, size_t offset, const TextPtr& now) {
   offset = std::min(offset, asked->size());
@@ -52,17 +54,32 @@ void describeAsTheScopeDoes(Candidate& candidate, const ScopeView& view) {
 
 }  // namespace
 
-bool Completer::repeats(const std::string& path, const TextPtr& text, size_t offset) {
+const Completer::Answer* Completer::recall(const std::string& path, const TextPtr& text, size_t offset) {
   const TextPtr now = reader_.project().textOf(path);
-  if (!latest_ || latest_->path != path || !now) return false;
+  if (answers_.empty() || answers_.back().path != path || !now) return nullptr;
   const std::optional<ScopeView> view =
-      scopes_.knownSince(latest_->subject, path, wordStart(text, offset, now));
-  return view && view->scope() == latest_->completions.owner && contextOf(*view) == latest_->context;
+      scopes_.knownSince(answers_.back().subject, path, wordStart(text, offset, now));
+  if (!view) return nullptr;
+  const auto found = std::ranges::find(answers_, contextOf(*view), &Answer::context);
+  return found != answers_.end() && found->completions.owner == view->scope() ? &*found : nullptr;
+}
+
+void Completer::remember(Answer answer) {
+  const auto isAlike = [&](const SourcePtr& left, const SourcePtr& right) {
+    return left == right || (left->path() == answer.path && right->path() == answer.path);
+  };
+  std::erase_if(answers_, [&](const Answer& earlier) {
+    return earlier.path != answer.path || earlier.completions.owner != answer.completions.owner ||
+           !std::ranges::equal(earlier.subject.assembly->map.sources, answer.subject.assembly->map.sources,
+                               isAlike);
+  });
+  if (answers_.size() == answersKept) answers_.pop_front();
+  answers_.push_back(std::move(answer));
 }
 
 Task<Completions> Completer::complete(std::string path, TextPtr text, size_t offset) {
   if (!text) co_return Completions{};
-  if (repeats(path, text, offset)) co_return latest_->completions;
+  if (const Answer* known = recall(path, text, offset)) co_return known->completions;
   auto preparing = reader_.subjectFor(path);
   const Subject subject = co_await preparing;
   const SourceFile* file = subject.assembly->fileAt(path);
@@ -90,7 +107,7 @@ Task<Completions> Completer::complete(std::string path, TextPtr text, size_t off
   for (Candidate& candidate : completions->candidates) describeAsTheScopeDoes(candidate, *view);
   completions->omitted = std::move(excerpt.omitted);
   completions->owner = view->scope();
-  latest_ = {subject, path, contextOf(*view), *completions};
+  remember({subject, path, contextOf(*view), *completions});
   co_return std::move(*completions);
 }
 

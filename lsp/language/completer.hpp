@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <deque>
 #include <string>
 
 #include "lsp/language/scope_cache.hpp"
@@ -15,7 +15,7 @@ class Completer {
 
   /// `offset` is in `text`, which the file may have had a moment ago.
   Task<Completions> complete(std::string path, TextPtr text, size_t offset);
-  void forget() { latest_.reset(); }
+  void forget() { answers_.clear(); }
 
  private:
   struct Answer {
@@ -26,12 +26,14 @@ class Completer {
     Completions completions;
   };
 
-  /// Whether the latest answer is also that for this place.
-  bool repeats(const std::string& path, const TextPtr& text, size_t offset);
+  /// An earlier answer that is also the one for this place, or null.
+  const Answer* recall(const std::string& path, const TextPtr& text, size_t offset);
+  void remember(Answer answer);
 
   Reader& reader_;
   ScopeCache& scopes_;
-  std::optional<Answer> latest_;
+  /// For one file, with nothing else changed between them. The latest is last.
+  std::deque<Answer> answers_;
 };
 
 }  // namespace oclsp::language

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <set>
 #include <string_view>
 #include <unordered_set>
 #include <utility>
@@ -87,6 +88,35 @@ bool readUpToPlace(const IncludeGraph& graph, size_t index, const ScopeView& vie
   return isOwn;
 }
 
+/// The files whose pieces are not what they seem: those that are read within a declaration or a body, and
+/// those that are read more than once.
+std::set<const SourceFile*> indivisibleFiles(const IncludeGraph& graph, const ScopeView& view) {
+  std::map<const SourceFile*, const std::vector<Piece>*> piecesOf;
+  for (size_t index = 0; index < view.fileCount(); ++index)
+    piecesOf[view.file(index).file.get()] = &view.file(index).cut.pieces;
+  const auto isInPiece = [&](const SourceFile* file, size_t offset) {
+    const auto pieces = piecesOf.find(file);
+    if (pieces == piecesOf.end()) return false;
+    const auto piece =
+        std::ranges::upper_bound(*pieces->second, offset, {}, [](const Piece& p) { return p.span.end; });
+    return piece != pieces->second->end() && piece->span.begin <= offset;
+  };
+  std::set<const SourceFile*> read;
+  std::set<const SourceFile*> indivisible;
+  std::vector<bool> enclosed(graph.readings.size());
+  for (size_t index = 0; index < graph.readings.size(); ++index) {
+    const Reading& reading = graph.readings[index];
+    if (!reading.live) continue;
+    if (!read.insert(reading.file.get()).second || enclosed[index]) indivisible.insert(reading.file.get());
+    for (const Reading::Step& step : reading.steps) {
+      if (step.reading > index)
+        enclosed[*step.reading] =
+            enclosed[index] || isInPiece(reading.file.get(), step.directive->span.begin);
+    }
+  }
+  return indivisible;
+}
+
 class Excerpter {
  public:
   Excerpter(const Assembly& assembly, const ScopeView& view, Reach reach)
@@ -133,7 +163,7 @@ class Excerpter {
       return findWord(piece.head, macro) != std::string_view::npos;
     };
     return !piece.removable || !match.entries[index] || isNear(file, index) ||
-           std::ranges::any_of(braceMacros_, holds);
+           indivisible_.contains(match.file.get()) || std::ranges::any_of(braceMacros_, holds);
   }
 
   void addWhatStays() {
@@ -218,6 +248,7 @@ class Excerpter {
   Span subject_;
   std::vector<Span> computations_;
   Needs needs_;
+  std::set<const SourceFile*> indivisible_ = indivisibleFiles(*assembly_.graph, view_);
   /// Where one of these stands, pieces do not end where they seem to.
   std::unordered_set<std::string_view> braceMacros_;
   std::vector<bool> listed_ = std::vector<bool>(scope_.symbolCount());

@@ -7,6 +7,12 @@
 #include "base/strings.hpp"
 
 namespace oclsp::language {
+namespace {
+
+/// With more new pieces than this, a fresh survey is the quicker way.
+constexpr size_t mostStrangers = 16;
+
+}  // namespace
 
 std::optional<ScopeView> ScopeView::of(FileScopePtr scope, const std::vector<SourcePtr>& sources,
                                        const SourcePtr& file, size_t offset) {
@@ -28,6 +34,14 @@ std::optional<ScopeView> ScopeView::of(FileScopePtr scope, const std::vector<Sou
   };
   if (std::ranges::any_of(std::span(own.cut.steering).subspan(own.directivesAgreed), includesEarlier))
     return std::nullopt;
+  for (size_t index = 0; index < sources.size(); ++index) {
+    for (const Piece* stranger : view.file(index).strangers) {
+      if (index != view.own_ || stranger->span.end < offset) view.newHeads_.push_back(stranger->head);
+    }
+  }
+  // A new piece may have mended an error, and with it the types of others.
+  if (view.newHeads_.size() > (scope->survey()->findings().hasErrors ? 0 : mostStrangers))
+    return std::nullopt;
   view.scope_ = std::move(scope);
   return view;
 }
@@ -48,15 +62,12 @@ std::optional<std::vector<const Symbol*>> ScopeView::declarationsOf(std::string_
   const auto mentions = [name](std::string_view text) {
     return findWord(text, name) != std::string_view::npos;
   };
-  for (size_t index = 0; index < files_.size(); ++index) {
-    for (const Piece* stranger : file(index).strangers) {
-      if ((index != own_ || stranger->span.end < offset_) && mentions(stranger->head)) return std::nullopt;
-    }
-  }
+  if (std::ranges::any_of(newHeads_, mentions)) return std::nullopt;
   // A macro may be defined inside a piece.
   const FileScope::Match& own = file(own_);
   for (const Directive* directive : std::span(own.cut.steering).subspan(own.directivesAgreed)) {
-    if (directive->span.end < offset_ && mentions(own.file->code(directive->operand))) return std::nullopt;
+    if (directive->span.end >= offset_) break;
+    if (mentions(own.file->code(directive->operand))) return std::nullopt;
   }
 
   const auto isLost = [this](uint32_t entry) {

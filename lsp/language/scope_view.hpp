@@ -14,7 +14,7 @@ namespace oclsp::language {
 class ScopeView {
  public:
   /// `offset` is in the code of `file`, which stands in for the source of that path. Empty if the unit has
-  /// other files now, or if a directive has changed that may bear on whole headers.
+  /// other files now, or has changed in a way that may bear on pieces that look the same.
   static std::optional<ScopeView> of(FileScopePtr scope, const std::vector<SourcePtr>& sources,
                                      const SourcePtr& file, size_t offset);
 
@@ -41,6 +41,8 @@ class ScopeView {
 
   FileScopePtr scope_;
   std::vector<std::shared_ptr<const FileScope::Match>> files_;
+  /// Of the pieces that are new or changed, but for those from the place on in its file.
+  std::vector<std::string_view> newHeads_;
   size_t own_ = 0;
   size_t offset_ = 0;
 };

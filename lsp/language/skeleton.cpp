@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 #include <optional>
+#include <unordered_set>
 #include <utility>
 
 #include "base/strings.hpp"
@@ -28,9 +29,25 @@ bool isBuiltinSpecifier(const Token& token) {
           builtin->kind == builtins::Kind::Keyword);
 }
 
+/// Whether the size of an array names something that was declared before it, and so may depend on its value.
+bool hasSizeFromLocal(const std::vector<Token>& tokens) {
+  std::unordered_set<std::string_view> declared;
+  int brackets = 0;
+  for (const Token& token : tokens) {
+    brackets += token.is("[") ? 1 : token.is("]") ? -1 : 0;
+    if (token.kind != TokenKind::Identifier) continue;
+    if (brackets <= 0) declared.insert(token.spelling);
+    if (brackets > 0 && declared.contains(token.spelling)) return true;
+  }
+  return false;
+}
+
+enum class Constants { DropValues, KeepValues };
+
 class Reducer {
  public:
-  Reducer(std::string_view code, Span span, const MayDeclare& mayDeclare) : mayDeclare_(mayDeclare) {
+  Reducer(std::string_view code, Span span, const MayDeclare& mayDeclare, Constants constants)
+      : mayDeclare_(mayDeclare), constants_(constants) {
     Lexer lexer(code.substr(0, span.end), span.begin);
     bool inDirective = false;
     for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
@@ -116,10 +133,18 @@ class Reducer {
   bool atDeclaration() const {
     const Token& first = peek();
     if (first.kind != TokenKind::Identifier || opensStatement(first)) return false;
+    // Compilers have words of their own, such as `__typeof__` and `_Alignas`.
+    if (first.spelling.starts_with('_') || first.is("typeof")) return true;
     return atTypeAndName() || peek(1).is("*") || isBuiltinSpecifier(first) || mayDeclare_(first.spelling);
   }
 
   bool atNewStatement() const { return peek().startsLine && (opensStatement(peek()) || atTypeAndName()); }
+
+  /// Whether a type, here or further on, may follow from the initialiser of this declaration.
+  bool atSignThatValueCounts() const {
+    return at("auto") || at("__auto_type") || (at("[") && peek(1).is("]")) ||
+           (constants_ == Constants::KeepValues && (at("const") || at("constant") || at("__constant")));
+  }
 
   void readDeclaration() {
     bool hasTag = false;
@@ -128,7 +153,7 @@ class Reducer {
     for (int depth = 0; !atEnd();) {
       if (depth == 0 && (at(";") || at("}") || at(")") || (at("{") && !hasTag && !typeFollowsValue))) break;
       hasTag = hasTag || at("struct") || at("union") || at("enum");
-      typeFollowsValue = typeFollowsValue || at("auto") || (at("[") && peek(1).is("]"));
+      typeFollowsValue = typeFollowsValue || atSignThatValueCounts();
       needsValue =
           needsValue || contains(peek().spelling, "constant") || contains(peek().spelling, "CONSTANT");
       depth += at("(") || at("{") ? 1 : at(")") || at("}") ? -1 : 0;
@@ -174,6 +199,7 @@ class Reducer {
   }
 
   const MayDeclare& mayDeclare_;
+  Constants constants_;
   std::vector<Token> directives_;
   std::vector<Token> code_;
   size_t next_ = 0;
@@ -188,7 +214,9 @@ bool Skeleton::declaresSameAs(const Skeleton& other) const {
 }
 
 Skeleton skeletonOf(std::string_view code, Span span, const MayDeclare& mayDeclare) {
-  return Reducer(code, span, mayDeclare).reduce();
+  Skeleton skeleton = Reducer(code, span, mayDeclare, Constants::DropValues).reduce();
+  if (!hasSizeFromLocal(skeleton.tokens)) return skeleton;
+  return Reducer(code, span, mayDeclare, Constants::KeepValues).reduce();
 }
 
 }  // namespace oclsp::language

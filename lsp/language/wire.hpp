@@ -138,7 +138,9 @@ struct Findings {
   std::vector<Place> skipped;
   /// Only if the question has names.
   std::vector<Stray> strays;
-  OCLSP_ARCHIVED(symbols, occurrences, skipped, strays)
+  /// Only the lane for the file scope tells.
+  bool hasErrors = false;
+  OCLSP_ARCHIVED(symbols, occurrences, skipped, strays, hasErrors)
 };
 
 }  // namespace oclsp::language

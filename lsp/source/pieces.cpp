@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "base/strings.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp {
@@ -30,6 +31,7 @@ class Cutter {
       readFunction(function);
     }
     readUpTo(code_.size());
+    for (Piece& piece : result_.pieces) piece.removable = piece.removable && !contains(piece.head, "_Pragma");
     return std::move(result_);
   }
 

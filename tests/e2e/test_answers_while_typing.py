@@ -237,6 +237,55 @@ def test_a_declaration_after_a_broken_statement_is_offered(edit):
     assert offered(editor, "my_", 1) == ["my_colour"]
 
 
+@pytest.mark.parametrize("code, expected", [
+    ("const int m = 2, n = 2 * m; local float my_row[n];", {"my_row": "local float[4]"}),
+    ("int z; __typeof__(z) my_z = z; _Alignas(16) int my_a;", {"my_z": "typeof (z)", "my_a": "int"}),
+    ("__auto_type my_half = 0.5f;", {"my_half": "float"}),
+    ('\n#include "fields.h"\n', {"my_count": "int", "my_pair": "Pair"}),
+    ('struct {\n#include "fields.h"\n} s; s.', {"my_count": "int", "my_pair": "Pair"}),
+])
+def test_locals_that_are_declared_in_unusual_ways(edit, code, expected):
+    editor = edit("//@ fields.h\nint my_count;\nPair my_pair;\n//@ main.cl\ntypedef int2 Pair;\n"
+                  f"int spacer(void);\nkernel void run() {{ {code} my_@^; }}", drivers=[])
+    items = ask(settled(editor), "completion")["items"]
+    assert {item["label"]: item["detail"] for item in items if item["label"].startswith("my_")} == expected
+
+
+def test_a_header_that_is_included_twice_declares_twice(edit):
+    editor = edit("""
+        //@ template.h
+        T JOIN(my_, T)(T x) { return x; }
+        //@ main.cl
+        #define PASTE(a, b) a##b
+        #define JOIN(a, b) PASTE(a, b)
+        #define T int
+        #include "template.h"
+        int spacer(void);
+        kernel void run() { my_@^ }
+        #undef T
+        #define T float
+        #include "template.h"
+    """, drivers=[])
+    assert offered(settled(editor), "my_") == ["my_int"]
+
+
+def test_a_pragma_in_the_code_counts(edit):
+    editor = edit("""
+        _Pragma("pack(1)") int spacer(void);
+        typedef struct { char tag; int value; } Packed;
+        kernel void run() { @^Packed p; }
+    """, drivers=[])
+    assert "Size 5 bytes" in settled(editor).hover()
+
+
+def test_a_type_that_was_missing_mends_the_signatures_that_use_it(edit):
+    source = "int spacer(void);\nreal my_half(real x);\nint other(void);\nkernel void run() { my_@^; }"
+    editor = settled(edit(source, drivers=[]))
+    ask(editor, "completion")
+    editor.change("main.cl", "typedef float real;\n" + source)
+    assert ask(editor, "completion")["items"][0]["detail"] == "real my_half(real x)"
+
+
 def test_a_namespace_keeps_its_names(edit):
     editor = edit("""
         namespace inner { int my_inside(int x) { return x; } int other() { return my_@^inside(@^1); } }
