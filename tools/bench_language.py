@@ -49,11 +49,11 @@ class Case(NamedTuple):
 
 CASES = [
     Case("darktable", "basic.cl",
-         ["sampleri, ", "pixel_scaled, ", "Lab_to_XYZ(", "lookup_unbounded(", "read_imagef(", "get_global_id(",
-          "XYZ_to_Lab(", "write_imagef(", "native_powr(", "Lab_2_LCH("],
+         ["sampleri, ", "pixel_scaled, ", "Lab_to_XYZ(", "lookup_unbounded(", "width || y", "height) return",
+          "XYZ_to_Lab(", "filters)] - pixel", "LCH_2_Lab(", "Lab_2_LCH("],
          "lookup_unbounded(table_L, xyz.x", "Lab_to_XYZ(pixel).x*"),
     Case("hashcat", "m00000_a0-pure.cl",
-         ["md5_update (", "pw_len = ", "il_pos++", "md5_ctx_t ", "get_global_id (", "GID_CNT)", "rules_buf[",
+         ["md5_update (", "pw_len = ", "il_pos++", "md5_ctx_t ", "md5_final (", "GID_CNT)", "rules_buf[",
           "DGST_R2]", "digest_buf[", "COMPARE_S_SCALAR"],
          "apply_rules (", "hc_swap32_S(il_pos)+"),
 ]
