@@ -124,8 +124,7 @@ class Completer {
     Completions completions;
     const std::string_view text = files.text(cursor.file).substr(0, cursor.begin);
     const std::string_view before = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-    const std::string header = deviceHeader_ + std::string(probes);
-    files.replace(files.deviceHeader(), header);
+    files.replace(files.deviceHeader(), headerWithProbes_);
     const Results results = run(files, cursor);
     const bool ordinary = (clang_codeCompleteGetContexts(results.get()) & CXCompletionContext_AnyType) != 0;
     const bool member = !ordinary && (before.ends_with('.') || before.ends_with("->"));
@@ -191,6 +190,7 @@ class Completer {
 
   std::vector<std::string> arguments_;
   std::string deviceHeader_;
+  std::string headerWithProbes_ = deviceHeader_ + std::string(probes);
   std::optional<Parse> parse_;
   /// The header declares this one function, which is not offered at file scope, where the rest is found.
   std::unordered_set<std::string> builtins_{"printf"};

@@ -248,6 +248,8 @@ struct Analysis::State : std::enable_shared_from_this<State> {
       return true;
     });
     glance = {};
+    // Not every client watches files, and an include may lead to a new one.
+    reader.forget();
     if (outdated) listener.outdated();
     if (std::ranges::find(open, scopes.latestPath()) != open.end())
       refreshing = run<std::optional<ScopeView>>(viewFrom(scopes.latestPath(), 0, ""), [](const auto&) {});

@@ -14,10 +14,12 @@ constexpr Milliseconds patience{5000};
 constexpr Milliseconds patienceWhileOverdue{50};
 constexpr size_t targetsKept = 32;
 
-/// Whether the edit lies in a body that has no directives, so that the device need be asked nothing new.
+/// Whether the edit lies in a body that has no directives, so that includes lead where they did, and the
+/// device need be asked nothing new.
 bool keepsDirectives(const SourceFile& before, const SourceFile& now) {
   const CodeEdit edit(before, now);
-  return edit.newFunction() != nullptr && !edit.newFunction()->hasDirectives;
+  return edit.newFunction() != nullptr && !edit.newFunction()->hasDirectives &&
+         !edit.oldFunction()->hasDirectives;
 }
 
 }  // namespace
@@ -113,8 +115,8 @@ Task<Subject> Reader::subjectOf(ProgramPtr program, Unit unit, std::string path)
     const SourcePtr now = project_.load(path, unit.replacements).file;
     if (path.empty() || (before != nullptr && now && sameText(before->text(), now->text())))
       co_return Subject{program, latest.assembly, target};
-    if (before != nullptr && now && keepsDirectives(*before, *now)) {
-      latest_.subject = {program, project_.assemble(unit, {false, &target->macros()}), target};
+    if (before != nullptr && now && latest.assembly->problem.empty() && keepsDirectives(*before, *now)) {
+      latest_.subject = {program, withEditedBody(*latest.assembly, now), target};
       co_return latest_.subject;
     }
   }

@@ -251,6 +251,10 @@ AssemblyPtr assemble(const Unit& unit, SourceProvider& sources, const AssemblyOp
                 options.inlineIncludes);
 }
 
+AssemblyPtr withEditedBody(const Assembly& assembly, const SourcePtr& edited) {
+  return render(std::make_shared<const IncludeGraph>(withEditedBody(*assembly.graph, edited)), false);
+}
+
 AssemblyPtr inlined(const Assembly& assembly) {
   return render(assembly.graph, true);
 }

@@ -45,6 +45,10 @@ struct AssemblyOptions {
 /// The compiler alone decides which includes count: one that seems to be skipped is provided all the same.
 AssemblyPtr assemble(const Unit& unit, SourceProvider& sources, const AssemblyOptions& options);
 
+/// What `assemble` would give, not inlining, with `edited` in place of the source of that path, if the two
+/// differ only within a body that has no directives. It follows no include again.
+AssemblyPtr withEditedBody(const Assembly& assembly, const SourcePtr& edited);
+
 /// The same unit from the same texts, with its includes inlined.
 AssemblyPtr inlined(const Assembly& assembly);
 

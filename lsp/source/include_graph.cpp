@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -365,6 +366,36 @@ class Walker {
 
 IncludeGraph followIncludes(const Unit& unit, SourceProvider& sources, const MacroValues* deviceMacros) {
   return Walker(unit, sources, deviceMacros).walk();
+}
+
+IncludeGraph withEditedBody(IncludeGraph graph, const SourcePtr& edited) {
+  std::vector<SourcePtr>& sources = graph.facts.map.sources;
+  const size_t index = std::ranges::find(sources, edited->path(), &SourceFile::path) - sources.begin();
+  const SourcePtr old = std::exchange(sources.at(index), edited);
+  const TextChange change = changeBetween(old->code(), edited->code());
+  const auto moved = [&change](Span span) {
+    for (size_t* offset : {&span.begin, &span.end}) {
+      if (*offset > change.replaced.end && *offset != std::string::npos) *offset = change.shifted(*offset);
+    }
+    return span;
+  };
+  for (Span& span : graph.facts.skipped[index]) span = moved(span);
+  for (Include& include : graph.facts.includes) {
+    if (!include.at || include.at->path != old->path()) continue;
+    include.at = edited->locate(
+        moved({old->codeOffset(include.at->span.begin), old->codeOffset(include.at->span.end)}));
+  }
+  if (graph.imported.erase(old.get()) > 0) graph.imported.insert(edited.get());
+  for (Reading& reading : graph.readings) {
+    if (reading.file != old) continue;
+    reading.file = edited;
+    for (auto& [span, text] : reading.rewrites) span = moved(span);
+    for (Reading::Step& step : reading.steps) {
+      step.directive = &*std::ranges::lower_bound(edited->outline().directives, moved(step.directive->span),
+                                                  {}, &Directive::span);
+    }
+  }
+  return graph;
 }
 
 }  // namespace oclsp

@@ -55,4 +55,7 @@ struct IncludeGraph {
 
 IncludeGraph followIncludes(const Unit& unit, SourceProvider& sources, const MacroValues* deviceMacros);
 
+/// `edited` differs from the source of its path only within a body that has no directives.
+IncludeGraph withEditedBody(IncludeGraph graph, const SourcePtr& edited);
+
 }  // namespace oclsp

@@ -151,6 +151,22 @@ TEST_CASE("ignored, forced and tested includes are carried out here") {
   CHECK(assembly->source.main->view() == "#include \"oclsp_1.h\"\n\n#if 1\n#endif\n");
 }
 
+TEST_CASE("an edit within a body gives the same without following includes again") {
+  const auto filesWith = [](const std::string& body) {
+    return Files{{"k/main.cl", "#include \"a.h\"\nvoid f() {" + body +
+                                   "}\n#if 0\nx\n#endif\n"
+                                   "#if __has_include(\"b.h\")\n#include \"b.h\"\n#endif\n"},
+                 {"k/a.h", "int a;"},
+                 {"k/b.h", "int b;"}};
+  };
+  const AssemblyPtr fresh = assembled(filesWith("\n#pragma unroll\ng(;"));
+  const AssemblyPtr edited = withEditedBody(*assembled(filesWith(" ")), fresh->map.sources.front());
+  CHECK(edited->source.main->view() == fresh->source.main->view());
+  CHECK(edited->skipped == fresh->skipped);
+  REQUIRE(edited->includes.size() == 2);
+  CHECK(edited->includes[1].at == fresh->includes[1].at);
+}
+
 TEST_CASE("a file that includes itself ends at the limit, and one that stops itself does not") {
   const AssemblyPtr endless = assembled({{"k/main.cl", "#include \"main.cl\"\n#include \"main.cl\"\n"}});
   CHECK(contains(endless->problem, "200 levels"));
