@@ -2,8 +2,8 @@
 """Times completion and hover, and measures memory, in oclsp and clangd side by side. Linux only.
 
 Each server gets a copy of darktable's and hashcat's kernels with the same options. A time runs from sending
-the request until its answer is decoded. While idle, requests go round more places in the file than oclsp keeps
-answers for: without a break, or at the pace of typing, which lets the processor's caches cool.
+the request until its answer is decoded. While idle, requests go round more places in the file than oclsp
+keeps answers for: without a break, or at the pace of typing, which lets the processor's caches cool.
 While typing, one follows each of 20 keystrokes that are at least 80 ms apart, and oclsp's driver is building.
 The servers take turns, so that a change in the machine's speed meets both.
 """

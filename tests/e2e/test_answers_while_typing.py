@@ -1,5 +1,5 @@
-"""While the user types, completion, hover and signature help draw on what was found in earlier texts. They must
-give what a server gives that has seen nothing but the text of now. OCLSP_SEED picks other edits."""
+"""While the user types, completion, hover and signature help draw on what was found in earlier texts. They
+must give what a server gives that has seen only the present text. OCLSP_SEED picks other edits."""
 
 import os
 import random
