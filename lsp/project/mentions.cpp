@@ -31,15 +31,13 @@ void addBareNames(std::string_view line, std::vector<std::string>& names) {
   }
 }
 
-}  // namespace
-
-std::vector<std::string> mentionedNames(std::string_view text) {
-  std::vector<std::string> names;
-  for (size_t hash = text.find('#'); hash != npos; hash = text.find('#', hash)) {
+/// Of the directives that begin with `mark`.
+void addMentions(std::string_view text, std::string_view mark, std::vector<std::string>& names) {
+  for (size_t hash = text.find(mark); hash != npos; hash = text.find(mark, hash)) {
     const size_t end =
         std::find_if(text.begin() + hash, text.end(), [](char c) { return c == '\n' || c == '\r'; }) -
         text.begin();
-    const std::string_view line = trim(text.substr(hash + 1, end - hash - 1));
+    const std::string_view line = trim(text.substr(hash + mark.size(), end - hash - mark.size()));
     hash = end;
     if (line.starts_with("define")) addBareNames(line, names);
     const std::string_view word(line.begin(), std::ranges::find_if_not(line, isIdentifierChar));
@@ -53,6 +51,13 @@ std::vector<std::string> mentionedNames(std::string_view text) {
       addBareNames(operand, names);
     }
   }
+}
+
+}  // namespace
+
+std::vector<std::string> mentionedNames(std::string_view text) {
+  std::vector<std::string> names;
+  for (const std::string_view mark : {"#", "%:"}) addMentions(text, mark, names);
   std::ranges::sort(names);
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;

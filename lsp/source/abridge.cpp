@@ -31,7 +31,7 @@ void addCuts(std::vector<Cut>& cuts, const SourceFile& file, const FunctionShape
       std::ranges::lower_bound(directives, from, {}, [](const Directive& d) { return d.span.begin; });
   for (; directive != directives.end() && inside.covers(directive->span); ++directive) {
     const DirectiveKind kind = directive->kind;
-    if (!isConditional(kind) && kind != DirectiveKind::Define && kind != DirectiveKind::Undefine) continue;
+    if (!isConditional(kind) && !affectsMacros(kind)) continue;
     cut({from, directive->span.begin});
     from = directive->span.end;
   }

@@ -39,7 +39,15 @@ size_t closingBracket(std::string_view text, size_t offset) {
 }
 
 Token nameOf(const Directive& directive, const SourceFile& file) {
-  return Lexer(file.code(), directive.span.begin + 1).next();
+  Lexer lexer(file.code(), directive.span.begin);
+  lexer.next();
+  return lexer.next();
+}
+
+/// The X of `push_macro("X")`.
+std::string_view quotedName(std::string_view operand) {
+  const size_t quote = operand.find('"');
+  return quote == std::string_view::npos ? "" : Lexer(operand, quote + 1).next().spelling;
 }
 
 /// Drivers disagree about quotes and spaces in options, so any other value goes into the source.
@@ -206,6 +214,12 @@ class Walker {
         return;
       case Undefine:
         if (branches.live()) macros_.undefine(word());
+        return;
+      case PushMacro:
+        if (branches.live()) macros_.push(quotedName(operand));
+        return;
+      case PopMacro:
+        if (branches.live()) macros_.pop(quotedName(operand));
         return;
       case IfDefined:
       case IfNotDefined:

@@ -1,6 +1,7 @@
 #include "lsp/source/lexer.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/strings.hpp"
 
@@ -54,6 +55,25 @@ size_t endOfNumber(std::string_view code, size_t offset) {
     if (!isIdentifierChar(c) && c != '.' && !exponentSign) break;
   }
   return offset;
+}
+
+struct Digraph {
+  std::string_view written;
+  std::string_view meaning;
+};
+
+const Digraph* digraphAt(std::string_view code, size_t offset) {
+  static constexpr std::array<Digraph, 6> digraphs{
+      {{"%:%:", "##"}, {"%:", "#"}, {"<%", "{"}, {"%>", "}"}, {"<:", "["}, {":>", "]"}}};
+  const char first = code[offset];
+  if (first != '%' && first != '<' && first != ':') return nullptr;
+  const std::string_view rest = code.substr(offset);
+  // As in C++'s `vector<::name>`.
+  if (rest.starts_with("<::") && !rest.starts_with("<::>")) return nullptr;
+  for (const Digraph& digraph : digraphs) {
+    if (rest.starts_with(digraph.written)) return &digraph;
+  }
+  return nullptr;
 }
 
 size_t punctuationLength(std::string_view code, size_t offset) {
@@ -113,6 +133,7 @@ Token Lexer::nextOrComment() {
   const size_t begin = offset_;
   const char first = code_[begin];
   TokenKind kind = TokenKind::Punctuation;
+  const Digraph* digraph = nullptr;
   if (isDigit(first) || (first == '.' && isDigit(charAt(code_, begin + 1)))) {
     kind = TokenKind::Number;
     offset_ = endOfNumber(code_, begin);
@@ -130,11 +151,12 @@ Token Lexer::nextOrComment() {
     kind = first == '"' ? TokenKind::String : TokenKind::Character;
     offset_ = endOfQuoted(code_, begin);
   } else {
-    offset_ += punctuationLength(code_, begin);
+    digraph = digraphAt(code_, begin);
+    offset_ += digraph != nullptr ? digraph->written.size() : punctuationLength(code_, begin);
   }
 
-  const Token token{
-      kind, {begin, offset_}, {code_.data() + begin, offset_ - begin}, atLineStart_, afterSpace_};
+  Token token{kind, {begin, offset_}, {code_.data() + begin, offset_ - begin}, atLineStart_, afterSpace_};
+  if (digraph != nullptr) token.spelling = digraph->meaning;
   afterSpace_ = kind == TokenKind::Comment;
   if (kind != TokenKind::Comment) atLineStart_ = false;
   return token;

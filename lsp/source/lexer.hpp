@@ -13,6 +13,7 @@ enum class TokenKind { Identifier, Number, String, Character, Punctuation, Comme
 struct Token {
   TokenKind kind = TokenKind::End;
   Span span;
+  /// For a digraph such as `%:`, what it stands for.
   std::string_view spelling;
   /// Only white space and comments precede it on its logical line.
   bool startsLine = false;

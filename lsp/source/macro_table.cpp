@@ -213,6 +213,18 @@ void MacroTable::undefine(std::string_view name) {
   macros_[name] = std::nullopt;
 }
 
+void MacroTable::push(std::string_view name) {
+  const std::string_view* definition = find(name);
+  pushed_[name].push_back(definition != nullptr ? std::optional(*definition) : std::nullopt);
+}
+
+void MacroTable::pop(std::string_view name) {
+  auto& pushed = pushed_[name];
+  if (pushed.empty()) return;
+  macros_[name] = pushed.back();
+  pushed.pop_back();
+}
+
 bool MacroTable::isDefined(std::string_view name) {
   // oclsp answers these itself.
   return name == "__has_include" || name == "__has_include_next" || find(name) != nullptr;

@@ -25,6 +25,9 @@ class MacroTable {
   /// For a definition that does not outlive the call.
   void defineCopy(std::string definition);
   void undefine(std::string_view name);
+  /// As `#pragma push_macro` and `pop_macro`.
+  void push(std::string_view name);
+  void pop(std::string_view name);
   bool isDefined(std::string_view name);
 
   /// Empty if that takes more than limits::expansionTokens. With `inCondition`, `defined X` becomes 0 or 1.
@@ -44,6 +47,7 @@ class MacroTable {
   const MacroValues* device_;
   /// An empty value records an `#undef`, which hides the device's macro.
   std::unordered_map<std::string_view, std::optional<std::string_view>> macros_;
+  std::unordered_map<std::string_view, std::vector<std::optional<std::string_view>>> pushed_;
   std::deque<std::string> kept_;
   std::set<std::string, std::less<>> assumed_;
   /// For all lines together, so that many small bombs cost no more than a few large ones.

@@ -47,6 +47,8 @@ DirectiveKind kindOf(const std::vector<Token>& tokens) {
   if (isOneOf(tokens[0].spelling, {"error", "warning"})) return Message;
   if (!tokens[0].is("pragma") || tokens.size() < 2) return Other;
   if (tokens[1].is("once")) return PragmaOnce;
+  if (tokens[1].is("push_macro")) return PushMacro;
+  if (tokens[1].is("pop_macro")) return PopMacro;
   return isOneOf(tokens[1].spelling, {"unroll", "nounroll", "ivdep"}) ? LoopPragma : Other;
 }
 
@@ -324,6 +326,11 @@ bool isConditional(DirectiveKind kind) {
   using enum DirectiveKind;
   return kind == If || kind == IfDefined || kind == IfNotDefined || kind == ElseIf || kind == Else ||
          kind == EndIf;
+}
+
+bool affectsMacros(DirectiveKind kind) {
+  using enum DirectiveKind;
+  return kind == Define || kind == Undefine || kind == PushMacro || kind == PopMacro;
 }
 
 Outline outlineOf(std::string_view code) {

@@ -12,6 +12,8 @@ enum class DirectiveKind {
   Include,
   Define,
   Undefine,
+  PushMacro,
+  PopMacro,
   If,
   IfDefined,
   IfNotDefined,
@@ -29,6 +31,7 @@ enum class DirectiveKind {
 };
 
 bool isConditional(DirectiveKind kind);
+bool affectsMacros(DirectiveKind kind);
 
 struct Directive {
   DirectiveKind kind = DirectiveKind::Other;

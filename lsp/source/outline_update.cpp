@@ -14,12 +14,9 @@ constexpr std::string_view head = "void f()";
 std::optional<Outline> outlineOfBody(std::string_view body) {
   const std::string code = std::string(head).append(body);
   Outline outline = outlineOf(code);
-  const auto reachesFar = [](const Directive& directive) {
-    return directive.kind == DirectiveKind::Define || directive.kind == DirectiveKind::Undefine;
-  };
   if (!outline.balanced || outline.pragmaOnce || outline.functions.size() != 1 ||
       outline.functions.front().body != Span{head.size(), code.size()} ||
-      std::ranges::any_of(outline.directives, reachesFar)) {
+      std::ranges::any_of(outline.directives, affectsMacros, &Directive::kind)) {
     return std::nullopt;
   }
   return outline;

@@ -211,6 +211,26 @@ def test_an_ambiguous_include_names_the_candidates(edit):
     assert "x/a.h, y/a.h" in error["message"] and "includeDirs" in error["message"]
 
 
+def test_a_computed_include_follows_a_macro_that_was_set_aside(edit, driver):
+    editor = edit("""
+        //@ inc/usual.h
+        constant int usual = @{gain@};
+        //@ inc/special.h
+        constant int special = 1;
+        //@ main.cl
+        #define PART "inc/usual.h"
+        #pragma push_macro("PART")
+        #undef PART
+        #define PART "inc/special.h"
+        %:include PART
+        %:pragma pop_macro("PART")
+        #include PART
+        kernel void run(global int *v) <% v<:0:> = special; %>
+        """, drivers=driver)
+    editor.expect_marked("inc/usual.h")
+    assert editor.error_texts() == ["PART"]
+
+
 def test_a_computed_include_follows_the_settings_and_the_device(edit):
     """On PoCL, since Oclgrind ignores the option."""
     editor = edit("""

@@ -60,6 +60,7 @@ TEST_CASE("the lexer cuts tokens as a preprocessor does") {
   CHECK(tokensOf(R"("a\"/*" '\'' b/* c */d // e)") == R"("a\"/*" '\'' b d)");
   CHECK(tokensOf("a // b \\\r\n c\n d") == "a d");
   CHECK(tokensOf("don't\nstop /* never closed") == "don 't stop");
+  CHECK(tokensOf("%:a%:%:b <%c<:0:>%> d<::> e<::f> g%=h") == "# a ## b { c [ 0 ] } d [ ] e < :: f > g %= h");
   CHECK(tokenAt("ab+c", 2)->spelling == "ab");
   CHECK(tokenAt("a /* b */", 5)->kind == TokenKind::Comment);
 }
