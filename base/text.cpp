@@ -79,6 +79,10 @@ TextPtr makeText(std::string bytes) {
   return std::make_shared<const Text>(std::move(bytes));
 }
 
+bool sameText(const TextPtr& left, const TextPtr& right) {
+  return left == right || (left && right && left->view() == right->view());
+}
+
 TextChange changeBetween(std::string_view before, std::string_view after) {
   constexpr size_t block = 256;
   const size_t shorter = std::min(before.size(), after.size());

@@ -59,6 +59,8 @@ class Text {
 using TextPtr = std::shared_ptr<const Text>;
 
 TextPtr makeText(std::string bytes);
+/// Whether both are null or hold the same bytes.
+bool sameText(const TextPtr& left, const TextPtr& right);
 
 /// The smallest single replacement that turns one text into another.
 struct TextChange {

@@ -5,10 +5,6 @@
 namespace oclsp {
 namespace {
 
-bool sameText(const TextPtr& a, const TextPtr& b) {
-  return a == b || a->view() == b->view();
-}
-
 bool sameHeader(const EmbeddedHeader& a, const EmbeddedHeader& b) {
   return a.name == b.name && sameText(a.text, b.text);
 }

@@ -50,11 +50,9 @@ bool sameFiles(const Assembly& left, const Assembly& right) {
 }
 
 bool sameInput(const Assembly& left, const Assembly& right) {
-  const auto sameText = [](const SourcePtr& a, const SourcePtr& b) {
-    return a == b || a->text()->view() == b->text()->view();
-  };
   return &left == &right ||
-         (sameFiles(left, right) && std::ranges::equal(left.map.sources, right.map.sources, sameText));
+         (sameFiles(left, right) && std::ranges::equal(left.map.sources, right.map.sources, sameText,
+                                                       &SourceFile::text, &SourceFile::text));
 }
 
 }  // namespace oclsp

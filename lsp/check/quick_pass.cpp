@@ -22,9 +22,7 @@ std::optional<size_t> onlyChangedFile(const Assembly& before, const Assembly& af
   if (!sameFiles(before, after)) return std::nullopt;
   std::optional<size_t> changed;
   for (size_t index = 0; index < after.map.sources.size(); ++index) {
-    const SourcePtr& old = before.map.sources[index];
-    const SourcePtr& now = after.map.sources[index];
-    if (old == now || old->text()->view() == now->text()->view()) continue;
+    if (sameText(before.map.sources[index]->text(), after.map.sources[index]->text())) continue;
     if (changed) return std::nullopt;
     changed = index;
   }

@@ -106,7 +106,7 @@ std::vector<IncomingCall> callersAmong(Session& session, const std::vector<langu
     if (role != Role::Reference) continue;
     if (std::exchange(path, at.path) != at.path) {
       const SourcePtr file = session.project().load(path).file;
-      const bool isCurrent = file && language::sameText(file->text(), at.text);
+      const bool isCurrent = file && sameText(file->text(), at.text);
       callers = isCurrent ? language::declarationsIn(*file) : std::vector<Declaration>();
     }
     const auto caller = std::ranges::find_if(callers, [span = at.span](const Declaration& declaration) {

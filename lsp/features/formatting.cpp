@@ -39,8 +39,7 @@ void answer(Session& session, const SourceFile& file, assist::Formatted formatte
             const FormattingReply& reply) {
   // Editors hide the reason of a failed request in their logs.
   if (!formatted.problem.empty()) session.showMessage(protocol::MessageType::Warning, formatted.problem);
-  const TextPtr current = session.project().textOf(file.path());
-  if (!current || current->view() != file.text()->view()) {
+  if (!sameText(session.project().textOf(file.path()), file.text())) {
     return reply.fail(protocol::ErrorCode::ContentModified, "The file changed while it was being formatted.");
   }
   std::vector<protocol::TextEdit> edits;

@@ -124,7 +124,7 @@ std::vector<CodeAction> actionsFor(const Session& session, const CodeActionReque
   std::vector<CodeAction> actions;
   for (const Diagnostic& diagnostic : diagnostics) {
     const Location& at = diagnostic.location;
-    if (diagnostic.kind == DiagnosticKind::InHeader || at.text->view() != file->text()->view()) continue;
+    if (diagnostic.kind == DiagnosticKind::InHeader || !sameText(at.text, file->text())) continue;
     const protocol::Range range = session.rangeOf(*at.text, at.span);
     if (range.end.line < params.range.start.line || range.start.line > params.range.end.line) continue;
     // Editors apply a preferred fix without asking, so there is one at most.

@@ -85,7 +85,7 @@ bool answer(Session& session, const language::SearchResult& result, const std::s
   protocol::WorkspaceEdit edit;
   for (const language::Reference& reference : result.references) {
     const Location& location = reference.location;
-    if (!language::sameText(session.project().textOf(location.path), location.text)) {
+    if (!sameText(session.project().textOf(location.path), location.text)) {
       reply.fail(ErrorCode::ContentModified, "A file has changed meanwhile. Rename again.");
       return false;
     }

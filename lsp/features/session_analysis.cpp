@@ -50,7 +50,7 @@ void whenSourceIsKnown(Session& session, const protocol::Uri& uri, const protoco
   const std::string path = session.pathOf(uri);
   const TextPtr text = session.project().textOf(path);
   reply.keep(analysisOf(session).awaitIndex([&session, path, text, reply, go = std::move(go)](bool) {
-    if (!language::sameText(text, session.project().textOf(path))) {
+    if (!sameText(text, session.project().textOf(path))) {
       return reply.fail(protocol::ErrorCode::ContentModified, "The file has changed.");
     }
     try {
@@ -65,7 +65,7 @@ void withSurvey(Session& session, const Source& source, const protocol::AnyReply
                 std::function<void(const language::SurveyPtr&)> use) {
   reply.keep(analysisOf(session).survey(source.path, [=](const language::SurveyPtr& survey) {
     const TextPtr text = survey ? survey->assembly().textOf(source.path) : nullptr;
-    if (text && !language::sameText(text, source.text)) {
+    if (text && !sameText(text, source.text)) {
       return reply.fail(protocol::ErrorCode::ContentModified, "The file has changed.");
     }
     use(survey);

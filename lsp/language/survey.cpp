@@ -68,10 +68,6 @@ std::vector<Span> Survey::inactiveIn(const std::string& path) const {
   return spans;
 }
 
-bool sameText(const TextPtr& left, const TextPtr& right) {
-  return left == right || (left && right && left->view() == right->view());
-}
-
 bool sameSymbol(const Symbol& left, const Symbol& right) {
   return &left == &right ||
          (left.kind == SymbolKind::Macro && right.kind == left.kind && left.name == right.name);

@@ -53,8 +53,6 @@ class Survey {
 
 using SurveyPtr = std::shared_ptr<const Survey>;
 
-/// Whether both are null or hold the same bytes.
-bool sameText(const TextPtr& left, const TextPtr& right);
 /// Within one survey. All definitions of a macro count as one thing.
 bool sameSymbol(const Symbol& left, const Symbol& right);
 /// Declared inside a function or a macro.

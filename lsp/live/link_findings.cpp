@@ -67,7 +67,7 @@ class ProgramEdit {
       reachesEverywhere_ = reachesEverywhere_ || !sameFiles(*before[index], *after[index]);
       for (const SourcePtr& now : after[index]->map.sources) {
         const SourceFile* old = now->path().empty() ? nullptr : before[index]->fileAt(now->path());
-        if (old != nullptr && old->text()->view() != now->text()->view()) add(*old, *now);
+        if (old != nullptr && !sameText(old->text(), now->text())) add(*old, *now);
       }
     }
   }

@@ -84,7 +84,7 @@ void Publisher::publish(const std::string& path, const std::vector<Diagnostic>& 
   if (open.empty()) versions[session_.uriOf(path)];
   for (const Document* document : open) {
     // Of two documents on one file, only that which was edited last has been checked.
-    if (open.size() == 1 || document->text->view() == session_.project().textOf(path)->view()) {
+    if (open.size() == 1 || sameText(document->text, session_.project().textOf(path))) {
       versions[document->uri] = document->version;
     }
   }
