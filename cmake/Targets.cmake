@@ -26,8 +26,10 @@ endif()
 if(OCLSP_SANITIZE)
   add_compile_options(-fsanitize=${OCLSP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${OCLSP_SANITIZE})
+endif()
+if(OCLSP_SANITIZE MATCHES "thread")
   # Asio has fences that ThreadSanitizer cannot follow, beside the locks that it can.
-  add_compile_options($<$<CXX_COMPILER_ID:GNU>:$<$<STREQUAL:${OCLSP_SANITIZE},thread>:-Wno-tsan>>)
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
 # Sets `variable` to the .cpp files in the given folders and below.
