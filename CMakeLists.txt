@@ -4,6 +4,7 @@ project(oclsp VERSION 0.1.0 DESCRIPTION "A language server for OpenCL C" LANGUAG
 option(OCLSP_TESTS "Build the tests (needs Catch2)" OFF)
 option(OCLSP_FUZZ "Build the fuzzer (needs Clang)" OFF)
 option(OCLSP_WERROR "Treat compiler warnings as errors" OFF)
+option(CMAKE_UNITY_BUILD "Compile several files at once, which is far quicker from cold" ON)
 set(OCLSP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -32,3 +33,5 @@ if(OCLSP_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+oclsp_group_sources("${PROJECT_SOURCE_DIR}")

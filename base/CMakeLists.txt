@@ -9,3 +9,4 @@ target_include_directories(oclsp_base SYSTEM PUBLIC ${fmt_includes})
 target_link_libraries(oclsp_base PUBLIC Boost::headers nlohmann_json::nlohmann_json Threads::Threads)
 set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS
   "OCLSP_VERSION=\"${PROJECT_VERSION}\";OCLSP_PRIVATE_DIR=\"${OCLSP_PRIVATE_DIR}\"")
+set_source_files_properties(fmt.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -11,8 +11,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 /// Matches name by name, and on a mismatch lets the last `**` take one folder more.
 bool matchesNames(const std::vector<std::string_view>& pattern, const std::vector<std::string_view>& names) {
   size_t part = 0;

@@ -9,6 +9,8 @@
 
 namespace oclsp {
 
+inline constexpr size_t npos = std::string_view::npos;
+
 constexpr bool isDigit(char c) {
   return c >= '0' && c <= '9';
 }

@@ -23,6 +23,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 gives these falsely inside std::string and std::optional when it optimises.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
+  # GCC takes the sources that a unity build includes for headers.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(OCLSP_SANITIZE)
   add_compile_options(-fsanitize=${OCLSP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${OCLSP_SANITIZE})
@@ -32,11 +36,31 @@ if(OCLSP_SANITIZE MATCHES "thread")
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
-# Sets `variable` to the .cpp files in the given folders and below.
+# Sets `variable` to the .cpp files in the given folders and below. A unity build compiles up to ten files of
+# one folder together, so names in the anonymous namespaces of a folder must differ.
 function(oclsp_sources variable)
   list(TRANSFORM ARGN APPEND "/*.cpp")
   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
+  foreach(file IN LISTS found)
+    get_filename_component(folder "${file}" DIRECTORY)
+    file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${folder}")
+    string(MAKE_C_IDENTIFIER "${folder}" folder)
+    list(LENGTH files_in_${folder} count)
+    list(APPEND files_in_${folder} "${file}")
+    math(EXPR batch "${count} / 10")
+    set_source_files_properties("${file}" PROPERTIES UNITY_GROUP ${folder}_${batch})
+  endforeach()
   set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# Gives each target in `folder` and below the groups of `oclsp_sources`.
+function(oclsp_group_sources folder)
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  set_property(TARGET ${targets} PROPERTY UNITY_BUILD_MODE GROUP)
+  get_directory_property(subfolders DIRECTORY "${folder}" SUBDIRECTORIES)
+  foreach(subfolder IN LISTS subfolders)
+    oclsp_group_sources("${subfolder}")
+  endforeach()
 endfunction()
 
 # Links the C++ runtime into `target` and hides it. The Intel CPU runtime brings a newer libstdc++ than

@@ -13,7 +13,6 @@
 namespace oclsp::protocol {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
 constexpr size_t longestHeader = 1024;
 constexpr const char* notAHeader = "Expected a Content-Length header; skipping to the next one.";
 

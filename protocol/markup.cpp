@@ -8,8 +8,6 @@
 namespace oclsp::protocol {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 size_t runAt(std::string_view text, size_t offset, char c) {
   return std::min(text.find_first_not_of(c, offset), text.size()) - offset;
 }

@@ -10,7 +10,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
 constexpr size_t marksPerLine = 4;
 constexpr std::string_view digits = "0123456789";
 

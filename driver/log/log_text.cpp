@@ -11,7 +11,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
 constexpr size_t lineBytes = size_t{16} << 10U;
 constexpr size_t shownLineBytes = 400;
 constexpr size_t shownLinesAtEachEnd = 10;

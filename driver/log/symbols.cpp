@@ -9,8 +9,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 /// Words, in lower case, that are followed by a name.
 struct Cue {
   std::string_view words;

@@ -12,7 +12,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
 /// An Intel GPU counts its spills in registers, which hold 32 bytes up to Xe-HPG and more after that.
 constexpr uint64_t intelRegisterBytes = 32;
 

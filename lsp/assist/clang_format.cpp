@@ -19,7 +19,6 @@
 namespace oclsp::assist {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr int newestVersion = 40;
 constexpr int oldestVersion = 9;
 constexpr std::chrono::seconds timeLimit{30};

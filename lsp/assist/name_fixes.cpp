@@ -27,7 +27,6 @@ using language::Declaration;
 using language::Declarator;
 using language::SymbolKind;
 
-constexpr auto npos = std::string_view::npos;
 /// These keep a large folder from holding up the loop.
 constexpr size_t mostFilesListed = 2000;
 constexpr size_t mostHeaderBytesRead = size_t{4} << 20U;

@@ -15,8 +15,6 @@
 namespace oclsp::assist {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 bool comesFromMacro(const Diagnostic& diagnostic) {
   return std::ranges::any_of(diagnostic.notes,
                              [](const Note& note) { return contains(note.message, "macro"); });

@@ -10,7 +10,6 @@
 namespace oclsp::assist {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 /// Deeper nesting is not followed, which keeps the work linear in the size of the text.
 constexpr size_t deepestNesting = 256;
 

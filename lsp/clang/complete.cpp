@@ -13,8 +13,6 @@
 namespace oclsp::language {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 /// Declared before all else. Each kind of name may stand wherever the one of these is offered.
 constexpr std::string_view probePrefix = "oclsp_probe_";
 constexpr std::string_view probes = R"(

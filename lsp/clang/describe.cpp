@@ -11,8 +11,6 @@
 namespace oclsp::language {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 /// "float __attribute__((ext_vector_type(4)))" becomes "float4".
 void nameVectors(std::string& text) {
   constexpr std::string_view opening = " __attribute__((ext_vector_type(";

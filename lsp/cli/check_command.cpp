@@ -100,7 +100,7 @@ int check(const CheckArguments& arguments) {
   return hasErrors(report.diagnostics) ? exit_status::sourceErrors : exit_status::clean;
 }
 
-std::function<int()> declare(Arguments& command) {
+std::function<int()> declareCheck(Arguments& command) {
   const auto arguments = std::make_shared<CheckArguments>();
   CommandLineSettings& settings = arguments->settings;
   command.repeated("paths", "PATH", arguments->paths,
@@ -129,8 +129,9 @@ Exit status: 0 no errors, 1 errors in the source, 2 could not check.)");
   return [arguments] { return check(*arguments); };
 }
 
-const Registered<Command> registered({"check", "Build files or folders on a device, and report the problems",
-                                      declare});
+const Registered<Command> checkCommand({"check",
+                                        "Build files or folders on a device, and report the problems",
+                                        declareCheck});
 
 }  // namespace
 }  // namespace oclsp

@@ -57,7 +57,7 @@ std::string asJson(const std::vector<DevicePtr>& devices, const std::vector<std:
   return protocol::toJson(listing).text + "\n";
 }
 
-int run(const Options& options) {
+int runDevices(const Options& options) {
   EventLoop loop;
   Devices workers(loop, {});
   const std::vector<Machine> machines = listMachines(loop, workers, Configuration().remotes());
@@ -75,15 +75,15 @@ int run(const Options& options) {
   return exit_status::couldNotCheck;
 }
 
-std::function<int()> declare(Arguments& arguments) {
+std::function<int()> declareDevices(Arguments& arguments) {
   const auto options = std::make_shared<Options>();
   arguments.flag("-v,--verbose", options->verbose, "Show every property of each device");
   arguments.choice("--format", {"text", "json"}, options->format, "JSON has every property");
-  return [options] { return run(*options); };
+  return [options] { return runDevices(*options); };
 }
 
-const Registered<Command> command({"devices", "List the devices of this machine and of your remotes",
-                                   declare});
+const Registered<Command> devicesCommand({"devices", "List the devices of this machine and of your remotes",
+                                          declareDevices});
 
 }  // namespace
 }  // namespace oclsp

@@ -11,7 +11,7 @@
 namespace oclsp {
 namespace {
 
-int run(const std::string& path) {
+int runDoctor(const std::string& path) {
   if (stampOf(path).kind == FileKind::Missing) {
     complain("there is no file or folder '" + path + "'");
     return exit_status::couldNotCheck;
@@ -21,14 +21,15 @@ int run(const std::string& path) {
   return diagnosis.healthy() ? exit_status::clean : exit_status::couldNotCheck;
 }
 
-std::function<int()> declare(Arguments& arguments) {
+std::function<int()> declareDoctor(Arguments& arguments) {
   const auto path = std::make_shared<std::string>(".");
   arguments.optional("path", "PATH", *path, "Test the settings of this file or folder (default: .)");
   arguments.examples("Exit status: 0 if a device works and the settings are right, 2 otherwise.");
-  return [path] { return run(*path); };
+  return [path] { return runDoctor(*path); };
 }
 
-const Registered<Command> command({"doctor", "Test the loader, drivers, devices and settings", declare});
+const Registered<Command> doctorCommand({"doctor", "Test the loader, drivers, devices and settings",
+                                         declareDoctor});
 
 }  // namespace
 }  // namespace oclsp

@@ -94,7 +94,7 @@ int explain(const ExplainArguments& arguments) {
   return hasErrors(report.diagnostics) ? exit_status::sourceErrors : exit_status::clean;
 }
 
-std::function<int()> declare(Arguments& command) {
+std::function<int()> declareExplain(Arguments& command) {
   const auto arguments = std::make_shared<ExplainArguments>();
   command.required("log", "LOG", arguments->log, "The build log, or - for standard input");
   command.required("--source", "FILE", arguments->source, "The file that was built");
@@ -110,8 +110,8 @@ Exit status: 0 the log has no errors, 1 it has errors, 2 the log, the source or 
   return [arguments] { return explain(*arguments); };
 }
 
-const Registered<Command> registered({"explain", "Turn a build log from any driver into diagnostics",
-                                      declare});
+const Registered<Command> explainCommand({"explain", "Turn a build log from any driver into diagnostics",
+                                          declareExplain});
 
 }  // namespace
 }  // namespace oclsp

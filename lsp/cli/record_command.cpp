@@ -138,7 +138,7 @@ int record(const Flags& flags) {
   return end.status;
 }
 
-std::function<int()> declare(Arguments& arguments) {
+std::function<int()> declareRecord(Arguments& arguments) {
   const auto flags = std::make_shared<Flags>();
   arguments.repeated("command", "COMMAND", flags->command, "The host program and its arguments, after --");
   arguments.optional("--root", "DIR", flags->root,
@@ -152,8 +152,8 @@ std::function<int()> declare(Arguments& arguments) {
   return [flags] { return record(*flags); };
 }
 
-const Registered<Command> registered({"record", "Run a host program and note how it builds its kernels",
-                                      declare});
+const Registered<Command> recordCommand({"record", "Run a host program and note how it builds its kernels",
+                                         declareRecord});
 
 }  // namespace
 }  // namespace oclsp

@@ -20,7 +20,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
 constexpr std::string_view suggestion = "; did you mean ";
 
 constexpr auto undeclaredWordings = std::to_array<std::string_view>({

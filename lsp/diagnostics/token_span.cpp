@@ -9,7 +9,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
 /// Generated sources have lines of megabytes, which must not be read again for each message.
 constexpr size_t bytesLookedAround = 2048;
 constexpr size_t linesLookedBack = 100;

@@ -12,7 +12,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
 constexpr std::string_view aroundPaths = " \n'\"`<>(),;";
 
 }  // namespace

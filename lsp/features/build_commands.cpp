@@ -85,7 +85,7 @@ class BuildCommands {
   std::string picked_;
 };
 
-void install(Session& session) {
+void installBuildCommands(Session& session) {
   auto* commands = &session.service<BuildCommands>();
   session.addCommand("oclsp.listVariants", std::bind_front(&BuildCommands::listVariants, commands));
   session.addCommand("oclsp.selectVariant", std::bind_front(&BuildCommands::selectVariant, commands));
@@ -93,7 +93,7 @@ void install(Session& session) {
   session.addCommand("oclsp.showDriverSource", std::bind_front(&BuildCommands::showDriverSource, commands));
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> buildCommandsFeature({installBuildCommands});
 
 }  // namespace
 }  // namespace oclsp

@@ -68,12 +68,12 @@ class BuiltinHovers {
   std::list<Ticket> asking_;
 };
 
-void install(Session& session) {
+void installBuiltinHover(Session& session) {
   addHoverSource(session, HoverRank::Builtin,
                  std::bind_front(&BuiltinHovers::hover, &session.service<BuiltinHovers>()));
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> builtinHoverFeature({installBuiltinHover});
 
 }  // namespace
 }  // namespace oclsp

@@ -171,7 +171,7 @@ void findCallees(Session& session, const Item& item, const protocol::Reply<Outgo
                });
 }
 
-void install(Session& session) {
+void installCallHierarchy(Session& session) {
   session.advertise("callHierarchyProvider");
   onSourceRequest<PrepareRequest>(
       session, [&session](const auto& params, const auto& reply) { prepare(session, params, reply); });
@@ -181,7 +181,7 @@ void install(Session& session) {
       [&session](const auto& params, const auto& reply) { findCallees(session, params.item, reply); });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> callHierarchyFeature({installCallHierarchy});
 
 }  // namespace
 }  // namespace oclsp

@@ -63,7 +63,7 @@ void showKernel(const Session& session, const RawJson& arguments, const protocol
   reply({});
 }
 
-void install(Session& session) {
+void installCodeLens(Session& session) {
   session.advertise("codeLensProvider", R"({"resolveProvider":false})");
   session.router().on<CodeLensRequest>(
       [&session](const auto& params, auto reply) { reply(lensesIn(session, params.textDocument.uri)); });
@@ -73,7 +73,7 @@ void install(Session& session) {
   }
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> codeLensFeature({installCodeLens});
 
 }  // namespace
 }  // namespace oclsp

@@ -178,7 +178,7 @@ CompletionItem resolve(const Session& session, CompletionItem item) {
   return item;
 }
 
-void install(Session& session) {
+void installCompletion(Session& session) {
   session.advertise("completionProvider",
                     R"({"resolveProvider":true,"triggerCharacters":[".",">","#","\"","<","/"]})");
   onSourceRequest<CompletionRequest>(session, [&session](const auto& params, const CompletionReply& reply) {
@@ -188,7 +188,7 @@ void install(Session& session) {
       [&session](const CompletionItem& item, auto reply) { reply(resolve(session, item)); });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> completionFeature({installCompletion});
 
 }  // namespace
 }  // namespace oclsp

@@ -145,13 +145,13 @@ void serve(Session& session, const char* capability, void (*go)(const Jump&)) {
       });
 }
 
-void install(Session& session) {
+void installDefinition(Session& session) {
   serve<DefinitionRequest>(session, "definitionProvider", toDefinition);
   serve<DeclarationRequest>(session, "declarationProvider", toDeclaration);
   serve<TypeDefinitionRequest>(session, "typeDefinitionProvider", toType);
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> definitionFeature({installDefinition});
 
 }  // namespace
 }  // namespace oclsp

@@ -93,14 +93,14 @@ class DeviceCommands {
   size_t choices_ = 0;
 };
 
-void install(Session& session) {
+void installDeviceCommands(Session& session) {
   auto* commands = &session.service<DeviceCommands>();
   session.addCommand("oclsp.listDevices", std::bind_front(&DeviceCommands::list, commands));
   session.addCommand("oclsp.selectDevices", std::bind_front(&DeviceCommands::select, commands));
   session.addCommand("oclsp.restartWorkers", std::bind_front(&DeviceCommands::restartWorkers, commands));
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> deviceCommandsFeature({installDeviceCommands});
 
 }  // namespace
 }  // namespace oclsp

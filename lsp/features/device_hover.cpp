@@ -207,7 +207,7 @@ class DeviceHovers {
   std::list<std::shared_ptr<Inquiry>> inquiries_;
 };
 
-void install(Session& session) {
+void installDeviceHover(Session& session) {
   auto& hovers = session.service<DeviceHovers>();
   addHoverSource(session, HoverRank::Device, std::bind_front(&DeviceHovers::hover, &hovers));
   session.onDocument([&hovers](DocumentEvent event, const std::string& path) {
@@ -215,7 +215,7 @@ void install(Session& session) {
   });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> deviceHoverFeature({installDeviceHover});
 
 }  // namespace
 }  // namespace oclsp

@@ -122,7 +122,7 @@ class Folder {
   std::vector<Branch> branches_;
 };
 
-void install(Session& session) {
+void installFolding(Session& session) {
   session.advertise("foldingRangeProvider");
   onSourceRequest<FoldingRangeRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
@@ -131,7 +131,7 @@ void install(Session& session) {
   });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> foldingFeature({installFolding});
 
 }  // namespace
 }  // namespace oclsp

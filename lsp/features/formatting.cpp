@@ -66,7 +66,7 @@ void format(Session& session, const FormattingRequest::Params& params, const For
       }));
 }
 
-void install(Session& session) {
+void installFormatting(Session& session) {
   const auto handle = [&session](const auto& params, const FormattingReply& reply) {
     format(session, params, reply);
   };
@@ -76,7 +76,7 @@ void install(Session& session) {
   onSourceRequest<RangeFormattingRequest>(session, handle);
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> formattingFeature({installFormatting});
 
 }  // namespace
 }  // namespace oclsp

@@ -66,7 +66,7 @@ std::vector<Highlight> highlightsAt(const Session& session, const language::Surv
   return highlights;
 }
 
-void install(Session& session) {
+void installHighlights(Session& session) {
   session.advertise("documentHighlightProvider");
   onSourceRequest<HighlightRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto cursor = session.cursorAt(params);
@@ -78,7 +78,7 @@ void install(Session& session) {
   });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> highlightsFeature({installHighlights});
 
 }  // namespace
 }  // namespace oclsp

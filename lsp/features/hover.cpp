@@ -65,7 +65,7 @@ void hover(Session& session, const Cursor& cursor, const HoverReply& reply) {
   }
 }
 
-void install(Session& session) {
+void installHover(Session& session) {
   session.advertise("hoverProvider");
   onSourceRequest<protocol::HoverRequest>(session, [&session](const auto& params, const HoverReply& reply) {
     const auto cursor = session.cursorAt(params);
@@ -73,7 +73,7 @@ void install(Session& session) {
   });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> hoverFeature({installHover});
 
 }  // namespace
 

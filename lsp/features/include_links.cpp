@@ -37,7 +37,7 @@ std::vector<DocumentLink> linksIn(const Session& session, const Assembly& assemb
   return links;
 }
 
-void install(Session& session) {
+void installIncludeLinks(Session& session) {
   session.advertise("documentLinkProvider", R"({"resolveProvider":false})");
   onSourceRequest<DocumentLinkRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
@@ -49,7 +49,7 @@ void install(Session& session) {
   });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> includeLinksFeature({installIncludeLinks});
 
 }  // namespace
 }  // namespace oclsp

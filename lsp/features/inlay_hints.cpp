@@ -32,7 +32,7 @@ struct InlayHintRequest {
   using Result = std::vector<InlayHint>;
 };
 
-struct RefreshRequest {
+struct InlayHintRefreshRequest {
   static constexpr std::string_view method = "workspace/inlayHint/refresh";
   using Params = protocol::Nothing;
   using Result = protocol::Nothing;
@@ -126,7 +126,7 @@ std::vector<InlayHint> hintsIn(const Session& session, const language::Survey& s
   return hints;
 }
 
-void install(Session& session) {
+void installInlayHints(Session& session) {
   session.advertise("inlayHintProvider");
   onSourceRequest<InlayHintRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
@@ -136,11 +136,11 @@ void install(Session& session) {
     });
   });
   if (session.clientSupports("workspace.inlayHint.refreshSupport")) {
-    onAnalysisOutdated(session, [&session] { session.router().request<RefreshRequest>({}); });
+    onAnalysisOutdated(session, [&session] { session.router().request<InlayHintRefreshRequest>({}); });
   }
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> inlayHintsFeature({installInlayHints});
 
 }  // namespace
 }  // namespace oclsp

@@ -5,7 +5,7 @@
 namespace oclsp {
 namespace {
 
-void install(Session& session) {
+void installLinkedDocuments(Session& session) {
   session.onDocument([&session](DocumentEvent event, const std::string& path) {
     if (event != DocumentEvent::Opened) return;
     if (const auto spelled = session.uriOf(path).path())
@@ -13,7 +13,7 @@ void install(Session& session) {
   });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> linkedDocumentsFeature({installLinkedDocuments});
 
 }  // namespace
 }  // namespace oclsp

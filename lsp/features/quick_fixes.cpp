@@ -153,14 +153,14 @@ void review(const Session& session, const RawJson& arguments, const protocol::Re
   reply({});
 }
 
-void install(Session& session) {
+void installQuickFixes(Session& session) {
   session.advertise("codeActionProvider", R"({"codeActionKinds":["quickfix"]})");
   session.router().on<CodeActionRequest>(
       [&session](const auto& params, auto reply) { reply(actionsFor(session, params)); });
   session.addCommand(reviewCommand, std::bind_front(review, std::cref(session)));
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> quickFixesFeature({installQuickFixes});
 
 }  // namespace
 }  // namespace oclsp

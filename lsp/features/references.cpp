@@ -60,13 +60,13 @@ void findReferences(Session& session, const ReferencesRequest::Params& params,
              });
 }
 
-void install(Session& session) {
+void installReferences(Session& session) {
   session.advertise("referencesProvider");
   onSourceRequest<ReferencesRequest>(
       session, [&session](const auto& params, const auto& reply) { findReferences(session, params, reply); });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> referencesFeature({installReferences});
 
 }  // namespace
 }  // namespace oclsp

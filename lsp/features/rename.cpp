@@ -209,7 +209,7 @@ void rename(Session& session, const Location& origin, const language::Symbol& sy
       }));
 }
 
-void install(Session& session) {
+void installRename(Session& session) {
   const bool prepares = session.clientSupports("textDocument.rename.prepareSupport");
   session.advertise("renameProvider", prepares ? R"({"prepareProvider":true})" : "true");
   onSourceRequest<PrepareRenameRequest>(session, [&session](const auto& params, const auto& reply) {
@@ -227,7 +227,7 @@ void install(Session& session) {
       });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> renameFeature({installRename});
 
 }  // namespace
 }  // namespace oclsp

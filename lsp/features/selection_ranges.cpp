@@ -113,7 +113,7 @@ RawJson selectionAt(const Session& session, const SourceFile& file, size_t offse
   return outer.value_or(RawJson{});
 }
 
-void install(Session& session) {
+void installSelectionRanges(Session& session) {
   session.advertise("selectionRangeProvider");
   onSourceRequest<SelectionRangeRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
@@ -128,7 +128,7 @@ void install(Session& session) {
   });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> selectionRangesFeature({installSelectionRanges});
 
 }  // namespace
 }  // namespace oclsp

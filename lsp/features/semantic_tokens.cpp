@@ -46,7 +46,7 @@ struct SemanticTokensRequest {
   using Result = SemanticTokens;
 };
 
-struct RefreshRequest {
+struct SemanticTokensRefreshRequest {
   static constexpr std::string_view method = "workspace/semanticTokens/refresh";
   using Params = protocol::Nothing;
   using Result = protocol::Nothing;
@@ -151,7 +151,7 @@ SemanticTokens encode(const Session& session, const Text& text, const std::vecto
   return tokens;
 }
 
-void install(Session& session) {
+void installSemanticTokens(Session& session) {
   session.advertise("semanticTokensProvider", capability);
   onSourceRequest<SemanticTokensRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
@@ -161,11 +161,11 @@ void install(Session& session) {
     });
   });
   if (session.clientSupports("workspace.semanticTokens.refreshSupport")) {
-    onAnalysisOutdated(session, [&session] { session.router().request<RefreshRequest>({}); });
+    onAnalysisOutdated(session, [&session] { session.router().request<SemanticTokensRefreshRequest>({}); });
   }
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> semanticTokensFeature({installSemanticTokens});
 
 }  // namespace
 }  // namespace oclsp

@@ -25,14 +25,14 @@ struct SharedAnalysis {
   language::Analysis analysis;
 };
 
-void install(Session& session) {
+void installSessionAnalysis(Session& session) {
   language::Analysis& analysis = analysisOf(session);
   session.onDocument([&analysis](DocumentEvent, const std::string&) { analysis.review(); });
   session.onKernelsChanged([&analysis] { analysis.review(); });
   session.onWorkspaceChanged([&analysis] { analysis.forget(); });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> sessionAnalysisFeature({installSessionAnalysis});
 
 }  // namespace
 

@@ -151,14 +151,14 @@ void help(Session& session, const protocol::TextDocumentPositionParams& params, 
                                      }));
 }
 
-void install(Session& session) {
+void installSignatureHelp(Session& session) {
   session.advertise("signatureHelpProvider",
                     R"json({"triggerCharacters":["(",","],"retriggerCharacters":[")"]})json");
   onSourceRequest<SignatureHelpRequest>(
       session, [&session](const auto& params, const auto& reply) { help(session, params, reply); });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> signatureHelpFeature({installSignatureHelp});
 
 }  // namespace
 }  // namespace oclsp

@@ -10,7 +10,7 @@
 namespace oclsp {
 namespace {
 
-void install(Session& session) {
+void installSymbolHover(Session& session) {
   addHoverSource(
       session, HoverRank::Symbol, [&session](const Cursor& cursor, std::function<void(HoverPart)> done) {
         // The callback holds its own ticket until it has run.
@@ -23,7 +23,7 @@ void install(Session& session) {
       });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> symbolHoverFeature({installSymbolHover});
 
 }  // namespace
 }  // namespace oclsp

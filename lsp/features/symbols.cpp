@@ -226,7 +226,7 @@ class WorkspaceSymbols {
   Ticket alive_ = std::make_shared<bool>();
 };
 
-void install(Session& session) {
+void installSymbols(Session& session) {
   session.advertise("documentSymbolProvider");
   onSourceRequest<DocumentSymbolRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
@@ -241,7 +241,7 @@ void install(Session& session) {
   });
 }
 
-const Registered<Feature> feature({install});
+const Registered<Feature> symbolsFeature({installSymbols});
 
 }  // namespace
 }  // namespace oclsp

@@ -9,7 +9,6 @@
 namespace oclsp::language {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
 constexpr size_t shownLines = 40;
 
 size_t lineStart(std::string_view text, size_t offset) {

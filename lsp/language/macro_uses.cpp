@@ -16,8 +16,6 @@
 namespace oclsp::language {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 template <typename Visit>
 void forEachDefinition(const Assembly& assembly, Visit visit) {
   for (const SourcePtr& file : assembly.map.sources) {

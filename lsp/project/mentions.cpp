@@ -9,8 +9,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 bool isNameChar(char c) {
   return isIdentifierChar(c) || c == '.' || c == '-' || c == '+';
 }

@@ -23,7 +23,7 @@ void appendUtf8(std::string& text, unsigned code) {
   }
 }
 
-bool isNumber(const std::string& word) {
+bool isJsonNumber(const std::string& word) {
   if (word.empty() || word.find_first_not_of("0123456789+-.eE") != std::string::npos) return false;
   char* end = nullptr;
   std::strtod(word.c_str(), &end);
@@ -112,7 +112,7 @@ class Parser {
     JsonValue word{JsonType::Null, span, std::string(text_.substr(span.begin, span.size()))};
     if (word.text == "true" || word.text == "false") {
       word.type = JsonType::Boolean;
-    } else if (isNumber(word.text)) {
+    } else if (isJsonNumber(word.text)) {
       word.type = JsonType::Number;
     } else if (word.text != "null") {
       unexpected("a value (text goes in double quotes)");

@@ -11,8 +11,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 /// The flags that oclsp carries out itself.
 constexpr std::array<std::string_view, 4> ownFlags = {"-D", "-U", "-I", "-include"};
 

@@ -10,8 +10,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 struct Escape {
   /// Empty where the backslash only continues the host's line.
   std::string value;

@@ -8,8 +8,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 char charAt(std::string_view code, size_t offset) {
   return offset < code.size() ? code[offset] : '\0';
 }

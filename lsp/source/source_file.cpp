@@ -11,8 +11,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 /// Offsets stay as they are. A NUL would end the source early on some drivers, a byte-order mark is an error
 /// anywhere but at the very start, and DOS editors end a file with Ctrl-Z.
 TextPtr withoutStrayBytes(TextPtr text) {

@@ -12,8 +12,6 @@
 namespace oclsp::dialect {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 /// What follows the gutter in "   12 | text" or "      | ^~~", and the line's number or 0.
 std::optional<std::pair<size_t, std::string_view>> afterGutter(std::string_view line) {
   line = trim(line);

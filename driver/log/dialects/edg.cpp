@@ -13,7 +13,6 @@
 namespace oclsp::dialect {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
 constexpr std::string_view wrapIndent = "          ";
 
 std::optional<LogPosition> positionIn(std::string_view head) {

@@ -14,8 +14,6 @@
 namespace oclsp::dialect {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 /// Intel's CPU runtime lists all the symbols in one line.
 bool readSymbolList(std::string_view text, LogReader& reader) {
   constexpr std::string_view opening = "Symbols not found: [";
