@@ -1,7 +1,10 @@
 #include "base/console.hpp"
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <stdexcept>
 
 #include <unistd.h>
 
@@ -22,8 +25,11 @@ std::string_view environment(const char* name) {
 }  // namespace
 
 void print(Stream stream, std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), fileOf(stream));
-  std::fflush(fileOf(stream));
+  std::FILE* const file = fileOf(stream);
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
+  if (!written && stream == Stream::Output)
+    throw std::runtime_error("cannot write to standard output: " + lowercase(std::strerror(errno)));
 }
 
 void complain(std::string_view message) {

@@ -7,7 +7,8 @@ namespace oclsp {
 
 enum class Stream { Output, Error };
 
-/// Flushes. Text from outside must go through `printable` first.
+/// Flushes. Text from outside must go through `printable` first. Throws if standard output does not take it
+/// all, so that no command succeeds with its results lost.
 void print(Stream stream, std::string_view text);
 /// Prints "oclsp: MESSAGE" and a newline on standard error, made printable.
 void complain(std::string_view message);

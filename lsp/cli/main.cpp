@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <exception>
 #include <map>
+#include <sstream>
 #include <string>
 #include <string_view>
 
@@ -59,7 +60,10 @@ int run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? exit_status::clean : exit_status::couldNotCheck;
+    std::ostringstream help;
+    const int status = app.exit(error, help);
+    print(Stream::Output, help.str());
+    return status == 0 ? exit_status::clean : exit_status::couldNotCheck;
   }
   const auto chosen = app.get_subcommands();
   return chosen.empty() ? serve() : actions.at(chosen.front())();
