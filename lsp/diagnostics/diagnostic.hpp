@@ -27,7 +27,7 @@ enum class DiagnosticKind {
   Limit,
   /// A mistake in the settings or the options.
   Settings,
-  /// The check did not happen: a crash, a time-out or a lost device.
+  /// The check did not happen: a crash, a time-out, a lost device, or text that no compiler saw.
   NotChecked,
 };
 
@@ -52,6 +52,8 @@ struct Diagnostic {
 
   std::vector<DevicePtr> devices;
   std::vector<std::string> variants;
+  /// The paths of the units whose builds gave it. Only a check of many programs sets it.
+  std::vector<std::string> programs;
   /// What to add to the message when only some of the devices, or variants, give it. Set by merging.
   std::string scope;
 };

@@ -68,6 +68,7 @@ void absorb(Diagnostic& kept, Diagnostic other) {
   for (std::string& variant : other.variants) {
     if (std::ranges::count(kept.variants, variant) == 0) kept.variants.push_back(std::move(variant));
   }
+  std::ranges::move(other.programs, std::back_inserter(kept.programs));
   const bool saysMore = contains(other.message, suggestion) && !contains(kept.message, suggestion);
   if (saysMore) kept.message = std::move(other.message);
   if (!other.notes.empty() && (saysMore || kept.notes.empty())) std::swap(kept.notes, other.notes);
@@ -144,7 +145,13 @@ std::vector<Diagnostic> mergeDiagnostics(std::vector<Diagnostic> diagnostics,
   std::vector<Diagnostic> merged;
   for (auto& [path, file] : files) {
     const Coverage coverage = coverageOf(path);
-    for (Diagnostic& diagnostic : file.all) diagnostic.scope = scopeOf(diagnostic, coverage);
+    for (Diagnostic& diagnostic : file.all) {
+      diagnostic.scope = scopeOf(diagnostic, coverage);
+      if (diagnostic.kind == DiagnosticKind::NotChecked) diagnostic.code = "not-checked";
+      std::vector<std::string>& programs = diagnostic.programs;
+      std::ranges::sort(programs);
+      programs.erase(std::unique(programs.begin(), programs.end()), programs.end());
+    }
     sortByPosition(file.all);
     cap(file.all);
     std::ranges::move(file.all, std::back_inserter(merged));
