@@ -1,161 +1,217 @@
 #include "lsp/check/batch.hpp"
 
 #include <algorithm>
-#include <deque>
-#include <map>
 #include <tuple>
+#include <utility>
 
-#include "lsp/check/assembler.hpp"
-#include "lsp/check/bisect.hpp"
-#include "lsp/check/compile.hpp"
-#include "lsp/check/coverage.hpp"
-#include "lsp/check/link.hpp"
-#include "lsp/check/unchecked.hpp"
+#include "base/paths.hpp"
 
 namespace oclsp {
 namespace {
 
-struct Checked {
-  std::vector<AssemblyPtr> units;
-  LinkVerdict verdict;
-};
-
-Task<Checked> checkProgram(Builder builder, bool link, bool resources) {
-  Checked checked;
-  for (const Unit& unit : builder.program->units) {
-    Assembler assembler(builder, unit);
-    AssemblyPtr assembly = assembler.assemble();
-    assembly = co_await assembler.complete(assembly);
-    checked.units.push_back(assembly);
-  }
-  LinkVerdict& verdict = checked.verdict;
-  if (link) {
-    verdict = co_await linkProgram(builder, checked.units, resources);
-  } else {
-    for (const AssemblyPtr& unit : checked.units) {
-      Verdict compiled = co_await compileWhole(builder, unit);
-      verdict.compiles.push_back(std::move(compiled));
-    }
-  }
-  for (Verdict& compiled : verdict.compiles) compiled = co_await bisect(builder, compiled);
-  verdict.link = co_await bisect(builder, verdict.link);
-  co_return checked;
+bool isOutdatedBy(const ProgramResult& result, const std::string& path, size_t hash, bool onDisk) {
+  return result.differsIn(path, hash) || (onDisk && result.mayDependOn(path));
 }
 
-class Batch {
- public:
-  Batch(EventLoop& loop, Project& project, const BatchOptions& options)
-      : loop_(loop), project_(project), options_(options), devices_(loop, {.jobs = options.jobs}) {
-    devices_.setRemotes(project.configuration().remotes());
-  }
-
-  BatchResult run(const std::vector<ProgramPtr>& programs) && {
-    for (const ProgramPtr& program : programs) {
-      for (const DevicePtr& device : select(program->devices)) {
-        waiting_[device->address].push_back({&loop_, &project_, &devices_, program, device});
-        ++total_;
-      }
-    }
-    if (total_ > 0) {
-      options_.progress(0, total_);
-      // One more than can build is kept ready, so that no worker waits for assembling.
-      for (auto& [address, queue] : waiting_) {
-        for (unsigned lane = 0; lane <= options_.jobs; ++lane) startNext(queue);
-      }
-      loop_.run();
-    }
-    Report& report = result_.report;
-    for (auto& [path, warnings] : skipped_) {
-      if (!read_.contains(path)) std::ranges::move(warnings, std::back_inserter(report.diagnostics));
-    }
-    report.complete = report.complete && std::ranges::none_of(report.diagnostics, preventsCheck);
-    report.diagnostics = coverage_.merge(std::move(report.diagnostics));
-    std::ranges::sort(report.kernels, {}, [](const KernelReport& kernel) {
-      return std::tie(kernel.location.path, kernel.location.span, kernel.facts.name, kernel.variant,
-                      kernel.device->address);
-    });
-    return std::move(result_);
-  }
-
- private:
-  const std::vector<DevicePtr>& select(const DeviceQuery& query) {
-    const auto [entry, isNew] = selections_.try_emplace(query);
-    if (!isNew) return entry->second;
-    devices_.select(query, [this, &selected = entry->second](const DeviceSelection& selection) {
-      selected = selection.devices;
-      for (const std::string& warning : selection.warnings) result_.notices.insert("warning: " + warning);
-      if (selected.empty()) {
-        result_.notices.insert(selection.error);
-        result_.report.complete = false;
-      }
-      for (const DevicePtr& device : selected) addDevice(result_.devices, device);
-      loop_.stop();
-    });
-    loop_.run();
-    return entry->second;
-  }
-
-  void startNext(std::deque<Builder>& queue) {
-    if (queue.empty()) return;
-    const Builder builder = std::move(queue.front());
-    queue.pop_front();
-    const bool link = options_.link && (options_.resources || builder.program->linkTime != LinkTime::Never);
-    const size_t number = started_++;
-    running_[number] = checkProgram(builder, link, options_.resources)
-                           .start(loop_, [this, builder, number, &queue](Checked checked) {
-                             running_.erase(number);
-                             collect(builder, std::move(checked));
-                             options_.progress(++done_, total_);
-                             startNext(queue);
-                             if (done_ == total_) loop_.stop();
-                           });
-  }
-
-  void noteWantedFiles(const Builder& builder, const Assembly& unit) {
-    for (const SourcePtr& file : unit.map.sources) {
-      const std::string& path = file->path();
-      if (!options_.wantedFiles.contains(path) || read_.contains(path)) continue;
-      std::vector<Diagnostic> warnings = skippedFile(builder, unit, path);
-      if (warnings.empty()) read_.insert(path);
-      std::ranges::move(warnings, std::back_inserter(skipped_[path]));
-    }
-  }
-
-  void collect(const Builder& builder, Checked checked) {
-    for (const AssemblyPtr& unit : checked.units) {
-      coverage_.add(builder, *unit);
-      noteWantedFiles(builder, *unit);
-    }
-    checked.verdict.compiles.push_back(std::move(checked.verdict.link));
-    for (Verdict& verdict : checked.verdict.compiles) {
-      std::ranges::move(verdict.diagnostics, std::back_inserter(result_.report.diagnostics));
-    }
-    if (options_.resources)
-      std::ranges::move(checked.verdict.kernels, std::back_inserter(result_.report.kernels));
-  }
-
-  EventLoop& loop_;
-  Project& project_;
-  const BatchOptions& options_;
-  Devices devices_;
-  std::map<DeviceQuery, std::vector<DevicePtr>> selections_;
-  std::map<DeviceAddress, std::deque<Builder>> waiting_;
-  std::map<size_t, Ticket> running_;
-  CoverageMap coverage_;
-  /// Of the wanted files, those that some unit has read, and the warnings from those units that have not.
-  std::set<std::string> read_;
-  std::map<std::string, std::vector<Diagnostic>> skipped_;
-  BatchResult result_;
-  size_t total_ = 0;
-  size_t started_ = 0;
-  size_t done_ = 0;
-};
+/// What stays the same about a build when its settings change.
+std::tuple<std::string, std::string, DeviceAddress> identityOf(const Builder& builder) {
+  return {builder.program->units.front().path, builder.program->variant, builder.device->address};
+}
 
 }  // namespace
 
+void Batch::run(std::vector<ProgramPtr> programs, BatchOptions options, std::function<void()> finished) {
+  options_ = std::move(options);
+  finished_ = std::move(finished);
+  selecting_ = selectAll(&devices_, programs).start(loop_, [this, programs](Selections selections) {
+    selecting_.reset();
+    selections_ = std::move(selections);
+    replaceJobs(programs);
+    startRun();
+  });
+}
+
+void Batch::cancel() {
+  selecting_.reset();
+  waiting_.clear();
+  total_ = done_ = 0;
+  for (Job& job : jobs_) {
+    job.running.reset();
+    job.due = false;
+  }
+}
+
+bool Batch::outdate(const std::string& path, bool onDisk) {
+  std::optional<size_t> hash;
+  bool any = false;
+  for (Job& job : jobs_) {
+    if (job.running) job.changedMeanwhile[path] |= onDisk;
+    if (!job.result) continue;
+    // Most files that change on disk are no part of any program, and are not read.
+    if (!hash && job.result->files.contains(path)) hash = hashOf(project_.textOf(path));
+    if (isOutdatedBy(*job.result, path, hash.value_or(0), onDisk)) any = job.outdated = job.due = true;
+  }
+  return any;
+}
+
+void Batch::outdateAll() {
+  cancel();
+  for (Job& job : jobs_) job.due = true;
+}
+
+std::set<std::string> Batch::outdatedFiles() const {
+  std::set<std::string> files;
+  for (const Job& job : jobs_) {
+    if (!job.outdated) continue;
+    for (const Unit& unit : job.builder.program->units) files.insert(unit.path);
+    for (const Diagnostic& diagnostic : job.result->diagnostics) files.insert(diagnostic.location.path);
+  }
+  return files;
+}
+
+std::set<std::string> Batch::foldersRead() const {
+  std::set<std::string> folders;
+  for (const Job& job : jobs_) {
+    if (!job.result) continue;
+    for (const auto& [path, file] : job.result->files) {
+      if (isAbsolute(path)) folders.emplace(parentOf(path));
+    }
+  }
+  return folders;
+}
+
+bool Batch::hasWork() const {
+  return std::ranges::any_of(jobs_, &Job::due);
+}
+
+BatchResult Batch::result() const {
+  BatchResult batch;
+  for (const auto& [query, selection] : selections_) {
+    for (const std::string& warning : selection.warnings) batch.notices.insert("warning: " + warning);
+    if (selection.devices.empty()) {
+      batch.notices.insert(selection.error);
+      batch.report.complete = false;
+    }
+  }
+  std::vector<const ProgramResult*> results;
+  for (const Job& job : jobs_) {
+    addDevice(batch.devices, job.builder.device);
+    if (job.result) results.push_back(&*job.result);
+  }
+  // A program that has not been built may yet read what the others skip.
+  const bool allBuilt = results.size() == jobs_.size();
+  const std::set<std::string> none;
+  batch.report.complete = batch.report.complete && allBuilt;
+  addResults(batch, results, allBuilt ? options_.wantedFiles : none);
+  return batch;
+}
+
+Task<Batch::Selections> Batch::selectAll(Devices* devices, std::vector<ProgramPtr> programs) {
+  Selections selections;
+  for (const ProgramPtr& program : programs) {
+    if (selections.contains(program->devices)) continue;
+    Callback<DeviceSelection> selected([&](std::function<void(DeviceSelection)> done) {
+      devices->select(program->devices, std::move(done));
+      return Ticket();
+    });
+    DeviceSelection selection = co_await selected;
+    selections.emplace(program->devices, std::move(selection));
+  }
+  co_return selections;
+}
+
+void Batch::replaceJobs(const std::vector<ProgramPtr>& programs) {
+  waiting_.clear();
+  std::list<Job> before = std::exchange(jobs_, {});
+  std::multimap<std::tuple<std::string, std::string, DeviceAddress>, std::list<Job>::iterator> known;
+  for (auto job = before.begin(); job != before.end(); ++job) known.emplace(identityOf(job->builder), job);
+
+  for (const ProgramPtr& program : programs) {
+    for (const DevicePtr& device : selections_.at(program->devices).devices) {
+      const Builder builder{&loop_, &project_, &devices_, program, device};
+      const auto [old, end] = known.equal_range(identityOf(builder));
+      if (old == end) {
+        jobs_.push_back({builder});
+        continue;
+      }
+      jobs_.splice(jobs_.end(), before, old->second);
+      known.erase(old);
+      Job& job = jobs_.back();
+      if (*job.builder.program != *program) {
+        job.running.reset();
+        job.outdated = job.result.has_value();
+        job.due = job.due || job.outdated;
+      }
+      job.builder = builder;
+    }
+  }
+}
+
+void Batch::startRun() {
+  std::map<DeviceAddress, unsigned> running;
+  total_ = done_;
+  for (Job& job : jobs_) {
+    const DeviceAddress& address = job.builder.device->address;
+    if (job.running) {
+      ++running[address];
+    } else if (job.due) {
+      waiting_[address].push_back(&job);
+    } else {
+      continue;
+    }
+    ++total_;
+  }
+  if (done_ < total_) options_.progress(done_, total_);
+  for (auto& [address, queue] : waiting_) {
+    // Whoever changed something is waiting to see whether that mended what was found.
+    std::ranges::stable_partition(
+        queue, [](const Job* job) { return job->result && !job->result->diagnostics.empty(); });
+    // One more than can build is kept ready, so that no worker waits for assembling.
+    for (unsigned lane = running[address]; lane <= options_.jobs; ++lane) startNext(address);
+  }
+  finishIfDone();
+}
+
+void Batch::startNext(const DeviceAddress& address) {
+  std::deque<Job*>& queue = waiting_[address];
+  if (queue.empty()) return;
+  Job& job = *queue.front();
+  queue.pop_front();
+  const bool link = options_.link && (options_.resources || job.builder.program->linkTime != LinkTime::Never);
+  job.changedMeanwhile.clear();
+  job.running =
+      checkProgram(job.builder, link, options_.resources).start(loop_, [this, &job](ProgramResult result) {
+        collect(job, std::move(result));
+      });
+}
+
+void Batch::collect(Job& job, ProgramResult result) {
+  job.running.reset();
+  job.due = job.outdated = std::ranges::any_of(job.changedMeanwhile, [&](const auto& change) {
+    const auto& [path, onDisk] = change;
+    return isOutdatedBy(result, path, result.files.contains(path) ? hashOf(project_.textOf(path)) : 0,
+                        onDisk);
+  });
+  job.result = std::move(result);
+  options_.progress(++done_, total_);
+  startNext(job.builder.device->address);
+  finishIfDone();
+}
+
+void Batch::finishIfDone() {
+  if (done_ < total_ || selecting_) return;
+  total_ = done_ = 0;
+  std::exchange(finished_, nullptr)();
+}
+
 BatchResult checkPrograms(EventLoop& loop, Project& project, const std::vector<ProgramPtr>& programs,
                           const BatchOptions& options) {
-  return Batch(loop, project, options).run(programs);
+  Devices devices(loop, {.jobs = options.jobs});
+  devices.setRemotes(project.configuration().remotes());
+  Batch batch(loop, project, devices);
+  batch.run(programs, options, [&loop] { loop.stop(); });
+  loop.run();
+  return batch.result();
 }
 
 }  // namespace oclsp

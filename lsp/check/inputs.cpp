@@ -1,9 +1,13 @@
 #include "lsp/check/inputs.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <map>
+#include <thread>
 #include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -49,34 +53,84 @@ std::vector<std::string> rootsFor(Project& project, const std::vector<std::strin
   return {roots.begin(), roots.end()};
 }
 
+/// Walks the folder on a thread of its own.
+Callback<std::vector<std::string>> filesBelow(EventLoop& loop, const std::string& folder) {
+  struct Walk {
+    std::atomic<bool> cancelled = false;
+    std::thread thread;
+
+    ~Walk() {
+      cancelled = true;
+      if (thread.joinable()) thread.join();
+    }
+  };
+  return Callback<std::vector<std::string>>(
+      [&loop, folder](std::function<void(std::vector<std::string>)> done) {
+        const auto walk = std::make_shared<Walk>();
+        walk->thread = std::thread([&loop, folder, done = std::move(done), &cancelled = walk->cancelled] {
+          std::vector<std::string> found;
+          walkFiles(folder, true, [&](std::string path) {
+            found.push_back(std::move(path));
+            return !cancelled;
+          });
+          loop.post([done, found = std::move(found)]() mutable { done(std::move(found)); });
+        });
+        return Ticket(walk);
+      });
+}
+
+/// Awaiting it lets the loop do what else is waiting, if the task has held it for long enough.
+class TimeSlice {
+ public:
+  explicit TimeSlice(EventLoop& loop) : timer_(loop) {}
+
+  bool await_ready() const { return std::chrono::steady_clock::now() < end_; }
+  void await_suspend(std::coroutine_handle<> task) {
+    timer_.start(Milliseconds(0), [this, task] {
+      end_ = std::chrono::steady_clock::now() + Milliseconds(5);
+      task.resume();
+    });
+  }
+  void await_resume() const {}
+
+ private:
+  Timer timer_;
+  std::chrono::steady_clock::time_point end_;
+};
+
 class Gatherer {
  public:
-  explicit Gatherer(Project& project) : project_(project) {}
+  Gatherer(EventLoop& loop, Project& project, std::string variant)
+      : loop_(loop), project_(project), variant_(std::move(variant)) {}
 
-  void addFolder(const std::string& folder, const std::string& spelled) {
+  Task<bool> addFolder(std::string folder, std::string spelled) {
     const bool usable = addProblems(joinPath(folder, "any.cl"));
     Configuration& configuration = project_.configuration();
-    std::set<std::string> files;
     const std::string spelledFolder = absoluteSpelling(spelled);
-    std::vector<std::string> found;
-    walkFiles(folder, true, [&](const std::string& path) {
+    auto walk = filesBelow(loop_, folder);
+    const std::vector<std::string> found = co_await walk;
+    TimeSlice slice(loop_);
+    for (const std::string& path : found) {
+      co_await slice;
       if (hasOpenClExtension(path))
         configuration.noteSpelling(joinPath(spelledFolder, displayPath(path, folder)));
-      found.push_back(path);
-      return true;
-    });
+    }
+    std::set<std::string> files;
     for (const std::string& path : found) {
+      co_await slice;
       // The settings may name kernels with any extension.
       if ((hasOpenClExtension(path) || !configuration.programsOf(path).empty()) &&
           !configuration.excludes(path))
         files.insert(canonicalPath(path));
     }
     for (const std::string& path : files) {
+      co_await slice;
       if (addProblems(path)) add(path, project_.programsFor(path));
     }
     if (usable && files.empty())
       inputs.errors.push_back(
           fmt::format("'{}' holds no OpenCL file to check (.cl, .clh, .ocl, .opencl or .clcpp)", spelled));
+    co_return usable;
   }
 
   void addFile(const std::string& path, const std::string& spelled) {
@@ -117,7 +171,8 @@ class Gatherer {
     return !hasErrors(problems);
   }
 
-  void add(const std::string& path, const std::vector<ProgramPtr>& programs) {
+  void add(const std::string& path, std::vector<ProgramPtr> programs) {
+    keepVariant(programs, variant_);
     if (!programs.empty()) inputs.files.insert(path);
     for (const ProgramPtr& program : programs) {
       std::vector<ProgramPtr>& known = byFirstUnit_[program->units.front().path];
@@ -128,7 +183,9 @@ class Gatherer {
     }
   }
 
+  EventLoop& loop_;
   Project& project_;
+  std::string variant_;
   std::map<std::string, std::vector<ProgramPtr>> byFirstUnit_;
   std::set<std::tuple<std::string, Span, std::string>> said_;
 };
@@ -141,27 +198,47 @@ void indexAround(EventLoop& loop, Project& project, const std::vector<std::strin
   loop.run();
 }
 
+void keepVariant(std::vector<ProgramPtr>& programs, const std::string& variant) {
+  if (!variant.empty() && std::ranges::count(programs, variant, &Program::variant) > 0)
+    std::erase_if(programs, [&](const ProgramPtr& program) { return program->variant != variant; });
+}
+
+Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, std::vector<std::string> paths,
+                              std::string variant) {
+  Callback<bool> indexed([project](std::function<void(bool)> done) {
+    project->whenIndexed([done] { done(true); });
+    return Ticket();
+  });
+  co_await indexed;
+  Gatherer gatherer(*loop, *project, std::move(variant));
+  gatherer.inputs.skipped = project->indexWarnings();
+  for (const std::string& path : paths) {
+    const std::string canonical = canonicalPath(path);
+    if (stampOf(canonical).kind == FileKind::Folder) {
+      co_await gatherer.addFolder(canonical, path);
+    } else {
+      gatherer.addFile(canonical, path);
+    }
+  }
+  co_return std::move(gatherer.inputs);
+}
+
 CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<std::string>& paths) {
-  std::vector<std::string> canonical;
-  std::ranges::transform(paths, std::back_inserter(canonical), canonicalPath);
   std::vector<std::string> existing;
   for (const std::string& path : paths) {
     std::string spelled = absoluteSpelling(path);
     const FileKind kind = stampOf(canonicalPath(spelled)).kind;
     if (kind == FileKind::Regular || kind == FileKind::Folder) existing.push_back(std::move(spelled));
   }
-  indexAround(loop, project, existing);
+  project.setRoots(rootsFor(project, existing));
 
-  Gatherer gatherer(project);
-  gatherer.inputs.skipped = project.indexWarnings();
-  for (size_t index = 0; index < paths.size(); ++index) {
-    if (stampOf(canonical[index]).kind == FileKind::Folder) {
-      gatherer.addFolder(canonical[index], paths[index]);
-    } else {
-      gatherer.addFile(canonical[index], paths[index]);
-    }
-  }
-  return std::move(gatherer.inputs);
+  CheckInputs inputs;
+  const Ticket gathering = gatherPaths(&loop, &project, paths, "").start(loop, [&](CheckInputs gathered) {
+    inputs = std::move(gathered);
+    loop.stop();
+  });
+  loop.run();
+  return inputs;
 }
 
 }  // namespace oclsp

@@ -1,10 +1,11 @@
-// From the paths on a command line to the programs that check them.
+// From the paths on a command line, or the folders of a workspace, to the programs that check them.
 #pragma once
 
 #include <set>
 #include <string>
 #include <vector>
 
+#include "base/task.hpp"
 #include "lsp/project/project.hpp"
 
 namespace oclsp {
@@ -25,7 +26,14 @@ struct CheckInputs {
 /// Sets the project's roots for these absolute paths, and runs the loop until they are indexed.
 void indexAround(EventLoop& loop, Project& project, const std::vector<std::string>& paths);
 
-/// Indexes the project first.
+/// Leaves only the programs of this variant, if there are any. An empty name leaves all.
+void keepVariant(std::vector<ProgramPtr>& programs, const std::string& variant);
+
+/// Waits for the index of the project's roots, and lets the loop do other work meanwhile.
+Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, std::vector<std::string> paths,
+                              std::string variant);
+
+/// Sets the project's roots for the paths, and runs the loop until they are gathered.
 CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<std::string>& paths);
 
 }  // namespace oclsp

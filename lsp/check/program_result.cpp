@@ -1,0 +1,115 @@
+#include "lsp/check/program_result.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "base/paths.hpp"
+#include "lsp/check/assembler.hpp"
+#include "lsp/check/bisect.hpp"
+#include "lsp/check/compile.hpp"
+#include "lsp/check/link.hpp"
+#include "lsp/check/unchecked.hpp"
+
+namespace oclsp {
+namespace {
+
+void noteFilesOf(const Assembly& unit, ProgramResult& result) {
+  for (const Fragment& fragment : unit.unit.fragments) result.soughtNames.emplace(fileNameOf(fragment.path));
+  for (const Include& include : unit.includes) result.soughtNames.emplace(fileNameOf(include.name));
+  for (const SourcePtr& source : unit.map.sources) {
+    const auto [entry, isNew] = result.files.try_emplace(source->path());
+    ProgramResult::File& file = entry->second;
+    if (!isNew && file.skipped.empty()) continue;
+    file.hash = hashOf(source->text());
+    file.skipped = skippedFile(result.builder, unit, source->path());
+  }
+}
+
+std::vector<Diagnostic> skippedByEveryProgram(std::span<const ProgramResult* const> results,
+                                              const std::set<std::string>& wantedFiles) {
+  std::set<std::string_view> read;
+  std::vector<Diagnostic> warnings;
+  for (const ProgramResult* result : results) {
+    for (const auto& [path, file] : result->files) {
+      if (!wantedFiles.contains(path)) continue;
+      if (file.skipped.empty()) read.insert(path);
+      std::ranges::copy(file.skipped, std::back_inserter(warnings));
+    }
+  }
+  std::erase_if(warnings, [&](const Diagnostic& warning) { return read.contains(warning.location.path); });
+  return warnings;
+}
+
+}  // namespace
+
+bool ProgramResult::differsIn(const std::string& path, size_t hash) const {
+  const auto file = files.find(path);
+  return file != files.end() && file->second.hash != hash;
+}
+
+bool ProgramResult::mayDependOn(const std::string& path) const {
+  if (files.contains(path)) return false;
+  // What a link misses is looked for in the kernel files beside the program.
+  const bool mayBeSibling = hasKernelExtension(path) &&
+                            parentOf(path) == parentOf(builder.program->units.front().path) &&
+                            std::ranges::count(diagnostics, DiagnosticKind::Link, &Diagnostic::kind) > 0;
+  const auto below = files.lower_bound(path + "/");
+  return mayBeSibling || soughtNames.contains(fileNameOf(path)) ||
+         (below != files.end() && isWithin(below->first, path));
+}
+
+size_t hashOf(const TextPtr& text) {
+  return text ? std::hash<std::string_view>()(text->view()) : 0;
+}
+
+Task<ProgramResult> checkProgram(Builder builder, bool link, bool resources) {
+  std::vector<AssemblyPtr> units;
+  for (const Unit& unit : builder.program->units) {
+    Assembler assembler(builder, unit);
+    AssemblyPtr assembly = assembler.assemble();
+    assembly = co_await assembler.complete(assembly);
+    units.push_back(assembly);
+  }
+  LinkVerdict verdict;
+  if (link) {
+    verdict = co_await linkProgram(builder, units, resources);
+  } else {
+    for (const AssemblyPtr& unit : units) {
+      Verdict compiled = co_await compileWhole(builder, unit);
+      verdict.compiles.push_back(std::move(compiled));
+    }
+  }
+  verdict.compiles.push_back(std::move(verdict.link));
+
+  ProgramResult result{builder};
+  for (const Verdict& step : verdict.compiles) {
+    Verdict traced = co_await bisect(builder, step);
+    std::ranges::move(traced.diagnostics, std::back_inserter(result.diagnostics));
+  }
+  if (resources) result.kernels = std::move(verdict.kernels);
+  for (const AssemblyPtr& unit : units) noteFilesOf(*unit, result);
+  co_return result;
+}
+
+void addResults(BatchResult& batch, std::span<const ProgramResult* const> results,
+                const std::set<std::string>& wantedFiles) {
+  Report& report = batch.report;
+  for (const ProgramResult* result : results) {
+    for (const auto& [path, file] : result->files) batch.coverage.add(result->builder, path);
+    std::ranges::copy(result->diagnostics, std::back_inserter(report.diagnostics));
+    std::ranges::copy(result->kernels, std::back_inserter(report.kernels));
+  }
+  std::ranges::move(skippedByEveryProgram(results, wantedFiles), std::back_inserter(report.diagnostics));
+  report.complete = report.complete && std::ranges::none_of(report.diagnostics, preventsCheck);
+  report.diagnostics = batch.coverage.merge(std::move(report.diagnostics));
+  std::ranges::sort(report.kernels, {}, [](const KernelReport& kernel) {
+    return std::tie(kernel.location.path, kernel.location.span, kernel.facts.name, kernel.variant,
+                    kernel.device->address);
+  });
+}
+
+}  // namespace oclsp
