@@ -15,6 +15,12 @@ size_t widthOf(char byte, ColumnUnit unit) {
   return unit == ColumnUnit::Utf16 && static_cast<unsigned char>(byte) >= 0xF0 ? 2 : 1;
 }
 
+size_t widthOf(std::string_view text, ColumnUnit unit) {
+  size_t columns = 0;
+  for (const char byte : text) columns += widthOf(byte, unit);
+  return columns;
+}
+
 }  // namespace
 
 std::string_view Text::slice(Span span) const {
@@ -49,26 +55,37 @@ Span Text::lineSpan(size_t line) const {
   return span;
 }
 
+size_t Text::columnsIn(Span span, ColumnUnit unit) const {
+  constexpr size_t stride = 64;
+  if (unit == ColumnUnit::Byte) return span.size();
+  if (span.size() <= 4 * stride) return widthOf(slice(span), unit);
+  std::vector<uint32_t>& totals = unit == ColumnUnit::Utf16 ? utf16Totals_ : codePointTotals_;
+  if (totals.empty()) totals.push_back(0);
+  for (size_t end = totals.size() * stride; end <= span.end; end += stride)
+    totals.push_back(totals.back() + widthOf(slice({end - stride, end}), unit));
+  const auto upTo = [&](size_t offset) {
+    return totals[offset / stride] + widthOf(slice({offset - offset % stride, offset}), unit);
+  };
+  return upTo(span.end) - upTo(span.begin);
+}
+
 LineColumn Text::positionOf(size_t offset, ColumnUnit unit) const {
   const auto& starts = lineStarts();
   const size_t line = std::ranges::upper_bound(starts, std::min(offset, size())) - starts.begin() - 1;
   const Span span = lineSpan(line);
-  const std::string_view before = slice({span.begin, std::min(offset, span.end)});
-  if (unit == ColumnUnit::Byte) return {line, before.size()};
-  size_t column = 0;
-  for (const char byte : before) column += widthOf(byte, unit);
-  return {line, column};
+  return {line, columnsIn({span.begin, std::min(offset, span.end)}, unit)};
 }
 
 size_t Text::offsetOf(LineColumn position, ColumnUnit unit) const {
   const Span span = lineSpan(position.line);
+  // Bisects for the last offset that has no more columns before it.
   size_t offset = span.begin;
-  if (unit == ColumnUnit::Byte) {
-    offset += std::min(position.column, span.size());
-  } else {
-    for (size_t column = 0; offset < span.end; ++offset) {
-      column += widthOf(bytes_[offset], unit);
-      if (column > position.column) break;
+  for (size_t last = span.end; offset < last;) {
+    const size_t middle = last - (last - offset) / 2;
+    if (columnsIn({span.begin, middle}, unit) <= position.column) {
+      offset = middle;
+    } else {
+      last = middle - 1;
     }
   }
   while (offset > span.begin && offset < span.end && isContinuationByte(bytes_[offset])) --offset;

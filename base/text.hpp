@@ -31,7 +31,7 @@ struct LineColumn {
   auto operator<=>(const LineColumn&) const = default;
 };
 
-/// UTF-8 text whose lines end at "\n", "\r\n" or a lone "\r". The line index is made on first use, so
+/// UTF-8 text whose lines end at "\n", "\r\n" or a lone "\r". The indexes are made on first use, so
 /// only `view` and `slice` may be called from several threads.
 class Text {
  public:
@@ -51,9 +51,14 @@ class Text {
 
  private:
   const std::vector<uint32_t>& lineStarts() const;
+  /// The columns that `span` takes, in a time that does not grow with its size.
+  size_t columnsIn(Span span, ColumnUnit unit) const;
 
   std::string bytes_;
   mutable std::vector<uint32_t> lineStarts_;
+  /// The columns from the start of the text to evenly spaced offsets. Only long lines need them.
+  mutable std::vector<uint32_t> utf16Totals_;
+  mutable std::vector<uint32_t> codePointTotals_;
 };
 
 using TextPtr = std::shared_ptr<const Text>;

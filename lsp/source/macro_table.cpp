@@ -64,7 +64,11 @@ class MacroTable::Expander {
   Tokens expand(const Tokens& input) {
     Tokens pending(input.rbegin(), input.rend());
     Tokens output;
-    if (++depth_ > limits::includeDepth) table_.tokensMade_ = allowedUntil_ + 1;
+    // Each level of nested calls holds its own copy of the argument.
+    const size_t copied = depth_ > 0 ? input.size() : 0;
+    argumentTokens_ += copied;
+    if (++depth_ > limits::includeDepth || argumentTokens_ > limits::expansionTokens)
+      table_.tokensMade_ = allowedUntil_ + 1;
     while (!exhausted()) {
       std::optional<Token> token = take(pending);
       if (!token) break;
@@ -75,6 +79,7 @@ class MacroTable::Expander {
       }
     }
     --depth_;
+    argumentTokens_ -= copied;
     return output;
   }
 
@@ -107,13 +112,13 @@ class MacroTable::Expander {
     if (active_.contains(name.spelling)) name.span = {};
     const std::string_view* definition = isSpent(name) ? nullptr : table_.find(name.spelling);
     if (definition == nullptr) return false;
-    const Macro macro(*definition);
-    std::vector<Tokens> arguments;
-    if (macro.takesArguments) {
+    if (definition->starts_with('(')) {
       const Token* next = peek(pending);
       if (next == nullptr || !next->is("(")) return false;
-      arguments = takeArguments(macro, pending);
     }
+    const Macro macro(*definition);
+    std::vector<Tokens> arguments;
+    if (macro.takesArguments) arguments = takeArguments(macro, pending);
     Tokens replacement = substitute(macro, arguments);
     if (!replacement.empty()) replacement.front().followsSpace = name.followsSpace;
     table_.tokensMade_ += macro.body.size() + 1;
@@ -197,6 +202,7 @@ class MacroTable::Expander {
   bool inCondition_;
   size_t allowedUntil_;
   size_t depth_ = 0;
+  size_t argumentTokens_ = 0;
   std::set<std::string_view> active_;
 };
 
