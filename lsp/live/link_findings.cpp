@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "lsp/check/assembler.hpp"
 #include "lsp/check/link.hpp"
 #include "lsp/check/rebase.hpp"
+#include "lsp/source/host_syntax.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp {
@@ -30,12 +32,61 @@ bool sameTokens(std::string_view before, std::string_view after) {
   }
 }
 
+/// The tokens of all directives, those inside functions too.
+std::vector<std::string_view> directiveTokens(std::string_view code) {
+  std::vector<std::string_view> spellings;
+  Lexer lexer(code);
+  bool inDirective = false;
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    if (token.startsLine) inDirective = token.is("#");
+    if (inDirective) spellings.push_back(token.spelling);
+  }
+  return spellings;
+}
+
+/// The names in each macro and each static function. The empty key stands for all other code.
+using NamesByUser = std::map<std::string_view, std::vector<std::string_view>>;
+
+void addNames(NamesByUser& namesIn, const Assembly& unit) {
+  for (const SourcePtr& file : unit.map.sources) {
+    const std::vector<FunctionShape>& functions = file->outline().functions;
+    auto around = functions.begin();
+    Lexer lexer(file->code());
+    for (Token token = lexer.next(); token.kind != TokenKind::End;) {
+      if (opensDirective(token)) {
+        const std::vector<Token> words = readDirective(lexer, token);
+        for (size_t index = 2; index < words.size() && words[0].is("define"); ++index)
+          namesIn[words[1].spelling].push_back(words[index].spelling);
+        continue;
+      }
+      while (around != functions.end() && around->extent.end <= token.span.begin) ++around;
+      const bool inFunction = around != functions.end() && around->extent.covers(token.span);
+      if (token.kind == TokenKind::Identifier && !(inFunction && around->name == token.span))
+        namesIn[inFunction && around->isLocal ? file->code(around->name) : ""].push_back(token.spelling);
+      token = lexer.next();
+    }
+  }
+}
+
+/// The names that code which is always emitted leads to, by itself or through macros and static functions.
+std::set<std::string_view> usedNames(const Units& units) {
+  NamesByUser namesIn;
+  for (const AssemblyPtr& unit : units) addNames(namesIn, *unit);
+  std::set<std::string_view> used;
+  for (std::vector<std::string_view> pending{""}; !pending.empty();) {
+    const std::string_view user = pending.back();
+    pending.pop_back();
+    for (const std::string_view name : namesIn[user]) {
+      if (used.insert(name).second) pending.push_back(name);
+    }
+  }
+  return used;
+}
+
 /// What decides whether a function is undefined, or defined twice.
 struct Standing {
   size_t definitions = 0;
   size_t exported = 0;
-  size_t macros = 0;
-  bool used = false;
 
   bool operator==(const Standing&) const = default;
 };
@@ -43,17 +94,9 @@ struct Standing {
 Standing standingOf(const std::string& function, const Units& units) {
   Standing standing;
   for (const AssemblyPtr& unit : units) {
-    const std::vector<FunctionSite> sites = unit->functions(function);
-    for (const FunctionSite& site : sites) {
+    for (const FunctionSite& site : unit->functions(function)) {
       standing.definitions += site.isDefinition && site.live ? 1 : 0;
       standing.exported += site.isDefinition && site.live && !site.isLocal ? 1 : 0;
-    }
-    standing.used = standing.used || unit->occurrences(function).size() > sites.size();
-    for (const SourcePtr& file : unit->map.sources) {
-      standing.macros += std::ranges::count_if(file->outline().directives, [&](const Directive& directive) {
-        return directive.kind == DirectiveKind::Define &&
-               Lexer(file->code(directive.operand)).next().is(function);
-      });
     }
   }
   return standing;
@@ -85,6 +128,7 @@ class ProgramEdit {
   void add(const SourceFile& old, const SourceFile& now) {
     edits_.try_emplace(now.path(), now.path(), *old.text(), now.text());
     if (sameTokens(old.code(), now.code())) return;
+    changesDirectives_ = changesDirectives_ || directiveTokens(old.code()) != directiveTokens(now.code());
     const FunctionShape* body = old.outline().bodyAround(changeBetween(old.code(), now.code()).replaced);
     if (body == nullptr) {
       reachesEverywhere_ = true;
@@ -100,7 +144,12 @@ class ProgramEdit {
       return diagnostic.kind != DiagnosticKind::Settings;
     if (diagnostic.kind == DiagnosticKind::Link && !diagnostic.symbol.empty()) {
       const Standing standing = standingOf(diagnostic.symbol, before_);
-      if (standing.definitions != 1) return standing != standingOf(diagnostic.symbol, after_);
+      if (standing.definitions != 1) {
+        if (changesDirectives_ || standing != standingOf(diagnostic.symbol, after_)) return true;
+        if (standing.definitions > 0) return false;
+        if (!used_) used_ = usedNames(after_);
+        return !used_->contains(diagnostic.symbol);
+      }
     }
     return reachesEverywhere_ || !diagnostic.placed ||
            std::ranges::any_of(editedFunctions_, [&](const Location& function) {
@@ -114,6 +163,10 @@ class ProgramEdit {
   /// Those whose tokens have changed, in the text before.
   std::vector<Location> editedFunctions_;
   bool reachesEverywhere_ = false;
+  /// Any call or definition may then have come or gone.
+  bool changesDirectives_ = false;
+  /// Of the text after, once it is needed.
+  mutable std::optional<std::set<std::string_view>> used_;
 };
 
 }  // namespace
@@ -150,10 +203,17 @@ const std::vector<Diagnostic>& LinkFindings::diagnostics(const Units& units) {
 
 std::vector<KernelReport> LinkFindings::kernels(const Units& units) const {
   if (sameInputs(linked_, units)) return kernels_;
+  std::map<std::string, Location> definitions;
+  for (const AssemblyPtr& unit : units) {
+    for (const FunctionSite& site : unit->functions()) {
+      if (site.isDefinition) definitions.try_emplace(std::string(site.name.spelling()), site.name);
+    }
+  }
   std::vector<KernelReport> kernels;
   for (KernelReport kernel : kernels_) {
     const bool wasNamed = kernel.location.spelling() == kernel.facts.name;
-    kernel.location = locateKernel(units, kernel.facts.name);
+    const auto defined = definitions.find(kernel.facts.name);
+    kernel.location = defined != definitions.end() ? defined->second : locateKernel(units, kernel.facts.name);
     kernel.outdated = true;
     if (!wasNamed || kernel.location.spelling() == kernel.facts.name) kernels.push_back(std::move(kernel));
   }
