@@ -1,5 +1,6 @@
 #include "base/files.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <deque>
@@ -36,6 +37,10 @@ FileContent readAll(int descriptor, size_t sizeHint, size_t maxBytes) {
   }
   bytes.resize(filled);
   return {std::move(bytes), {}};
+}
+
+bool isSkippedFolder(std::string_view name) {
+  return name.starts_with('.') || name == "node_modules";
 }
 
 FileKind kindOf(const dirent& entry, const std::string& path) {
@@ -81,6 +86,10 @@ FileContent readFile(const std::string& path, size_t maxBytes) {
   return content;
 }
 
+bool walkSkips(std::string_view folder, std::string_view inner) {
+  return std::ranges::any_of(split(inner.substr(folder.size()), '/'), isSkippedFolder);
+}
+
 void walkFiles(const std::string& folder, bool recursive, const std::function<bool(std::string)>& visit) {
   // Links wait until the real folders are done, so that a file is met under its own path if it has one.
   std::deque<std::string> folders{folder};
@@ -101,7 +110,7 @@ void walkFiles(const std::string& folder, bool recursive, const std::function<bo
       const FileKind kind = kindOf(*entry, path);
       if (kind == FileKind::Regular) {
         if (!visit(std::move(path))) return;
-      } else if (kind == FileKind::Folder && recursive && !name.starts_with('.') && name != "node_modules") {
+      } else if (kind == FileKind::Folder && recursive && !isSkippedFolder(name)) {
         if (entry->d_type != DT_LNK) {
           folders.push_back(std::move(path));
         } else if (!isWithin(folder, canonicalPath(path))) {

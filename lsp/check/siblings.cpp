@@ -12,7 +12,7 @@ namespace oclsp {
 
 Task<AssemblyPtr> findSiblingDefining(Builder builder, AssemblyPtr unit, std::string function) {
   Project& project = *builder.project;
-  const std::vector<std::string> files = project.openClFiles();
+  const std::vector<std::string> files = project.openClFiles(parentOf(unit->unit.path));
   for (const std::string& path : files) {
     if (parentOf(path) != parentOf(unit->unit.path) || !hasKernelExtension(path) || unit->reads(path))
       continue;

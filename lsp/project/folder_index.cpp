@@ -13,21 +13,12 @@
 namespace oclsp {
 namespace {
 
-const std::atomic<bool> neverCancelled{false};
-
 /// A header may have any extension, so only the commonest other kinds of file are left out, to save memory.
 bool mayBeSource(std::string_view path) {
   constexpr std::array others{".a",    ".class", ".cmake", ".css",  ".d",   ".go", ".gz",  ".html",
                               ".java", ".jpg",   ".js",    ".json", ".md",  ".o",  ".obj", ".png",
                               ".py",   ".pyc",   ".rs",    ".so",   ".svg", ".ts", ".xml"};
   return std::ranges::find(others, extensionOf(path)) == others.end();
-}
-
-template <typename PathsByName>
-const std::set<std::string>& pathsUnder(const PathsByName& paths, std::string_view name) {
-  static const std::set<std::string> none;
-  const auto found = paths.find(name);
-  return found == paths.end() ? none : found->second;
 }
 
 }  // namespace
@@ -46,57 +37,69 @@ FolderIndex FolderIndex::scan(const std::string& folder, bool recursive, const s
       if (fileNameOf(canonical) == fileNameOf(path)) path = canonical;
       index.pending_.insert(std::move(canonical));
     }
-    if (mayBeSource(path)) index.named_[std::string(fileNameOf(path))].insert(path);
+    index.add(path);
     return !cancelled;
   });
-  index.readPending(cancelled);
+  while (!cancelled && index.readNext()) {
+  }
   return index;
 }
 
+void FolderIndex::add(const std::string& path) {
+  if (!isAbsolute(path) || !mayBeSource(path)) return;
+  const std::string& kept = *files_.insert(path).first;
+  named_.emplace(fileNameOf(kept), kept);
+}
+
 void FolderIndex::update(const std::string& path) {
-  if (mayBeSource(path)) named_[std::string(fileNameOf(path))].insert(path);
+  if (files_.size() >= limits::workspaceFiles && !has(path)) {
+    overfull_ = true;
+    return;
+  }
+  add(path);
   if (matters(path)) pending_.insert(path);
-  readPending(neverCancelled);
 }
 
 void FolderIndex::update(const std::string& path, std::vector<std::string> mentions) {
-  if (isAbsolute(path) && mayBeSource(path)) named_[std::string(fileNameOf(path))].insert(path);
+  add(path);
+  pending_.erase(path);
   setMentions(path, std::move(mentions));
-  readPending(neverCancelled);
-}
-
-bool FolderIndex::remove(const std::string& path) {
-  const auto gone = [&](const std::string& file) { return isWithin(file, path); };
-  for (auto entry = mentions_.lower_bound(path);
-       entry != mentions_.end() && entry->first.starts_with(path);) {
-    if (gone(entry->first)) setMentions(entry->first, {});
-    entry = gone(entry->first) ? mentions_.erase(entry) : std::next(entry);
+  while (readNext()) {
   }
-  if (has(path)) return named_.find(fileNameOf(path))->second.erase(path) > 0;
-  if (!mayBeSource(path)) return false;
-  size_t removed = 0;
-  for (auto& [name, paths] : named_) removed += std::erase_if(paths, gone);
-  return removed > 0;
 }
 
-bool FolderIndex::has(const std::string& path) const {
-  return filesNamed(fileNameOf(path)).contains(path);
+void FolderIndex::remove(const std::string& path) {
+  setMentions(path, {});
+  mentions_.erase(path);
+  openClFiles_.erase(path);
+  pending_.erase(path);
+  named_.erase({fileNameOf(path), path});
+  files_.erase(path);
 }
 
-const std::set<std::string>& FolderIndex::filesNamed(std::string_view name) const {
-  return pathsUnder(named_, name);
+bool FolderIndex::readNext() {
+  if (pending_.empty()) return false;
+  const std::string path = std::move(pending_.extract(pending_.begin()).value());
+  setMentions(path, mentionedNames(decodeFile(readFile(path, limits::sourceBytes).bytes.value_or(""))));
+  return true;
+}
+
+std::string FolderIndex::nextFileBelow(std::string_view folder, const std::string& previous) const {
+  const auto next = files_.upper_bound(std::max(previous, joinPath(folder, "")));
+  return next != files_.end() && isWithin(*next, folder) ? *next : "";
+}
+
+std::vector<std::string> FolderIndex::filesNamed(std::string_view name) const {
+  std::vector<std::string> paths;
+  for (auto file = named_.lower_bound({name, ""}); file != named_.end() && file->first == name; ++file)
+    paths.emplace_back(file->second);
+  return paths;
 }
 
 const std::set<std::string>& FolderIndex::filesMentioning(std::string_view name) const {
-  return pathsUnder(mentioning_, name);
-}
-
-std::vector<std::string> FolderIndex::openClFiles() const {
-  std::vector<std::string> files;
-  for (const auto& [path, mentions] : mentions_) {
-    if (hasOpenClExtension(path)) files.push_back(path);
-  }
-  return files;
+  static const std::set<std::string> none;
+  const auto found = mentioning_.find(name);
+  return found == mentioning_.end() ? none : found->second;
 }
 
 bool FolderIndex::matters(const std::string& path) const {
@@ -104,7 +107,9 @@ bool FolderIndex::matters(const std::string& path) const {
 }
 
 void FolderIndex::setMentions(const std::string& path, std::vector<std::string> mentions) {
+  if (hasOpenClExtension(path)) openClFiles_.insert(path);
   std::vector<std::string>& known = mentions_[path];
+  if (known == mentions) return;
   for (const std::string& name : known) mentioning_[name].erase(path);
   known = std::move(mentions);
   for (const std::string& name : known) {
@@ -114,13 +119,6 @@ void FolderIndex::setMentions(const std::string& path, std::vector<std::string> 
     for (const std::string& header : filesNamed(name)) {
       if (!mentions_.contains(header)) pending_.insert(header);
     }
-  }
-}
-
-void FolderIndex::readPending(const std::atomic<bool>& cancelled) {
-  while (!pending_.empty() && !cancelled) {
-    const std::string path = std::move(pending_.extract(pending_.begin()).value());
-    setMentions(path, mentionedNames(decodeFile(readFile(path, limits::sourceBytes).bytes.value_or(""))));
   }
 }
 

@@ -14,13 +14,15 @@
 #include "lsp/project/borrowing.hpp"
 #include "lsp/project/file_role.hpp"
 #include "lsp/project/mentions.hpp"
+#include "lsp/project/unit_files.hpp"
 #include "lsp/project/workspace_index.hpp"
 #include "lsp/source/include_search.hpp"
-#include "lsp/source/lexer.hpp"
 
 namespace oclsp {
 namespace {
 
+/// How many of the files that may use a header are looked at, nearest first.
+constexpr size_t usersConsidered = 1000;
 /// How many possible users of a header are assembled before it counts as unused.
 constexpr size_t usersTried = 24;
 /// How many users of a header or a fragment are built at most.
@@ -30,33 +32,27 @@ enum class Users { One, All };
 /// How a user has to reach a file: whatever `#if` may do, or only by an `#include` that it may skip.
 enum class Reach { Sure, Conditional };
 
-/// The macros of a device that has the newest language, and every feature that the unit's directives ask for.
-MacroValues mostCapableDevice(const Assembly& unit) {
-  MacroValues macros{
-      {"__OPENCL_VERSION__", "300"}, {"__OPENCL_C_VERSION__", "300"}, {"__IMAGE_SUPPORT__", "1"},
-      {"__ENDIAN_LITTLE__", "1"},    {"CL_VERSION_1_0", "100"},       {"CL_VERSION_1_1", "110"},
-      {"CL_VERSION_1_2", "120"},     {"CL_VERSION_2_0", "200"},       {"CL_VERSION_3_0", "300"}};
-  for (const SourcePtr& file : unit.map.sources) {
-    for (const Directive& directive : file->outline().directives) {
-      Lexer lexer(file->code(directive.operand));
-      for (Token word = lexer.next(); word.kind != TokenKind::End; word = lexer.next()) {
-        if (word.spelling.starts_with("cl_") || word.spelling.starts_with("__opencl_c_"))
-          macros.emplace(word.spelling, "1");
-      }
-    }
-  }
-  return macros;
-}
-
 }  // namespace
 
 struct Project::State final : SourceProvider {
   explicit State(EventLoop& loop)
       : configuration([this](const std::string& path) { return missingForcedIncludes(path); }),
-        index(loop, store, [this](const FolderIndex& scanned) {
-          configuration.noteFound(scanned.settingsAndLinks());
-          configuration.filesChanged();
-        }) {}
+        index(loop, store, {std::bind_front(&State::scanned, this), std::bind_front(&State::changed, this)}) {
+  }
+
+  void scanned(const FolderIndex& folder) {
+    configuration.noteFound(folder.settingsAndLinks());
+    configuration.filesChanged();
+    unitFiles.forgetAll();
+  }
+
+  void changed(const std::string& path, bool onlyText) {
+    store.forget(path);
+    if (isAbsolute(path) && (isSettingsFile(path) || hasOpenClExtension(path)))
+      configuration.noteFound({path});
+    if (!onlyText || !isOpen(path)) unitFiles.forget(path);
+    if (!onlyText) configuration.fileCameOrWent(path);
+  }
 
   Loaded load(const std::string& path, const Replacements& replacements) override {
     return store.load(path, replacements);
@@ -110,16 +106,22 @@ struct Project::State final : SourceProvider {
     return programs;
   }
 
-  /// All files that may lead to `path`: whole programs before headers, then open ones, then the nearest.
-  std::vector<std::string> possibleUsers(const std::string& path) {
+  /// The files that may lead to `path`, about `count` at most: whole programs before headers, then open ones,
+  /// then the nearest.
+  std::vector<std::string> possibleUsers(const std::string& path, size_t count = usersConsidered) {
     std::vector<std::string> queue{path};
     std::set<std::string> seen{path};
+    // Many files may have one name, and the users of a name are the same each time.
+    std::map<std::string, bool> isMentioned;
     std::vector<std::tuple<bool, bool, bool, size_t>> ranks;
     for (size_t next = 0; next < queue.size(); ++next) {
-      const std::vector<std::string> users = index.mentioning(fileNameOf(queue[next]));
+      const auto [name, isNew] = isMentioned.try_emplace(std::string(fileNameOf(queue[next])));
+      std::vector<std::string> users;
+      if (isNew) users = index.mentioning(name->first, {parentOf(path), queue.size() < count ? count : 1});
+      name->second = name->second || !users.empty();
       const std::string& file = queue[next];
       if (next > 0)
-        ranks.emplace_back(!users.empty() || !hasKernelExtension(file), !isOpen(file),
+        ranks.emplace_back(name->second || !hasKernelExtension(file), !isOpen(file),
                            !isWithin(parentOf(path), parentOf(file)), next);
       for (const std::string& user : users) {
         if (seen.insert(user).second) queue.push_back(user);
@@ -135,21 +137,20 @@ struct Project::State final : SourceProvider {
   /// No device is chosen yet. A file that can be built by itself is left to a unit only if both a plain
   /// device and a capable one would read it there. For any other, one of them is enough.
   bool covers(const Unit& unit, const std::string& path) {
-    const AssemblyPtr plain = oclsp::assemble(unit, *this, {});
-    if (plain->fileAt(path) == nullptr) return plain->reads(path);
+    using Use = UnitFiles::Use;
+    const Use plain = unitFiles.useOf(path, unit);
+    if (plain == Use::None) return false;
     const bool needsBoth = hasKernel(path) && isKernelFile(path);
-    if (plain->reads(path) != needsBoth) return plain->reads(path);
-    const MacroValues macros = mostCapableDevice(*plain);
-    return oclsp::assemble(unit, *this, {.deviceMacros = &macros})->reads(path);
+    if ((plain == Use::Read) != needsBoth) return plain == Use::Read;
+    return unitFiles.useOf(path, unit, UnitFiles::Device::Capable) == Use::Read;
   }
 
-  /// Whether the unit includes `path`, if only in a branch that it may skip, and the file could not do
+  /// Whether the unit includes `path`, if only in a branch that it may skip, and a kernel file could not do
   /// without it.
   bool mayCover(const Unit& unit, const std::string& path) {
+    if (unitFiles.useOf(path, unit) == UnitFiles::Use::None) return false;
+    if (!isKernelFile(path)) return true;
     const AssemblyPtr includer = oclsp::assemble(unit, *this, {});
-    const SourceFile* file = includer->fileAt(path);
-    if (file == nullptr) return false;
-    if (!isKernelFile(path)) return speaksOpenCl(*file);
     return borrowsFrom(*oclsp::assemble(configuration.programAlone(path)->units.front(), *this, {}),
                        *includer);
   }
@@ -196,9 +197,10 @@ struct Project::State final : SourceProvider {
   std::vector<std::string> unseenUsers(const std::string& path) {
     std::vector<std::string> users;
     for (const auto& [open, buffer] : store.buffers()) users.push_back(open);
-    std::ranges::move(index.mentioning(computedMention), std::back_inserter(users));
+    const WorkspaceIndex::Near near{parentOf(path), usersConsidered};
+    std::ranges::move(index.mentioning(computedMention, near), std::back_inserter(users));
     if (!configuration.filesFor(path).empty())
-      std::ranges::move(index.openClFiles(), std::back_inserter(users));
+      std::ranges::move(index.openClFiles(near), std::back_inserter(users));
     return users;
   }
 
@@ -213,7 +215,8 @@ struct Project::State final : SourceProvider {
     const bool isHostSource = extension == ".cpp" || extension == ".cc" || extension == ".cxx";
     if (file && !definesKernel(*file) && !isHostSource)
       programs = programsReading(path, unseenUsers(path), users);
-    if (programs.empty()) programs = programsReading(path, possibleUsers(path), users, Reach::Conditional);
+    if (programs.empty() && file && (isKernelFile(path) || speaksOpenCl(*file)))
+      programs = programsReading(path, possibleUsers(path), users, Reach::Conditional);
     if (programs.empty()) programs = configuration.programsOf(path);
     if (programs.empty() &&
         (file ? oclsp::standsAlone(*file, isOpen(path) ? store.buffers().at(path).languageId : "")
@@ -243,6 +246,7 @@ struct Project::State final : SourceProvider {
 
   Configuration configuration;
   SourceStore store;
+  UnitFiles unitFiles{*this, store};
   WorkspaceIndex index;
 };
 
@@ -255,6 +259,7 @@ Configuration& Project::configuration() {
 }
 
 void Project::setRoots(std::vector<std::string> folders) {
+  state_->unitFiles.forgetAll();
   state_->index.setRoots(std::move(folders));
 }
 
@@ -264,6 +269,10 @@ const std::vector<std::string>& Project::roots() const {
 
 bool Project::indexed() const {
   return state_->index.ready();
+}
+
+bool Project::indexedOnce() const {
+  return state_->index.scannedOnce();
 }
 
 void Project::whenIndexed(std::function<void()> done) {
@@ -284,6 +293,7 @@ std::vector<std::string> Project::indexWarnings() const {
 }
 
 void Project::setBuffer(const std::string& path, TextPtr text, const std::string& languageId) {
+  if (!state_->isOpen(path)) state_->unitFiles.forget(path);
   state_->store.setBuffer(path, std::move(text), languageId);
   state_->index.bufferChanged(path);
 }
@@ -299,11 +309,13 @@ std::vector<std::string> Project::openBuffers() const {
   return paths;
 }
 
-void Project::diskChanged(const std::string& path) {
+bool Project::diskChanged(const std::string& path) {
   state_->store.forget(path);
-  if (isAbsolute(path) && (isSettingsFile(path) || hasOpenClExtension(path)))
-    state_->configuration.noteFound({path});
-  if (state_->index.diskChanged(path)) state_->configuration.filesChanged();
+  if (isAbsolute(path) && stampOf(path).kind == FileKind::Folder && canonicalPath(path) != path) {
+    state_->configuration.linksChanged();
+    state_->unitFiles.forgetAll();
+  }
+  return state_->index.diskChanged(path);
 }
 
 void Project::rescan() {
@@ -340,14 +352,15 @@ bool Project::standsAlone(const std::string& path) {
   return state_->isKernelFile(path);
 }
 
-std::vector<std::string> Project::openClFiles() {
-  std::vector<std::string> files = state_->index.openClFiles();
+std::vector<std::string> Project::openClFiles(std::string_view folder) {
+  std::vector<std::string> files = state_->index.openClFiles(WorkspaceIndex::all);
+  std::erase_if(files, [&](const std::string& path) { return !folder.empty() && parentOf(path) != folder; });
   std::erase_if(files, [&](const std::string& path) { return state_->configuration.excludes(path); });
   return files;
 }
 
 std::vector<std::string> Project::possibleUsersOf(const std::string& path) {
-  std::vector<std::string> users = state_->possibleUsers(path);
+  std::vector<std::string> users = state_->possibleUsers(path, SIZE_MAX);
   std::erase_if(users, [&](const std::string& user) {
     return !state_->isKernelFile(user) || state_->configuration.excludes(user);
   });

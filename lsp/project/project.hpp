@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/event_loop.hpp"
@@ -24,6 +25,8 @@ class Project {
   void setRoots(std::vector<std::string> folders);
   const std::vector<std::string>& roots() const;
   bool indexed() const;
+  /// Whether there is an index of each folder, if not yet of its latest changes.
+  bool indexedOnce() const;
   /// Never calls back from within this call.
   void whenIndexed(std::function<void()> done);
   /// A message for each folder that has too many files to be indexed in full.
@@ -33,8 +36,8 @@ class Project {
   void setBuffer(const std::string& path, TextPtr text, const std::string& languageId);
   void closeBuffer(const std::string& path);
   std::vector<std::string> openBuffers() const;
-  /// A file or folder was created, changed or deleted.
-  void diskChanged(const std::string& path);
+  /// A file or folder was created, changed or deleted. Returns whether indexed files lay below it.
+  bool diskChanged(const std::string& path);
   /// Indexes the folders again, for changes that nobody has reported.
   void rescan();
   /// Whether the unit needs a file that was not found, and that `rescan` may find.
@@ -53,8 +56,9 @@ class Project {
   std::vector<ProgramPtr> allProgramsFor(const std::string& path);
   /// Whether the file is built by itself when no program uses it.
   bool standsAlone(const std::string& path);
-  /// Every indexed file with an OpenCL extension that is not excluded, in order.
-  std::vector<std::string> openClFiles();
+  /// Every indexed file with an OpenCL extension that is not excluded, in order. With a `folder`, only those
+  /// directly in it.
+  std::vector<std::string> openClFiles(std::string_view folder = {});
   /// The kernel files that may include `path`, directly or not, open ones first.
   std::vector<std::string> possibleUsersOf(const std::string& path);
   /// The indexed files whose paths end in `name`, in the workspace of the file `from`.

@@ -21,6 +21,11 @@ void SourceStore::setBuffer(const std::string& path, TextPtr text, const std::st
   buffer.languageId = languageId;
 }
 
+void SourceStore::forget(const std::string& path) {
+  disk_.erase(path);
+  if (!spellings_.empty()) spellings_.clear();
+}
+
 SourceProvider::Loaded SourceStore::load(const std::string& path, const Replacements& replacements) {
   auto buffer = buffers_.find(path);
   if (buffer == buffers_.end()) {
@@ -50,7 +55,9 @@ std::string SourceStore::resolve(const std::string& path, const FileStamp& stamp
     return std::ranges::any_of(buffers_, sameName) ? canonicalPath(path) : path;
   }
   Spelling& spelling = spellings_[path];
-  if (spelling.stamp != stamp) spelling = {stamp, canonicalPath(path)};
+  // A file keeps its stamp when its folder is renamed.
+  if (spelling.stamp != stamp || (spelling.canonical != path && stampOf(spelling.canonical) != stamp))
+    spelling = {stamp, canonicalPath(path)};
   return spelling.canonical;
 }
 

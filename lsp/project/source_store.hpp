@@ -26,8 +26,8 @@ class SourceStore {
   void setBuffer(const std::string& path, TextPtr text, const std::string& languageId);
   void closeBuffer(const std::string& path) { buffers_.erase(path); }
   const std::map<std::string, Buffer>& buffers() const { return buffers_; }
-  /// For a change that the file's stamp may be too coarse to show.
-  void forget(const std::string& path) { disk_.erase(path); }
+  /// For a change that stamps may not show: they are coarse, and a link may lead to the same file elsewhere.
+  void forget(const std::string& path);
 
   /// `path` need not be canonical.
   SourceProvider::Loaded load(const std::string& path, const Replacements& replacements);

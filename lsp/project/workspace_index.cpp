@@ -1,25 +1,36 @@
 #include "lsp/project/workspace_index.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <thread>
 #include <utility>
 
 #include "base/paths.hpp"
-#include "base/strings.hpp"
 #include "lsp/project/mentions.hpp"
 
 namespace oclsp {
 namespace {
+
+constexpr Milliseconds catchUpTime{4};
 
 void sortUnique(std::vector<std::string>& paths) {
   std::ranges::sort(paths);
   paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
 }
 
-/// What a scan would not enter, such as .git.
-bool isSkipped(std::string_view path, std::string_view folder) {
-  const std::string below = "/" + displayPath(parentOf(path), folder) + "/";
-  return below != "/./" && (contains(below, "/.") || contains(below, "/node_modules/"));
+void addNear(std::vector<std::string>& found, const std::set<std::string>& paths, WorkspaceIndex::Near near) {
+  auto first = paths.lower_bound(joinPath(near.folder, ""));
+  auto last = first;
+  size_t count = 0;
+  for (; count < near.count && last != paths.end() && isWithin(*last, near.folder); ++count) ++last;
+  for (; count < near.count && (first != paths.begin() || last != paths.end()); ++count) {
+    if (last == paths.end() || (first != paths.begin() && count % 2 == 0)) {
+      --first;
+    } else {
+      ++last;
+    }
+  }
+  found.insert(found.end(), first, last);
 }
 
 }  // namespace
@@ -35,8 +46,8 @@ struct WorkspaceIndex::Scan {
   }
 };
 
-WorkspaceIndex::WorkspaceIndex(EventLoop& loop, const SourceStore& store, Scanned scanned)
-    : loop_(loop), store_(store), scanned_(std::move(scanned)), notifier_(loop) {}
+WorkspaceIndex::WorkspaceIndex(EventLoop& loop, const SourceStore& store, Listener listener)
+    : loop_(loop), store_(store), listener_(std::move(listener)), notifier_(loop), catchingUp_(loop) {}
 
 WorkspaceIndex::~WorkspaceIndex() = default;
 
@@ -83,7 +94,13 @@ void WorkspaceIndex::rescan() {
 }
 
 bool WorkspaceIndex::ready() const {
-  return std::ranges::none_of(folders_, [](const auto& entry) { return entry.second.scan != nullptr; });
+  return !catchingUp_.pending() &&
+         std::ranges::none_of(folders_, [](const auto& entry) { return entry.second.scan != nullptr; });
+}
+
+bool WorkspaceIndex::scannedOnce() const {
+  return std::ranges::all_of(folders_,
+                             [](const auto& entry) { return entry.second.scanned || !entry.second.scan; });
 }
 
 void WorkspaceIndex::whenReady(std::function<void()> done) {
@@ -105,22 +122,62 @@ void WorkspaceIndex::bufferChanged(const std::string& path) {
 }
 
 bool WorkspaceIndex::diskChanged(const std::string& path) {
-  auto& [folderPath, folder] = holderOf(path);
+  Folder& folder = holderOf(path).second;
+  if (folder.scan) folder.changedMeanwhile.insert(path);
+  const bool heldFiles = !folder.index.nextFileBelow(path).empty();
+  reported_.push_back(path);
+  if (!catchingUp_.pending()) catchUp();
+  return heldFiles;
+}
+
+void WorkspaceIndex::catchUp() {
+  const auto until = std::chrono::steady_clock::now() + catchUpTime;
+  while (step()) {
+    if (std::chrono::steady_clock::now() > until)
+      return catchingUp_.start(Milliseconds(0), [this] { catchUp(); });
+  }
+  if (!waiting_.empty()) notifyIfReady();
+}
+
+bool WorkspaceIndex::step() {
+  for (auto& [path, folder] : folders_) {
+    if (folder.index.readNext()) return true;
+  }
+  if (folderChange_) {
+    const auto path = folderChange_->step(holderOf(folderChange_->folder()).second.index);
+    if (path) lookAt(*path);
+    if (folderChange_->finished()) folderChange_.reset();
+    return true;
+  }
+  if (reported_.empty()) return false;
+  const std::string path = std::move(reported_.front());
+  reported_.pop_front();
+  lookAt(path);
+  return true;
+}
+
+void WorkspaceIndex::lookAt(const std::string& path) {
+  auto& [root, folder] = holderOf(path);
+  const FileKind kind = isAbsolute(path) ? stampOf(path).kind : FileKind::Missing;
+  listener_.changed(path, kind == FileKind::Regular && folder.index.has(path));
   if (store_.buffers().contains(path)) {
     changedBuffers_.insert(path);
-    return true;
+    return;
   }
-  if (folder.scan) folder.changedMeanwhile.insert(path);
-  const FileKind kind = isAbsolute(path) ? stampOf(path).kind : FileKind::Missing;
-  if (kind != FileKind::Regular && kind != FileKind::Folder) return folder.index.remove(path);
-  if (folderPath.empty() || isSkipped(path, folderPath)) return true;
-  if (kind == FileKind::Folder) {
-    if (!folder.scan && !fileNameOf(path).starts_with('.')) startScan(folderPath, folder);
-    return true;
+  if (kind != FileKind::Regular) folder.index.remove(path);
+  if (root.empty()) return;
+  if (kind == FileKind::Regular) {
+    if (!walkSkips(root, parentOf(path))) folder.index.update(path);
+    return;
   }
-  const bool known = folder.index.has(path);
-  folder.index.update(path);
-  return !known;
+  const bool isWalked = kind == FileKind::Folder && folder.recursive && !walkSkips(root, path);
+  if (isWalked && (path == root || canonicalPath(path) != path)) {
+    // Only a scan can tell whether a linked folder is one that it has been through already.
+    if (!folder.scan) startScan(root, folder);
+  } else if (!folderChange_ &&
+             (isWalked || (kind != FileKind::Folder && !folder.index.nextFileBelow(path).empty()))) {
+    folderChange_.emplace(path);
+  }
 }
 
 std::vector<std::string> WorkspaceIndex::find(const std::string& name, const std::string& from) {
@@ -142,21 +199,17 @@ std::vector<std::string> WorkspaceIndex::find(const std::string& name, const std
   return {};
 }
 
-std::vector<std::string> WorkspaceIndex::mentioning(std::string_view name) {
+std::vector<std::string> WorkspaceIndex::mentioning(std::string_view name, Near near) {
   applyBuffers();
   std::vector<std::string> users;
-  for (const auto& [path, folder] : folders_) {
-    const std::set<std::string>& found = folder.index.filesMentioning(name);
-    users.insert(users.end(), found.begin(), found.end());
-  }
+  for (const auto& [path, folder] : folders_) addNear(users, folder.index.filesMentioning(name), near);
   return users;
 }
 
-std::vector<std::string> WorkspaceIndex::openClFiles() {
+std::vector<std::string> WorkspaceIndex::openClFiles(Near near) {
   applyBuffers();
   std::vector<std::string> files;
-  for (const auto& [path, folder] : folders_)
-    std::ranges::move(folder.index.openClFiles(), std::back_inserter(files));
+  for (const auto& [path, folder] : folders_) addNear(files, folder.index.openClFiles(), near);
   sortUnique(files);
   return files;
 }
@@ -174,12 +227,16 @@ void WorkspaceIndex::startScan(const std::string& path, Folder& folder) {
 }
 
 void WorkspaceIndex::finishScan(Folder& folder) {
-  folder.index = std::move(folder.scan->result);
+  std::swap(folder.index, folder.scan->result);
+  if (std::exchange(folder.scanned, true)) {
+    discarding_ =
+        std::async(std::launch::async, [old = std::move(folder.scan->result)]() mutable { old = {}; });
+  }
   folder.scan.reset();
-  scanned_(folder.index);
-  for (const std::string& path : std::exchange(folder.changedMeanwhile, {})) diskChanged(path);
+  listener_.scanned(folder.index);
+  for (const std::string& path : std::exchange(folder.changedMeanwhile, {})) reported_.push_back(path);
   for (const auto& [path, buffer] : store_.buffers()) changedBuffers_.insert(path);
-  notifyIfReady();
+  if (!catchingUp_.pending()) catchUp();
 }
 
 void WorkspaceIndex::notifyIfReady() {

@@ -1,5 +1,7 @@
 #include "lsp/server/documents.hpp"
 
+#include <utility>
+
 #include "base/paths.hpp"
 
 namespace oclsp {
@@ -44,6 +46,27 @@ void Documents::addFolder(const protocol::Uri& uri) {
 void Documents::removeFolder(const protocol::Uri& uri) {
   const std::string path = pathOf(uri);
   std::erase_if(folders_, [&](const Folder& folder) { return folder.uri == uri || folder.path == path; });
+}
+
+std::vector<Document> Documents::relinkedDocuments() const {
+  std::vector<Document> relinked;
+  for (const auto& [key, document] : open_) {
+    if (isAbsolute(key) && canonicalPath(key) != document.path) relinked.push_back(document);
+  }
+  return relinked;
+}
+
+bool Documents::followLinks() {
+  std::erase_if(lastSpelling_, [](const auto& entry) {
+    const std::string spelled = keyOf(entry.second);
+    return spelled != entry.first && canonicalPath(spelled) != entry.first;
+  });
+  bool changed = false;
+  for (Folder& folder : folders_) {
+    const std::string path = canonicalPath(keyOf(folder.uri));
+    changed = std::exchange(folder.path, path) != path || changed;
+  }
+  return changed;
 }
 
 std::string Documents::pathOf(const protocol::Uri& uri) const {

@@ -42,6 +42,11 @@ class Documents {
   void removeFolder(const protocol::Uri& uri);
   const std::vector<Folder>& folders() const { return folders_; }
 
+  /// The open documents whose symbolic links have come to lead to another path. Opening one again mends that.
+  std::vector<Document> relinkedDocuments() const;
+  /// Follows the links of the folders and of closed files again. Returns whether a folder's path has changed.
+  bool followLinks();
+
   std::string pathOf(const protocol::Uri& uri) const;
   /// As the file was last opened, or else below the folder that holds it as the client spells that.
   protocol::Uri uriOf(const std::string& path) const;

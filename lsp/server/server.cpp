@@ -1,12 +1,10 @@
 #include "lsp/server/server.hpp"
 
-#include <set>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "base/paths.hpp"
-#include "base/strings.hpp"
 
 namespace oclsp {
 namespace {
@@ -38,7 +36,8 @@ Server::Server(EventLoop& loop, protocol::Router& router, const protocol::Initia
                protocol::JsonDocument(params.capabilities.text)),
       publisher_(session_, documents_),
       status_(session_),
-      settings_(session_, documents_, params, [this](bool changed) { settingsReady(changed); }) {
+      settings_(session_, documents_, params, [this](bool changed) { settingsReady(changed); }),
+      diskChanges_(session_, [this] { diskChangesProgressed(); }) {
   for (const protocol::WorkspaceFolder& folder : foldersOf(params)) documents_.addFolder(folder.uri);
 
   on<protocol::InitializedNotification>(&Server::initialized);
@@ -94,7 +93,7 @@ void Server::opened(protocol::DidOpenNotification::Params params) {
   project_.setBuffer(document.path, document.text, document.languageId);
   if (settings_.awaited()) {
     held_.try_emplace(document.path);
-    status_.setWorkHeld(true);
+    reportHeldWork();
   } else {
     checks_.opened(document.path);
   }
@@ -110,9 +109,11 @@ void Server::edited(protocol::DidChangeNotification::Params params) {
 }
 
 void Server::saved(protocol::TextDocumentParams params) {
+  // Not every client watches files, and this one may be new, as may others.
+  followLinks();
   const std::string path = openDocument(params.textDocument.uri).path;
-  // Not every client watches files, and this one may be new.
   if (isAbsolute(path)) project_.diskChanged(path);
+  project_.configuration().filesChanged();
   if (const auto held = held_.find(path); held != held_.end()) {
     held->second.saved = true;
   } else {
@@ -131,18 +132,7 @@ void Server::closed(protocol::TextDocumentParams params) {
 }
 
 void Server::filesChanged(protocol::DidChangeWatchedFilesNotification::Params params) {
-  std::set<std::string> paths;
-  for (const protocol::FileEvent& event : params.changes) {
-    const auto path = event.uri.path();
-    if (!path || contains(*path, "/.git/")) continue;
-    paths.insert(canonicalPath(*path));
-    // If it is a symbolic link, the link itself has changed too.
-    paths.insert(joinPath(canonicalPath(parentOf(*path)), fileNameOf(*path)));
-  }
-  for (const std::string& path : paths) project_.diskChanged(path);
-  bool matters = false;
-  for (const std::string& path : paths) matters = checks_.diskChanged(path) || matters;
-  if (matters) session_.workspaceChanged();
+  diskChanges_.add(std::move(params.changes));
 }
 
 void Server::foldersChanged(protocol::DidChangeWorkspaceFoldersNotification::Params params) {
@@ -170,6 +160,23 @@ void Server::textChanged(const Document& document) {
   session_.documentChanged(DocumentEvent::Edited, document.path);
 }
 
+void Server::diskChangesProgressed() {
+  if (!diskChanges_.busy()) followLinks();
+  reportHeldWork();
+}
+
+void Server::followLinks() {
+  for (const Document& document : documents_.relinkedDocuments()) {
+    closed({{document.uri}});
+    opened({{document.uri, document.languageId, document.version, std::string(document.text->view())}});
+  }
+  if (documents_.followLinks()) foldersChanged({});
+}
+
+void Server::reportHeldWork() {
+  status_.setWorkHeld(!held_.empty() || diskChanges_.busy());
+}
+
 void Server::setRoots() {
   std::vector<std::string> roots;
   for (const Folder& folder : documents_.folders()) roots.push_back(folder.path);
@@ -187,7 +194,7 @@ void Server::settingsReady(bool changed) {
     checks_.opened(path);
     if (held.saved) checks_.saved(path);
   }
-  status_.setWorkHeld(false);
+  reportHeldWork();
 }
 
 }  // namespace oclsp

@@ -6,6 +6,7 @@
 #include "driver/client/devices.hpp"
 #include "lsp/live/live_checks.hpp"
 #include "lsp/project/project.hpp"
+#include "lsp/server/disk_changes.hpp"
 #include "lsp/server/documents.hpp"
 #include "lsp/server/editor_settings.hpp"
 #include "lsp/server/publisher.hpp"
@@ -47,6 +48,10 @@ class Server {
 
   Document& openDocument(const protocol::Uri& uri);
   void textChanged(const Document& document);
+  void diskChangesProgressed();
+  /// A symbolic link on the way to an open file or a folder may lead elsewhere now.
+  void followLinks();
+  void reportHeldWork();
   void setRoots();
   void settingsReady(bool changed);
 
@@ -58,6 +63,7 @@ class Server {
   Publisher publisher_;
   StatusReporter status_;
   EditorSettings settings_;
+  DiskChanges diskChanges_;
   /// Files that were opened while the settings were on their way. Checking them now would show false errors.
   std::map<std::string, Held> held_;
 };

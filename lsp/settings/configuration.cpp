@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -46,6 +47,7 @@ struct Configuration::State {
   const std::string userPath = userSettingsPath();
   SettingsPtr commandLine = none;
   std::map<std::string, SettingsPtr> editorByFolder;
+  std::map<std::string, std::string> editorJsonByFolder;
   std::vector<std::string> pickedDevices;
   MissingIncludes missingIncludes;
   Links links;
@@ -60,6 +62,15 @@ struct Configuration::State {
   void forgetScopes() {
     scopeByFolder.clear();
     scopes.clear();
+  }
+
+  template <typename Visit>
+  void forEachGlob(Visit visit) const {
+    const auto visitThoseOf = [&](const Settings& settings) {
+      for (const ProgramEntry& entry : settings.entries) std::ranges::for_each(entry.files, visit);
+    };
+    for (const auto& [path, file] : files) visitThoseOf(*file.settings);
+    for (const auto& [folder, settings] : editorByFolder) visitThoseOf(*settings);
   }
 
   SettingsPtr fileAt(SettingsFile kind, const std::string& path) {
@@ -145,6 +156,7 @@ void Configuration::setCommandLine(const CommandLineSettings& settings) {
 }
 
 void Configuration::setEditorSettings(const std::string& folder, const std::string& json) {
+  state_->editorJsonByFolder[folder] = json;
   state_->editorByFolder[folder] =
       share(parseEditorSettings(folder.empty() ? workingDirectory() : folder, json));
   state_->forgetScopes();
@@ -163,7 +175,20 @@ bool Configuration::refresh() {
 }
 
 void Configuration::filesChanged() {
+  state_->forEachGlob([](const FilePattern& glob) { glob.forgetFiles(); });
   state_->forgetScopes();
+}
+
+void Configuration::fileCameOrWent(const std::string& path) {
+  state_->forEachGlob([&path](const FilePattern& glob) { glob.fileCameOrWent(path); });
+  state_->forgetScopes();
+}
+
+void Configuration::linksChanged() {
+  state_->files.clear();
+  state_->forgetScopes();
+  for (const auto& [folder, json] : std::exchange(state_->editorJsonByFolder, {}))
+    setEditorSettings(folder, json);
 }
 
 void Configuration::noteSpelling(const std::string& spelled) {

@@ -42,8 +42,12 @@ class Configuration {
   void pickDevices(std::vector<std::string> selectors);
   /// Looks again at every settings file that was read or looked for. Returns whether any has changed.
   bool refresh();
-  /// Forgets which files the globs matched. Call it when files were created or deleted.
+  /// Forgets which files the globs matched. Call it when any may have been created or deleted.
   void filesChanged();
+  /// The same for one file, which spares the globs another search.
+  void fileCameOrWent(const std::string& path);
+  /// A symbolic link to a folder is new, or leads elsewhere, and so may the paths in settings.
+  void linksChanged();
   /// An absolute path as the user gave it. If it leads through a symbolic link to a file with no settings of
   /// its own, those above the link apply.
   void noteSpelling(const std::string& spelled);

@@ -47,14 +47,27 @@ bool FilePattern::selects(std::string_view path) const {
 
 std::vector<std::string> FilePattern::files(size_t count) const {
   if (glob_.empty() && stampOf(base_).kind == FileKind::Regular) return {base_};
-  std::vector<std::string> found;
-  size_t visited = 0;
-  walkFiles(base_, glob_.empty() || contains(glob_, "/") || glob_ == "**", [&](const std::string& path) {
-    if (selects(path)) found.push_back(canonicalPath(path));
-    return found.size() < count && ++visited < limits::workspaceFiles;
-  });
-  std::ranges::sort(found);
-  return found;
+  if (!foundAll_ && found_.size() < count) {
+    size_t visited = 0;
+    walkFiles(base_, glob_.empty() || contains(glob_, "/") || glob_ == "**", [&](const std::string& path) {
+      if (selects(path)) found_.insert(canonicalPath(path));
+      return found_.size() < count && ++visited < limits::workspaceFiles;
+    });
+    foundAll_ = found_.size() < count;
+  }
+  return {found_.begin(), std::next(found_.begin(), static_cast<ptrdiff_t>(std::min(count, found_.size())))};
+}
+
+void FilePattern::fileCameOrWent(const std::string& path) const {
+  if (isWithin(base_, path)) return forgetFiles();
+  found_.erase(path);
+  if (!selects(path) || walkSkips(base_, parentOf(path))) return;
+  if (stampOf(path).kind == FileKind::Regular) found_.insert(canonicalPath(path));
+}
+
+void FilePattern::forgetFiles() const {
+  found_.clear();
+  foundAll_ = false;
 }
 
 }  // namespace oclsp

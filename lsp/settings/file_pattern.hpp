@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,8 +26,12 @@ class FilePattern {
   bool selects(std::string_view path) const;
   /// Whether it names `path` outright, and not through a folder or a wildcard.
   bool names(std::string_view path) const { return glob_.empty() && path == base_; }
-  /// Up to `count` of the files on disk that it selects, in order.
+  /// Up to `count` of the files on disk that it selects, in order. What was found is kept, since a glob may
+  /// have to go through a whole workspace.
   std::vector<std::string> files(size_t count) const;
+  /// These two keep that in step with the disk.
+  void fileCameOrWent(const std::string& path) const;
+  void forgetFiles() const;
 
   const std::string& spelling() const { return spelling_; }
   const std::optional<Location>& origin() const { return origin_; }
@@ -37,6 +42,8 @@ class FilePattern {
   /// The part before the first wildcard. It is kept apart since a folder's own name may hold `[` or `{`.
   std::string base_;
   std::string glob_;
+  mutable std::set<std::string> found_;
+  mutable bool foundAll_ = false;
 };
 
 }  // namespace oclsp
