@@ -1,5 +1,6 @@
 #include "base/event_loop.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -60,6 +61,14 @@ void Timer::start(Milliseconds delay, std::function<void()> task) {
         const auto state = weak.lock();
         if (state && state->generation == generation) std::exchange(state->task, nullptr)();
       });
+}
+
+void Timer::startAwake(Milliseconds limit, std::function<void()> task) {
+  // A step counts for its own length however late it ends, so a suspension of any length costs one step.
+  const Milliseconds step = std::min(limit, Milliseconds(100));
+  start(step, [this, rest = limit - step, task = std::move(task)] {
+    rest.count() > 0 ? startAwake(rest, task) : task();
+  });
 }
 
 void Timer::cancel() {

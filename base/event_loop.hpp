@@ -38,6 +38,8 @@ class Timer {
   ~Timer();
 
   void start(Milliseconds delay, std::function<void()> task);
+  /// For a time limit: it leaves out the time for which this process is suspended, as by Ctrl-Z.
+  void startAwake(Milliseconds limit, std::function<void()> task);
   void cancel();
   bool pending() const;
 

@@ -9,6 +9,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "base/event_loop.hpp"
@@ -21,14 +22,20 @@ class [[nodiscard]] Task {
   struct promise_type;
   using Handle = std::coroutine_handle<promise_type>;
 
+  /// Makes the result of a task that has thrown, from the exception's message.
+  using Recover = std::function<Result(const std::string& message)>;
+
   struct Ending {
     bool await_ready() const noexcept { return false; }
     std::coroutine_handle<> await_suspend(Handle handle) const noexcept {
       promise_type& promise = handle.promise();
       if (promise.awaiter) return promise.awaiter;
-      // The callback may destroy the task, so nothing of it may be in use meanwhile.
-      const auto done = std::move(promise.done);
-      done(std::move(*promise.result));
+      EventLoop& loop = *promise.loop;
+      try {
+        deliver(promise);
+      } catch (...) {
+        loop.post([error = std::current_exception()] { std::rethrow_exception(error); });
+      }
       return std::noop_coroutine();
     }
     void await_resume() const noexcept {}
@@ -36,14 +43,23 @@ class [[nodiscard]] Task {
 
   struct promise_type {
     std::optional<Result> result;
+    std::exception_ptr error;
     std::coroutine_handle<> awaiter;
+    /// These three are for a task that was started, and not awaited.
+    EventLoop* loop = nullptr;
     std::function<void(Result)> done;
+    Recover recover;
 
     Task get_return_object() { return Task(Handle::from_promise(*this)); }
     std::suspend_always initial_suspend() const noexcept { return {}; }
     Ending final_suspend() const noexcept { return {}; }
     void return_value(Result value) { result = std::move(value); }
-    void unhandled_exception() { throw; }
+    void unhandled_exception() { error = std::current_exception(); }
+
+    Result take() {
+      if (error) std::rethrow_exception(error);
+      return std::move(*result);
+    }
   };
 
   Task(Task&& other) noexcept : handle_(std::exchange(other.handle_, {})) {}
@@ -56,11 +72,15 @@ class [[nodiscard]] Task {
     handle_.promise().awaiter = awaiter;
     return handle_;
   }
-  Result await_resume() { return std::move(*handle_.promise().result); }
+  Result await_resume() { return handle_.promise().take(); }
 
-  /// Runs the task from the loop, and hands its result to `done` unless the ticket is dropped first.
-  [[nodiscard]] Ticket start(EventLoop& loop, std::function<void(Result)> done) && {
+  /// Runs the task from the loop, and hands its result to `done` unless the ticket is dropped first. If the
+  /// task throws, `done` gets what `recover` makes, or without that is destroyed uncalled. Either way the
+  /// exception then comes out of `EventLoop::run`, as does one from `done`.
+  [[nodiscard]] Ticket start(EventLoop& loop, std::function<void(Result)> done, Recover recover = {}) && {
+    handle_.promise().loop = &loop;
     handle_.promise().done = std::move(done);
+    handle_.promise().recover = std::move(recover);
     auto task = std::make_shared<Task>(std::move(*this));
     loop.post([weak = std::weak_ptr(task)] {
       if (const auto alive = weak.lock()) alive->handle_.resume();
@@ -70,6 +90,19 @@ class [[nodiscard]] Task {
 
  private:
   explicit Task(Handle handle) : handle_(handle) {}
+
+  static void deliver(promise_type& promise) {
+    // The callback may destroy the task, so nothing of it may be in use meanwhile.
+    const auto done = std::exchange(promise.done, nullptr);
+    std::optional<Result> result;
+    try {
+      result = promise.take();
+    } catch (const std::exception& error) {
+      if (promise.recover) done(promise.recover(error.what()));
+      throw;
+    }
+    done(std::move(*result));
+  }
 
   Handle handle_;
 };

@@ -97,9 +97,12 @@ struct Devices::State {
     Task<ProbeResult> probe = question.options.empty()
                                   ? probeDevice(device, std::move(builder))
                                   : probeOption(device, question.options, std::move(builder));
-    return std::move(probe).start(loop, [deliver = std::move(deliver)](ProbeResult result) {
+    const auto done = [deliver = std::move(deliver)](ProbeResult result) {
       const bool lasting = !result.transient;
       deliver(std::move(result), lasting);
+    };
+    return std::move(probe).start(loop, done, [](const std::string& error) {
+      return ProbeResult{nullptr, "oclsp had an internal error: " + error, true};
     });
   }
 
@@ -130,10 +133,13 @@ struct Devices::State {
         [this](const DevicePtr& device, const std::string& option, auto done) {
           probes.ask({device, option}, std::move(done));
         }};
-    return selectDevices(query, std::move(source))
-        .start(loop, [deliver = std::move(deliver)](SelectionResult result) {
-          deliver(std::move(result.selection), !result.transient);
-        });
+    const auto done = [deliver = std::move(deliver)](SelectionResult result) {
+      deliver(std::move(result.selection), !result.transient);
+    };
+    return selectDevices(query, std::move(source)).start(loop, done, [](const std::string& error) {
+      return SelectionResult{{.error = "oclsp had an internal error while choosing a device: " + error},
+                             true};
+    });
   }
 
   /// Ends the workers of some hosts, and drops all that they have said.
@@ -195,6 +201,10 @@ void Devices::macros(const DevicePtr& device, const std::string& options, std::v
                      std::function<void(const MacroValues&)> done) {
   std::ranges::sort(names);
   state_->macros.ask({device, options, std::move(names)}, std::move(done));
+}
+
+void Devices::forgetTimeouts() {
+  for (auto& [address, pool] : state_->pools) pool.forgetTimeouts();
 }
 
 void Devices::restart() {

@@ -93,6 +93,8 @@ class Devices {
   void macros(const DevicePtr& device, const std::string& options, std::vector<std::string> names,
               std::function<void(const MacroValues&)> done);
 
+  /// Lets the requests that timed out be built again, since the machine may only have been busy.
+  void forgetTimeouts();
   /// Ends all workers and forgets all answers. Running and waiting builds end as Unavailable.
   void restart();
 

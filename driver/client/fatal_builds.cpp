@@ -34,4 +34,9 @@ const BuildOutcome* FatalBuilds::find(const BuildRequest& request) const {
   return nullptr;
 }
 
+void FatalBuilds::forgetTimeouts() {
+  std::erase_if(builds_,
+                [](const auto& build) { return std::holds_alternative<TimedOut>(build.second.end); });
+}
+
 }  // namespace oclsp

@@ -12,6 +12,7 @@ class FatalBuilds {
  public:
   void add(const BuildRequest& request, const BuildOutcome& outcome);
   const BuildOutcome* find(const BuildRequest& request) const;
+  void forgetTimeouts();
 
  private:
   std::deque<std::pair<BuildRequest, BuildOutcome>> builds_;

@@ -36,6 +36,13 @@ Verdict unbuildable(const Assembly& unit) {
   return {{notChecked(unit, "not checked: " + unit.problem)}};
 }
 
+Verdict internalError(const Assembly& unit, const std::string& message) {
+  return {
+      .diagnostics = {notChecked(
+          unit, fmt::format("not checked: oclsp had an internal error ({}); save to try again", message))},
+      .unavailable = true};
+}
+
 Verdict interrupted(const Builder& builder, const BuildOutcome& outcome, BuildKind kind,
                     std::vector<AssemblyPtr> units) {
   const std::string tool =
@@ -56,6 +63,7 @@ Verdict interrupted(const Builder& builder, const BuildOutcome& outcome, BuildKi
         fmt::format("not checked: {} timed out after {:g} s; \"timeoutSeconds\" or --timeout gives it longer",
                     tool, std::chrono::duration<double>(timedOut->limit).count()))};
     verdict.mystery = {Mystery::Symptom::Hang, kind, std::move(units)};
+    verdict.unavailable = true;
   } else {
     const auto* unavailable = std::get_if<Unavailable>(&outcome.end);
     verdict.diagnostics = {notChecked(

@@ -10,6 +10,9 @@ namespace oclsp {
 /// For a unit whose `problem` is set.
 Verdict unbuildable(const Assembly& unit);
 
+/// For a check that an exception has ended.
+Verdict internalError(const Assembly& unit, const std::string& message);
+
 /// For a crash, a time-out or a lost device. `units` is what was being built, with the call `kind`.
 Verdict interrupted(const Builder& builder, const BuildOutcome& outcome, BuildKind kind,
                     std::vector<AssemblyPtr> units);

@@ -25,7 +25,7 @@ struct Verdict {
   /// Raw bytes.
   std::string log;
   std::optional<Mystery> mystery;
-  /// The device was out of reach, so the same text may do better another time.
+  /// The device was out of reach or took too long, so the same text may do better another time.
   bool unavailable = false;
 };
 

@@ -1,6 +1,5 @@
 // Shows the documentation of the language's own names.
 #include <functional>
-#include <list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,35 +41,22 @@ const Builtin* builtinNamedBy(const SourceFile& file, const Token& name) {
   return builtin->kind != builtins::Kind::Function || isUsedAsFunction(file, name) ? builtin : nullptr;
 }
 
-class BuiltinHovers {
- public:
-  explicit BuiltinHovers(Session& session) : session_(session) {}
+void hoverOnBuiltin(Session& session, const Cursor& cursor, const HoverDone& done) {
+  const SourcePtr file = session.project().load(cursor.path).file;
+  const auto token = file ? tokenNear(*file, cursor.offset) : std::nullopt;
+  const Builtin* builtin = token ? builtinNamedBy(*file, *token) : nullptr;
+  if (builtin == nullptr) return;
+  const HoverPart part{builtins::documentation(*builtin), token->span};
+  if (builtin->kind != builtins::Kind::Function) return done(part);
 
-  void hover(const Cursor& cursor, const std::function<void(HoverPart)>& done) {
-    const SourcePtr file = session_.project().load(cursor.path).file;
-    const auto token = file ? tokenNear(*file, cursor.offset) : std::nullopt;
-    const Builtin* builtin = token ? builtinNamedBy(*file, *token) : nullptr;
-    if (builtin == nullptr) return;
-    const HoverPart part{builtins::documentation(*builtin), token->span};
-    if (builtin->kind != builtins::Kind::Function) return done(part);
-
-    // The user may have a function of the same name, which this text would not describe.
-    const auto asking = asking_.emplace(asking_.end());
-    *asking = analysisOf(session_).signatures(cursor.path, cursor.offset, builtin->name,
-                                              [this, asking, part, done](const auto& own) {
-                                                done(own.empty() ? part : HoverPart{});
-                                                asking_.erase(asking);
-                                              });
-  }
-
- private:
-  Session& session_;
-  std::list<Ticket> asking_;
-};
+  // The user may have a function of the same name, which this text would not describe.
+  done.keep(analysisOf(session).signatures(
+      cursor.path, cursor.offset, builtin->name,
+      [part, done](const auto& own) { done(own.empty() ? part : HoverPart{}); }));
+}
 
 void installBuiltinHover(Session& session) {
-  addHoverSource(session, HoverRank::Builtin,
-                 std::bind_front(&BuiltinHovers::hover, &session.service<BuiltinHovers>()));
+  addHoverSource(session, HoverRank::Builtin, std::bind_front(hoverOnBuiltin, std::ref(session)));
 }
 
 const Registered<Feature> builtinHoverFeature({installBuiltinHover});

@@ -58,9 +58,10 @@ void hover(Session& session, const Cursor& cursor, const HoverReply& reply) {
   for (const auto& [rank, source] : sources) {
     // Copies of `done` share the hold, so that calling one of them is enough.
     const auto hold = std::make_shared<std::shared_ptr<JoinedHover>>(joined);
-    source(cursor, [hold, index](HoverPart part) {
+    const auto take = [hold, index](HoverPart part) {
       if (const auto held = std::exchange(*hold, nullptr)) held->set(index, std::move(part));
-    });
+    };
+    source(cursor, {take, [reply](Ticket work) { reply.keep(std::move(work)); }});
     ++index;
   }
 }

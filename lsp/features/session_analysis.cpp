@@ -27,7 +27,11 @@ struct SharedAnalysis {
 
 void installSessionAnalysis(Session& session) {
   language::Analysis& analysis = analysisOf(session);
-  session.onDocument([&analysis](DocumentEvent, const std::string&) { analysis.review(); });
+  session.onDocument([&analysis](DocumentEvent event, const std::string& path) {
+    if (event == DocumentEvent::Opened) analysis.opened(path);
+    if (event == DocumentEvent::Saved) analysis.saved();
+    analysis.review();
+  });
   session.onKernelsChanged([&analysis] { analysis.review(); });
   session.onWorkspaceChanged([&analysis] { analysis.forget(); });
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/language/completer.hpp"
 #include "lsp/language/doc_comment.hpp"
@@ -77,9 +78,9 @@ struct Analysis::State : std::enable_shared_from_this<State> {
 
   /// Tasks refer to the state, so it owns them, and a ticket only stands for one.
   template <typename Result>
-  Ticket run(Task<Result> task, Done<Result> done) {
+  Ticket run(Task<Result> task, Done<Result> done, typename Task<Result>::Recover recover = {}) {
     const size_t id = ++lastTask;
-    tasks[id] = std::move(task).start(loop, std::move(done));
+    tasks[id] = std::move(task).start(loop, std::move(done), std::move(recover));
     return {this, [weak = weak_from_this(), id](void*) {
               if (const auto alive = weak.lock()) const auto released = alive->tasks.extract(id);
             }};
@@ -122,10 +123,10 @@ struct Analysis::State : std::enable_shared_from_this<State> {
     std::shared_ptr<Flight> flight = flights[path].lock();
     if (!flight || flight->waiting.empty()) {
       flights[path] = flight = std::make_shared<Flight>();
-      flight->work =
-          run<SurveyPtr>(surveyAfresh(path), [weak = std::weak_ptr(flight)](const SurveyPtr& survey) {
-            for (const Done<SurveyPtr>& waiter : std::exchange(weak.lock()->waiting, {})) waiter(survey);
-          });
+      const auto landed = [weak = std::weak_ptr(flight)](const SurveyPtr& survey) {
+        for (const Done<SurveyPtr>& waiter : std::exchange(weak.lock()->waiting, {})) waiter(survey);
+      };
+      flight->work = run<SurveyPtr>(surveyAfresh(path), landed, [](const std::string&) { return nullptr; });
     }
     flight->waiting.push_back(std::move(done));
     return flight;
@@ -298,6 +299,21 @@ void Analysis::review() {
 
 void Analysis::forget() {
   state_->forget();
+}
+
+void Analysis::opened(const std::string& path) {
+  const auto mayLeadThere = [&path](const Include& include) {
+    return include.target != path && fileNameOf(include.name) == fileNameOf(path);
+  };
+  const auto isAffected = [&](const State::Kept& kept) {
+    return kept.survey && std::ranges::any_of(kept.survey->assembly().includes, mayLeadThere);
+  };
+  if (isAffected(state_->glance) || std::ranges::any_of(state_->surveys, isAffected)) forget();
+}
+
+void Analysis::saved() {
+  state_->reader.forgetTimeouts();
+  forget();
 }
 
 Ticket Analysis::awaitIndex(Done<bool> done) {

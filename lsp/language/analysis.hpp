@@ -27,6 +27,7 @@ using Done = std::function<void(Result)>;
 /// Paths are canonical, and offsets count bytes in the text that the project has for the file at the time of
 /// the call. Each callback runs once, on the loop, never from within the call, and not after its ticket was
 /// dropped or the analysis destroyed. Without libclang, or when it fails, the answer is an empty one.
+/// After an internal error the callback may be destroyed uncalled, which fails the request that it holds.
 class Analysis {
  public:
   struct Listener {
@@ -43,6 +44,9 @@ class Analysis {
   void review();
   /// Settings or files on disk have changed.
   void forget();
+  /// Both stand in for a file watcher, which not every editor has: an include may lead to another file now.
+  void opened(const std::string& path);
+  void saved();
 
   /// Waits a few seconds at most, and tells whether the index is ready.
   [[nodiscard]] Ticket awaitIndex(Done<bool> done);

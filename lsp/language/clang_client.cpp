@@ -23,6 +23,11 @@ bool sameTexts(const Inquiry& left, const Inquiry& right) {
          std::ranges::equal(left.texts, right.texts, {}, &Text::view, &Text::view);
 }
 
+void keepDeadly(std::deque<Inquiry>& kept, const Inquiry& inquiry) {
+  kept.push_back(inquiry);
+  if (kept.size() > deadlyKept) kept.pop_front();
+}
+
 }  // namespace
 
 bool Inquiry::sameAs(const Inquiry& other) const {
@@ -57,7 +62,8 @@ void ClangClient::dispatch() {
 }
 
 bool ClangClient::isDeadly(const Inquiry& inquiry) const {
-  return std::ranges::any_of(deadly_, [&](const Inquiry& deadly) { return sameTexts(deadly, inquiry); });
+  const auto isSame = [&](const Inquiry& deadly) { return sameTexts(deadly, inquiry); };
+  return std::ranges::any_of(crashing_, isSame) || std::ranges::any_of(slow_, isSame);
 }
 
 void ClangClient::send(Queue& queue, const std::shared_ptr<Job>& job) {
@@ -74,13 +80,13 @@ void ClangClient::send(Queue& queue, const std::shared_ptr<Job>& job) {
   process_->write(encodePacket(archived(job->inquiry.question), texts));
   queue.running = job;
   queue.sent = job->inquiry;
-  queue.deadline->start(job->inquiry.timeout, [this, &queue] {
+  queue.deadline->startAwake(job->inquiry.timeout, [this, &queue] {
     const double seconds = std::chrono::duration<double>(queue.sent->timeout).count();
+    keepDeadly(slow_, *queue.sent);
     giveUp(
         fmt::format("libclang took more than {:g} seconds to read this program, and was stopped. Navigation "
-                    "and completion return when the source changes.",
-                    seconds),
-        &queue);
+                    "and completion return when the source changes or is saved.",
+                    seconds));
   });
 }
 
@@ -89,7 +95,7 @@ void ClangClient::received(std::string_view bytes) {
   while (std::optional<Packet> packet = reader_.next()) {
     const auto lane = static_cast<size_t>(restored<Lane>(packet->json).value_or(Lane{laneCount}));
     if (lane >= laneCount || !queues_[lane].sent || packet->attachments.size() != 1) {
-      return giveUp("oclsp-clang gave an answer that oclsp cannot read. Install oclsp again.", nullptr);
+      return giveUp("oclsp-clang gave an answer that oclsp cannot read. Install oclsp again.");
     }
     Queue& queue = queues_[lane];
     queue.sent.reset();
@@ -97,8 +103,7 @@ void ClangClient::received(std::string_view bytes) {
     restarts_.succeeded();
     finish(queue.running, std::move(packet->attachments.front()));
   }
-  if (reader_.broken())
-    return giveUp("oclsp-clang wrote something that is no answer. Install oclsp again.", nullptr);
+  if (reader_.broken()) return giveUp("oclsp-clang wrote something that is no answer. Install oclsp again.");
   dispatch();
 }
 
@@ -110,23 +115,20 @@ void ClangClient::ended(const ProcessEnd& end) {
   if (end.kind == ProcessEnd::Kind::NotStarted || (!signalled && end.code == notRunnable)) {
     return giveUp(
         cause +
-            ". Diagnostics work without it. For navigation and completion, install libclang 14 or later; "
-            "`oclsp doctor` says more.",
-        nullptr);
+        ". Diagnostics work without it. For navigation and completion, install libclang 14 or later; "
+        "`oclsp doctor` says more.");
   }
   const auto busy = [](const Queue& queue) { return queue.sent.has_value(); };
   const bool fromOutside = signalled && (end.code == SIGKILL || end.code == SIGTERM);
   const bool blamed = !fromOutside && std::ranges::count_if(queues_, busy) == 1;
+  if (blamed) keepDeadly(crashing_, *std::ranges::find_if(queues_, busy)->sent);
   giveUp(cause + (blamed ? ". Navigation and completion return when the source changes."
-                         : ". It will be started again."),
-         blamed ? &*std::ranges::find_if(queues_, busy) : nullptr);
+                         : ". It will be started again."));
 }
 
-void ClangClient::giveUp(std::string problem, const Queue* culprit) {
+void ClangClient::giveUp(std::string problem) {
   process_.reset();
   problem_ = std::move(problem);
-  if (culprit != nullptr) deadly_.push_back(*culprit->sent);
-  if (deadly_.size() > deadlyKept) deadly_.pop_front();
   const Milliseconds pause = restarts_.failed();
   nextStart_ = Clock::now() + pause;
   if (pause.count() == 0) notice_(problem_);

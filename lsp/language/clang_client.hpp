@@ -38,6 +38,8 @@ class ClangClient {
 
   /// `done` gets the archived answer, or nothing on a failure. It is never called from within this call.
   [[nodiscard]] Ticket ask(Inquiry inquiry, Answered done);
+  /// Lets the sources that took too long be sent again, since the machine may only have been busy.
+  void forgetTimeouts() { slow_.clear(); }
   /// Why the latest question that failed did, as a sentence.
   const std::string& problem() const { return problem_; }
 
@@ -62,8 +64,8 @@ class ClangClient {
   bool isDeadly(const Inquiry& inquiry) const;
   void received(std::string_view bytes);
   void ended(const ProcessEnd& end);
-  /// Ends the process and fails what it was working on. `culprit` may be null.
-  void giveUp(std::string problem, const Queue* culprit);
+  /// Ends the process and fails what it was working on.
+  void giveUp(std::string problem);
   void finish(std::weak_ptr<Job> job, std::optional<std::string> answer);
 
   EventLoop& loop_;
@@ -71,7 +73,9 @@ class ClangClient {
   std::array<Queue, laneCount> queues_;
   std::unique_ptr<ChildProcess> process_;
   PacketReader reader_;
-  std::deque<Inquiry> deadly_;
+  /// The latest sources that crashed the process, and those that took too long.
+  std::deque<Inquiry> crashing_;
+  std::deque<Inquiry> slow_;
   BackOff restarts_{{.freeFailures = 1, .firstPause = Milliseconds(250), .mostDoublings = 7}};
   Clock::time_point nextStart_;
   Timer pause_;

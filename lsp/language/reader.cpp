@@ -45,7 +45,7 @@ Callback<std::optional<Result>> Reader::briefly(Begin<Result> begin) {
   return Callback<std::optional<Result>>([this, begin = std::move(begin)](Answer done) -> Ticket {
     const auto timer = std::make_shared<Timer>(loop_);
     const auto late = std::make_shared<bool>(false);
-    timer->start(*overdue_ > 0 ? patienceWhileOverdue : patience, [this, late, done] {
+    timer->startAwake(*overdue_ > 0 ? patienceWhileOverdue : patience, [this, late, done] {
       *late = true;
       ++*overdue_;
       Answer{done}(std::nullopt);
@@ -79,14 +79,26 @@ std::shared_ptr<Target> Reader::targetFor(const DevicePtr& device, const Unit& u
 }
 
 Task<Subject> Reader::subjectFor(std::string path) {
-  auto index = brieflyIndexed();
   std::vector<ProgramPtr> programs = checks_.programsFor(path);
-  const auto ownsUnit = [&path](const Unit& unit) { return unit.path == path; };
+  // While the index is only brought up to date, a unit that has all of its headers need not wait for it.
+  if (!project_.indexed() && project_.indexedOnce() && !programs.empty()) {
+    project_.whenIndexed(learned_);
+    auto attempt = subjectAmong(programs, path);
+    Subject subject = co_await attempt;
+    if (!lacksHeader(*subject.assembly)) co_return subject;
+  }
   // Until the index is ready, a file may be taken for a program that is in fact a part of another.
   if (!project_.indexed()) {
+    auto index = brieflyIndexed();
     co_await index;
     programs.clear();
   }
+  auto task = subjectAmong(programs, path);
+  co_return co_await task;
+}
+
+Task<Subject> Reader::subjectAmong(std::vector<ProgramPtr> programs, std::string path) {
+  const auto ownsUnit = [&path](const Unit& unit) { return unit.path == path; };
   if (programs.empty()) programs = project_.programsFor(path);
   const ProgramPtr program =
       programs.empty() ? project_.configuration().programAlone(path) : programs.front();

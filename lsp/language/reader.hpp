@@ -59,6 +59,7 @@ class Reader {
   Task<std::shared_ptr<const Target>> targetOf(std::string path);
   /// Includes may lead elsewhere now.
   void forget() { latest_ = {}; }
+  void forgetTimeouts() { client_.forgetTimeouts(); }
 
   /// Null if libclang fails.
   Task<SurveyPtr> survey(Subject subject, Assembly abridged, Inquiry inquiry);
@@ -77,6 +78,8 @@ class Reader {
   /// Gives up after a few seconds, and much sooner while an earlier answer is overdue.
   template <typename Result>
   Callback<std::optional<Result>> briefly(Begin<Result> begin);
+  /// Through the first of `programs`, or if there are none through that which the project finds.
+  Task<Subject> subjectAmong(std::vector<ProgramPtr> programs, std::string path);
   std::shared_ptr<Target> targetFor(const DevicePtr& device, const Unit& unit);
 
   EventLoop& loop_;

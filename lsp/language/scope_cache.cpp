@@ -88,7 +88,8 @@ void ScopeCache::begin(const Subject& subject) {
     for (const auto& waiter : waiting) waiter(scope);
   };
   flight_ = {subject.assembly,
-             reader_.survey(subject, std::move(abridged), std::move(inquiry)).start(reader_.loop(), landed)};
+             reader_.survey(subject, std::move(abridged), std::move(inquiry))
+                 .start(reader_.loop(), landed, [](const std::string&) { return nullptr; })};
 }
 
 Callback<FileScopePtr> ScopeCache::landing() {

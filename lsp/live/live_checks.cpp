@@ -17,7 +17,7 @@
 namespace oclsp {
 namespace {
 
-/// Of one that was deleted, only the name is left.
+/// Of one that was deleted, only the name is left. `Project::diskChanged` knows those that were indexed.
 bool mayBeFolder(const std::string& path) {
   const FileKind kind = stampOf(path).kind;
   return kind == FileKind::Folder || (kind == FileKind::Missing && extensionOf(path).empty());
@@ -204,6 +204,7 @@ void LiveChecks::edited(const std::string& path) {
 
 void LiveChecks::saved(const std::string& path) {
   state_->written.insert(path);
+  state_->devices.forgetTimeouts();
   // Not every client watches files, and a header may have been made since.
   const auto lacksInclude = [&](const AssemblyPtr& unit) { return state_->project.lacksInclude(*unit); };
   for (const CheckPtr& check : state_->checksOf(path)) {

@@ -6,6 +6,7 @@
 
 #include "base/paths.hpp"
 #include "lsp/check/bisect.hpp"
+#include "lsp/check/failures.hpp"
 #include "lsp/check/link.hpp"
 #include "lsp/diagnostics/from_log.hpp"
 
@@ -121,7 +122,15 @@ void ProgramCheck::linkIfReady() {
   beingLinked_ = units;
   linking_ =
       linkProgram(builder_.with(Urgency::Background), units, true)
-          .start(*builder_.loop, [this, units](LinkVerdict verdict) { linked(units, std::move(verdict)); });
+          .start(
+              *builder_.loop, [this, units](LinkVerdict verdict) { linked(units, std::move(verdict)); },
+              [units](const std::string& message) {
+                // The units have left their whole compiles to this link.
+                LinkVerdict verdict{.link = internalError(*units.front(), message)};
+                for (const AssemblyPtr& unit : units)
+                  verdict.compiles.push_back(internalError(*unit, message));
+                return verdict;
+              });
 }
 
 void ProgramCheck::linked(const std::vector<AssemblyPtr>& units, LinkVerdict verdict) {
@@ -134,7 +143,9 @@ void ProgramCheck::linked(const std::vector<AssemblyPtr>& units, LinkVerdict ver
   if (verdict.link.mystery) {
     linking_ =
         bisect(builder_.with(Urgency::Background), verdict.link)
-            .start(*builder_.loop, [this, units](Verdict traced) { linked(units, {{}, std::move(traced)}); });
+            .start(
+                *builder_.loop, [this, units](Verdict traced) { linked(units, {{}, std::move(traced)}); },
+                [units](const std::string& message) { return internalError(*units.front(), message); });
   }
   findings_.emplace(units, std::move(verdict.link), std::move(verdict.kernels));
   diagnostics_.reset();

@@ -6,6 +6,7 @@
 #include "base/paths.hpp"
 #include "lsp/check/bisect.hpp"
 #include "lsp/check/compile.hpp"
+#include "lsp/check/failures.hpp"
 
 namespace oclsp {
 namespace {
@@ -64,6 +65,7 @@ void UnitCheck::recheck() {
 void UnitCheck::retry() {
   if (!shown_ || !shown_->verdict.unavailable) return;
   shown_.reset();
+  running_.reset();
   tried_ = Depth::None;
   recheck();
 }
@@ -120,10 +122,20 @@ void UnitCheck::takeChange() {
   changeWaits_ = false;
   preparing_.reset();
   if (assembler_.isProvisional(*next)) {
-    preparing_ = assembler_.complete(next).start(*builder_.loop, [this](const AssemblyPtr&) {
+    const auto prepared = [this](const AssemblyPtr& complete) {
+      if (!complete) return tell();
       upcoming_.reset();
       takeChange();
-    });
+    };
+    const auto giveUp = [this, next](const std::string& message) {
+      running_.reset();
+      timer_.cancel();
+      dirty_ = false;
+      assembly_ = next;
+      show({next, failure(message), true});
+      return AssemblyPtr();
+    };
+    preparing_ = assembler_.complete(next).start(*builder_.loop, prepared, giveUp);
     return;
   }
   if (!assembly_ || !sameInput(*next, *assembly_)) {
@@ -175,19 +187,25 @@ void UnitCheck::compileFast(std::optional<QuickPass> quick) {
   lastCost_ = &cost;
   const Clock::time_point began = Clock::now();
   awaitedUntil_ = began + cost.patience();
+  const auto done = [this, &cost, began](std::optional<Verdict> verdict) {
+    cost.record(Clock::now() - began);
+    if (!verdict) return finished(std::nullopt);
+    const bool whole = std::ranges::any_of(verdict->diagnostics, preventsCheck);
+    finished(Compiled{assembly_, std::move(*verdict), whole});
+  };
   running_ = compileFrontEnd(builder_.with(urgency_), assembly_, std::move(quick))
-                 .start(*builder_.loop, [this, &cost, began](std::optional<Verdict> verdict) {
-                   cost.record(Clock::now() - began);
-                   if (!verdict) return finished(std::nullopt);
-                   const bool whole = std::ranges::any_of(verdict->diagnostics, preventsCheck);
-                   finished(Compiled{assembly_, std::move(*verdict), whole});
-                 });
+                 .start(*builder_.loop, done, std::bind_front(&UnitCheck::failure, this));
 }
 
 void UnitCheck::runToEnd(Task<Verdict> build) {
   awaitedUntil_ = {};
   running_ = std::move(build).start(
-      *builder_.loop, [this](Verdict verdict) { finished(Compiled{assembly_, std::move(verdict), true}); });
+      *builder_.loop, [this](Verdict verdict) { finished(Compiled{assembly_, std::move(verdict), true}); },
+      std::bind_front(&UnitCheck::failure, this));
+}
+
+Verdict UnitCheck::failure(const std::string& message) const {
+  return internalError(*assembly_, message);
 }
 
 void UnitCheck::finished(std::optional<Compiled> result) {

@@ -38,7 +38,7 @@ class UnitCheck {
   void edited(Urgency urgency);
   /// Builds only if the unit turns out to have changed.
   void recheck();
-  /// Forgets a verdict that only says that the device was out of reach.
+  /// Forgets a verdict that only says that the device was out of reach or took too long.
   void retry();
 
   /// A link is compiling the current text, so no whole compile of it is needed.
@@ -72,6 +72,7 @@ class UnitCheck {
   void remember(const Compiled& result);
   std::optional<Compiled> recall() const;
   void tell();
+  Verdict failure(const std::string& message) const;
 
   Builder builder_;
   Unit unit_;
