@@ -28,6 +28,7 @@ using Callback = void(CL_CALLBACK*)(cl_program, void*);
 
 const cl_icd_dispatch* next = nullptr;
 cl_icd_dispatch own;
+bool started = false;
 /// Not a string, which would be destroyed at exit while the host's threads may still build.
 std::array<char, PATH_MAX> journalPath;
 
@@ -190,9 +191,9 @@ clInitLayer(cl_uint entryCount, const cl_icd_dispatch* target, cl_uint* ownCount
   const size_t size = std::min(entryCount * sizeof(void*), sizeof own);
   const char* path = std::getenv(journal::pathVariable);
   // A second start in one process would make the layer call itself.
-  if (next != nullptr || target == nullptr || ownCount == nullptr || ownDispatch == nullptr)
-    return CL_INVALID_VALUE;
+  if (started || target == nullptr || ownCount == nullptr || ownDispatch == nullptr) return CL_INVALID_VALUE;
   if (size <= offsetof(cl_icd_dispatch, clLinkProgram)) return CL_INVALID_VALUE;
+  started = true;
   next = target;
   std::memcpy(&own, target, size);
   *ownCount = static_cast<cl_uint>(size / sizeof(void*));
@@ -207,5 +208,19 @@ clInitLayer(cl_uint entryCount, const cl_icd_dispatch* target, cl_uint* ownCount
   own.clCompileProgram = compile;
   own.clLinkProgram = linkPrograms;
   note(journal::loaded, nullptr);
+  return CL_SUCCESS;
+}
+
+/// The Khronos loader looks only for this one since its version 2026.05.29. No property is defined yet.
+extern "C" __attribute__((visibility("default"))) cl_int CL_API_CALL
+clInitLayerWithProperties(cl_uint entryCount, const cl_icd_dispatch* target, cl_uint* ownCount,
+                          const cl_icd_dispatch** ownDispatch, const cl_properties* properties) {
+  if (properties != nullptr && *properties != 0) return CL_INVALID_PROPERTY;
+  return clInitLayer(entryCount, target, ownCount, ownDispatch);
+}
+
+/// A host may unload the loader and load it again, while the layer stays in memory.
+extern "C" __attribute__((visibility("default"))) cl_int CL_API_CALL clDeinitLayer() {
+  oclsp::started = false;
   return CL_SUCCESS;
 }
