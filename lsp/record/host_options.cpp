@@ -20,7 +20,7 @@ class Respeller {
   Respeller(const HostUnit& unit, Workspace& workspace) : unit_(unit), workspace_(workspace) {}
 
   PortableOptions run() && {
-    for (const Option& option : parseOptions(toValidUtf8(unit_.options))) {
+    for (const Option& option : parseHostOptions(toValidUtf8(unit_.options))) {
       if (option.mistake.empty()) add(option);
     }
     // Drivers also look for includes in the host's working directory.
@@ -103,7 +103,7 @@ PortableOptions portableOptionsOf(const HostUnit& unit, Workspace& workspace) {
 
 std::vector<std::string> linkOptionsOf(const HostProgram& program) {
   std::vector<std::string> spelled;
-  for (const Option& option : parseOptions(toValidUtf8(program.linkOptions))) {
+  for (const Option& option : parseHostOptions(toValidUtf8(program.linkOptions))) {
     const bool forCompiler = option.is("-D") || option.is("-U") || option.is("-I") || option.is("-include");
     if (option.mistake.empty() && !forCompiler) spelled.push_back(spellOption(option.words));
   }

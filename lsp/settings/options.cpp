@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -19,7 +21,57 @@ struct Word {
   size_t item = 0;
   Span span;
   bool unclosed = false;
+  /// One that parts it from its neighbour.
+  std::string_view oddSpace;
 };
+
+struct Character {
+  char32_t code = 0;
+  size_t length = 0;
+};
+
+Character firstCharacterOf(std::string_view text) {
+  if (text.empty()) return {};
+  Character character{static_cast<unsigned char>(text[0]), 1};
+  if (character.code < 0x80) return character;
+  character.code &= 0x7FU >> std::countl_one(static_cast<unsigned char>(text[0]));
+  for (; character.length < text.size() && isContinuationByte(text[character.length]); ++character.length)
+    character.code = (character.code << 6U) | (static_cast<unsigned char>(text[character.length]) & 0x3FU);
+  return character;
+}
+
+/// Whether it shows as a space or as nothing, and is no white space of ASCII.
+bool isOddSpace(char32_t code) {
+  constexpr std::u32string_view others = U"\x85\u00A0\u1680\u2028\u2029\u202F\u205F\u2060\u3000\uFEFF";
+  return (code >= 0x2000 && code <= 0x200F) || others.find(code) != npos;
+}
+
+/// The length of the run of them at the start of `text`.
+size_t oddSpaceLength(std::string_view text) {
+  size_t length = 0;
+  while (length < text.size() && !isContinuationByte(text[length])) {
+    const Character next = firstCharacterOf(text.substr(length));
+    if (!isOddSpace(next.code)) break;
+    length += next.length;
+  }
+  return length;
+}
+
+bool holdsOddSpace(std::string_view text) {
+  while (!text.empty() && oddSpaceLength(text) == 0) text.remove_prefix(1);
+  return !text.empty();
+}
+
+bool looksLikeFlag(std::string_view word) {
+  return word.size() > 1 && word[0] == '-' &&
+         (word[1] == '-' || (isIdentifierChar(word[1]) && !isDigit(word[1])));
+}
+
+/// In the middle of a folder's name or of a macro's value, such a space may be meant.
+bool partsWords(std::string_view before, std::string_view after) {
+  const bool hasValue = before.size() > 2 && (before.starts_with("-D") || before.starts_with("-I"));
+  return after.empty() || isSpace(after[0]) || looksLikeFlag(after) || (looksLikeFlag(before) && !hasValue);
+}
 
 bool isEscape(std::string_view text) {
   return text.size() > 1 && text[0] == '\\' && (text[1] == '"' || text[1] == '\'' || text[1] == ' ');
@@ -34,14 +86,18 @@ size_t characterLiteralLength(std::string_view text) {
 }
 
 /// Reads like a shell, but a backslash escapes only quotes and spaces, since it also separates folders.
-Word readWord(std::string_view text, size_t item, size_t begin) {
+Word readWord(std::string_view text, size_t item, size_t begin, bool lenient) {
   Word word{{}, item, {begin, begin}};
   char quote = 0;
   size_t& at = word.span.end;
   while (at < text.size() && (quote != 0 || !isSpace(text[at]))) {
     const std::string_view rest = text.substr(at);
     const size_t literal = quote == 0 ? characterLiteralLength(rest) : 0;
-    if (literal > 0 && contains(word.text, "=")) {
+    if (const size_t odd = lenient && quote == 0 ? oddSpaceLength(rest) : 0; odd > 0) {
+      if (partsWords(word.text, rest.substr(odd))) break;
+      word.text += rest.substr(0, odd);
+      at += odd - 1;
+    } else if (literal > 0 && contains(word.text, "=")) {
       word.text += rest.substr(0, literal);
       at += literal - 1;
     } else if ((quote == '"' && rest.starts_with("\\\\")) ||
@@ -60,17 +116,21 @@ Word readWord(std::string_view text, size_t item, size_t begin) {
   return word;
 }
 
-void appendWords(std::vector<Word>& words, std::string_view text, size_t item) {
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (isSpace(text[at])) continue;
-    words.push_back(readWord(text, item, at));
-    at = words.back().span.end;
+void appendWords(std::vector<Word>& words, std::string_view text, size_t item, bool lenient) {
+  std::string_view oddSpace;
+  for (size_t at = 0; at < text.size();) {
+    if (const size_t odd = lenient ? oddSpaceLength(text.substr(at)) : 0; odd > 0) {
+      oddSpace = text.substr(at, odd);
+      at += odd;
+    } else if (isSpace(text[at])) {
+      ++at;
+    } else {
+      words.push_back(readWord(text, item, at, lenient));
+      words.back().oddSpace = std::exchange(oddSpace, {});
+      at = words.back().span.end;
+    }
   }
-}
-
-bool looksLikeFlag(std::string_view word) {
-  return word.size() > 1 && word[0] == '-' &&
-         (word[1] == '-' || (isIdentifierChar(word[1]) && !isDigit(word[1])));
+  if (!oddSpace.empty() && !words.empty()) words.back().oddSpace = oddSpace;
 }
 
 /// Whether the next word belongs to this flag even if it looks like a flag itself.
@@ -112,6 +172,12 @@ class Grouper {
   const std::string& take(Option& option) {
     const Word& word = words_[next_++];
     if (word.item == option.item) option.span.end = word.span.end;
+    if (!word.oddSpace.empty()) {
+      option.warning = fmt::format(
+          "{} stands beside this option, and a driver would not take it for a space; replace it with a plain "
+          "one",
+          nameOfOddCharacter(word.oddSpace));
+    }
     if (word.unclosed) option.mistake = "this option has no closing quote";
     if (word.text.find('\0') != npos) option.mistake = "this option holds a NUL character; remove it";
     return word.text;
@@ -158,13 +224,19 @@ bool isMacroName(std::string_view name) {
 
 std::vector<Option> parseOptions(std::string_view text) {
   std::vector<Word> words;
-  appendWords(words, text, 0);
+  appendWords(words, text, 0, true);
+  return Grouper(std::move(words), false).options();
+}
+
+std::vector<Option> parseHostOptions(std::string_view text) {
+  std::vector<Word> words;
+  appendWords(words, text, 0, false);
   return Grouper(std::move(words), false).options();
 }
 
 std::vector<Option> parseOptionArray(const std::vector<std::string>& items) {
   std::vector<Word> words;
-  for (size_t item = 0; item < items.size(); ++item) appendWords(words, items[item], item);
+  for (size_t item = 0; item < items.size(); ++item) appendWords(words, items[item], item, true);
   return Grouper(std::move(words), true).options();
 }
 
@@ -174,10 +246,22 @@ std::string spellOption(const std::vector<std::string>& words) {
     return spellOption({words[0] + (words[0] == "-include" ? "=" : "") + words[1]});
   std::vector<std::string> spelled;
   for (const std::string& word : words) {
-    const bool plain = !word.empty() && word.find_first_of(" \t\r\n\v\f\"'\\") == npos;
+    const bool plain =
+        !word.empty() && word.find_first_of(" \t\r\n\v\f\"'\\") == npos && !holdsOddSpace(word);
     spelled.push_back(plain ? word : '"' + replaceAll(replaceAll(word, "\\", "\\\\"), "\"", "\\\"") + '"');
   }
   return join(spelled, " ");
+}
+
+std::string nameOfOddCharacter(std::string_view text) {
+  const auto odd = std::ranges::find_if(text, [](unsigned char c) { return c >= 0x80; });
+  if (odd == text.end()) return {};
+  const char32_t code = firstCharacterOf({odd, text.end()}).code;
+  const char* meaning = "not ASCII";
+  if (isOddSpace(code)) meaning = "a blank character";
+  if (code == 0xA0 || code == 0x202F) meaning = "a no-break space";
+  if ((code >= 0x2010 && code <= 0x2015) || code == 0x2212) meaning = "a dash, not '-'";
+  return fmt::format("U+{:04X} ({})", static_cast<unsigned>(code), meaning);
 }
 
 MacroOption parseDefinition(std::string_view definition) {
@@ -187,6 +271,8 @@ MacroOption parseDefinition(std::string_view definition) {
 }
 
 std::string mistakeIn(const MacroOption& macro) {
+  if (const std::string odd = nameOfOddCharacter(macro.name); !odd.empty())
+    return fmt::format("'{}' is not a macro name, since it holds {}; remove that", macro.name, odd);
   if (!isMacroName(macro.name)) {
     return fmt::format("'{}' is not a macro name; write one such as TILE or MAX(a,b)", macro.name);
   }

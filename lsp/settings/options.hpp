@@ -19,16 +19,24 @@ struct Option {
   Span span;
   /// Why it cannot be used, if it is malformed.
   std::string mistake;
+  /// What had to be read leniently, if anything.
+  std::string warning;
 
   bool is(std::string_view flag) const { return words.front() == flag; }
 };
 
+/// A no-break space or the like, as comes with text from a web page, parts options too, with a warning.
 std::vector<Option> parseOptions(std::string_view text);
+/// As a driver reads them, for which such a space is none.
+std::vector<Option> parseHostOptions(std::string_view text);
 /// An item may hold several options, or a part of one. Within an item, a folder or a macro's value may have
 /// spaces without quotes.
 std::vector<Option> parseOptionArray(const std::vector<std::string>& items);
 /// The text that `parseOptions` turns back into these words.
 std::string spellOption(const std::vector<std::string>& words);
+
+/// Names the first character that is not ASCII, such as "U+00A0 (a no-break space)". Empty if there is none.
+std::string nameOfOddCharacter(std::string_view text);
 
 /// Splits NAME or NAME=VALUE.
 MacroOption parseDefinition(std::string_view definition);

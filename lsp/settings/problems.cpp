@@ -9,6 +9,7 @@
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/settings/allowlist.hpp"
+#include "lsp/settings/options.hpp"
 
 namespace oclsp {
 namespace {
@@ -49,6 +50,12 @@ class Inspection {
     for (const WrittenOption& option : options) {
       if (isAllowedOption(option.words, granted_.allowedOptions)) continue;
       const std::string text = join(option.words, " ");
+      if (const std::string odd = nameOfOddCharacter(text); !odd.empty()) {
+        warn(option.origin, fmt::format("'{}' was dropped, since it holds {}; type it again, or if it "
+                                        "belongs to the option before, put that one's value in quotes",
+                                        text, odd));
+        continue;
+      }
       warn(option.origin,
            text.starts_with('-')
                ? fmt::format(

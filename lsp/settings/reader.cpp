@@ -193,6 +193,7 @@ void SettingsReader::readLinkOptions(const JsonValue& value, LinkSettings& link)
 
 void SettingsReader::addOption(const Option& option, Span span, BuildSettings& build) {
   const std::string& value = option.words.back();
+  if (!option.warning.empty()) report(span, option.warning, Severity::Warning);
   if (!option.mistake.empty()) {
     report(span, option.mistake);
   } else if (option.is("-D")) {
