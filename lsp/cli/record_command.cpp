@@ -18,6 +18,8 @@
 #include "lsp/record/system.hpp"
 #include "lsp/record/transcribe.hpp"
 #include "lsp/record/workspace.hpp"
+#include "lsp/settings/configuration.hpp"
+#include "lsp/settings/overrides.hpp"
 #include "lsp/settings/settings.hpp"
 
 namespace oclsp {
@@ -26,8 +28,7 @@ namespace {
 constexpr size_t journalBytes = 2048 * limits::mebibyte;
 
 constexpr const char* cacheAdvice =
-    "Turn the host's cache off or empty it, and record again (PyOpenCL: set PYOPENCL_NO_CACHE=1; hashcat: "
-    "delete ~/.cache/hashcat/kernels).";
+    "Turn the host's cache off or empty it, and record again (hashcat: delete ~/.cache/hashcat/kernels).";
 
 struct Flags {
   std::vector<std::string> command;
@@ -47,7 +48,12 @@ std::string layersWithOurs() {
   return std::ranges::count(split(own, ':'), layer) > 0 ? own : fmt::format("{}:{}", own, layer);
 }
 
-std::string whyNothingWasRecorded(const Journal& journal, const std::string& root) {
+std::string whyNothingWasRecorded(const Journal& journal, const std::string& root, int hostStatus) {
+  if (hostStatus != 0 && journal.programs.empty() && journal.binaryCount == 0) {
+    return fmt::format(
+        "the command failed with exit status {} before a build was seen. Get it to run, and record again.",
+        hostStatus);
+  }
   if (!journal.layerLoaded) {
     return "the recording layer was never loaded. Either the command found or used no OpenCL platform, or it "
            "cleared its environment, or its OpenCL loader has no layers (ocl-icd has them from 2.3.0; CUDA's "
@@ -90,17 +96,27 @@ void save(const Recording& recorded, const std::string& root, bool replace) {
   });
 }
 
-void keepBuilds(const std::string& journalPath, const std::string& root, bool replace) {
+void tellOverrides(const std::string& root) {
+  for (const Diagnostic& problem : Configuration().problemsFor(root)) {
+    if (problem.code != overrideCode) continue;
+    const Location& at = problem.location;
+    complain(fmt::format("{}:{}: {}", displayPath(at.path, workingDirectory()),
+                         at.text->positionOf(at.span.begin, ColumnUnit::Byte).line + 1, problem.message));
+  }
+}
+
+void keepBuilds(const std::string& journalPath, const std::string& root, bool replace, int hostStatus) {
   const FileContent content = readFile(journalPath, journalBytes);
   if (!content.bytes) throw std::runtime_error("cannot read what the layer noted: " + content.problem);
   const Journal journal = parseJournal(*content.bytes);
   if (journal.truncated) complain(fmt::format("some builds were lost; is {} full?", parentOf(journalPath)));
   const Transcript transcript = transcribe(journal, root);
   if (transcript.programs.empty()) {
-    complain("nothing was recorded: " + whyNothingWasRecorded(journal, root));
+    complain("nothing was recorded: " + whyNothingWasRecorded(journal, root, hostStatus));
     return;
   }
   save(transcript.programs, root, replace);
+  tellOverrides(root);
   if (transcript.unmatched > 0) {
     complain(fmt::format("left out {} whose source matches no file in {}",
                          counted(transcript.unmatched, "program"), root));
@@ -123,14 +139,16 @@ int record(const Flags& flags) {
   loadRecording(joinPath(root, recordingFileName));
 
   const TemporaryFile journal(joinPath(temporaryFolder(), "oclsp-record-"));
-  const HostEnd end =
-      runHost(flags.command, {{"OPENCL_LAYERS", layersWithOurs()}, {journal::pathVariable, journal.path()}});
+  // With its cache on, PyOpenCL passes no source for a program that it has built before.
+  const HostEnd end = runHost(flags.command, {{"OPENCL_LAYERS", layersWithOurs()},
+                                              {journal::pathVariable, journal.path()},
+                                              {"PYOPENCL_NO_CACHE", "1"}});
   if (!end.startProblem.empty()) {
     complain(fmt::format("cannot run {}: {}", flags.command.front(), end.startProblem));
     return end.status;
   }
   try {
-    keepBuilds(journal.path(), root, flags.replace);
+    keepBuilds(journal.path(), root, flags.replace, end.status);
   } catch (const std::runtime_error& error) {
     complain(error.what());
     if (end.status == 0) return exit_status::couldNotCheck;

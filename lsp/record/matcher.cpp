@@ -49,14 +49,13 @@ std::vector<IncludeLine> includeLinesOf(std::string_view text, std::span<const T
 /// A file, in one of the forms in which a host may pass it on.
 struct Needle {
   std::string path;
-  std::string_view text;
+  const TemplateText& file;
   std::vector<Token> tokens;
   std::set<std::string> droppedIncludes;
-  std::map<std::string, std::string> replacements;
 };
 
 Needle withoutIncludes(Needle needle) {
-  const std::vector<IncludeLine> lines = includeLinesOf(needle.text, needle.tokens);
+  const std::vector<IncludeLine> lines = includeLinesOf(needle.file.text, needle.tokens);
   for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
     const auto first = needle.tokens.begin() + static_cast<ptrdiff_t>(line->tokens.begin);
     needle.tokens.erase(first, first + static_cast<ptrdiff_t>(line->tokens.size()));
@@ -81,6 +80,14 @@ struct Match {
   }
 };
 
+bool contradict(const std::map<std::string, std::string>& some,
+                const std::map<std::string, std::string>& others) {
+  return std::ranges::any_of(some, [&](const auto& word) {
+    const auto other = others.find(word.first);
+    return other != others.end() && other->second != word.second;
+  });
+}
+
 bool liesBeside(const std::string& path, const std::string& includer, const std::string& name) {
   return canonicalPath(joinPath(parentOf(includer), name)) == path;
 }
@@ -102,8 +109,8 @@ class Haystack {
       const Span span{begin, begin + found.size()};
       const bool fits = isSeam(span.begin) && isSeam(span.end);
       if (fits) {
-        matches_.push_back({span, needle.path, needle.droppedIncludes, contains(text_, trim(needle.text)),
-                            needle.replacements});
+        matches_.push_back({span, needle.path, needle.droppedIncludes,
+                            contains(text_, trim(needle.file.text)), needle.file.escapes});
         addPiece(matches_.back());
       }
       from = fits ? found.end() : found.begin() + 1;
@@ -116,7 +123,7 @@ class Haystack {
   /// Looks for the file with files that were found before in place of its `#include` lines.
   void lookForExpanded(const Needle& needle) {
     if (gaps_.empty()) return;
-    const std::vector<IncludeLine> includes = includeLinesOf(needle.text, needle.tokens);
+    const std::vector<IncludeLine> includes = includeLinesOf(needle.file.text, needle.tokens);
     for (size_t begin = 0; begin < tokens_.size(); ++begin) {
       const std::optional<Match> match = isSeam(begin) ? expandAt(begin, needle, includes) : std::nullopt;
       if (!match || !addPiece(*match)) continue;
@@ -133,7 +140,7 @@ class Haystack {
         if (!isSeam(begin)) continue;
         auto filled = pattern.fillFrom(std::span(tokens_).subspan(begin, gap.end - begin));
         if (!filled || !isSeam(begin + filled->length)) continue;
-        filled->replacements.insert(needle.replacements.begin(), needle.replacements.end());
+        filled->replacements.insert(needle.file.escapes.begin(), needle.file.escapes.end());
         matches_.push_back({{begin, begin + filled->length},
                             needle.path,
                             needle.droppedIncludes,
@@ -167,6 +174,8 @@ class Haystack {
     std::map<std::string, std::string> inlined;
     size_t covered = 0;
     for (const auto& [begin, match] : bestMatches()) {
+      // A word has one value in a unit, so a template that is filled in twice stays text the second time.
+      if (contradict(match->replacements, source.replacements)) continue;
       appendGenerated(source.fragments, {covered, begin});
       source.fragments.push_back({match->path});
       source.droppedIncludes.insert(match->droppedIncludes.begin(), match->droppedIncludes.end());
@@ -244,7 +253,7 @@ class Haystack {
       if (agrees) end += wanted.size();
       return agrees;
     };
-    Match match{.replacements = needle.replacements};
+    Match match{.replacements = needle.file.escapes};
     size_t next = 0;
     for (const IncludeLine& line : includes) {
       if (!take(std::exchange(next, line.tokens.end), line.tokens.begin)) return std::nullopt;
@@ -300,15 +309,19 @@ void visitNeedles(const std::vector<Candidate>& candidates, const std::function<
   for (const Candidate& candidate : candidates) {
     std::string text = decodeFile(readFile(candidate.contentPath, limits::sourceBytes).bytes.value_or(""));
     text = replaceAll(unwrap(text).value_or(text), "\r\n", "\n");
-    const auto visitForms = [&](const Needle& whole) {
+    size_t plainPlaceholders = 0;
+    for (const Formatting formatting : {Formatting::Replace, Formatting::Percent, Formatting::Braces}) {
+      const TemplateText file = readTemplate(text, formatting, fileNameOf(candidate.path));
+      if (formatting == Formatting::Replace) {
+        plainPlaceholders = file.placeholders.size();
+      } else if (file.escapes.empty() &&
+                 (formatting == Formatting::Braces || file.placeholders.size() == plainPlaceholders)) {
+        continue;
+      }
+      const Needle whole{candidate.path, file, tokensOf(file.text)};
       visit(whole);
       if (const Needle bare = withoutIncludes(whole); !bare.droppedIncludes.empty()) visit(bare);
-    };
-    visitForms({candidate.path, text, tokensOf(text)});
-    if (!contains(text, "%%")) continue;
-    // Python's `%` and printf both halve them.
-    text = replaceAll(text, "%%", "%");
-    visitForms({candidate.path, text, tokensOf(text), {}, {{"%%", "%"}}});
+    }
   }
 }
 
@@ -356,7 +369,7 @@ std::map<std::string_view, MatchedSource> matchSources(const std::set<std::strin
   if (findGaps(haystacks)) lookForExpanded(haystacks, candidates, std::move(includers));
   if (findGaps(haystacks)) {
     visitNeedles(candidates, [&](const Needle& needle) {
-      const Template pattern(needle.text, needle.tokens);
+      const Template pattern(needle.file, needle.tokens);
       for (auto& [source, haystack] : haystacks) haystack.lookForFilledIn(needle, pattern);
     });
   }

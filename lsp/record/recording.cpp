@@ -36,7 +36,10 @@ StoredPiece pieceOf(const JsonValue& object) {
 }
 
 StoredProgram programOf(const JsonValue& object) {
-  StoredProgram program{{}, stringsOf(memberOf(object, "linkOptions")), memberOf(object, "device").text};
+  StoredProgram program{{},
+                        stringsOf(memberOf(object, "linkOptions")),
+                        memberOf(object, "device").text,
+                        memberOf(object, "failed").text == "true"};
   for (const JsonValue& item : memberOf(object, "units").items) {
     StoredUnit& unit = program.units.emplace_back();
     for (const JsonValue& piece : memberOf(item, "source").items) unit.source.push_back(pieceOf(piece));
@@ -100,7 +103,31 @@ std::string formatProgram(const StoredProgram& program) {
   std::vector<std::string> members = {"\"units\": " + formatArray(program.units, formatUnit)};
   addStrings(members, "linkOptions", program.linkOptions);
   members.push_back("\"device\": " + quote(program.device));
+  if (program.failed) members.emplace_back("\"failed\": true");
   return enclose('{', members, '}');
+}
+
+/// The same build on another device is no new variant.
+StoredProgram wayOfBuilding(const StoredProgram& program) {
+  return {program.units, program.linkOptions};
+}
+
+std::set<std::string> fileSetOf(const StoredProgram& program) {
+  const std::vector<std::string> files = program.files();
+  return {files.begin(), files.end()};
+}
+
+/// A host that was mended may also pass more files or fewer.
+Recording withoutRetriedFailures(Recording older, const Recording& newer) {
+  std::set<std::set<std::string>> retried;
+  for (const StoredProgram& program : newer) retried.insert(fileSetOf(program));
+  std::erase_if(older, [&](const StoredProgram& program) {
+    const std::set<std::string> files = fileSetOf(program);
+    return program.failed && std::ranges::any_of(retried, [&](const std::set<std::string>& again) {
+             return std::ranges::includes(again, files) || std::ranges::includes(files, again);
+           });
+  });
+  return older;
 }
 
 bool hasAllFiles(const StoredProgram& program, const std::string& root) {
@@ -151,15 +178,21 @@ std::string formatRecording(const Recording& recording) {
 
 MergedRecording mergeRecordings(const Recording& newer, const Recording& older, const std::string& root) {
   MergedRecording merged;
-  // The same build on another device is no new variant.
+  const Recording kept = withoutRetriedFailures(older, newer);
+  std::set<StoredProgram> builtBefore;
+  for (const StoredProgram& program : kept) {
+    if (!program.failed) builtBefore.insert(wayOfBuilding(program));
+  }
   std::map<std::vector<std::string>, std::set<StoredProgram>> variantsByFiles;
-  for (const Recording* recording : {&newer, &older}) {
+  for (const Recording* recording : {&newer, &kept}) {
     for (const StoredProgram& program : *recording) {
       std::set<StoredProgram>& variants = variantsByFiles[program.files()];
-      if (!hasAllFiles(program, root) || !variants.insert({program.units, program.linkOptions}).second)
-        continue;
+      if (!hasAllFiles(program, root) || !variants.insert(wayOfBuilding(program)).second) continue;
       if (variants.size() <= recordedVariants) {
         merged.programs.push_back(program);
+        // Then the fault lies in the kernel, and not in how the host builds it.
+        if (program.failed && builtBefore.contains(wayOfBuilding(program)))
+          merged.programs.back().failed = false;
       } else {
         ++merged.leftOut;
       }

@@ -29,6 +29,8 @@ struct StoredProgram {
   std::vector<StoredUnit> units;
   std::vector<std::string> linkOptions;
   std::string device;
+  /// No recorded run has built it without an error.
+  bool failed = false;
 
   /// The files of its units' sources, in order.
   std::vector<std::string> files() const;
@@ -51,7 +53,8 @@ struct MergedRecording {
   size_t leftOut = 0;
 };
 
-/// The newer programs go first where not all fit. Older ones whose files are gone from `root` are dropped.
+/// The newer programs go first where not all fit. An older one is dropped if its files are gone from `root`,
+/// or if it had failed and a newer one has those files.
 MergedRecording mergeRecordings(const Recording& newer, const Recording& older, const std::string& root);
 
 }  // namespace oclsp

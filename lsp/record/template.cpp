@@ -1,6 +1,7 @@
 #include "lsp/record/template.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/strings.hpp"
@@ -11,19 +12,6 @@ namespace {
 /// With less than this in common, a likeness may be chance.
 constexpr size_t fewestFixedTokens = 12;
 constexpr size_t longestValue = 256;
-
-/// The length of a leading `${word}` or the like, or 0.
-size_t bracketedLength(std::string_view text) {
-  constexpr std::pair<std::string_view, std::string_view> brackets[] = {
-      {"${", "}"}, {"%(", ")s"}, {"%(", ")d"}, {"%(", ")i"}, {"%(", ")f"}, {"@", "@"}, {"{{", "}}"}};
-  for (const auto& [open, close] : brackets) {
-    if (!text.starts_with(open)) continue;
-    size_t end = open.size();
-    while (end < text.size() && (isIdentifierChar(text[end]) || text[end] == ' ')) ++end;
-    if (end > open.size() && text.substr(end).starts_with(close)) return end + close.size();
-  }
-  return 0;
-}
 
 bool looksLikePlaceholder(const Token& token) {
   const std::string_view word = token.spelling;
@@ -39,6 +27,29 @@ std::string spell(std::span<const Token> tokens) {
   return text;
 }
 
+bool beginsWith(std::span<const Token> source, std::span<const Token> start) {
+  return start.size() <= source.size() &&
+         std::ranges::equal(start, source.first(start.size()), {}, &Token::spelling, &Token::spelling);
+}
+
+std::span<const Placeholder> overlapping(std::span<const Placeholder> all, Span span) {
+  return {std::ranges::partition_point(all, [&](const Placeholder& p) { return p.span.end <= span.begin; }),
+          std::ranges::partition_point(all, [&](const Placeholder& p) { return p.span.begin < span.end; })};
+}
+
+/// Whether a placeholder runs through both tokens, or its value becomes a part of the word beside it.
+bool areJoined(const Token& left, const Token& right, std::span<const Placeholder> all) {
+  const auto isWord = [](const Token& token) {
+    return token.kind == TokenKind::Identifier || token.kind == TokenKind::Number;
+  };
+  const auto before = overlapping(all, left.span);
+  const auto after = overlapping(all, right.span);
+  if (!before.empty() && !after.empty() && &before.back() == &after.front()) return true;
+  return left.span.end == right.span.begin &&
+         ((!before.empty() && before.back().span.end == left.span.end && isWord(right)) ||
+          (!after.empty() && after.front().span.begin == right.span.begin && isWord(left)));
+}
+
 }  // namespace
 
 std::vector<Token> tokensOf(std::string_view text) {
@@ -49,61 +60,105 @@ std::vector<Token> tokensOf(std::string_view text) {
   return tokens;
 }
 
-Template::Template(std::string_view text, std::span<const Token> tokens) {
-  size_t taken = 0;
-  for (const Token& token : tokens) {
-    if (token.span.begin < taken) continue;
-    const size_t length = bracketedLength(text.substr(token.span.begin));
-    taken = token.span.begin + length;
-    parts_.push_back(length > 0 ? Part{text.substr(token.span.begin, length), true}
-                                : Part{token.spelling, looksLikePlaceholder(token)});
+/// Gathers the replacements that turn the parts into what the source has for them.
+class Template::Values {
+ public:
+  /// Returns false if `value` does not fit the part, or contradicts an earlier one.
+  bool add(const Part& part, std::string_view value) {
+    if (part.placeholders.empty()) return add({.key = std::string(part.spelling)}, part.spelling, value);
+    const size_t origin = part.tokens.front().span.begin;
+    const auto textOf = [&](Span span) { return part.spelling.substr(span.begin - origin, span.size()); };
+    const std::string_view prefix = textOf({origin, part.placeholders.front().span.begin});
+    if (!value.starts_with(prefix)) return false;
+    value.remove_prefix(prefix.size());
+    for (size_t index = 0; index < part.placeholders.size(); ++index) {
+      const Placeholder& placeholder = part.placeholders[index];
+      const bool isLast = index + 1 == part.placeholders.size();
+      const std::string_view after =
+          textOf({placeholder.span.end,
+                  isLast ? part.tokens.back().span.end : part.placeholders[index + 1].span.begin});
+      const size_t end = isLast ? value.rfind(after) : value.find(after);
+      if (end == npos || !add(placeholder, textOf(placeholder.span), value.substr(0, end))) return false;
+      value.remove_prefix(end + after.size());
+    }
+    return value.empty();
   }
-  const auto fixed = static_cast<size_t>(std::ranges::count(parts_, false, &Part::isPlaceholder));
+
+  std::map<std::string, std::string> replacements() && {
+    std::erase_if(values_, [this](const auto& value) { return !changed_.contains(value.first); });
+    return std::move(values_);
+  }
+
+ private:
+  bool add(const Placeholder& placeholder, std::string_view written, std::string_view value) {
+    if (value != written) changed_.insert(placeholder.key);
+    if (values_.try_emplace(placeholder.key, value).first->second == value) return true;
+    const std::string ofThisUse = placeholder.key + ":" + std::to_string(placeholder.ordinal);
+    values_[ofThisUse] = value;
+    changed_.insert(ofThisUse);
+    return placeholder.ordinal > 0;
+  }
+
+  std::map<std::string, std::string> values_;
+  std::set<std::string> changed_;
+};
+
+Template::Template(const TemplateText& file, std::span<const Token> tokens) {
+  while (!tokens.empty()) {
+    size_t count = 1;
+    while (count < tokens.size() && areJoined(tokens[count - 1], tokens[count], file.placeholders)) ++count;
+    const Span span{tokens.front().span.begin, tokens[count - 1].span.end};
+    const auto placeholders = overlapping(file.placeholders, span);
+    // One that a comment or a quote cuts in two is none.
+    const bool areWhole = !placeholders.empty() && span.covers(placeholders.front().span) &&
+                          span.covers(placeholders.back().span);
+    parts_.push_back({tokens.first(count), areWhole ? placeholders : placeholders.first(0),
+                      std::string_view(file.text).substr(span.begin, span.size()),
+                      areWhole || looksLikePlaceholder(tokens.front())});
+    tokens = tokens.subspan(count);
+  }
+  const auto fixed = static_cast<size_t>(std::ranges::count(parts_, false, &Part::mayDiffer));
   if (fixed < fewestFixedTokens || fixed == parts_.size()) parts_.clear();
 }
 
 std::optional<Template::Filled> Template::fillFrom(std::span<const Token> source) const {
   if (parts_.empty()) return std::nullopt;
-  std::map<std::string_view, std::span<const Token>> values;
+  Values values;
+  std::map<std::string_view, size_t> lengths;
   size_t covered = 0;
   for (size_t index = 0; index < parts_.size(); ++index) {
     const Part& part = parts_[index];
     const std::span<const Token> rest = source.subspan(covered);
-    const bool unchanged = !rest.empty() && rest.front().is(part.spelling);
-    if (!part.isPlaceholder) {
-      if (!unchanged) return std::nullopt;
-      ++covered;
-      continue;
+    const bool unchanged = beginsWith(rest, part.tokens);
+    std::optional<size_t> length = part.tokens.size();
+    if (!unchanged) {
+      if (!part.mayDiffer) return std::nullopt;
+      const auto known = lengths.find(part.spelling);
+      length =
+          known != lengths.end() ? known->second : lengthOfValue(std::span(parts_).subspan(index + 1), rest);
+      if (!length || *length > rest.size()) return std::nullopt;
+      if (std::ranges::all_of(part.placeholders, [](const Placeholder& p) { return p.ordinal == 0; }))
+        lengths[part.spelling] = *length;
     }
-    auto known = values.find(part.spelling);
-    if (known == values.end()) {
-      const auto length = unchanged ? 1 : lengthOfValue(std::span(parts_).subspan(index + 1), rest);
-      if (!length) return std::nullopt;
-      known = values.emplace(part.spelling, rest.first(*length)).first;
-    }
-    const std::span<const Token> value = known->second;
-    if (value.size() > rest.size() ||
-        !std::ranges::equal(value, rest.first(value.size()), {}, &Token::spelling, &Token::spelling))
+    if (part.mayDiffer && !values.add(part, unchanged ? part.spelling : spell(rest.first(*length))))
       return std::nullopt;
-    covered += value.size();
+    covered += *length;
   }
-  Filled filled{covered};
-  for (const auto& [word, value] : values) {
-    if (std::string text = spell(value); text != word) filled.replacements.emplace(word, std::move(text));
-  }
-  return filled;
+  return Filled{covered, std::move(values).replacements()};
 }
 
 std::optional<size_t> Template::lengthOfValue(std::span<const Part> rest, std::span<const Token> source) {
   // Of two placeholders in a row, the second is taken to be one token long.
   constexpr size_t lookahead = 4;
-  const auto goesOnAt = [&](size_t length) {
+  const auto goesOnAt = [&](size_t at) {
+    if (rest.empty()) return at > 0 && (at == source.size() || source[at].startsLine);
     for (size_t index = 0; index < std::min(lookahead, rest.size()); ++index) {
-      if (length + index >= source.size()) return false;
-      if (rest[index].isPlaceholder && index > 0) break;
-      if (!rest[index].isPlaceholder && !source[length + index].is(rest[index].spelling)) return false;
+      if (at >= source.size()) return false;
+      const bool unchanged = beginsWith(source.subspan(at), rest[index].tokens);
+      if (!unchanged && (!rest[index].mayDiffer || index > 0)) return rest[index].mayDiffer;
+      at += unchanged ? rest[index].tokens.size() : 1;
     }
-    return !rest.empty();
+    return true;
   };
   int depth = 0;
   for (size_t length = 1; length <= std::min(longestValue, source.size()); ++length) {

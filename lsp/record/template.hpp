@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lsp/record/placeholders.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp {
@@ -15,12 +16,12 @@ namespace oclsp {
 /// Without comments.
 std::vector<Token> tokensOf(std::string_view text);
 
-/// A file's tokens, of which those that look like placeholders may stand for something else: words without a
-/// lower-case letter, `__word__`, `$word`, `${word}`, `%(word)s`, `@word@` and `{{word}}`.
+/// A file's tokens, of which some may stand for something else: its placeholders, and the words that look
+/// like one, which are those without a lower-case letter, `__word__` and `$word`.
 class Template {
  public:
-  /// The tokens point into `text`, which must outlive this.
-  Template(std::string_view text, std::span<const Token> tokens);
+  /// The tokens point into the text of `file`. Both must outlive this.
+  Template(const TemplateText& file, std::span<const Token> tokens);
 
   struct Filled {
     /// How many tokens of the source it covers.
@@ -28,16 +29,21 @@ class Template {
     std::map<std::string, std::string> replacements;
   };
 
-  /// Empty unless `source` begins with this file, with the same text on one line for each use of a word.
+  /// Empty unless `source` begins with this file, with text on one line for each placeholder, and the same
+  /// for each use of a name.
   std::optional<Filled> fillFrom(std::span<const Token> source) const;
 
  private:
+  /// One token, or those that placeholders run through, as in `scale_{T}`.
   struct Part {
+    std::span<const Token> tokens;
+    std::span<const Placeholder> placeholders;
     std::string_view spelling;
-    bool isPlaceholder = false;
+    bool mayDiffer = false;
   };
+  class Values;
 
-  /// How many tokens at the start of `source` stand for the placeholder before `rest`.
+  /// How many tokens at the start of `source` stand for the part before `rest`.
   static std::optional<size_t> lengthOfValue(std::span<const Part> rest, std::span<const Token> source);
 
   std::vector<Part> parts_;

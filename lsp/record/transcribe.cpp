@@ -47,7 +47,7 @@ class Transcriber {
 
   /// It has no units if nothing matched.
   StoredProgram store(const HostProgram& host) const {
-    StoredProgram program{{}, linkOptionsOf(host), toValidUtf8(trim(host.units.front().device))};
+    StoredProgram program{{}, linkOptionsOf(host), toValidUtf8(trim(host.units.front().device)), host.failed};
     for (const HostUnit& unit : host.units) {
       if (std::optional<StoredUnit> stored = store(unit)) program.units.push_back(std::move(*stored));
     }

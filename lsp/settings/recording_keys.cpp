@@ -51,6 +51,7 @@ RecordedProgram readProgram(SettingsReader& reader, const JsonValue& object) {
       object, "a recorded program",
       {{"device", [&](const JsonValue& value) { program.device = reader.string(value); }},
        {"units", readUnits},
+       {"failed"},
        {"linkOptions", [&](const JsonValue& value) { reader.readLinkOptions(value, program.link); }}});
   return program;
 }

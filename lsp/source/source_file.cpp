@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/limits.hpp"
+#include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/source/outline_update.hpp"
 #include "lsp/source/wrappers.hpp"
@@ -41,13 +42,17 @@ SourceFile::SourceFile(std::string path, TextPtr text, const Replacements& repla
   outline_ = updated ? std::move(*updated) : outlineOf(code());
 }
 
+// A key `FILE:WORD` holds only in the files of that name, and `KEY:3` for the third use of a key in a file.
 void SourceFile::replaceWords(const Replacements& replacements) {
   const std::string_view original = code();
-  std::vector<std::pair<Span, const std::string*>> found;
-  for (const auto& [word, replacement] : replacements) {
-    for (size_t at = 0; (at = findWord(original, word, at)) != npos; at += word.size()) {
-      found.emplace_back(Span{at, at + word.size()}, &replacement);
-    }
+  std::vector<std::pair<Span, const Replacements::value_type*>> found;
+  const std::string inThisFile = std::string(fileNameOf(path_)) + ":";
+  for (const auto& entry : replacements) {
+    const std::string_view key = entry.first;
+    const std::string_view word =
+        key.substr(!path_.empty() && key.starts_with(inThisFile) ? inThisFile.size() : 0);
+    for (size_t at = 0; (at = findWord(original, word, at)) != npos; ++at)
+      found.emplace_back(Span{at, at + word.size()}, &entry);
   }
   if (found.empty()) return;
   // Of two words that start together, the longer wins.
@@ -55,8 +60,11 @@ void SourceFile::replaceWords(const Replacements& replacements) {
                     [](const auto& match) { return std::pair(match.first.begin, npos - match.first.end); });
   std::string result;
   size_t copied = 0;
-  for (const auto& [span, replacement] : found) {
+  std::map<std::string_view, size_t> uses;
+  for (const auto& [span, entry] : found) {
     if (span.begin < copied || result.size() > limits::programBytes) continue;
+    const auto ofThisUse = replacements.find(entry->first + ":" + std::to_string(++uses[entry->first]));
+    const std::string* replacement = ofThisUse != replacements.end() ? &ofThisUse->second : &entry->second;
     result.append(original.substr(copied, span.begin - copied));
     replaced_.push_back({span, {result.size(), result.size() + replacement->size()}});
     result.append(*replacement);

@@ -1,5 +1,6 @@
 """`oclsp record` on real host programs."""
 
+import ctypes
 import json
 import shutil
 import signal
@@ -8,17 +9,11 @@ import sys
 import textwrap
 
 import pytest
-from support.drivers import BIN, CACHE, DRIVERS
+from support.drivers import BIN
 from support.findings import expect_marked, findings
+from support.recording import HOST, recorded, recorder
 from support.skipping import unavailable
 
-HOST = """
-import os, subprocess, sys
-import pyopencl as cl
-context = cl.Context(cl.get_platforms()[0].get_devices())
-def read(name): return open(name, newline="").read()
-def program(source): return cl.Program(context, source)
-"""
 JOINED = """
     //@ kernels/common.cl
     real twice(real x) { return FACTOR * x; }
@@ -31,21 +26,7 @@ JOIN = """
     """
 
 
-@pytest.fixture
-def record(oclsp, workspace):
-    """record(script, *arguments) records a PyOpenCL host."""
-    def run(script, *arguments, flags=(), cache=False, drivers="oclgrind"):
-        host = workspace.write_file("host.py", HOST + textwrap.dedent(script))
-        env = {} if cache else {"PYOPENCL_NO_CACHE": "1"}
-        if drivers == DRIVERS["intel"]:
-            # With or without the layer, this runtime cannot load beside the system's older libstdc++.
-            env["LD_PRELOAD"] = CACHE / "intel/lib/libstdc++.so.6"
-        return oclsp("record", *flags, "--", sys.executable, host, *arguments, env=env, drivers=drivers)
-    return run
-
-
-def recorded(workspace):
-    return json.loads(workspace.path("oclsp.recorded.json").read_text())["programs"]
+record = pytest.fixture(recorder, name="record")
 
 
 def factors(workspace):
@@ -131,22 +112,6 @@ def test_a_host_may_strip_comments_and_includes_and_fail_to_build(record, oclsp,
     assert error["line"] == 3 and "gain" in error["message"]
 
 
-def test_a_host_may_substitute_words(record, oclsp, workspace):
-    workspace.write("kernel void run(global FLOAT_T *v) {\n  FLOAT_T sum = 0;\n  v[COUNT] = sum + v[1];\n}\n")
-    record('program(read("main.cl").replace("FLOAT_T", "unsigned int").replace("COUNT", "16")).build()')
-    assert recorded(workspace)[0]["units"][0]["replace"] == {"COUNT": "16", "FLOAT_T": "unsigned int"}
-    workspace.write("kernel void run(global FLOAT_T *v) { v[COUNT] = @{gain@}; }")
-    expect_marked(oclsp("check", "--format", "json"), workspace)
-
-
-def test_a_percent_template_may_hold_percent_signs(record, oclsp, workspace):
-    workspace.write('kernel void run(global %(t)s *v) { v[0] %%= v[1] %% 3; printf("%%d", v[0]); }')
-    record('program(read("main.cl") % {"t": "int"}).build()')
-    assert recorded(workspace)[0]["units"][0]["replace"] == {"%%": "%", "%(t)s": "int"}
-    workspace.write("kernel void run(global %(t)s *v) { v[0] = v[1] %% @{gain@}; }")
-    expect_marked(oclsp("check", "--format", "json"), workspace)
-
-
 def test_every_identical_copy_is_recorded(record, oclsp, workspace):
     workspace.write(JOINED)
     for folder in "bin", "build":
@@ -214,7 +179,8 @@ def test_a_recording_moves_with_its_project(record, oclsp, workspace, tmp_path):
 def test_the_host_keeps_its_streams_and_status(oclsp, workspace, tmp_path):
     outcome = oclsp("record", "--", "sh", "-c", 'cat; echo "$1" >&2; exit 7', "sh", "--help", stdin="input")
     assert (outcome.status, outcome.stdout) == (7, "input") and outcome.stderr.startswith("--help\n")
-    assert "nothing was recorded" in outcome.stderr and "loader" in outcome.stderr
+    assert "nothing was recorded: the command failed with exit status 7" in outcome.stderr
+    assert "loader" not in outcome.stderr and "loader" in oclsp("record", "--", "true").stderr
     assert list(workspace.root.iterdir()) == list((tmp_path / "tmp").iterdir()) == []
     missing = oclsp("record", "--", "./no-such-host")
     assert missing.status == 127 and "no-such-host" in missing.stderr
@@ -243,12 +209,65 @@ def test_an_empty_recording_is_explained(record, workspace, script, reason):
     assert not workspace.path("oclsp.recorded.json").exists()
 
 
+def test_a_host_that_fails_before_its_builds_is_not_told_to_reach_them(record):
+    assert "the command failed with exit status 1" in record("import missing_module").stderr
+
+
+def test_a_script_that_has_run_before_is_recorded(record, workspace, make_env):
+    workspace.write(JOINED)
+    host = workspace.write_file("host.py", HOST + textwrap.dedent(JOIN))
+    subprocess.run([sys.executable, host], cwd=workspace.root, env=make_env("oclgrind"), check=True)
+    assert "binar" not in record(JOIN).stderr
+    assert factors(workspace) == ["-D FACTOR=2"]
+
+
 def test_a_binary_cache_is_named(record, workspace):
     workspace.write(JOINED)
-    record(JOIN, cache=True)
+    record(JOIN + """
+    built = program(source).build("-D FACTOR=2")
+    open("cached", "wb").write(built.binaries[0])
+    """)
+    outcome = record('cl.Program(context, context.devices, [open("cached", "rb").read()]).build()')
+    assert "binary cache" in outcome.stderr
     assert factors(workspace) == ["-D FACTOR=2"]
-    assert "binary cache" in record(JOIN, cache=True).stderr
-    assert factors(workspace) == ["-D FACTOR=2"]
+
+
+def test_a_failed_build_stays_only_until_its_files_are_recorded_again(record, oclsp, workspace):
+    workspace.write(JOINED + "//@ other.cl\n    kernel void other() { gain; }")
+    assert record('program(read("other.cl")).build("-D FACTOR=other")').status == 1
+    assert record('program(read("kernels/main.cl")).build("-D FACTOR=alone")').status == 1
+    assert record(JOIN, "two").status == 1
+    assert factors(workspace) == ["-D FACTOR=two", "-D FACTOR=other"]
+    assert oclsp("check", "kernels").status == 1
+    record(JOIN, "2")
+    assert factors(workspace) == ["-D FACTOR=2", "-D FACTOR=other"]
+    assert oclsp("check", "kernels").status == 0
+
+
+def test_options_that_once_built_outlive_a_broken_kernel(record, workspace):
+    workspace.write(JOINED)
+    record(JOIN, "2")
+    workspace.write(JOINED.replace("* x", "* y"))
+    assert record(JOIN, "2").status == 1
+    workspace.write(JOINED)
+    record(JOIN, "3")
+    assert factors(workspace) == ["-D FACTOR=2", "-D FACTOR=3"]
+
+
+def test_the_layer_starts_as_newer_loaders_ask():
+    layer = ctypes.CDLL(str(BIN / "../lib/oclsp/liboclsp-record.so"))
+    target, count, dispatch = (ctypes.c_void_p * 150)(), ctypes.c_uint(), ctypes.c_void_p()
+
+    def start(properties):
+        return layer.clInitLayerWithProperties(
+            150, target, ctypes.byref(count), ctypes.byref(dispatch), properties)
+
+    invalid_property = -64
+    assert start((ctypes.c_uint64 * 3)(1, 1, 0)) == invalid_property
+    assert start(None) == 0 and count.value > 100 and dispatch.value
+    assert start(None) != 0, "a layer that is started twice would call itself"
+    assert layer.clDeinitLayer() == 0
+    assert start((ctypes.c_uint64 * 1)(0)) == 0
 
 
 @pytest.mark.parametrize("content, cause",

@@ -18,9 +18,9 @@ std::string event(const std::vector<std::string>& fields) {
 /// The replacements that turn `file` into `source`, or "no".
 std::string replacementsFor(const std::string& file, const std::string& source) {
   const std::string rest = "\nkernel void run(global int *v) { v[0] = 1; }";
-  const std::string fileText = file + rest;
+  const TemplateText read = readTemplate(file + rest, Formatting::Replace, "main.cl");
   const std::string sourceText = source + rest;
-  const auto filled = Template(fileText, tokensOf(fileText)).fillFrom(tokensOf(sourceText));
+  const auto filled = Template(read, tokensOf(read.text)).fillFrom(tokensOf(sourceText));
   if (!filled) return "no";
   std::string shown;
   for (const auto& [word, value] : filled->replacements) shown.append(word).append("=").append(value) += "|";
