@@ -88,7 +88,7 @@ void SuggestionList::add(Suggestion suggestion) {
 }
 
 void SuggestionList::add(const builtins::Builtin& builtin, Rank rank, unsigned order) {
-  if (!fits(builtin.name)) return;
+  if (builtin.reserved || !fits(builtin.name)) return;
   add({.label = builtin.name,
        .kind = kindOf(builtin),
        .rank = rank,

@@ -38,6 +38,8 @@ struct Builtin {
   bool takesPragma = false;
   /// Of an extension: it adds to the host API, and nothing to the language.
   bool hostOnly = false;
+  /// The word is taken, but portable code cannot use it.
+  bool reserved = false;
 };
 
 /// Null if there is no such name. Attributes have names of their own, which this does not find.

@@ -1,5 +1,6 @@
 #include "lsp/builtins/data_format.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <stdexcept>
@@ -162,9 +163,15 @@ Builtin describeMember(const Family& family, const Member& member, TextPool& poo
                   .type = field("type"),
                   .requirement = parseRequirement(field("needs")),
                   .takesPragma = field("flags") == "pragma",
-                  .hostOnly = field("flags") == "host"};
+                  .hostOnly = field("flags") == "host",
+                  .reserved = field("flags") == "reserved"};
   for (const std::string& label : family.signatures) {
     builtin.signatures.push_back(parseSignature(substituted(label, member)));
+  }
+  if (field("flags") == "lanes" && std::ranges::count(member, "3") > 0) {
+    std::vector<Requirement::Alternative>& alternatives = builtin.requirement.alternatives;
+    if (alternatives.empty()) alternatives.emplace_back();
+    alternatives.front().firstVersion = 110;
   }
   if (builtin.kind == Kind::Extension || builtin.kind == Kind::Feature) {
     builtin.requirement.alternatives = {{.capabilities = {*pool.insert(builtin.name).first}}};

@@ -9,8 +9,9 @@
 //   trap: The usual mistake.
 //
 // A plain line continues the description, or the trap once that has begun. `@kind`, `@where`, `@needs`,
-// `@type`, `@trap` and `@flags` (`pragma` or `host`) give a value to the entries that follow them in the
-// file. A line that starts with a space continues the line before it, and one with `#` is a comment.
+// `@type`, `@trap` and `@flags` give a value to the entries that follow them in the file. The flag is
+// `pragma`, `host`, `reserved`, or `lanes` where the choice 3 means a vector of three, which came with OpenCL
+// C 1.1. A line that starts with a space continues the line before it, and one with `#` is a comment.
 #pragma once
 
 #include <set>

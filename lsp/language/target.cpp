@@ -185,9 +185,11 @@ void Target::derive() {
   const std::string option = languageOption(options_);
   const bool cpp = contains(option, "clc++");
   if (cpp) version = contains(option, "2021") ? 300 : 200;
-  // Intel reports OpenCL C 3.1, which libclang 19 does not know.
+  // libclang 19 does not know OpenCL C 3.1, and reads it as 3.0.
+  const bool isVersion31 = version >= 310;
+  if (isVersion31) values.emplace("CL_VERSION_3_1", "310");
   version = version >= 300 ? 300 : version >= 200 ? 200 : std::clamp(version / 10 * 10, 100, 120);
-  environment_ = {version};
+  environment_ = {isVersion31 ? 310 : version};
 
   // libclang keeps the types of all extensions, so that it can read on where the device would stop.
   std::string header =
