@@ -1,6 +1,7 @@
 // Walks a unit, and notes where each of the user's symbols occurs.
 #include <algorithm>
 #include <set>
+#include <span>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -9,7 +10,7 @@
 #include "lsp/clang/answers.hpp"
 #include "lsp/clang/describe.hpp"
 #include "lsp/clang/leftovers.hpp"
-#include "lsp/source/macro_table.hpp"
+#include "lsp/clang/macro_history.hpp"
 
 namespace oclsp::language {
 namespace {
@@ -29,10 +30,6 @@ class Surveyor {
         parse_(question.arguments, files, CXTranslationUnit_DetailedPreprocessingRecord),
         inFocus_(files.count()) {
     for (const uint32_t file : question.focus) inFocus_.at(file) = true;
-    constexpr std::string_view define = "#define ";
-    for (const std::string_view line : split(files.text(files.deviceHeader()), '\n')) {
-      if (line.starts_with(define)) macros_.define(line.substr(define.size()));
-    }
   }
 
   Findings run() && {
@@ -51,10 +48,14 @@ class Surveyor {
     const Vocabulary vocabulary{[this](Place place) { return claimed_.contains(place); },
                                 [this](std::string_view name) { return symbolsNamed(name); },
                                 [this](std::string_view name) { return wanted(name); }};
+    history_.finish();
+    const size_t firstLeftover = findings_.occurrences.size();
     for (const uint32_t file : question_.focus) {
       matchLeftovers(file, files_.text(file), vocabulary, findings_);
-      readSkipped(file);
+      for (const Place skipped : skippedIn(file, parse_, files_)) findings_.skipped.push_back(skipped);
     }
+    for (Occurrence& leftover : std::span(findings_.occurrences).subspan(firstLeftover))
+      findDefinition(leftover);
     if (question_.names.empty()) findings_.strays.clear();
     // A local name that a header's macro declares may be the next one that is typed.
     for (auto& [cursor, declared] : declared_) {
@@ -200,10 +201,8 @@ class Surveyor {
   }
 
   void readMacro(CXCursor cursor, Place place) {
-    if (cursor.kind == CXCursor_MacroDefinition) {
-      if (const auto extent = parse_.extentOf(cursor)) macros_.define(files_.text(*extent));
-      declare(cursor);
-    }
+    history_.pass(cursor, place);
+    if (cursor.kind == CXCursor_MacroDefinition) declare(cursor);
     if (cursor.kind != CXCursor_MacroExpansion || !inFocus_[place.file]) return;
     const CXCursor definition = clang_getCursorReferenced(cursor);
     const std::string_view invocation = files_.text(parse_.extentOf(cursor).value_or(place));
@@ -219,7 +218,7 @@ class Surveyor {
   }
 
   std::optional<std::string> expand(std::string_view invocation) {
-    const auto tokens = macros_.expand(invocation, false);
+    const auto tokens = history_.macros().expand(invocation, false);
     if (!tokens) return std::nullopt;
     std::string text;
     for (const Token& token : *tokens) {
@@ -232,15 +231,16 @@ class Surveyor {
     return text;
   }
 
-  void readSkipped(uint32_t file) {
-    CXSourceRangeList* list =
-        clang_getSkippedRanges(parse_.unit(), clang_getFile(parse_.unit(), files_.path(file)));
-    for (unsigned index = 0; index < list->count; ++index) {
-      const auto begin = parse_.placeOf(clang_getRangeStart(list->ranges[index]));
-      const auto end = parse_.placeOf(clang_getRangeEnd(list->ranges[index]));
-      if (begin && end) findings_.skipped.push_back({file, begin->begin, end->end});
+  /// A name that was matched by its spelling means the definition that was last in force there.
+  void findDefinition(Occurrence& occurrence) {
+    if (findings_.symbols[occurrence.symbol].kind != SymbolKind::Macro) return;
+    const std::string name = findings_.symbols[occurrence.symbol].name;
+    const std::optional<MacroHistory::State> state = history_.stateAt(name, occurrence.site.name);
+    if (!state) return;
+    for (const uint32_t symbol : symbolsNamed(name)) {
+      if (findings_.symbols[symbol].firstDeclaration.name.covers(state->definition))
+        occurrence.symbol = symbol;
     }
-    clang_disposeSourceRangeList(list);
   }
 
   const Question& question_;
@@ -252,7 +252,7 @@ class Surveyor {
   std::unordered_map<std::string, std::vector<Declared*>> byName_;
   std::set<Place> claimed_;
   std::vector<Place> scopes_;
-  MacroTable macros_{nullptr};
+  MacroHistory history_{parse_, files_};
 };
 
 }  // namespace

@@ -1,0 +1,56 @@
+"""A macro's hover shows what the compiler makes of it at that place."""
+
+import pytest
+from support.symbols import ask, marks, settled
+
+
+@pytest.fixture
+def read(edit):
+    return lambda source: settled(edit(source, drivers=[]))
+
+
+def expansions(editor):
+    cursors = range(len(editor.marked("main.cl").points))
+    return [editor.hover(cursor=cursor).split("Expands to")[1].splitlines()[3] for cursor in cursors]
+
+
+def test_an_expansion_follows_undef(read):
+    editor = read("""
+        //@ forget.h
+        #undef N
+        //@ once.h
+        #pragma once
+        #undef N
+        //@ main.cl
+        #define TWO 2
+        #define TWICE (TWO * N)
+        #include "once.h"
+        #include "forget.h"
+        constant int N = 1;
+        #define N 4
+        #include "once.h"
+        #if 0
+        #undef N
+        #endif
+        constant int a = @^TWICE;
+        #pragma push_macro("N")
+        #undef N
+        int b(void) { return @^TWICE; }
+        #pragma pop_macro("N")
+        constant int c = @^TWICE;
+        #include "forget.h"
+        int d(void) { return @^TWICE; }
+        """)
+    assert expansions(editor) == ["(2 * 4)", "(2 * N)", "(2 * 4)", "(2 * N)"]
+    editor.replace("main.cl", "int d(void) { return TWICE", "int d(void) { int e = 1; return e + @^TWICE")
+    assert expansions(editor) == ["(2 * N)"]
+
+
+def test_a_name_in_a_directive_means_the_definition_in_force(read):
+    editor = read("""
+        #define @{N@} 1
+        #undef @^N
+        #define N 2
+        """)
+    assert "#define N 1" in editor.hover()
+    assert ask(editor, "definition") == marks(editor)
