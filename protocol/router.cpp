@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "base/encoding.hpp"
+#include "base/strings.hpp"
 #include "protocol/window.hpp"
 
 namespace oclsp::protocol {
@@ -15,7 +16,7 @@ namespace {
 
 struct ResponseError {
   ErrorCode code;
-  std::string_view message;
+  std::string message;
   OCLSP_JSON(code, message)
 };
 
@@ -68,12 +69,12 @@ struct Router::State : std::enable_shared_from_this<State> {
 
   void send(const Outgoing& message) const { transmit(toJson(message).text); }
   void sendError(JsonView id, ErrorCode code, std::string_view message) const {
-    send({.id = RawJson{isId(id) ? id.text() : "null"}, .error = ResponseError{code, message}});
+    send({.id = RawJson{isId(id) ? id.text() : "null"}, .error = ResponseError{code, printable(message)}});
   }
   /// For a fault that no response can tell of.
-  void log(std::string message) const {
+  void log(std::string_view message) const {
     send({.method = LogMessageNotification::method,
-          .params = toJson(MessageParams{MessageType::Error, std::move(message)})});
+          .params = toJson(MessageParams{MessageType::Error, printable(message)})});
   }
 
   void dispatch(JsonView message);
@@ -109,7 +110,7 @@ void AnyReply::succeed(const RawJson& result) const {
 }
 
 void AnyReply::fail(ErrorCode code, std::string_view message) const {
-  pending_->answer({.error = ResponseError{code, message}});
+  pending_->answer({.error = ResponseError{code, printable(message)}});
 }
 
 bool AnyReply::wanted() const {

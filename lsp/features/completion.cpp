@@ -13,6 +13,7 @@
 #include "base/strings.hpp"
 #include "lsp/features/session_analysis.hpp"
 #include "lsp/features/source_requests.hpp"
+#include "lsp/features/value_sets.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/server/session.hpp"
 
@@ -26,17 +27,18 @@ constexpr const char* documentationFormats = "textDocument.completion.completion
 /// Up to this many items come with their documentation, for editors that never ask for it.
 constexpr size_t shortList = 12;
 constexpr int snippetFormat = 2;
+constexpr const char* attributeData = R"("attribute")";
 
 struct CompletionItem {
   std::string label;
-  std::optional<SuggestionKind> kind;
+  std::optional<int> kind;
   std::optional<std::string> detail;
   std::optional<protocol::RawJson> documentation;
   std::optional<std::string> sortText;
   std::optional<int> insertTextFormat;
   std::optional<protocol::TextEdit> textEdit;
-  /// True for a built-in.
-  std::optional<bool> data;
+  /// For a built-in, true. For an attribute, whose names are apart from those, `attributeData`.
+  std::optional<protocol::RawJson> data;
   OCLSP_JSON(label, kind, detail, documentation, sortText, insertTextFormat, textEdit, data)
 };
 
@@ -74,26 +76,38 @@ protocol::RawJson documentationOf(const Session& session, const builtins::Builti
   return protocol::toJson(session.markup(documentationFormats, builtins::documentation(builtin)));
 }
 
+std::optional<int> completionKindFor(SuggestionKind kind, const KindSet& known) {
+  using enum SuggestionKind;
+  const SuggestionKind older = kind == Folder                           ? File
+                               : kind == Struct                         ? Type
+                               : kind == Enumerator || kind == Constant ? Variable
+                                                                        : Word;
+  return known.firstKnown({static_cast<int>(kind), static_cast<int>(older)});
+}
+
 /// `replaced` gives the span that an item's text replaces, or nothing to leave that to the editor.
 template <typename Replaced>
-CompletionList toProtocol(const Session& session, const Text& text, assist::Suggestions suggestions,
+CompletionList toProtocol(const Session& session, const Text& text, const assist::Suggestions& suggestions,
                           Replaced replaced) {
   CompletionList list{suggestions.incomplete};
-  for (assist::Suggestion& suggestion : suggestions.items) {
-    CompletionItem item{.kind = suggestion.kind, .sortText = fmt::format("{:03}", list.items.size())};
+  const KindSet kinds(session.clientCapability("textDocument.completion.completionItemKind.valueSet"));
+  for (const assist::Suggestion& suggestion : suggestions.items) {
+    CompletionItem item{.kind = completionKindFor(suggestion.kind, kinds),
+                        .sortText = fmt::format("{:03}", list.items.size())};
     if (const std::optional<Span> span = replaced(suggestion)) {
       item.textEdit = {session.rangeOf(text, *span),
                        suggestion.insertion.empty() ? suggestion.label : suggestion.insertion};
     }
     if (suggestion.kind == SuggestionKind::Snippet) item.insertTextFormat = snippetFormat;
-    if (!suggestion.detail.empty()) item.detail = std::move(suggestion.detail);
-    if (!suggestion.documentation.empty()) item.documentation = protocol::toJson(suggestion.documentation);
+    if (!suggestion.detail.empty()) item.detail = printable(suggestion.detail);
+    if (!suggestion.documentation.empty())
+      item.documentation = protocol::toJson(printable(suggestion.documentation));
     if (suggestion.builtin != nullptr) {
-      item.data = true;
+      item.data = protocol::RawJson{suggestion.kind == SuggestionKind::Attribute ? attributeData : "true"};
       if (suggestions.items.size() <= shortList)
         item.documentation = documentationOf(session, *suggestion.builtin);
     }
-    item.label = std::move(suggestion.label);
+    item.label = printable(suggestion.label);
     list.items.push_back(std::move(item));
   }
   return list;
@@ -171,7 +185,7 @@ void complete(Session& session, const CompletionRequest::Params& params, const C
 
 CompletionItem resolve(const Session& session, CompletionItem item) {
   if (!item.data) return item;
-  const bool isAttribute = item.kind == SuggestionKind::Attribute;
+  const bool isAttribute = item.data->text == attributeData;
   const builtins::Builtin* builtin =
       isAttribute ? builtins::findAttribute(item.label) : builtins::find(item.label);
   if (builtin != nullptr) item.documentation = documentationOf(session, *builtin);

@@ -1,6 +1,7 @@
 // Folds blocks, long lists in parentheses, comments, the branches of conditionals, `#pragma region`, long
 // macros and runs of includes. It needs no libclang.
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -122,12 +123,29 @@ class Folder {
   std::vector<Branch> branches_;
 };
 
+std::vector<FoldingRange> suitedTo(const Session& session, std::vector<FoldingRange> ranges) {
+  constexpr const char* kinds = "textDocument.foldingRange.foldingRangeKind.valueSet";
+  for (FoldingRange& range : ranges) {
+    if (range.kind && session.clientCapability(kinds).isArray() && !session.clientLists(kinds, *range.kind))
+      range.kind.reset();
+  }
+  const protocol::JsonView limit = session.clientCapability("textDocument.foldingRange.rangeLimit");
+  if (limit.isInteger() && limit.asNumber() >= 1 && limit.asNumber() < static_cast<double>(ranges.size())) {
+    // The longest stay, and with them all that lie around one that stays.
+    std::ranges::stable_sort(ranges, std::greater(),
+                             [](const FoldingRange& range) { return range.endLine - range.startLine; });
+    ranges.resize(static_cast<size_t>(limit.asNumber()));
+    std::ranges::stable_sort(ranges, {}, &FoldingRange::startLine);
+  }
+  return ranges;
+}
+
 void installFolding(Session& session) {
   session.advertise("foldingRangeProvider");
   onSourceRequest<FoldingRangeRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
     const SourcePtr file = source ? session.project().load(source->path).file : nullptr;
-    file ? reply(Folder(*file).fold()) : reply({});
+    file ? reply(suitedTo(session, Folder(*file).fold())) : reply({});
   });
 }
 

@@ -1,7 +1,9 @@
 // Colours names by what they are, and dims the code that this device's compiler skips.
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,12 +16,13 @@
 namespace oclsp {
 namespace {
 
-constexpr const char* capability =
-    R"({"full":true,"legend":{"tokenTypes":["function","variable","parameter","property","struct","enum",)"
-    R"("enumMember","type","macro","label","comment"],)"
-    R"("tokenModifiers":["declaration","readonly","defaultLibrary","kernel"]}})";
+constexpr auto typeNames =
+    std::to_array<std::string_view>({"function", "variable", "parameter", "property", "struct", "enum",
+                                     "enumMember", "type", "macro", "label", "comment"});
+constexpr auto modifierNames =
+    std::to_array<std::string_view>({"declaration", "readonly", "defaultLibrary", "kernel"});
 
-/// In the order of the legend. Inactive code goes as a comment, which every theme dims.
+/// In the order of their names. Inactive code goes as a comment, which every theme dims.
 enum class Type : uint32_t {
   Function,
   Variable,
@@ -34,6 +37,51 @@ enum class Type : uint32_t {
   Comment
 };
 enum Modifier : uint32_t { Declaration = 1, ReadOnly = 2, DefaultLibrary = 4, Kernel = 8 };
+
+/// The types and modifiers that the client lists, or all if it has no list.
+struct Legend {
+  std::vector<std::string> tokenTypes;
+  std::vector<std::string> tokenModifiers;
+  OCLSP_JSON(tokenTypes, tokenModifiers)
+};
+
+Legend legendFor(const Session& session) {
+  const auto knows = [&session](const std::string& list, std::string_view name) {
+    const std::string path = "textDocument.semanticTokens." + list;
+    return !session.clientCapability(path).isArray() || session.clientLists(path, name);
+  };
+  Legend legend;
+  for (const std::string_view name : typeNames) {
+    if (knows("tokenTypes", name)) legend.tokenTypes.emplace_back(name);
+  }
+  for (const std::string_view name : modifierNames) {
+    // No client can list the one that is oclsp's own, so it comes with `declaration`.
+    if (knows("tokenModifiers", name) || (name == "kernel" && knows("tokenModifiers", "declaration")))
+      legend.tokenModifiers.emplace_back(name);
+  }
+  return legend;
+}
+
+std::optional<uint32_t> numberOf(Type type, const Legend& legend) {
+  const bool isValue = type == Type::Parameter || type == Type::Property || type == Type::EnumMember;
+  const Type wider = isValue                                      ? Type::Variable
+                     : type == Type::Struct || type == Type::Enum ? Type::Type
+                                                                  : type;
+  for (const Type choice : {type, wider}) {
+    const auto found = std::ranges::find(legend.tokenTypes, typeNames.at(static_cast<size_t>(choice)));
+    if (found != legend.tokenTypes.end()) return static_cast<uint32_t>(found - legend.tokenTypes.begin());
+  }
+  return std::nullopt;
+}
+
+uint32_t bitsOf(uint32_t modifiers, const Legend& legend) {
+  uint32_t bits = 0;
+  for (size_t bit = 0; bit < legend.tokenModifiers.size(); ++bit) {
+    const auto own = std::ranges::find(modifierNames, legend.tokenModifiers[bit]) - modifierNames.begin();
+    bits |= ((modifiers >> static_cast<size_t>(own)) & 1U) << bit;
+  }
+  return bits;
+}
 
 struct SemanticTokens {
   std::vector<uint32_t> data;
@@ -132,27 +180,30 @@ std::vector<Colour> coloursIn(const language::Survey& survey, const Source& sour
 }
 
 SemanticTokens encode(const Session& session, const Text& text, const std::vector<Colour>& colours) {
+  const Legend legend = legendFor(session);
   SemanticTokens tokens;
   protocol::Position previous;
   size_t covered = 0;
   for (const Colour& colour : colours) {
     if (colour.span.begin < covered) continue;
+    covered = colour.span.end;
+    const std::optional<uint32_t> type = numberOf(colour.type, legend);
     const auto [start, end] = session.rangeOf(text, colour.span);
-    if (start.line != end.line || start == end) continue;
+    if (!type || start.line != end.line || start == end) continue;
     for (const int64_t number : {start.line - previous.line,
                                  start.character - (start.line == previous.line ? previous.character : 0),
                                  end.character - start.character}) {
       tokens.data.push_back(number);
     }
-    tokens.data.insert(tokens.data.end(), {static_cast<uint32_t>(colour.type), colour.modifiers});
+    tokens.data.insert(tokens.data.end(), {*type, bitsOf(colour.modifiers, legend)});
     previous = start;
-    covered = colour.span.end;
   }
   return tokens;
 }
 
 void installSemanticTokens(Session& session) {
-  session.advertise("semanticTokensProvider", capability);
+  session.advertise("semanticTokensProvider",
+                    R"({"full":true,"legend":)" + protocol::toJson(legendFor(session)).text + "}");
   onSourceRequest<SemanticTokensRequest>(session, [&session](const auto& params, const auto& reply) {
     const auto source = session.sourceOf(params.textDocument.uri);
     if (!source) return reply({});

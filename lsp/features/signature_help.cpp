@@ -24,18 +24,21 @@ struct ParameterInformation {
   OCLSP_JSON(label)
 };
 
+/// An index, or null for none.
+using ActiveParameter = std::optional<protocol::RawJson>;
+
 struct SignatureInformation {
   std::string label;
   std::optional<protocol::MarkupContent> documentation;
   std::vector<ParameterInformation> parameters;
-  size_t activeParameter = 0;
+  ActiveParameter activeParameter;
   OCLSP_JSON(label, documentation, parameters, activeParameter)
 };
 
 struct SignatureHelp {
   std::vector<SignatureInformation> signatures;
   size_t activeSignature = 0;
-  size_t activeParameter = 0;
+  ActiveParameter activeParameter;
   OCLSP_JSON(signatures, activeSignature, activeParameter)
 };
 
@@ -54,10 +57,16 @@ class HelpWriter {
   void add(const std::string& label, const std::vector<std::string>& parameters,
            const std::string& markdown) {
     const bool isVariadic = !parameters.empty() && parameters.back().ends_with("...");
-    SignatureInformation signature{
-        .label = label,
-        .parameters = describe(label, parameters),
-        .activeParameter = isVariadic ? std::min(argument_, parameters.size() - 1) : argument_};
+    const bool hasRoom = isVariadic || argument_ < parameters.size();
+    if (hasRoom && !active_) active_ = signatures_.size();
+    SignatureInformation signature{.label = printable(label)};
+    signature.parameters = describe(signature.label, parameters);
+    // A client that cannot show none falls back on the first, and the last is nearer to the truth.
+    if (!hasRoom && supports("noActiveParameterSupport")) {
+      signature.activeParameter = protocol::toJson(protocol::Nothing{});
+    } else if (!parameters.empty()) {
+      signature.activeParameter = protocol::toJson(std::min(argument_, parameters.size() - 1));
+    }
     if (!markdown.empty()) {
       signature.documentation =
           session_.markup("textDocument.signatureHelp.signatureInformation.documentationFormat", markdown);
@@ -68,19 +77,22 @@ class HelpWriter {
   /// The active signature is the first that has room for the argument.
   std::optional<SignatureHelp> help() const {
     if (signatures_.empty()) return std::nullopt;
-    auto active = std::ranges::find_if(signatures_, [](const SignatureInformation& signature) {
-      return signature.activeParameter < signature.parameters.size();
-    });
-    if (active == signatures_.end()) active = signatures_.begin();
-    return SignatureHelp{signatures_, static_cast<size_t>(active - signatures_.begin()),
-                         active->activeParameter};
+    const size_t active = active_.value_or(0);
+    SignatureHelp help{signatures_, active, signatures_[active].activeParameter};
+    if (!supports("activeParameterSupport")) {
+      for (SignatureInformation& signature : help.signatures) signature.activeParameter.reset();
+    }
+    return help;
   }
 
  private:
+  bool supports(const std::string& capability) const {
+    return session_.clientSupports("textDocument.signatureHelp.signatureInformation." + capability);
+  }
+
   std::vector<ParameterInformation> describe(const std::string& label,
                                              const std::vector<std::string>& parameters) const {
-    const bool takesOffsets = session_.clientSupports(
-        "textDocument.signatureHelp.signatureInformation.parameterInformation.labelOffsetSupport");
+    const bool takesOffsets = supports("parameterInformation.labelOffsetSupport");
     const Text text(label);
     const auto column = [&](size_t offset) { return text.positionOf(offset, session_.columnUnit()).column; };
     std::vector<ParameterInformation> described;
@@ -88,7 +100,7 @@ class HelpWriter {
     for (const std::string& parameter : parameters) {
       const size_t begin = label.find(parameter, from);
       if (!takesOffsets || begin == std::string::npos) {
-        described.push_back({parameter});
+        described.push_back({printable(parameter)});
         continue;
       }
       from = begin + parameter.size();
@@ -100,6 +112,7 @@ class HelpWriter {
   const Session& session_;
   size_t argument_;
   std::vector<SignatureInformation> signatures_;
+  std::optional<size_t> active_;
 };
 
 /// The user's own functions and macros hide a built-in of the same name.

@@ -15,6 +15,7 @@
 #include "base/strings.hpp"
 #include "lsp/features/session_analysis.hpp"
 #include "lsp/features/source_requests.hpp"
+#include "lsp/features/value_sets.hpp"
 #include "lsp/language/declarations.hpp"
 #include "lsp/project/project.hpp"
 
@@ -60,8 +61,23 @@ struct WorkspaceSymbolRequest {
   using Result = std::vector<SymbolInformation>;
 };
 
+constexpr const char* outlineKinds = "textDocument.documentSymbol.symbolKind.valueSet";
+constexpr const char* searchKinds = "workspace.symbol.symbolKind.valueSet";
+
+int kindFor(const Declaration& declaration, const KindSet& known) {
+  using enum language::SymbolKind;
+  const language::SymbolKind own = declaration.kind;
+  const language::SymbolKind similar = own == Enumerator                              ? Macro
+                                       : own == Kernel                                ? Function
+                                       : own == Struct || own == Union || own == Enum ? Typedef
+                                                                                      : Variable;
+  // A client that lists its kinds also promises to bear with any other.
+  return known.firstKnown({lspSymbolKind(own), lspSymbolKind(similar), lspSymbolKind(Variable)})
+      .value_or(lspSymbolKind(own));
+}
+
 /// Takes the declarations from `next` on that lie within `parent`, which may be null.
-std::vector<DocumentSymbol> nest(const Session& session, const Text& text,
+std::vector<DocumentSymbol> nest(const Session& session, const KindSet& kinds, const Text& text,
                                  const std::vector<Declaration>& declarations, size_t& next,
                                  const Declaration* parent, size_t depth) {
   std::vector<DocumentSymbol> symbols;
@@ -71,24 +87,24 @@ std::vector<DocumentSymbol> nest(const Session& session, const Text& text,
     // `typedef struct P {...} P` is one entry.
     const bool isTag = declaration.mayHaveMembers() && declaration.kind != language::SymbolKind::Field;
     if (parent != nullptr && parent->name == declaration.name && isTag) continue;
-    DocumentSymbol& symbol = symbols.emplace_back(
-        DocumentSymbol{declaration.name, declaration.detail, lspSymbolKind(declaration.kind),
-                       session.rangeOf(text, declaration.extent), session.rangeOf(text, declaration.span)});
+    DocumentSymbol& symbol = symbols.emplace_back(DocumentSymbol{
+        printable(declaration.name), printable(declaration.detail), kindFor(declaration, kinds),
+        session.rangeOf(text, declaration.extent), session.rangeOf(text, declaration.span)});
     if (declaration.mayHaveMembers() && depth < outlineDepth) {
-      symbol.children = nest(session, text, declarations, next, &declaration, depth + 1);
+      symbol.children = nest(session, kinds, text, declarations, next, &declaration, depth + 1);
     }
   }
   return symbols;
 }
 
-std::vector<SymbolInformation> listed(const Session& session, const Source& source,
+std::vector<SymbolInformation> listed(const Session& session, const KindSet& kinds, const Source& source,
                                       const std::vector<Declaration>& declarations) {
   const protocol::Uri uri = session.uriOf(source.path);
   std::vector<SymbolInformation> symbols;
   symbols.reserve(declarations.size());
   for (const Declaration& declaration : declarations) {
-    symbols.push_back({declaration.name,
-                       lspSymbolKind(declaration.kind),
+    symbols.push_back({printable(declaration.name),
+                       kindFor(declaration, kinds),
                        {uri, session.rangeOf(*source.text, declaration.span)}});
   }
   return symbols;
@@ -102,11 +118,12 @@ DocumentSymbolRequest::Result outline(Session& session, Source source, const lan
     declarations = language::declarationsIn(*file);
     source.text = file->text();
   }
+  const KindSet kinds(session.clientCapability(outlineKinds));
   if (!session.clientSupports("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")) {
-    return listed(session, source, declarations);
+    return listed(session, kinds, source, declarations);
   }
   size_t next = 0;
-  return nest(session, *source.text, declarations, next, nullptr, 0);
+  return nest(session, kinds, *source.text, declarations, next, nullptr, 0);
 }
 
 /// Smaller is better: the name itself, its beginning, a part of it, or its letters in order.
@@ -170,7 +187,8 @@ class WorkspaceSymbols {
     known = now;
     const SourcePtr file = project.load(path).file;
     if (!file) return 0;
-    known.symbols = listed(session_, {path, file->text()}, language::declarationsIn(*file));
+    known.symbols = listed(session_, KindSet(session_.clientCapability(searchKinds)), {path, file->text()},
+                           language::declarationsIn(*file));
     if (hasOpenClExtension(path) && hasNewInclude(*file)) addHeadersOf(path);
     return file->code().size();
   }

@@ -69,11 +69,12 @@ protocol::Diagnostic toProtocol(const Session& session, const Diagnostic& diagno
   std::vector<protocol::DiagnosticRelatedInformation> related;
   for (const Note& note : diagnostic.notes) {
     if (note.location && showsRelated) {
-      related.push_back({session.locationOf(*note.location), note.message});
+      related.push_back({session.locationOf(*note.location), printable(note.message)});
     } else {
       converted.message += noteAsLine(note);
     }
   }
+  converted.message = printable(converted.message);
   if (!related.empty()) converted.relatedInformation = std::move(related);
   return converted;
 }

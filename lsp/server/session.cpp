@@ -105,7 +105,11 @@ bool Session::clientLists(std::string_view path, std::string_view value) const {
 }
 
 protocol::MarkupContent Session::markup(std::string_view formatsPath, std::string markdown) const {
-  if (clientLists(formatsPath, "markdown")) return {"markdown", std::move(markdown)};
+  markdown = printable(markdown);
+  // The client names the format that it prefers first.
+  const std::string formats = clientCapability(formatsPath).text();
+  if (formats.find(R"("markdown")") < formats.find(R"("plaintext")"))
+    return {"markdown", std::move(markdown)};
   return {"plaintext", protocol::plainTextOf(markdown)};
 }
 
@@ -174,7 +178,7 @@ protocol::Location Session::locationOf(const Location& location) const {
 
 void Session::showMessage(protocol::MessageType type, const std::string& message) const {
   // VS Code makes a link of [text](target) here, also of one that runs a command.
-  router().notify<protocol::ShowMessageNotification>({type, replaceAll(message, "](", "] (")});
+  router().notify<protocol::ShowMessageNotification>({type, replaceAll(printable(message), "](", "] (")});
 }
 
 void Session::addCommand(const std::string& name, CommandHandler handler) {

@@ -13,6 +13,7 @@ ERROR, WARNING, INFORMATION, HINT = 1, 2, 3, 4
 CREATED, CHANGED, DELETED = 1, 2, 3
 PUBLISH = "textDocument/publishDiagnostics"
 
+SYMBOL_KINDS = {"valueSet": list(range(1, 27))}
 #: Much as VS Code declares.
 CAPABILITIES: Json = {
     "general": {"positionEncodings": ["utf-16"]},
@@ -21,6 +22,7 @@ CAPABILITIES: Json = {
         "applyEdit": True,
         "configuration": True,
         "workspaceFolders": True,
+        "symbol": {"symbolKind": SYMBOL_KINDS},
         "codeLens": {"refreshSupport": True},
         "inlayHint": {"refreshSupport": True},
         "semanticTokens": {"refreshSupport": True},
@@ -32,6 +34,7 @@ CAPABILITIES: Json = {
             "relatedInformation": True, "versionSupport": True, "tagSupport": {"valueSet": [1, 2]}},
         "hover": {"contentFormat": ["markdown", "plaintext"]},
         "completion": {
+            "completionItemKind": {"valueSet": list(range(1, 26))},
             "completionItem": {
                 "snippetSupport": True, "labelDetailsSupport": True, "documentationFormat": ["markdown"]}},
         "signatureHelp": {
@@ -39,7 +42,7 @@ CAPABILITIES: Json = {
                 "documentationFormat": ["markdown"],
                 "activeParameterSupport": True,
                 "parameterInformation": {"labelOffsetSupport": True}}},
-        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
+        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True, "symbolKind": SYMBOL_KINDS},
         "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
         "rename": {"prepareSupport": True},
     },
