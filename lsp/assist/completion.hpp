@@ -1,6 +1,7 @@
 // Decides what to offer at each kind of place.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,9 @@ Suggestions suggest(const Situation& situation);
 /// The files and folders that can follow the last slash of the typed path, when `unit` reads the file `path`.
 Suggestions suggestIncludes(const Surroundings& around, const std::string& path, const Unit& unit,
                             const std::vector<std::string>& roots);
+
+/// For a member. Empty unless it is known to be one of a vector.
+std::optional<language::MemberBase> vectorBeforeDot(const Situation& situation);
 
 /// The parts of `suggest`.
 void suggestInDirective(const Situation& situation, SuggestionList& list);

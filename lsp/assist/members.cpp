@@ -5,16 +5,13 @@
 
 #include "base/strings.hpp"
 #include "lsp/assist/completion.hpp"
+#include "lsp/assist/swizzle.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp::assist {
 namespace {
 
 using language::MemberBase;
-
-bool isVectorWidth(size_t lanes) {
-  return lanes == 2 || lanes == 3 || lanes == 4 || lanes == 8 || lanes == 16;
-}
 
 std::optional<MemberBase> vectorNamed(std::string_view type) {
   const builtins::Builtin* builtin = builtins::find(type);
@@ -90,18 +87,23 @@ void suggestSwizzles(const MemberBase& vector, const Situation& situation, Sugge
 
 }  // namespace
 
-void suggestMembers(const Situation& situation, SuggestionList& list) {
-  const Surroundings& around = situation.around;
+std::optional<MemberBase> vectorBeforeDot(const Situation& situation) {
   std::optional<MemberBase> base = situation.analysis.base;
+  const bool isUnknown = !base || (base->type.empty() && situation.analysis.candidates.empty());
+  if (isUnknown && !situation.around.owner.empty()) {
+    base = declaredVector(situation.code->slice({0, situation.offset}), situation.around.owner);
+  }
+  return base && base->vectorWidth > 0 ? base : std::nullopt;
+}
+
+void suggestMembers(const Situation& situation, SuggestionList& list) {
   for (const language::Candidate& member : situation.analysis.candidates) {
     // A designator, as in `{.x = 1}`, has fields and no base.
-    if (base || member.kind == language::SymbolKind::Field) list.add(suggestionFor(member, Rank::Own));
+    if (situation.analysis.base || member.kind == language::SymbolKind::Field)
+      list.add(suggestionFor(member, Rank::Own));
   }
-  const bool isUnknown = !base || (base->type.empty() && situation.analysis.candidates.empty());
-  if (isUnknown && !around.owner.empty()) {
-    base = declaredVector(situation.code->slice({0, situation.offset}), around.owner);
-  }
-  if (base && base->vectorWidth > 0) suggestSwizzles(*base, situation, list);
+  if (const std::optional<MemberBase> vector = vectorBeforeDot(situation))
+    suggestSwizzles(*vector, situation, list);
 }
 
 }  // namespace oclsp::assist
