@@ -46,7 +46,7 @@ class Advisor {
  private:
   bool isRefusedVersion(const Diagnostic& diagnostic) const {
     return requested_ && !claimsVersion(device_, *requested_) && diagnostic.severity == Severity::Error &&
-           contains(diagnostic.message, "-cl-std");
+           contains(diagnostic.message, "-cl-std") && !contains(diagnostic.message, "++");
   }
 
   std::string aboutRefusedVersion() const {
