@@ -20,12 +20,12 @@ constexpr size_t includerNameBytes = 1024;
 
 /// Moves an ending such as "[-Werror,-Wunused-value]" from the message to the code.
 void splitOffCode(LogEntry& entry) {
-  const size_t open = entry.message.rfind(" [-");
+  const size_t open = entry.message.rfind("[-");
   if (open == std::string::npos || !entry.message.ends_with(']')) return;
-  const std::string flags = entry.message.substr(open + 2, entry.message.size() - open - 3);
+  const std::string flags = entry.message.substr(open + 1, entry.message.size() - open - 2);
   if (!flags.starts_with("-W") || contains(flags, " ")) return;
   entry.code = flags.substr(flags.rfind(',') + 1);
-  entry.message.resize(open);
+  entry.message = std::string(trim(entry.message.substr(0, open)));
 }
 
 void findSymbol(LogEntry& entry) {
@@ -62,7 +62,7 @@ void LogReader::add(Level level, LogPosition position, std::string_view message)
 
   LogEntry entry{.severity = level == Level::Warning ? Severity::Warning : Severity::Error,
                  .position = std::move(position),
-                 .message = message.empty() ? "(the log has no text here)" : std::string(message),
+                 .message = std::string(message),
                  .fatal = level == Level::Fatal};
   if (const auto known = includersByFile_.find(entry.position.file); known != includersByFile_.end()) {
     entry.includedFrom = known->second;

@@ -24,38 +24,12 @@ std::string_view firstBytes(std::string_view text, size_t count) {
 
 /// The length of the control sequence, such as "ESC [ 1 ; 31 m", that starts `text`.
 size_t escapeLength(std::string_view text) {
+  // `tput sgr0` also chooses a character set.
+  if (text.starts_with("\x1B(B")) return 3;
   if (!text.starts_with("\x1B[")) return 1;
   size_t end = 2;
   while (end < text.size() && text[end] >= ' ' && text[end] < '@') ++end;
   return end < text.size() && text[end] >= '@' && text[end] <= '~' ? end + 1 : end;
-}
-
-/// The length of a date or a time of day, such as "2024-05-01T10:00:00.5Z", that starts `line`, or 0.
-size_t stampLength(std::string_view line) {
-  const auto startsLike = [&](std::string_view shape) {
-    return std::ranges::equal(line.substr(0, shape.size()), shape,
-                              [](char c, char wanted) { return wanted == '9' ? isDigit(c) : c == wanted; });
-  };
-  if (!startsLike("9999-99-99") && !startsLike("9999/99/99") && !startsLike("99:99:99")) return 0;
-  const size_t end = std::min(line.find_first_not_of("0123456789-/:.,+TZ"), line.size());
-  // The Intel drivers number their sources, so "12:34:56: error" is a position.
-  return line[end - 1] != ':' && (end == line.size() || line[end] == ' ') ? end : 0;
-}
-
-size_t tagLength(std::string_view line) {
-  const size_t close = line.starts_with('[') ? line.find(']') : npos;
-  if (close == npos) return 0;
-  const std::string_view rest = line.substr(close + 1);
-  const bool namesNoFile = rest.starts_with(':') && (rest.size() == 1 || !isDigit(rest[1]));
-  return close + 1 + (rest.starts_with(" : ") ? 2 : namesNoFile ? 1 : 0);
-}
-
-std::string_view withoutHostPrefix(std::string_view line) {
-  for (size_t length = 0; (length = std::max(stampLength(line), tagLength(line))) > 0;) {
-    line.remove_prefix(length);
-    if (line.starts_with(' ')) line.remove_prefix(1);
-  }
-  return line;
 }
 
 /// Empty if too little of the line is text.
@@ -99,7 +73,7 @@ std::vector<std::string_view> logLines(std::string_view plain) {
   std::vector<std::string_view> lines;
   while (!plain.empty()) {
     const size_t end = std::min(plain.find('\n'), plain.size());
-    std::string_view line = withoutHostPrefix(firstBytes(plain.substr(0, end), lineBytes));
+    std::string_view line = firstBytes(plain.substr(0, end), lineBytes);
     while (!line.empty() && isSpace(line.back())) line.remove_suffix(1);
     if (!line.empty() || (!lines.empty() && !lines.back().empty())) lines.push_back(line);
     plain.remove_prefix(std::min(end + 1, plain.size()));

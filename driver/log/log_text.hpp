@@ -11,8 +11,7 @@ namespace oclsp {
 /// Valid UTF-8 of at most limits::logBytes, without terminal colours, and with each line ended by "\n".
 std::string plainLog(std::string_view bytes);
 
-/// The lines of a plain log, each without trailing spaces, and without the time stamps and "[tags]" that a
-/// host's logger puts before it.
+/// The lines of a plain log, each without trailing spaces. Blank lines in a row count as one.
 std::vector<std::string_view> logLines(std::string_view plain);
 
 /// Joins the lines that are neither blank nor garbled. Of many, it keeps the first and the last ones.

@@ -22,7 +22,7 @@ ParsedLog readLog(std::string_view log) {
     const std::string_view text = trim(reader.take());
     if (text.empty()) continue;
     const dialect::Line line{text, levelMarks(text)};
-    if (std::ranges::any_of(dialect::all, [&](dialect::Read read) { return read(line, reader); })) {
+    if (dialect::readWith(dialect::exact, line, reader) || dialect::readWith(dialect::vague, line, reader)) {
       recognised = true;
     } else {
       reader.addUnknown(text);
@@ -30,8 +30,6 @@ ParsedLog readLog(std::string_view log) {
   }
   ParsedLog parsed = std::move(reader).finish();
   parsed.unknown = !recognised && !trim(plain).empty();
-  // Such a log may be nothing but what looked like a host's prefixes.
-  if (parsed.unknown && parsed.remainder.empty()) parsed.remainder = readableLines(split(plain, '\n'));
   return parsed;
 }
 

@@ -22,6 +22,8 @@ constexpr auto cues = std::to_array<Cue>({
     {"undefined protected symbol", SymbolFault::Undefined},
     {"undefined function", SymbolFault::Undefined},
     {"undefined external function", SymbolFault::Undefined},
+    {"referenced an external function", SymbolFault::Undefined},
+    {"referenced an external symbol", SymbolFault::Undefined},
     {"unresolved extern function", SymbolFault::Undefined},
     {"unresolved extern variable", SymbolFault::Undefined},
     {"unresolved external reference to", SymbolFault::Undefined},
@@ -41,6 +43,7 @@ constexpr auto cues = std::to_array<Cue>({
     {"for entry", SymbolFault::None},
     {"kernel", SymbolFault::None},
     {"function", SymbolFault::None},
+    {"program for", SymbolFault::None},
 });
 
 std::string_view leadingWord(std::string_view text) {

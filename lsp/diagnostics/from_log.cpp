@@ -9,11 +9,15 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "driver/log/host_output.hpp"
 #include "driver/log/status.hpp"
+#include "driver/log/symbols.hpp"
 #include "lsp/diagnostics/host_locator.hpp"
 #include "lsp/diagnostics/log_files.hpp"
+#include "lsp/diagnostics/repeats.hpp"
 #include "lsp/diagnostics/symbol_sites.hpp"
 #include "lsp/diagnostics/user_names.hpp"
+#include "lsp/source/include_graph.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp {
@@ -72,6 +76,14 @@ void moveTo(Diagnostic& diagnostic, const Location& location) {
   diagnostic.pointsBehind = false;
 }
 
+/// A compiler has nothing to say about an `#error` or `#warning` that has no text.
+std::string wordsForSilence(const Diagnostic& diagnostic) {
+  std::string_view written = diagnostic.location.spelling();
+  if (written.starts_with('#')) written = trim(written.substr(1));
+  return diagnostic.placed && (written == "error" || written == "warning") ? "#" + std::string(written)
+                                                                           : "(the log has no text here)";
+}
+
 class Placer {
  public:
   Placer(std::span<const AssemblyPtr> units, const Locator& locator)
@@ -94,6 +106,7 @@ class Placer {
     if (!diagnostic.placed) placeByIncluder(diagnostic, entry);
     if (!diagnostic.placed && entry.position.line == 0) placeBySymbol(diagnostic, entry);
     if (entry.fault != SymbolFault::None) diagnostic.symbol = entry.symbol;
+    if (diagnostic.message.empty()) diagnostic.message = wordsForSilence(diagnostic);
     if (!at.remark.empty()) diagnostic.message += fmt::format(" ({})", names_.restore(at.remark));
     return diagnostic;
   }
@@ -170,18 +183,43 @@ std::vector<Diagnostic> placeWith(std::span<const LogEntry> entries, std::span<c
       diagnostics.push_back(std::move(diagnostic));
     }
   }
+  dropUnplacedRepeats(diagnostics);
   return diagnostics;
+}
+
+void noteSearchedFolders(std::vector<Diagnostic>& diagnostics, const Assembly& unit) {
+  if (!unit.graph) return;
+  for (Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.severity != Severity::Error) continue;
+    for (const auto& [index, note] : unit.graph->searches) {
+      const Location& at = *unit.includes[index].at;
+      if (at.path != diagnostic.location.path || !at.span.contains(diagnostic.location.span.begin)) continue;
+      diagnostic.notes.push_back({std::nullopt, note});
+      break;
+    }
+  }
+}
+
+/// The first function of the unit that one of the lines is about.
+std::optional<SymbolSite> functionNamedIn(std::string_view lines, const AssemblyPtr& unit) {
+  for (const std::string_view line : split(lines, '\n')) {
+    auto site = siteOf({.message = std::string(line), .symbol = symbolIn(line).name}, {&unit, 1});
+    if (site && !unit->functions(site->name).empty()) return site;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
                                      DiagnosticKind kind) {
-  return placeWith(entries, units, kind, generatedLocator(*units.front()));
+  std::vector<Diagnostic> diagnostics = placeWith(entries, units, kind, generatedLocator(*units.front()));
+  noteSearchedFolders(diagnostics, *units.front());
+  return diagnostics;
 }
 
 std::vector<Diagnostic> diagnoseHostLog(std::string_view log, const AssemblyPtr& unit) {
-  const ParsedLog parsed = readLog(log);
+  const ParsedLog parsed = readHostOutput(log);
   std::vector<Diagnostic> diagnostics =
       placeWith(parsed.entries, {&unit, 1}, DiagnosticKind::Compile, hostLocator(*unit));
   if ((parsed.reportsFailure || parsed.unknown) && !parsed.hasError()) {
@@ -190,6 +228,7 @@ std::vector<Diagnostic> diagnoseHostLog(std::string_view log, const AssemblyPtr&
     const std::string rest =
         parsed.remainder.empty() ? ", and none is readable." : ". It says:\n" + parsed.remainder;
     diagnostics.push_back({.location = unit->top(), .message = opening + rest, .placed = false});
+    if (const auto site = functionNamedIn(parsed.remainder, unit)) moveTo(diagnostics.back(), site->location);
   }
   return diagnostics;
 }

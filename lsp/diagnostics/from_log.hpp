@@ -15,9 +15,8 @@ namespace oclsp {
 std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
                                      DiagnosticKind kind);
 
-/// Parses and places the log of a build that a host made of `unit`. There is no status to go by, so a log
-/// that reports a failure without its cause, or has no line that is recognised, gives one error that carries
-/// it.
+/// Parses and places what a host printed when it built `unit`. There is no status to go by, so output that
+/// reports a failure without its cause, or that cannot be made sense of, gives one error that carries it.
 std::vector<Diagnostic> diagnoseHostLog(std::string_view log, const AssemblyPtr& unit);
 
 /// Parses and places a step's log. A failed step gives at least one error: if the log yields none, that

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "driver/log/line_syntax.hpp"
 #include "lsp/diagnostics/log_files.hpp"
@@ -71,8 +72,17 @@ class HostLocator {
     std::vector<Site> sites = renumberedSites(position, named);
     for (const size_t file : named) sites.push_back({file, position.line - 1});
     const Include* missing = missingInclude(position.file);
-    if (sites.empty() && missing == nullptr && !pointer.included && !namesOtherFile(position.file))
-      sites.push_back({0, position.line - 1});
+    if (sites.empty() && missing == nullptr && !pointer.included && !namesOtherFile(position.file)) {
+      const Site same{0, position.line - 1};
+      // A file of another name may be a copy, but only its text can show that.
+      if (namesKernelFile(position.file) &&
+          !(same.line < textOf(same).lineCount() && confirms(same, pointer))) {
+        return {{},
+                fmt::format("at line {} of {}, which is not a part of {}", position.line,
+                            baseNameIn(position.file), fileNameOf(unit_.unit.path))};
+      }
+      sites.push_back(same);
+    }
     if (position.line == LogPosition::lastLine) return placeInLine(unit_, 0, position.line - 1, pointer);
 
     const bool isKnown = !sites.empty();

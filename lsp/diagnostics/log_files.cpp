@@ -25,6 +25,10 @@ constexpr auto mainSources = std::to_array<std::string_view>({
     "CompileCLSource*",  // ROCm
 });
 
+/// Other names that drivers make up are these, or have digits and lie directly in a temporary folder.
+constexpr auto temporaryFolders = std::to_array<std::string_view>({"*/tmp/", "*/temp/", "*/t/"});
+constexpr auto temporaryNames = std::to_array<std::string_view>({"source.cl", "program.cl", "tmp*"});
+
 constexpr auto optionTexts = std::to_array<std::string_view>({"*<command line>", "*<command-line>"});
 
 constexpr auto compilerTexts = std::to_array<std::string_view>(
@@ -62,6 +66,17 @@ bool namesMainSource(std::string_view loggedPath) {
   const std::string_view name = baseNameIn(loggedPath);
   // Intel numbers its sources, and old NVIDIA drivers give them no name.
   return std::ranges::all_of(name, isDigit) || matchesAny(name, mainSources);
+}
+
+bool namesKernelFile(std::string_view loggedPath) {
+  const std::string_view fullName = baseNameIn(loggedPath);
+  const std::string_view name = fullName.substr(fullName.find_last_of(" :`'\"(") + 1);
+  const std::string folder = lowercase(loggedPath.substr(0, loggedPath.size() - fullName.size()));
+  const bool isTemporary =
+      matchesAny(name, temporaryNames) ||
+      (std::ranges::any_of(name, isDigit) &&
+       matchesAny(replaceAll(replaceAll(folder, "\\", "/"), "//", "/"), temporaryFolders));
+  return hasOpenClExtension(name) && !namesMainSource(name) && !isTemporary;
 }
 
 bool namesDriverText(std::string_view loggedPath) {

@@ -15,6 +15,9 @@ bool endsWithName(std::string_view loggedPath, std::string_view name);
 /// A name that some driver gives to the source that it was passed, such as "<kernel>" or a temporary file.
 bool namesMainSource(std::string_view loggedPath);
 
+/// An OpenCL file under a name that a person gave it, and no driver.
+bool namesKernelFile(std::string_view loggedPath);
+
 /// A header of the driver, or text that its compiler made, such as the definitions from the options.
 bool namesDriverText(std::string_view loggedPath);
 

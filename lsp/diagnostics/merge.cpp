@@ -15,6 +15,7 @@
 #include "base/strings.hpp"
 #include "driver/log/line_syntax.hpp"
 #include "driver/log/symbols.hpp"
+#include "lsp/diagnostics/repeats.hpp"
 #include "lsp/diagnostics/token_span.hpp"
 
 namespace oclsp {
@@ -131,6 +132,7 @@ struct FileDiagnostics {
 
 std::vector<Diagnostic> mergeDiagnostics(std::vector<Diagnostic> diagnostics,
                                          const std::function<Coverage(const std::string& path)>& coverageOf) {
+  dropUnplacedRepeats(diagnostics);
   std::map<std::string, FileDiagnostics> files;
   for (Diagnostic& diagnostic : diagnostics) {
     FileDiagnostics& file = files[diagnostic.location.path];

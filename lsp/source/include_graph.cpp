@@ -330,6 +330,7 @@ class Walker {
     if (found.file && step.inclusion == Inclusion::Import) graph_.imported.insert(found.file.get());
     facts().includes.push_back(
         {at, header->name, found.file ? found.file->path() : "", "", found.problem, live, parent});
+    if (at && !found.searched.empty()) graph_.searches.emplace(step.include, found.searched);
     if (withinLimits(at) && found.file) step.reading = enter(found.file, live, step.include);
 
     Reading& current = graph_.readings[reading];

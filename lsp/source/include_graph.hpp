@@ -43,6 +43,8 @@ struct IncludeGraph {
   std::vector<size_t> fragments;
   /// The files that an `#import` names, which are read as if they had `#pragma once`.
   std::set<const SourceFile*> imported;
+  /// Where each header that was not found was sought, as a note, by the index of its include.
+  std::map<size_t, std::string> searches;
   /// The -D options that every driver parses alike. The other macros open the main source.
   std::string macroOptions;
   /// All but `source`, `map.files` and `graph`.

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/files.hpp"
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 
@@ -16,9 +17,31 @@ std::string ambiguous(const std::string& name, std::vector<std::string> paths, c
   paths.resize(std::min(count, shown));
   for (std::string& path : paths) path = displayPath(path, root);
   return fmt::format(
-      "'{}' file not found beside this file or in the workspace's root, and {} files have that name ({}{}); "
+      "'{}' file not found beside this file or in the folders above it, and {} files have that name ({}{}); "
       "choose one with \"includeDirs\" in oclsp.json",
       name, count, join(paths, ", "), count > shown ? ", ..." : "");
+}
+
+/// Adds `folder` and those above it, nearest first, as far as they lie within one of `tops`.
+void addWithParents(std::vector<std::string>& folders, std::string_view folder,
+                    const std::vector<std::string>& tops) {
+  const auto holdsIt = [&](const std::string& top) { return !top.empty() && isWithin(folder, top); };
+  for (; std::ranges::any_of(tops, holdsIt); folder = parentOf(folder)) {
+    folders.emplace_back(folder);
+    if (folder == parentOf(folder)) break;
+  }
+}
+
+std::string searchNote(const std::vector<std::string>& folders, const std::string& root) {
+  std::vector<std::string> names;
+  for (const std::string& folder : folders) {
+    names.push_back(folder == root ? "." : displayPath(folder, root));
+    if (stampOf(folder).kind != FileKind::Folder) names.back() += " (no such folder)";
+  }
+  return printable(
+      fmt::format("searched in: {}; and in the rest of the workspace. Add the header's folder to "
+                  "\"includeDirs\" in oclsp.json",
+                  join(names, ", ")));
 }
 
 }  // namespace
@@ -78,11 +101,17 @@ IncludeSearch::Found IncludeSearch::search(const std::string& name, bool angled,
   const std::vector<std::string> roots = sources_.rootsOf(unit_.path);
   std::vector<std::string> folders = unit_.includeDirs;
   folders.insert(angled ? folders.end() : folders.begin(), folder);
-  folders.push_back(unit_.settingsFolder);
-  folders.insert(folders.end(), roots.begin(), roots.end());
-  if (isAbsolute(unit_.path)) folders.emplace_back(parentOf(unit_.path));
+  std::vector<std::string> tops = roots;
+  tops.insert(tops.begin(), unit_.settingsFolder);
+  const std::string own(isAbsolute(unit_.path) ? parentOf(unit_.path) : "");
+  addWithParents(folders, own, tops);
+  folders.insert(folders.end(), tops.begin(), tops.end());
+  folders.push_back(own);
+  addWithParents(folders, folder, tops);
+  std::vector<std::string> searched;
   for (const std::string& candidate : folders) {
-    if (candidate.empty()) continue;
+    if (candidate.empty() || std::ranges::count(searched, candidate) > 0) continue;
+    searched.push_back(candidate);
     Found found = load(joinPath(candidate, name), name);
     if (found.file ? !passed.contains(found.file->path()) : !found.problem.empty()) return found;
   }
@@ -90,9 +119,10 @@ IncludeSearch::Found IncludeSearch::search(const std::string& name, bool angled,
   SourceProvider::Matches matches = sources_.findInWorkspace(name, unit_.path);
   awaitsIndex_ = awaitsIndex_ || !matches.complete;
   std::erase_if(matches.paths, [&](const std::string& path) { return passed.contains(path); });
-  if (matches.paths.empty()) return {};
+  const std::string root = roots.empty() ? "" : roots.front();
+  if (matches.paths.empty()) return {.searched = searched.empty() ? "" : searchNote(searched, root)};
   if (matches.paths.size() == 1) return load(matches.paths.front(), name);
-  return {nullptr, ambiguous(name, std::move(matches.paths), roots.empty() ? "" : roots.front())};
+  return {nullptr, ambiguous(name, std::move(matches.paths), root)};
 }
 
 IncludeSearch::Found IncludeSearch::load(const std::string& path, const std::string& name) {

@@ -17,12 +17,15 @@ class IncludeSearch {
     SourcePtr file;
     /// A whole message, where "file not found" would mislead.
     std::string problem;
+    /// If there is neither: a note that lists the folders that were searched.
+    std::string searched;
   };
 
   IncludeSearch(const Unit& unit, SourceProvider& sources) : unit_(unit), sources_(sources) {}
 
   /// Looks among the host's own headers, beside the includer, in the include folders (first, for `<name>`),
-  /// in the workspace's roots, beside the unit, and last wherever the workspace has exactly one match.
+  /// beside the unit and in the folders above it, in the workspace's roots, above the includer, and last
+  /// wherever the workspace has exactly one match.
   const Found& find(const std::string& name, bool angled, const std::string& includer);
   /// For `#include_next` in the last of the `open` files, which are being read. Looks in the include folders
   /// after the one that holds that file, and then as `find` does, but for a file that was not passed already.

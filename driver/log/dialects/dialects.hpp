@@ -2,7 +2,9 @@
 // To add one, write its file in this folder and name it here.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -25,19 +27,31 @@ bool pocl(const Line& line, LogReader& reader);
 bool clang(const Line& line, LogReader& reader);
 bool edg(const Line& line, LogReader& reader);
 bool vivante(const Line& line, LogReader& reader);
+bool vitis(const Line& line, LogReader& reader);
 bool ptxas(const Line& line, LogReader& reader);
 bool linker(const Line& line, LogReader& reader);
 bool unlocated(const Line& line, LogReader& reader);
 bool summary(const Line& line, LogReader& reader);
 
-/// The more exact a dialect is, the earlier it comes.
-constexpr auto all =
-    std::to_array<Read>({chatter, pocl, edg, clang, vivante, ptxas, linker, unlocated, summary});
+/// The forms that only compilers and drivers write. The more exact a dialect is, the earlier it comes.
+constexpr auto exact = std::to_array<Read>({chatter, pocl, edg, clang, vivante, vitis, ptxas, linker});
+/// The forms that a host's own lines may have too.
+constexpr auto vague = std::to_array<Read>({unlocated, summary});
+
+inline bool readWith(std::span<const Read> dialects, const Line& line, LogReader& reader) {
+  return std::ranges::any_of(dialects, [&](Read read) { return read(line, reader); });
+}
 
 /// Whether the line is a host's report of a failed call, with a line of the host's own source.
 bool isFromHost(const LogPosition& position, const LevelMark& mark);
 
 /// Whether a message only says that some stage of the build failed.
 bool isSummary(std::string_view message);
+
+/// Whether a text in lower case has a word such as "failed".
+bool speaksOfFailure(std::string_view text);
+
+/// For a line of source that has no caret under it.
+bool looksLikeSource(std::string_view text);
 
 }  // namespace oclsp::dialect

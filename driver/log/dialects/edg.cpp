@@ -3,6 +3,7 @@
 //             expression
 //         data[i] = data[i] + ;
 //                             ^
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -37,19 +38,41 @@ bool continues(const LogReader& reader) {
          (isCaretLine(reader.peek(2)) && levelMarks(reader.peek()).empty());
 }
 
+struct Head {
+  Level level;
+  LogPosition position;
+  std::string message;
+};
+
+std::optional<Head> headOf(const std::vector<LevelMark>& marks) {
+  for (const LevelMark& mark : marks) {
+    auto position = positionIn(mark.before);
+    if (position && !isFromHost(*position, mark))
+      return Head{mark.level, std::move(*position), std::string(mark.after)};
+  }
+  return std::nullopt;
+}
+
+/// A long path wraps too, or pushes the level into the next line.
+std::optional<Head> takeWrappedHead(std::string_view text, LogReader& reader) {
+  const auto quotes = std::ranges::count(text, '"');
+  if ((quotes != 1 && !text.starts_with('"')) || headOf(levelMarks(reader.peek()))) return std::nullopt;
+  const std::string joined = std::string(text).append(quotes == 1 ? "" : " ").append(trim(reader.peek()));
+  std::optional<Head> head = headOf(levelMarks(joined));
+  if (head) reader.take();
+  return head;
+}
+
 }  // namespace
 
 bool edg(const Line& line, LogReader& reader) {
-  for (const LevelMark& mark : line.marks) {
-    auto position = positionIn(mark.before);
-    if (!position || isFromHost(*position, mark)) continue;
-    std::string message(mark.after);
-    while (continues(reader)) message.append(" ").append(trim(reader.take()));
-    reader.takeEcho(*position);
-    reader.add(mark.level, std::move(*position), trim(message));
-    return true;
-  }
-  return false;
+  std::optional<Head> head = headOf(line.marks);
+  if (!head) head = takeWrappedHead(line.text, reader);
+  if (!head) return false;
+  while (continues(reader)) head->message.append(" ").append(trim(reader.take()));
+  reader.takeEcho(head->position);
+  reader.add(head->level, std::move(head->position), trim(head->message));
+  return true;
 }
 
 }  // namespace oclsp::dialect

@@ -58,7 +58,7 @@ bool pocl(const Line& line, LogReader& reader) {
   for (const LevelMark& mark : line.marks) {
     if (mark.before.ends_with(':') && parsePosition(mark.before.substr(0, mark.before.size() - 1))) break;
     auto message = parse(mark.after);
-    if (!message) continue;
+    if (!message || isFromHost(message->position, mark)) continue;
     if (wrapsClang(mark, *message)) break;
     reader.takeEcho(message->position);
     reader.add(mark.level, message->position, withSourceNames(*message));

@@ -51,23 +51,34 @@ constexpr auto failureWords = std::to_array<std::string_view>({
 constexpr auto successes =
     std::to_array<std::string_view>({"0 error*", "* 0 error*", "*no error*", "*cl_success*"});
 
+constexpr auto hostSources = std::to_array<std::string_view>(
+    {"*.c", "*.cc", "*.cpp", "*.cxx", "*.cs", "*.go", "*.java", "*.jl", "*.js", "*.py", "*.rs"});
+
 }  // namespace
 
 bool isFromHost(const LogPosition& position, const LevelMark& mark) {
-  return position.column == 0 && contains(mark.after, "clBuildProgram");
+  return position.column == 0 &&
+         (contains(mark.after, "clBuildProgram") || matchesAny(position.file, hostSources));
 }
 
 bool isSummary(std::string_view message) {
   return matchesAny(lowercase(message), summaries);
 }
 
+bool speaksOfFailure(std::string_view text) {
+  const auto holds = [&](std::string_view word) { return findWord(text, word) != npos; };
+  return std::ranges::any_of(failureWords, holds) || contains(text, "_program_failure");
+}
+
+bool looksLikeSource(std::string_view text) {
+  return text.ends_with(';') || text.ends_with('{') || text.starts_with("//");
+}
+
 bool summary(const Line& line, LogReader& reader) {
   const std::string text = lowercase(line.text);
-  const bool looksLikeSource = contains(";{", text.substr(text.size() - 1)) || text.starts_with("//");
-  if (looksLikeSource) return false;
+  if (looksLikeSource(text)) return false;
   if (matchesAny(text, successes)) return true;
-  const auto holds = [&](std::string_view word) { return findWord(text, word) != std::string::npos; };
-  if (std::ranges::none_of(failureWords, holds) && !contains(text, "_program_failure")) return false;
+  if (!speaksOfFailure(text)) return false;
   reader.addSummary(line.text);
   return true;
 }

@@ -100,6 +100,14 @@ TEST_CASE("vendors' wordings of one mistake merge, and a lone one names its devi
   CHECK(merged[1].devices.size() == 2);
 }
 
+TEST_CASE("a link's repeat of a compile's warning, with no position, is dropped") {
+  auto all = diagnosed(0, "/t/CompileSource:2:13: warning: loop not unrolled [-Wpass-failed]\n");
+  all.push_back(diagnosed(0, "warning: <unknown>:0:0: loop not unrolled [-Wpass-failed]\n").at(0));
+  const auto merged = mergeDiagnostics(all, [](const std::string&) { return Coverage(); });
+  REQUIRE(merged.size() == 1);
+  CHECK(merged[0].location.spelling() == "k");
+}
+
 TEST_CASE("a refused option is told from a mistake in the source") {
   CHECK(refusesOptions({-66, ""}));
   CHECK(refusesOptions({-15, "Error in processing command line: Don't understand command line argument"}));

@@ -1,0 +1,25 @@
+// What a line in a host's or a driver's own words says about how the build went.
+#pragma once
+
+#include <string_view>
+
+namespace oclsp {
+
+enum class Claim {
+  None,
+  /// Something went well, such as "Compilation done".
+  Progress,
+  BuildSucceeded,
+  /// Something is amiss, in words that also serve for harmless things, such as "invalid".
+  Trouble,
+  /// Something failed, which may be the build.
+  Failure,
+  BuildFailed,
+};
+
+Claim claimOf(std::string_view line);
+
+/// Whether the line announces a build log, and holds none of it.
+bool announcesLog(std::string_view line);
+
+}  // namespace oclsp
