@@ -4,6 +4,7 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "lsp/builtins/catalog.hpp"
 
 namespace oclsp {
 namespace {
@@ -24,9 +25,16 @@ bool isSpent(const Token& name) {
   return name.span.size() == 0;
 }
 
+/// The built-in constant of that name, if it is a macro such as `M_PI_F`. Enumerators are in lower case.
+const builtins::Builtin* standardMacro(std::string_view name) {
+  const builtins::Builtin* builtin = lowercase(name) == name ? nullptr : builtins::find(name);
+  return builtin != nullptr && builtin->kind == builtins::Kind::Constant ? builtin : nullptr;
+}
+
 bool driverMayDefine(std::string_view name) {
   return name.starts_with("__") || name.starts_with("cl_") || name.starts_with("cles_") ||
-         name.starts_with("CL_") || name.starts_with("FP_FAST_") || name.starts_with("POCL_");
+         name.starts_with("CL_") || name.starts_with("FP_FAST_") || name.starts_with("POCL_") ||
+         standardMacro(name) != nullptr;
 }
 
 struct Macro {
@@ -254,6 +262,8 @@ const std::string_view* MacroTable::find(std::string_view name) {
       assumed_.emplace(name);
       // Every OpenCL compiler has these, and shared headers tell the device from the host by them.
       if (name == "__OPENCL_VERSION__" || name == "__OPENCL_C_VERSION__") value = " 120";
+      const builtins::Builtin* standard = standardMacro(name);
+      if (standard != nullptr && standard->requirement.alternatives.empty()) value = " 1";
     }
     found = macros_.emplace(keep(std::string(name)), value).first;
   }

@@ -22,6 +22,19 @@ bool stringifiesProgram(const Token& token, Lexer lexer) {
   return namesStringifier(token.spelling) && lexer.next().is("(") && holdsProgram(lexer, true);
 }
 
+/// Whether the text ends a branch of `#if` that it did not begin. A raw string that does so has its
+/// delimiters hidden from the driver, and the file is OpenCL as it stands.
+bool endsOuterBranch(std::string_view text) {
+  Lexer lexer(text);
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    if (!opensDirective(token)) continue;
+    const Token name = lexer.next();
+    if (isOneOf(name, {"if", "ifdef", "ifndef"})) return false;
+    if (isOneOf(name, {"endif", "else", "elif"})) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Opening findOpening(std::string_view text) {
@@ -29,14 +42,21 @@ Opening findOpening(std::string_view text) {
   HostConditionals conditionals;
   std::vector<Token> before;
   bool pastBrackets = false;
+  bool asksForDriver = false;
   Lexer lexer = lexerFor(text);
   for (Token token = lexer.next(); token.kind != TokenKind::End;) {
     if (opensDirective(token)) {
-      conditionals.follow(readDirective(lexer, token));
+      const std::vector<Token> directive = readDirective(lexer, token);
+      conditionals.follow(directive);
+      asksForDriver = conditionals.inConditional() &&
+                      (asksForDriver || hasOneOf(directive, {"__OPENCL_VERSION__", "__OPENCL_C_VERSION__"}));
       continue;
     }
+    // Only a file that a driver reads as it stands has code for the host under such a condition.
+    if (asksForDriver) return Opening::None;
     if (const std::optional<RawString> raw = rawStringAt(token, text)) {
-      if (conditionals.inConditional() && beginsByEndingBranch(Lexer(text, raw->contents.begin)))
+      if (conditionals.inConditional() &&
+          endsOuterBranch(text.substr(raw->contents.begin, raw->contents.size())))
         return Opening::None;
       if (!conditionals.skipping()) return Opening::Certain;
       lexer = Lexer(text, raw->end);
