@@ -1,6 +1,7 @@
 #include "lsp/clang/describe.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
@@ -99,17 +100,45 @@ uint64_t known(long long number) {
   return std::max(number, 0LL);
 }
 
-Member memberOf(const std::vector<CXCursor>& fields, size_t index, uint64_t recordSize) {
-  const auto offsetOf = [&](size_t field) { return known(clang_Cursor_getOffsetOfField(fields[field])) / 8; };
-  const CXType type = clang_getCursorType(fields[index]);
-  const std::string name = nameOf(fields[index]);
-  Member member{declarator(type, contains(name, "(") ? "" : name), offsetOf(index),
-                known(clang_Type_getSizeOf(type)), known(clang_Type_getAlignOf(type))};
-  if (clang_getCursorSemanticParent(fields[index]).kind != CXCursor_UnionDecl) {
-    const uint64_t next = index + 1 < fields.size() ? offsetOf(index + 1) : recordSize;
-    member.paddingAfter = next - std::min(next, member.offset + member.size);
+/// libclang goes through all fields of a record to tell the offset of one. Those of a very wide record are
+/// therefore added up here, and are empty unless it is a plain one and libclang agrees about the last.
+std::vector<uint64_t> offsetsOf(const std::vector<CXCursor>& fields, CXType record, bool isUnion) {
+  constexpr size_t mostAsked = 1000;
+  const auto ask = [](CXCursor field) { return known(clang_Cursor_getOffsetOfField(field)) / 8; };
+  std::vector<uint64_t> offsets;
+  if (fields.size() <= mostAsked) {
+    std::ranges::transform(fields, std::back_inserter(offsets), ask);
+    return offsets;
   }
-  return member;
+  const uint64_t packing = known(clang_Type_getAlignOf(clang_getCanonicalType(record)));
+  uint64_t end = 0;
+  for (const CXCursor field : fields) {
+    if (clang_Cursor_hasAttrs(field) != 0 || clang_Cursor_isBitField(field) != 0) return {};
+    const CXType type = clang_getCursorType(field);
+    const uint64_t alignment = std::max<uint64_t>(std::min(known(clang_Type_getAlignOf(type)), packing), 1);
+    offsets.push_back(isUnion ? 0 : (end + alignment - 1) / alignment * alignment);
+    end = offsets.back() + known(clang_Type_getSizeOf(type));
+  }
+  if (offsets.back() != ask(fields.back())) offsets.clear();
+  return offsets;
+}
+
+/// One for each field, or none.
+std::vector<Member> membersOf(const std::vector<CXCursor>& fields, CXType record) {
+  const bool isUnion = !fields.empty() && clang_getCursorSemanticParent(fields[0]).kind == CXCursor_UnionDecl;
+  const std::vector<uint64_t> offsets = offsetsOf(fields, record, isUnion);
+  std::vector<Member> members;
+  for (size_t index = 0; index < offsets.size(); ++index) {
+    const CXType type = clang_getCursorType(fields[index]);
+    const std::string name = nameOf(fields[index]);
+    Member& member =
+        members.emplace_back(Member{declarator(type, contains(name, "(") ? "" : name), offsets[index],
+                                    known(clang_Type_getSizeOf(type)), known(clang_Type_getAlignOf(type))});
+    const uint64_t next =
+        index + 1 < offsets.size() ? offsets[index + 1] : known(clang_Type_getSizeOf(record));
+    if (!isUnion) member.paddingAfter = next - std::min(next, member.offset + member.size);
+  }
+  return members;
 }
 
 std::optional<Layout> layoutOf(CXType type) {
@@ -117,11 +146,8 @@ std::optional<Layout> layoutOf(CXType type) {
       clang_isInvalidDeclaration(clang_getTypeDeclaration(clang_getCanonicalType(type))) != 0) {
     return std::nullopt;
   }
-  Layout layout{known(clang_Type_getSizeOf(type)), known(clang_Type_getAlignOf(type))};
-  const std::vector<CXCursor> fields = fieldsOf(type);
-  for (size_t index = 0; index < fields.size(); ++index)
-    layout.members.push_back(memberOf(fields, index, layout.size));
-  return layout;
+  return Layout{known(clang_Type_getSizeOf(type)), known(clang_Type_getAlignOf(type)),
+                membersOf(fieldsOf(type), type)};
 }
 
 void describeField(Symbol& symbol, CXCursor field, Parse& parse) {
@@ -130,14 +156,20 @@ void describeField(Symbol& symbol, CXCursor field, Parse& parse) {
   CXCursor owner = record;
   while (clang_Cursor_isAnonymousRecordDecl(owner) != 0) owner = clang_getCursorSemanticParent(owner);
   symbol.scope = parse.extentOf(owner);
-  const long long bits = clang_Type_getOffsetOf(clang_getCursorType(owner), symbol.name.c_str());
-  if (bits < 0) return;
-  const std::vector<CXCursor> fields = fieldsOf(clang_getCursorType(record));
-  for (size_t index = 0; index < fields.size(); ++index) {
-    if (clang_equalCursors(fields[index], field) == 0) continue;
-    symbol.member = memberOf(fields, index, known(clang_Type_getSizeOf(clang_getCursorType(record))));
-    symbol.member->offset = known(bits) / 8;
+  if (!parse.members.contains(field)) {
+    const std::vector<CXCursor> fields = fieldsOf(clang_getCursorType(record));
+    const long long bits = clang_Type_getOffsetOf(clang_getCursorType(owner), symbol.name.c_str());
+    const long long ownBits = clang_Cursor_getOffsetOfField(field);
+    std::vector<Member> members;
+    if (bits >= 0) members = membersOf(fields, clang_getCursorType(record));
+    for (size_t index = 0; index < fields.size(); ++index) {
+      std::optional<Member>& member = parse.members[fields[index]];
+      if (members.empty()) continue;
+      member = std::move(members[index]);
+      member->offset += known(bits - ownBits) / 8;
+    }
   }
+  symbol.member = parse.members[field];
 }
 
 std::string valueOf(CXCursor enumerator) {

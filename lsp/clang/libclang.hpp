@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include <clang-c/Index.h>
@@ -62,6 +63,9 @@ class Parse {
   std::optional<Place> extentOf(CXCursor cursor);
   /// Where `name` is spelled, which may be in the body of a macro. Empty if it is pasted together.
   std::optional<Place> spellingOf(CXSourceLocation location, std::string_view name, const Files& files);
+
+  /// Where each field lies, if that is known. `describe` works it out for all fields of a record at once.
+  std::unordered_map<CXCursor, std::optional<Member>, CursorIdentity, CursorIdentity> members;
 
  private:
   std::unique_ptr<void, decltype(&clang_disposeIndex)> index_;

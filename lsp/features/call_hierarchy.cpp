@@ -1,5 +1,6 @@
 // Tells which functions call a function, and which it calls.
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -108,11 +109,16 @@ std::vector<IncomingCall> callersAmong(Session& session, const std::vector<langu
       const SourcePtr file = session.project().load(path).file;
       const bool isCurrent = file && sameText(file->text(), at.text);
       callers = isCurrent ? language::declarationsIn(*file) : std::vector<Declaration>();
+      std::erase_if(callers, [](const Declaration& each) { return !isFunctionOrMacro(each.kind); });
+      // A macro that is defined inside a function is a part of it.
+      size_t covered = 0;
+      std::erase_if(callers, [&covered](const Declaration& each) {
+        return each.extent.end <= std::exchange(covered, std::max(covered, each.extent.end));
+      });
     }
-    const auto caller = std::ranges::find_if(callers, [span = at.span](const Declaration& declaration) {
-      return isFunctionOrMacro(declaration.kind) && declaration.extent.covers(span);
-    });
-    if (caller == callers.end()) continue;
+    const auto caller = std::ranges::lower_bound(callers, at.span.end, {},
+                                                 [](const Declaration& each) { return each.extent.end; });
+    if (caller == callers.end() || !caller->extent.covers(at.span)) continue;
     Item from = itemFor(session, {path, at.text, caller->span}, caller->extent, caller->kind);
     if (calls.empty() || calls.back().from.uri != from.uri || calls.back().from.range != from.range) {
       calls.push_back({std::move(from)});
@@ -125,17 +131,16 @@ std::vector<IncomingCall> callersAmong(Session& session, const std::vector<langu
 std::vector<OutgoingCall> calleesOf(const Session& session, const Survey& survey, const Cursor& cursor,
                                     const Use& caller) {
   std::vector<OutgoingCall> calls;
+  std::map<std::pair<protocol::Uri, protocol::Position>, size_t> indexes;
   const std::vector<Span> inactive = survey.inactiveIn(cursor.path);
   for (const Use& use : survey.usesIn(cursor.path)) {
     if (use.role() != Role::Reference || !caller.extent.covers(use.span)) continue;
-    if (std::ranges::any_of(inactive, [&](Span span) { return span.covers(use.span); })) continue;
+    if (language::isInactive(inactive, use.span)) continue;
     const std::optional<Item> to = itemFor(session, survey, *use.symbol);
     if (!to) continue;
-    auto call = std::ranges::find_if(calls, [&](const OutgoingCall& known) {
-      return known.to.uri == to->uri && known.to.selectionRange == to->selectionRange;
-    });
-    if (call == calls.end()) call = calls.insert(call, {*to});
-    call->fromRanges.push_back(session.rangeOf(*cursor.text, use.span));
+    const auto [callee, isNew] = indexes.try_emplace({to->uri, to->selectionRange.start}, calls.size());
+    if (isNew) calls.push_back({*to});
+    calls[callee->second].fromRanges.push_back(session.rangeOf(*cursor.text, use.span));
   }
   return calls;
 }

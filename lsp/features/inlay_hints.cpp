@@ -111,7 +111,7 @@ std::vector<InlayHint> hintsIn(const Session& session, const language::Survey& s
     if (call.arguments.empty()) continue;
     const Span whole = file->locate({call.callee.span.begin, call.arguments.back().end}).span;
     if (whole.end < shown.begin || whole.begin > shown.end) continue;
-    if (std::ranges::any_of(inactive, [&](Span span) { return span.contains(whole.begin); })) continue;
+    if (language::isInactive(inactive, {whole.begin, whole.begin + 1})) continue;
     const std::vector<std::string> names = parametersOf(call, survey.useAt(path, whole.begin));
     for (size_t index = 0; index < names.size(); ++index) {
       const Span argument = call.arguments[index];

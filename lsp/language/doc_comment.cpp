@@ -92,12 +92,11 @@ std::string commentAsMarkdown(std::string_view comment) {
 }
 
 std::string commentOn(std::string_view text, Span declaration) {
-  const size_t start = lineStart(text, declaration.begin);
-  const std::string_view before = trim(text.substr(start, declaration.begin - start));
   // What stands above a line is about the first thing on it.
-  const bool first = before.find_first_of("(,;{") == npos;
+  const size_t start = text.substr(0, declaration.begin).find_last_of("\r\n(,;{") + 1;
+  const bool first = start == 0 || isSpace(text[start - 1]);
   const std::string above = first ? withoutMarkers(commentAbove(text, start)) : "";
-  const bool oneLine = lineStart(text, declaration.end) == start;
+  const bool oneLine = text.substr(declaration.begin, declaration.size()).find_first_of("\r\n") == npos;
   return above.empty() && oneLine ? withoutMarkers(commentAfter(text, declaration.end)) : above;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <set>
+#include <span>
 
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
@@ -44,7 +45,10 @@ class Words {
  private:
   /// A macro's parameters, and the names that blocks in its body declare, are local to its definition.
   void addThoseOfMacros(std::vector<Declarator>& declared, Span part) const {
-    for (const Directive& directive : directives_) {
+    const auto from = [this](size_t offset) {
+      return std::ranges::lower_bound(directives_, Span{offset, offset}, {}, &Directive::span);
+    };
+    for (const Directive& directive : std::span(from(part.begin), from(part.end))) {
       if (directive.kind != DirectiveKind::Define || !part.covers(directive.span)) continue;
       Lexer lexer(code_.substr(0, directive.operand.end), directive.operand.begin);
       Token last = lexer.next();
@@ -103,8 +107,7 @@ std::set<Span> ownNamesOfSkippedCode(const Survey& survey, const std::string& pa
   if (file == nullptr || inactive.empty()) return {};
   std::set<Span> spans;
   const auto add = [&](Span word, Span scope) {
-    const auto covers = [inText = file->locate(scope).span](Span skipped) { return skipped.covers(inText); };
-    if (std::ranges::any_of(inactive, covers)) spans.insert(file->locate(word).span);
+    if (isInactive(inactive, file->locate(scope).span)) spans.insert(file->locate(word).span);
   };
   const Words words(*file, name);
   for (const Span field : words.fields()) add(field, field);

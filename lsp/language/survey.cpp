@@ -65,7 +65,18 @@ std::vector<Span> Survey::inactiveIn(const std::string& path) const {
     if (begin < end) spans.push_back({begin + 1, end});
   }
   std::ranges::sort(spans);
-  return spans;
+  // A file that is read twice may have spans that overlap.
+  std::vector<Span> apart;
+  for (const Span span : spans) {
+    if (apart.empty() || apart.back().end < span.begin) apart.push_back(span);
+    apart.back().end = std::max(apart.back().end, span.end);
+  }
+  return apart;
+}
+
+bool isInactive(const std::vector<Span>& inactive, Span span) {
+  const auto found = std::ranges::lower_bound(inactive, span.end, {}, &Span::end);
+  return found != inactive.end() && found->covers(span);
 }
 
 bool sameSymbol(const Symbol& left, const Symbol& right) {

@@ -41,7 +41,7 @@ class Survey {
   const std::vector<Use>& usesIn(const std::string& path) const;
   /// The name that `offset` is in or at the end of, or null.
   const Use* useAt(const std::string& path, size_t offset) const;
-  /// The lines that the preprocessor skips, without the directives around them, in order.
+  /// The lines that the preprocessor skips, without the directives around them, in order and apart.
   std::vector<Span> inactiveIn(const std::string& path) const;
 
  private:
@@ -53,6 +53,8 @@ class Survey {
 
 using SurveyPtr = std::shared_ptr<const Survey>;
 
+/// Whether one of the spans of `Survey::inactiveIn` covers `span`.
+bool isInactive(const std::vector<Span>& inactive, Span span);
 /// Within one survey. All definitions of a macro count as one thing.
 bool sameSymbol(const Symbol& left, const Symbol& right);
 /// Declared inside a function or a macro.

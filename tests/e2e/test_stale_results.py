@@ -44,16 +44,13 @@ def test_a_link_error_goes_when_its_call_is_put_under_if_0(edit):
     assert editor.errors() == []
 
 
-def test_a_build_that_timed_out_is_tried_again_on_a_save(edit):
-    editor = settled(edit(GOOD, settings={"timeoutSeconds": 3}))
-    compilers = [compiler for supervisor in children(editor.process.pid, "oclsp-driver")
-                 for compiler in children(supervisor)]
-    kill(compilers, signal.SIGSTOP)
-    editor.replace("main.cl", "1", "2")
+def test_a_build_that_timed_out_is_tried_again_on_a_save(edit, faults):
+    editor = edit(GOOD.replace("run", "faulty"), env=faults.env("compile:hang"), settings={"timeoutSeconds": 2})
     assert "timed out" in editor.errors()[0]["message"]
-    kill(compilers, signal.SIGCONT)
+    hangs = len(faults.events("struck"))
     editor.save()
-    assert editor.errors() == []
+    editor.settle()
+    assert len(faults.events("struck")) > hangs
 
 
 def stop_libclang(editor):
