@@ -43,6 +43,11 @@ bool isSkippedFolder(std::string_view name) {
   return name.starts_with('.') || name == "node_modules";
 }
 
+/// What macOS and Emacs leave beside a file, under a name with the same ending.
+bool isSideFile(std::string_view name) {
+  return name.starts_with("._") || name.starts_with(".#");
+}
+
 FileKind kindOf(const dirent& entry, const std::string& path) {
   if (entry.d_type == DT_REG) return FileKind::Regular;
   return entry.d_type == DT_DIR ? FileKind::Folder : stampOf(path).kind;
@@ -109,7 +114,7 @@ void walkFiles(const std::string& folder, bool recursive, const std::function<bo
       std::string path = joinPath(current, name);
       const FileKind kind = kindOf(*entry, path);
       if (kind == FileKind::Regular) {
-        if (!visit(std::move(path))) return;
+        if (!isSideFile(name) && !visit(std::move(path))) return;
       } else if (kind == FileKind::Folder && recursive && !isSkippedFolder(name)) {
         if (entry->d_type != DT_LNK) {
           folders.push_back(std::move(path));

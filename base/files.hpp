@@ -34,7 +34,8 @@ struct FileContent {
 FileContent readFile(const std::string& path, size_t maxBytes);
 
 /// Visits the regular files in `folder`, and with `recursive` those below it, shallow ones first, until
-/// `visit` returns false. Skips hidden folders and node_modules, and enters a linked folder only once.
+/// `visit` returns false. Skips hidden folders, node_modules and the side files `._NAME` and `.#NAME`, and
+/// enters a linked folder only once.
 void walkFiles(const std::string& folder, bool recursive, const std::function<bool(std::string)>& visit);
 /// Whether `walkFiles` stays out of `inner`, which is `folder` or a folder below it.
 bool walkSkips(std::string_view folder, std::string_view inner);
