@@ -119,13 +119,16 @@ class Gatherer {
     for (const std::string& path : found) {
       co_await slice;
       // The settings may name kernels with any extension.
-      if ((hasOpenClExtension(path) || !configuration.programsOf(path).empty()) &&
+      if ((hasOpenClExtension(path) || !configuration.programsOf(path).empty() || isKernelInCFile(path)) &&
           !configuration.excludes(path))
         files.insert(canonicalPath(path));
     }
     for (const std::string& path : files) {
       co_await slice;
-      if (addProblems(path)) add(path, project_.programsFor(path));
+      if (!hasUsableSettings(path)) continue;
+      std::vector<ProgramPtr> programs = project_.programsFor(path);
+      if (programs.empty() && !hasOpenClExtension(path)) programs.push_back(configuration.programAlone(path));
+      add(path, std::move(programs));
     }
     if (usable && files.empty())
       inputs.errors.push_back(
@@ -139,28 +142,51 @@ class Gatherer {
       inputs.errors.push_back(
           fmt::format("cannot read '{}': {}", spelled,
                       loaded.problem.empty() ? "no such file or folder" : loaded.problem));
-      return;
+      return leaveOut(path, inputs.errors.back());
     }
     project_.configuration().noteSpelling(absoluteSpelling(spelled));
-    if (!addProblems(path) || isSettingsFile(path)) return;
-    if (project_.configuration().excludes(path)) {
-      inputs.skipped.push_back(fmt::format("'{}' was not checked: the settings exclude it", spelled));
+    if (isSettingsFile(path)) {
+      addProblems(path);
       return;
     }
-    std::vector<ProgramPtr> programs = project_.allProgramsFor(path);
-    if (programs.empty() &&
-        (!hasHostExtension(path) || standsAlone(*loaded.file, "c") || definesKernel(*loaded.file))) {
-      programs.push_back(project_.configuration().programAlone(path));
+    if (!hasUsableSettings(path)) return;
+    if (project_.configuration().excludes(path)) {
+      inputs.skipped.push_back(fmt::format("'{}' was not checked: the settings exclude it", spelled));
+      return leaveOut(path, "the settings exclude it");
     }
-    if (programs.empty())
-      inputs.skipped.push_back(
-          fmt::format("'{}' was not checked: it is no kernel file, and no kernel includes it", spelled));
+    const bool isNew = inputs.named.insert(path).second;
+    std::vector<ProgramPtr> programs = project_.allProgramsFor(path);
+    if (programs.empty() && isMeantAsKernel(*loaded.file))
+      programs.push_back(project_.configuration().programAlone(path));
+    if (programs.empty() && isNew) {
+      const std::string reason =
+          "it is no kernel file, and no kernel includes it. Name the kernel files or their folder instead, "
+          "or "
+          R"(list this one under "programs" in oclsp.json)";
+      leaveOut(path, reason);
+      inputs.problems.push_back({.kind = DiagnosticKind::NotChecked,
+                                 .severity = Severity::Warning,
+                                 .location = topOf(path, loaded.file->text()),
+                                 .message = "not checked: " + reason,
+                                 .code = "not-checked",
+                                 .placed = false});
+    }
     add(path, programs);
   }
 
   CheckInputs inputs;
 
  private:
+  void leaveOut(const std::string& path, std::string reason) {
+    inputs.leftOut.push_back({path, FileReport::State::NotChecked, std::move(reason)});
+  }
+
+  bool hasUsableSettings(const std::string& path) {
+    const bool usable = addProblems(path);
+    if (!usable) leaveOut(path, "its settings have an error");
+    return usable;
+  }
+
   /// Returns whether the settings of `path` can be used.
   bool addProblems(const std::string& path) {
     const std::vector<Diagnostic> problems = project_.configuration().problemsFor(path);

@@ -7,6 +7,7 @@
 
 #include "base/task.hpp"
 #include "lsp/project/project.hpp"
+#include "lsp/report/report.hpp"
 
 namespace oclsp {
 
@@ -15,11 +16,16 @@ struct CheckInputs {
   std::vector<ProgramPtr> programs;
   /// The files that they were chosen for.
   std::set<std::string> files;
-  /// About the settings. A file whose settings have an error gets no program.
+  /// Those that were asked for by name, but for the excluded ones.
+  std::set<std::string> named;
+  /// Those that got no program, each with the reason.
+  std::vector<FileReport> leftOut;
+  /// About the settings, and about named files that are no kernels. A file whose settings have an error gets
+  /// no program.
   std::vector<Diagnostic> problems;
   /// Paths that cannot be checked, as whole messages.
   std::vector<std::string> errors;
-  /// What was left alone, and why: named files, and those past the limit of the index.
+  /// What was left alone, and why: excluded files, and those past the limit of the index.
   std::vector<std::string> skipped;
 };
 

@@ -11,8 +11,8 @@
 #include "lsp/check/assembler.hpp"
 #include "lsp/check/bisect.hpp"
 #include "lsp/check/compile.hpp"
+#include "lsp/check/file_reports.hpp"
 #include "lsp/check/link.hpp"
-#include "lsp/check/unchecked.hpp"
 
 namespace oclsp {
 namespace {
@@ -20,35 +20,14 @@ namespace {
 void noteFilesOf(const Assembly& unit, ProgramResult& result) {
   for (const Fragment& fragment : unit.unit.fragments) result.soughtNames.emplace(fileNameOf(fragment.path));
   for (const Include& include : unit.includes) result.soughtNames.emplace(fileNameOf(include.name));
-  for (const SourcePtr& source : unit.map.sources) {
-    const auto [entry, isNew] = result.files.try_emplace(source->path());
-    ProgramResult::File& file = entry->second;
-    if (!isNew && file.skipped.empty()) continue;
-    file.hash = hashOf(source->text());
-    file.skipped = skippedFile(result.builder, unit, source->path());
-  }
-}
-
-std::vector<Diagnostic> skippedByEveryProgram(std::span<const ProgramResult* const> results,
-                                              const std::set<std::string>& wantedFiles) {
-  std::set<std::string_view> read;
-  std::vector<Diagnostic> warnings;
-  for (const ProgramResult* result : results) {
-    for (const auto& [path, file] : result->files) {
-      if (!wantedFiles.contains(path)) continue;
-      if (file.skipped.empty()) read.insert(path);
-      std::ranges::copy(file.skipped, std::back_inserter(warnings));
-    }
-  }
-  std::erase_if(warnings, [&](const Diagnostic& warning) { return read.contains(warning.location.path); });
-  return warnings;
+  for (const SourcePtr& source : unit.map.sources) result.files[source->path()] = hashOf(source->text());
 }
 
 }  // namespace
 
 bool ProgramResult::differsIn(const std::string& path, size_t hash) const {
   const auto file = files.find(path);
-  return file != files.end() && file->second.hash != hash;
+  return file != files.end() && file->second != hash;
 }
 
 bool ProgramResult::mayDependOn(const std::string& path) const {
@@ -83,13 +62,21 @@ Task<ProgramResult> checkProgram(Builder builder, bool link, bool resources) {
       verdict.compiles.push_back(std::move(compiled));
     }
   }
-  verdict.compiles.push_back(std::move(verdict.link));
 
   ProgramResult result{builder};
-  for (const Verdict& step : verdict.compiles) {
-    Verdict traced = co_await bisect(builder, step);
-    std::ranges::move(traced.diagnostics, std::back_inserter(result.diagnostics));
+  Verdict linked = co_await bisect(builder, verdict.link);
+  for (size_t index = 0; index < units.size(); ++index) {
+    const AssemblyPtr& unit = units[index];
+    Verdict compiled = co_await bisect(builder, verdict.compiles.at(index));
+    KernelCensus census;
+    co_await census.ask(builder, unit);
+    result.coverage.push_back(
+        coverageOf(builder, *unit, census.kernelsOf(unit), compiled.diagnostics, linked.diagnostics));
+    for (Diagnostic& diagnostic : compiled.diagnostics) diagnostic.programs = {unit->unit.path};
+    for (Diagnostic& diagnostic : linked.diagnostics) diagnostic.programs.push_back(unit->unit.path);
+    std::ranges::move(compiled.diagnostics, std::back_inserter(result.diagnostics));
   }
+  std::ranges::move(linked.diagnostics, std::back_inserter(result.diagnostics));
   if (resources) result.kernels = std::move(verdict.kernels);
   for (const AssemblyPtr& unit : units) noteFilesOf(*unit, result);
   co_return result;
@@ -98,12 +85,15 @@ Task<ProgramResult> checkProgram(Builder builder, bool link, bool resources) {
 void addResults(BatchResult& batch, std::span<const ProgramResult* const> results,
                 const std::set<std::string>& wantedFiles) {
   Report& report = batch.report;
+  std::vector<const UnitCoverage*> builds;
   for (const ProgramResult* result : results) {
-    for (const auto& [path, file] : result->files) batch.coverage.add(result->builder, path);
+    for (const UnitCoverage& unit : result->coverage) builds.push_back(&unit);
+    for (const auto& [path, hash] : result->files) batch.coverage.add(result->builder, path);
     std::ranges::copy(result->diagnostics, std::back_inserter(report.diagnostics));
     std::ranges::copy(result->kernels, std::back_inserter(report.kernels));
   }
-  std::ranges::move(skippedByEveryProgram(results, wantedFiles), std::back_inserter(report.diagnostics));
+  report.files.emplace();
+  if (!wantedFiles.empty()) reportCoverage(report, builds, wantedFiles);
   report.complete = report.complete && std::ranges::none_of(report.diagnostics, preventsCheck);
   report.diagnostics = batch.coverage.merge(std::move(report.diagnostics));
   std::ranges::sort(report.kernels, {}, [](const KernelReport& kernel) {

@@ -9,6 +9,7 @@
 
 #include "lsp/check/builder.hpp"
 #include "lsp/check/coverage.hpp"
+#include "lsp/check/kernel_coverage.hpp"
 #include "lsp/report/report.hpp"
 
 namespace oclsp {
@@ -16,18 +17,13 @@ namespace oclsp {
 /// The server keeps one for each program of the workspace, so it holds no assembly and no text that it can
 /// do without.
 struct ProgramResult {
-  struct File {
-    /// Of the text that was built.
-    size_t hash = 0;
-    /// Warnings, if `#if` keeps the file out of every unit.
-    std::vector<Diagnostic> skipped;
-  };
-
   Builder builder;
   std::vector<Diagnostic> diagnostics;
   std::vector<KernelReport> kernels;
-  /// Those that the units are made of.
-  std::map<std::string, File> files;
+  /// For each unit.
+  std::vector<UnitCoverage> coverage;
+  /// Those that the units are made of, each with the hash of the text that was built.
+  std::map<std::string, size_t> files;
   /// The last part of each name that was looked for, whether or not a file was found.
   std::set<std::string, std::less<>> soughtNames;
 
@@ -52,8 +48,8 @@ struct BatchResult {
   CoverageMap coverage;
 };
 
-/// Adds the results to `batch`. Each of `wantedFiles` gets a warning if `#if` keeps it out of every program,
-/// on every device.
+/// Adds the results to `batch`. Unless `wantedFiles` is empty, as while some builds are still to come, it
+/// also says what none of them has checked.
 void addResults(BatchResult& batch, std::span<const ProgramResult* const> results,
                 const std::set<std::string>& wantedFiles);
 

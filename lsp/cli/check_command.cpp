@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/console.hpp"
+#include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/check/batch.hpp"
 #include "lsp/check/inputs.hpp"
@@ -17,6 +18,7 @@ struct CheckArguments {
   std::vector<std::string> paths;
   CommandLineSettings settings;
   bool noLink = false;
+  bool strict = false;
   bool resources = false;
   std::optional<unsigned> jobs;
   std::string format = "text";
@@ -49,6 +51,22 @@ class Progress {
   bool shown_ = false;
 };
 
+/// Why the files that were not checked make the check incomplete.
+std::vector<std::string> failuresAmong(const std::vector<FileReport>& files, const CheckInputs& inputs,
+                                       bool strict) {
+  std::vector<std::string> failures;
+  for (const FileReport& file : files) {
+    if (file.state == FileReport::State::Checked || file.awaitsMending) continue;
+    const bool whole = file.state == FileReport::State::NotChecked;
+    // Naming a file that the settings exclude, as a wildcard does, is harmless while others are checked.
+    if (strict || (whole && (inputs.named.contains(file.path) || inputs.programs.empty()))) {
+      failures.push_back(fmt::format("'{}' was {}: {}", displayPath(file.path, workingDirectory()),
+                                     whole ? "not checked" : "only partly checked", file.reason));
+    }
+  }
+  return failures;
+}
+
 std::string summaryOf(const BatchResult& result, size_t programs) {
   const auto count = [&](Severity severity) {
     return std::ranges::count(result.report.diagnostics, severity, &Diagnostic::severity);
@@ -62,6 +80,9 @@ std::string summaryOf(const BatchResult& result, size_t programs) {
         (count(Severity::Error) > 0 ? findings + " and " : "") + counted(count(Severity::Warning), "warning");
   }
   if (!result.report.complete) findings = "not everything could be checked";
+  size_t unchecked = 0;
+  for (const FileReport& file : *result.report.files) unchecked += file.uncheckedKernels;
+  if (unchecked > 0) findings += "; " + counted(unchecked, "kernel") + " not checked";
   return printable(
       fmt::format("{} on {}: {}.\n", counted(programs, "program"), join(labels, ", "), findings));
 }
@@ -90,7 +111,17 @@ int check(const CheckArguments& arguments) {
       diagnostic.location = {"", makeText(""), {}};
   }
   report.diagnostics.insert(report.diagnostics.begin(), inputs.problems.begin(), inputs.problems.end());
-  report.complete = report.complete && inputs.errors.empty() && !hasErrors(inputs.problems);
+  report.programs = inputs.programs;
+  std::vector<FileReport>& files = *report.files;
+  // A file that is left out may still have been compiled, as a part of another.
+  files.insert(files.end(), inputs.leftOut.begin(), inputs.leftOut.end());
+  std::ranges::stable_sort(files, {}, &FileReport::path);
+  files.erase(std::ranges::unique(files, {}, &FileReport::path).begin(), files.end());
+  report.failures = failuresAmong(files, inputs, arguments.strict);
+  report.failures.insert(report.failures.end(), inputs.errors.begin(), inputs.errors.end());
+  report.complete = report.complete && report.failures.empty() && !hasErrors(inputs.problems);
+  if (!report.complete)
+    report.failures.insert(report.failures.end(), result.notices.begin(), result.notices.end());
 
   const ReportFormat format = reportFormatNamed(arguments.format);
   print(Stream::Output, renderReport(report, format, usesColour(Stream::Output)));
@@ -112,6 +143,8 @@ std::function<int()> declareCheck(Arguments& command) {
   command.optional("--options", "TEXT", settings.options, "Build options, as the host passes them");
   command.flag("--no-link", arguments->noLink,
                "Only compile: quicker, but misses undefined functions and limits");
+  command.flag("--strict", arguments->strict,
+               "Exit with 2 if any kernel was not checked, as under a false #if");
   command.flag("--resources", arguments->resources,
                "Show each kernel's memory, work-group size and registers");
   command.positive("--jobs", "N", arguments->jobs,

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/encoding.hpp"
+#include "base/files.hpp"
+#include "base/limits.hpp"
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/source/host_syntax.hpp"
@@ -23,6 +26,16 @@ bool looksLikeLisp(std::string_view code) {
   if (start.starts_with(";;") || start.starts_with("#|")) return true;
   return (start.starts_with('(') || start.starts_with(';')) &&
          (contains(code, "(def") || contains(code, "(in-package"));
+}
+
+/// Source in a language that may hold kernels in its strings, or that has the word `kernel` itself.
+bool isInOtherLanguage(const SourceFile& file) {
+  constexpr std::array extensions{
+      ".py",  ".pyx", ".ipynb", ".rs",  ".java",  ".kt",    ".scala", ".clj", ".cs",  ".fs",   ".js",  ".ts",
+      ".go",  ".jl",  ".swift", ".m",   ".mm",    ".rb",    ".lua",   ".hs",  ".r",   ".f90",  ".pas", ".zig",
+      ".nim", ".cu",  ".cuh",   ".hip", ".metal", ".cmake", ".sh",    ".md",  ".rst", ".html", ".json"};
+  return std::ranges::find(extensions, extensionOf(file.path())) != extensions.end() ||
+         file.text()->view().starts_with("#!");
 }
 
 /// A C file that uses the keyword itself, and has nothing that only a host could run.
@@ -73,6 +86,20 @@ bool standsAlone(const SourceFile& file, std::string_view languageId) {
   if (hasOpenClExtension(path)) return !looksLikeLisp(file.code());
   if (lowercase(languageId).starts_with("opencl")) return !hasHeaderExtension(path) || definesKernel(file);
   return languageId == "c" && !hasHeaderExtension(path) && isKernelInDisguise(file);
+}
+
+bool isMeantAsKernel(const SourceFile& file) {
+  if (hasOpenClExtension(file.path())) return standsAlone(file, "");
+  if (isInOtherLanguage(file)) return false;
+  if (hasHostExtension(file.path())) return definesKernel(file) || standsAlone(file, "c");
+  const auto isDefinition = [](const FunctionShape& function) { return function.body.size() > 0; };
+  return speaksOpenCl(file) || std::ranges::any_of(file.outline().functions, isDefinition);
+}
+
+bool isKernelInCFile(const std::string& path) {
+  if (extensionOf(path) != ".c") return false;
+  std::string text = decodeFile(readFile(path, limits::sourceBytes).bytes.value_or(""));
+  return contains(text, "kernel") && standsAlone(SourceFile(path, makeText(std::move(text))), "c");
 }
 
 bool hasHostExtension(std::string_view path) {

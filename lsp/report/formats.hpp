@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lsp/report/report.hpp"
 
@@ -21,6 +22,12 @@ ShownRange shownRange(const Location& location);
 
 /// With the scope, if there is one.
 std::string fullMessage(const Diagnostic& diagnostic);
+
+/// The files whose builds gave the diagnostic.
+std::vector<std::string> programNames(const Diagnostic& diagnostic, std::string_view folder);
+
+/// Such as "in the build of a.cl, b.cl". Empty if the diagnostic is not in a header or a fragment.
+std::string programsPhrase(const Diagnostic& diagnostic, std::string_view folder);
 
 /// Paths below `folder` are given relative to it.
 std::string renderText(const Report& report, std::string_view folder, bool colour);

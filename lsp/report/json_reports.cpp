@@ -61,7 +61,47 @@ Json toJson(const Diagnostic& diagnostic, std::string_view folder) {
           {"code", diagnostic.code},
           {"devices", deviceNames(diagnostic)},
           {"variants", variantNames(diagnostic)},
+          {"programs", programNames(diagnostic, folder)},
           {"notes", std::move(notes)}};
+}
+
+Json toJson(const FileReport& file, std::string_view folder) {
+  using enum FileReport::State;
+  Json json{{"file", displayPath(file.path, folder)},
+            {"state", file.state == Checked  ? "checked"
+                      : file.state == Partly ? "partly"
+                                             : "not checked"}};
+  if (file.state != Checked) json["reason"] = file.reason;
+  return json;
+}
+
+/// As a host would pass them.
+std::vector<std::string> optionsOf(const Unit& unit, std::string_view folder) {
+  std::vector<std::string> options;
+  std::ranges::transform(unit.options, std::back_inserter(options), &DriverOption::text);
+  for (const MacroOption& macro : unit.macros)
+    options.push_back(macro.value ? "-D" + macro.name + "=" + *macro.value : "-U" + macro.name);
+  for (const std::string& path : unit.includeDirs)
+    options.push_back("-I" + (path == folder ? "." : displayPath(path, folder)));
+  for (const std::string& name : unit.forcedIncludes)
+    options.push_back("-include " + displayPath(name, folder));
+  return options;
+}
+
+/// One item for each unit.
+Json programsJson(const std::vector<ProgramPtr>& programs, std::string_view folder) {
+  Json array = Json::array();
+  for (const ProgramPtr& program : programs) {
+    for (const Unit& unit : program->units) {
+      array.push_back({{"file", displayPath(unit.path, folder)},
+                       {"variant", program->variant},
+                       {"from", program->described ? "settings" : "default"},
+                       {"evidence", Json::array()},
+                       {"options", optionsOf(unit, folder)},
+                       {"assumed", Json::array()}});
+    }
+  }
+  return array;
 }
 
 Json toJson(const KernelReport& kernel, std::string_view folder) {
@@ -120,7 +160,8 @@ struct Rule {
 };
 
 Rule ruleOf(const Diagnostic& diagnostic) {
-  if (!diagnostic.code.empty()) return {diagnostic.code, "The device's compiler gives this warning."};
+  if (!diagnostic.code.empty() && diagnostic.kind != DiagnosticKind::NotChecked)
+    return {diagnostic.code, "The device's compiler gives this warning."};
   switch (diagnostic.kind) {
     case DiagnosticKind::Link:
       return {"link", "The device's linker objects to the program."};
@@ -129,7 +170,7 @@ Rule ruleOf(const Diagnostic& diagnostic) {
     case DiagnosticKind::Settings:
       return {"settings", "The settings or the build options have a mistake."};
     case DiagnosticKind::NotChecked:
-      return {"not-checked", "The file could not be checked."};
+      return {"not-checked", "A file or a kernel was not checked."};
     case DiagnosticKind::Compile:
     case DiagnosticKind::InHeader:
       break;
@@ -137,40 +178,71 @@ Rule ruleOf(const Diagnostic& diagnostic) {
   return {"compile", "The device's compiler objects to the source."};
 }
 
+const char* sarifLevel(Severity severity) {
+  return severity == Severity::Error ? "error" : severity == Severity::Warning ? "warning" : "note";
+}
+
 Json sarifResult(const Diagnostic& diagnostic, std::string_view folder) {
-  const Severity severity = diagnostic.severity;
-  Json result{{"ruleId", ruleOf(diagnostic).id},
-              {"level", severity == Severity::Error     ? "error"
-                        : severity == Severity::Warning ? "warning"
-                                                        : "note"},
-              {"message", sarifMessage(fullMessage(diagnostic))},
-              {"locations", Json::array()}};
-  if (!diagnostic.location.path.empty())
-    result["locations"].push_back(sarifLocation(diagnostic.location, folder));
+  const std::string programs = programsPhrase(diagnostic, folder);
+  Json result{
+      {"ruleId", ruleOf(diagnostic).id},
+      {"level", sarifLevel(diagnostic.severity)},
+      {"message", sarifMessage(fullMessage(diagnostic) + (programs.empty() ? "" : " (" + programs + ")"))},
+      {"locations", Json::array({sarifLocation(diagnostic.location, folder)})}};
   for (size_t index = 0; index < diagnostic.notes.size(); ++index) {
     const Note& note = diagnostic.notes[index];
     const Location& at = note.location ? *note.location : diagnostic.location;
-    Json related = at.path.empty() ? Json::object() : sarifLocation(at, folder);
+    Json related = sarifLocation(at.path.empty() ? diagnostic.location : at, folder);
     related["id"] = index;
     related["message"] = sarifMessage(note.message);
     result["relatedLocations"].push_back(std::move(related));
   }
-  result["properties"] = {{"devices", deviceNames(diagnostic)}, {"variants", variantNames(diagnostic)}};
+  result["properties"] = {{"devices", deviceNames(diagnostic)},
+                          {"variants", variantNames(diagnostic)},
+                          {"programs", programNames(diagnostic, folder)}};
   return result;
+}
+
+/// GitHub rejects a result that has no location, so such a problem is told here. So is each reason why the
+/// run could not check.
+Json sarifInvocation(const Report& report, std::string_view folder) {
+  Json notifications = Json::array();
+  for (const std::string& failure : report.failures)
+    notifications.push_back({{"level", "error"}, {"message", sarifMessage(failure)}});
+  for (const Diagnostic& diagnostic : report.diagnostics) {
+    const bool hasPlace = !diagnostic.location.path.empty();
+    const bool isReason =
+        diagnostic.kind == DiagnosticKind::NotChecked ||
+        (diagnostic.kind == DiagnosticKind::Settings && diagnostic.severity == Severity::Error);
+    if (hasPlace && (report.complete || !isReason)) continue;
+    Json notification{{"level", sarifLevel(diagnostic.severity)},
+                      {"message", sarifMessage(fullMessage(diagnostic))}};
+    if (hasPlace) notification["locations"].push_back(sarifLocation(diagnostic.location, folder));
+    notifications.push_back(std::move(notification));
+  }
+  Json invocation{{"executionSuccessful", report.complete}};
+  if (!notifications.empty()) invocation["toolExecutionNotifications"] = std::move(notifications);
+  return invocation;
 }
 
 }  // namespace
 
 std::string renderJson(const Report& report, std::string_view folder) {
-  return dump({{"diagnostics", toJson(report.diagnostics, folder)},
-               {"kernels", toJson(report.kernels, folder)},
-               {"complete", report.complete}});
+  Json json{{"diagnostics", toJson(report.diagnostics, folder)},
+            {"kernels", toJson(report.kernels, folder)},
+            {"complete", report.complete}};
+  if (report.files) {
+    json["files"] = toJson(*report.files, folder);
+    json["programs"] = programsJson(report.programs, folder);
+  }
+  return dump(json);
 }
 
 std::string renderSarif(const Report& report, std::string_view folder) {
   Json rules = Json::array();
   Json results = Json::array();
   for (const Diagnostic& diagnostic : report.diagnostics) {
+    if (diagnostic.location.path.empty()) continue;
     const Rule rule = ruleOf(diagnostic);
     Json described{{"id", rule.id}, {"shortDescription", sarifMessage(rule.description)}};
     if (std::find(rules.begin(), rules.end(), described) == rules.end())
@@ -179,7 +251,7 @@ std::string renderSarif(const Report& report, std::string_view folder) {
   }
   Json run;
   run["tool"]["driver"] = {{"name", "oclsp"}, {"version", version()}, {"rules", std::move(rules)}};
-  run["invocations"][0]["executionSuccessful"] = report.complete;
+  run["invocations"][0] = sarifInvocation(report, folder);
   run["originalUriBaseIds"][sourceRoot]["uri"] = folderUri(folder);
   run["columnKind"] = "unicodeCodePoints";
   run["newlineSequences"] = Json::array({"\r\n", "\n", "\r"});

@@ -1,6 +1,11 @@
 #include "lsp/report/report.hpp"
 
+#include <algorithm>
+
+#include <fmt/core.h>
+
 #include "base/paths.hpp"
+#include "base/strings.hpp"
 #include "lsp/report/formats.hpp"
 
 namespace oclsp {
@@ -15,6 +20,25 @@ ShownRange shownRange(const Location& location) {
 
 std::string fullMessage(const Diagnostic& diagnostic) {
   return diagnostic.scope.empty() ? diagnostic.message : diagnostic.message + " [" + diagnostic.scope + "]";
+}
+
+std::vector<std::string> programNames(const Diagnostic& diagnostic, std::string_view folder) {
+  std::vector<std::string> names;
+  names.reserve(diagnostic.programs.size());
+  for (const std::string& path : diagnostic.programs) names.push_back(displayPath(path, folder));
+  return names;
+}
+
+std::string programsPhrase(const Diagnostic& diagnostic, std::string_view folder) {
+  constexpr size_t mostNamed = 3;
+  const std::string& path = diagnostic.location.path;
+  if (diagnostic.programs.empty() || path.empty() || std::ranges::count(diagnostic.programs, path) > 0)
+    return {};
+  std::vector<std::string> names = programNames(diagnostic, folder);
+  const size_t all = names.size();
+  names.resize(std::min(all, mostNamed));
+  return fmt::format("in the build{} of {}{}", all == 1 ? "" : "s", join(names, ", "),
+                     all > mostNamed ? fmt::format(" and {} more", all - mostNamed) : "");
 }
 
 ReportFormat reportFormatNamed(std::string_view name) {

@@ -63,6 +63,8 @@ class TextWriter {
       writeHeading(at, "note", style::cyan, note.message, style::plain);
       if (at != diagnostic.location) writeSnippet(at);
     }
+    if (const std::string programs = programsPhrase(diagnostic, folder_); !programs.empty())
+      writeHeading(diagnostic.location, "note", style::cyan, programs, style::plain);
   }
 
   void write(const std::vector<KernelReport>& kernels) {

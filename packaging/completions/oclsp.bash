@@ -11,7 +11,7 @@ _oclsp() {
     [[ $command == devices ]] || offers+=" sarif"
   elif [[ $word == -* ]]; then
     case $command in
-      check) offers="--device -I -D --options --no-link --resources --jobs --timeout --format" ;;
+      check) offers="--device -I -D --options --no-link --strict --resources --jobs --timeout --format" ;;
       devices) offers="--verbose --format" ;;
       explain) offers="--source -I -D --format" ;;
       record) offers="--root --replace" ;;

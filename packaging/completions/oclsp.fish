@@ -13,6 +13,7 @@ complete -c oclsp -n "$in check explain" -s I -xa '(__fish_complete_directories)
 complete -c oclsp -n "$in check explain" -s D -x -d 'Define a macro'
 complete -c oclsp -n "$in check" -l options -x -d 'Build options'
 complete -c oclsp -n "$in check" -l no-link -d 'Only compile'
+complete -c oclsp -n "$in check" -l strict -d 'Fail if a kernel was not checked'
 complete -c oclsp -n "$in check" -l resources -d 'Show what each kernel uses'
 complete -c oclsp -n "$in check" -l jobs -x -d 'Builds at once'
 complete -c oclsp -n "$in check" -l timeout -x -d 'Limit on one build, in seconds'

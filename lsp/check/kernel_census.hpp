@@ -1,0 +1,65 @@
+// Which of a unit's kernels the preprocessor lets through to the compiler.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lsp/check/builder.hpp"
+#include "lsp/check/guards.hpp"
+#include "lsp/check/kernel_definitions.hpp"
+
+namespace oclsp {
+
+/// Why the preprocessor may skip a kernel, or a whole file.
+struct Skip {
+  /// Innermost first, and then those of the `#include` lines that lead to the file.
+  std::vector<Guard> guards;
+  /// It is under `#if 0` or the like.
+  bool disabled = false;
+};
+
+struct KernelSite {
+  KernelDefinition definition;
+  Skip skip;
+  bool reached = true;
+};
+
+/// What decides whether the compiler reads the unit's source number `source` at all.
+Skip skipOfFile(const Assembly& unit, size_t source);
+
+/// For one unit on one device. Only the device's compiler knows all of its own macros and tests, so it is
+/// asked whenever a kernel depends on a condition: it gets the unit's directives with none of the code. The
+/// answer holds until a directive changes.
+class KernelCensus {
+ public:
+  bool needsCompiler(const AssemblyPtr& unit);
+  /// The census must outlive the task.
+  Task<bool> ask(Builder builder, AssemblyPtr unit);
+
+  /// All count as reached until the compiler has been asked. If it gave no answer, as after an include that
+  /// is missing, oclsp's own reading of the directives decides.
+  std::vector<KernelSite> kernelsOf(const AssemblyPtr& unit);
+
+ private:
+  struct Question {
+    /// For each of the unit's generated files, its directives. Between them stands the definition of a marker
+    /// macro wherever a kernel stood.
+    std::vector<std::string> texts;
+    std::vector<std::string> markers;
+    /// For each kernel, the markers at its name and at its brace.
+    std::vector<std::pair<size_t, size_t>> markersOfKernel;
+  };
+
+  void read(const AssemblyPtr& unit);
+
+  AssemblyPtr unit_;
+  std::vector<KernelSite> kernels_;
+  /// Empty if no kernel depends on a condition.
+  Question question_;
+  /// The texts that `answer_` is about.
+  std::vector<std::string> asked_;
+  MacroValues answer_;
+};
+
+}  // namespace oclsp

@@ -1,0 +1,246 @@
+#include "lsp/check/kernel_coverage.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/paths.hpp"
+#include "base/strings.hpp"
+#include "lsp/check/other_vendor.hpp"
+#include "lsp/check/template_fields.hpp"
+
+namespace oclsp {
+namespace {
+
+/// Says which conditions must hold, and how to make them.
+std::string conditionsAndCure(const Skip& skip) {
+  std::vector<std::string> conditions;
+  bool hostDecides = false;
+  for (auto guard = skip.guards.rbegin(); guard != skip.guards.rend(); ++guard) {
+    conditions.push_back(guard->expression);
+    hostDecides = hostDecides || std::ranges::any_of(guard->macros(), [](const std::string& macro) {
+                    return !macro.starts_with("__") && !lowercase(macro).starts_with("cl_");
+                  });
+  }
+  const std::string needs = conditions.empty() ? "" : ", which needs " + join(conditions, " && ");
+  if (skip.disabled) return needs + ". Remove that condition to have it checked";
+  return needs + (hostDecides || conditions.empty()
+                      ? R"(. Set the macros with -D, or with "defines" or a further variant in oclsp.json)"
+                      : ". Choose a device, or build options, for which that holds");
+}
+
+/// Why no file of a unit was checked.
+struct UnitObstacle {
+  Omission::Cause cause;
+  Location at;
+  std::string message;
+  std::vector<Note> notes;
+};
+
+std::optional<UnitObstacle> takeObstacle(const Builder& builder, const Assembly& unit,
+                                         std::vector<Diagnostic>& compiled, std::vector<Diagnostic>& linked) {
+  if (const auto failure = std::ranges::find_if(compiled, preventsCheck); failure != compiled.end())
+    return UnitObstacle{Omission::Cause::Failure, failure->location, failure->message};
+  if (std::optional<Location> field = takeTemplateErrors(compiled, unit)) {
+    return UnitObstacle{
+        Omission::Cause::HostText, *field,
+        fmt::format(
+            R"(not checked: only the host knows what takes the place of '{}'. Give that under "replace" )"
+            "in oclsp.json, or run the host under `oclsp record`",
+            field->spelling())};
+  }
+  std::optional<VendorNeed> need = takeVendorErrors(compiled, unit, *builder.device);
+  if (!need) need = takeVendorErrors(linked, unit, *builder.device);
+  if (!need) return std::nullopt;
+  return UnitObstacle{
+      Omission::Cause::OtherVendor,
+      need->error.location,
+      fmt::format(
+          R"(not checked: the program needs {}, which the device lacks. Choose a device that has it, )"
+          R"(or list the file under "exclude" in oclsp.json)",
+          need->what),
+      {{need->error.location, fmt::format("{} says: {}", builder.device->label(), need->error.message)}}};
+}
+
+class CoverageWriter {
+ public:
+  CoverageWriter(const Builder& builder, const Assembly& unit, const std::vector<KernelSite>& kernels,
+                 const std::vector<Diagnostic>& diagnostics)
+      : builder_(builder), unit_(unit), kernels_(kernels), diagnostics_(diagnostics) {
+    for (const KernelSite& kernel : kernels) {
+      if (kernel.reached) reachedNames_.insert(kernel.definition.name);
+    }
+    for (const Fragment& fragment : unit.unit.fragments) read_.insert(fragment.path);
+    for (const Include& include : unit.includes) {
+      if (include.live) read_.insert(include.target);
+    }
+    const auto stop = std::ranges::find_if(diagnostics, &Diagnostic::fatal);
+    if (stop != diagnostics.end()) stop_ = &*stop;
+  }
+
+  UnitCoverage write(const std::optional<UnitObstacle>& obstacle) && {
+    for (size_t source = 0; source < unit_.map.sources.size(); ++source) {
+      const SourceFile& file = *unit_.map.sources[source];
+      const auto own = std::ranges::equal_range(
+          kernels_, source, {}, [](const KernelSite& each) { return each.definition.source; });
+      if (!read_.contains(file.path()) && std::ranges::none_of(own, &KernelSite::reached)) {
+        addSkippedFile(source, own);
+      } else if (obstacle) {
+        addObstacle(*obstacle, file, own);
+      } else {
+        addReadFile(file, own);
+      }
+    }
+    return std::move(coverage_);
+  }
+
+ private:
+  using Kernels = std::span<const KernelSite>;
+
+  bool isCovered(const KernelSite& kernel) const { return reachedNames_.contains(kernel.definition.name); }
+
+  Omission& omit(Omission::Cause cause, Location at, std::string_view message) {
+    std::vector<Diagnostic> warning{{.kind = DiagnosticKind::NotChecked,
+                                     .severity = Severity::Warning,
+                                     .location = std::move(at),
+                                     .message = printable(message)}};
+    builder_.sign(warning);
+    warning.front().programs = {unit_.unit.path};
+    return coverage_.omissions.emplace_back(Omission{cause, std::move(warning.front())});
+  }
+
+  void addSkippedFile(size_t source, Kernels kernels) {
+    const SourceFile& file = *unit_.map.sources[source];
+    auto include = std::ranges::find(unit_.includes, file.path(), &Include::target);
+    if (include == unit_.includes.end()) return;
+    while (include->parent && !unit_.includes[*include->parent].live)
+      include = unit_.includes.begin() + static_cast<std::ptrdiff_t>(*include->parent);
+    Omission& omission = omit(
+        Omission::Cause::Condition, topOf(file.path(), file.text()),
+        "not checked: an #if skips the #include of this file" + conditionsAndCure(skipOfFile(unit_, source)));
+    omission.warning.notes = {{include->at, fmt::format("{} skips this #include", builder_.device->label())}};
+    omission.wholeFile = true;
+    for (const KernelSite& kernel : kernels) {
+      if (!kernel.skip.disabled && !isCovered(kernel)) omission.kernels.push_back(kernel.definition.name);
+    }
+  }
+
+  /// One warning stands for all the kernels of the file.
+  void addObstacle(const UnitObstacle& obstacle, const SourceFile& file, Kernels kernels) {
+    const bool isHere = obstacle.at.path == file.path();
+    const auto first =
+        std::ranges::find_if(kernels, [](const KernelSite& each) { return !each.skip.disabled; });
+    Omission& omission = omit(obstacle.cause,
+                              isHere                   ? obstacle.at
+                              : first != kernels.end() ? file.locate(first->definition.span)
+                                                       : topOf(file.path(), file.text()),
+                              obstacle.message);
+    omission.warning.notes = obstacle.notes;
+    if (!isHere && obstacle.notes.empty()) omission.warning.notes = {{obstacle.at, "the cause is here"}};
+    omission.wholeFile = true;
+    for (const KernelSite& kernel : kernels) {
+      if (!kernel.skip.disabled) omission.kernels.push_back(kernel.definition.name);
+    }
+  }
+
+  void addReadFile(const SourceFile& file, Kernels kernels) {
+    std::vector<std::string>& compiled = coverage_.compiled[file.path()];
+    // A file with an error of its own does not look clean, wherever the compiler stopped.
+    const bool mayBeCutOff = stop_ != nullptr && !kernels.empty() &&
+                             std::ranges::none_of(diagnostics_, [&](const Diagnostic& each) {
+                               return isError(each) && each.location.path == file.path();
+                             });
+    std::optional<size_t> cutOff;
+    for (const KernelSite& kernel : kernels) {
+      if (kernel.skip.disabled) continue;
+      const Location at = file.locate(kernel.definition.span);
+      if (!isCovered(kernel)) {
+        omit(Omission::Cause::Condition, at,
+             fmt::format("not checked: an #if skips the kernel '{}'{}", kernel.definition.name,
+                         conditionsAndCure(kernel.skip)))
+            .kernels = {kernel.definition.name};
+      } else if (mayBeCutOff && readingOrder(unit_, stop_->location.path, stop_->location.span.begin) <
+                                    readingOrder(unit_, at.path, at.span.begin)) {
+        if (!cutOff) cutOff = omitAfterStop(at);
+        coverage_.omissions[*cutOff].kernels.push_back(kernel.definition.name);
+      } else {
+        compiled.push_back(kernel.definition.name);
+      }
+    }
+  }
+
+  /// Returns the index of the omission.
+  size_t omitAfterStop(const Location& at) {
+    omit(Omission::Cause::EarlierError, at,
+         fmt::format(
+             "not checked: the compiler stopped before this kernel, at an error in {}. Mend that first",
+             fileNameOf(stop_->location.path)))
+        .warning.notes = {{stop_->location, "it stopped here"}};
+    return coverage_.omissions.size() - 1;
+  }
+
+  const Builder& builder_;
+  const Assembly& unit_;
+  const std::vector<KernelSite>& kernels_;
+  const std::vector<Diagnostic>& diagnostics_;
+  std::set<std::string_view> reachedNames_;
+  std::set<std::string_view> read_;
+  const Diagnostic* stop_ = nullptr;
+  UnitCoverage coverage_;
+};
+
+}  // namespace
+
+UnitCoverage coverageOf(const Builder& builder, const Assembly& unit, const std::vector<KernelSite>& kernels,
+                        std::vector<Diagnostic>& compiled, std::vector<Diagnostic>& linked) {
+  const std::optional<UnitObstacle> obstacle = takeObstacle(builder, unit, compiled, linked);
+  return CoverageWriter(builder, unit, kernels, compiled).write(obstacle);
+}
+
+void FileCoverage::add(const std::vector<std::string>& compiled) {
+  read_ = true;
+  compiled_.insert(compiled.begin(), compiled.end());
+}
+
+std::vector<const Omission*> FileCoverage::omissions(bool wanted) const {
+  std::vector<const Omission*> open;
+  std::ranges::copy_if(omissions_, std::back_inserter(open), [&](const Omission* omission) {
+    return (omission->wholeFile && wanted && !read_) ||
+           std::ranges::any_of(omission->kernels,
+                               [&](const std::string& name) { return !compiled_.contains(name); });
+  });
+  return open;
+}
+
+size_t FileCoverage::uncheckedKernels() const {
+  std::set<std::string_view> names;
+  for (const Omission* omission : omissions_) {
+    for (const std::string& name : omission->kernels) {
+      if (!compiled_.contains(name)) names.insert(name);
+    }
+  }
+  return names.size();
+}
+
+std::vector<size_t> readingOrder(const Assembly& unit, const std::string& path, size_t offset) {
+  std::vector<size_t> order{offset};
+  auto include = std::ranges::find_if(
+      unit.includes, [&](const Include& candidate) { return candidate.live && candidate.target == path; });
+  std::string outermost = path;
+  for (; include != unit.includes.end();
+       include = include->parent ? unit.includes.begin() + *include->parent : unit.includes.end()) {
+    if (!include->at) return {};
+    order.push_back(include->at->span.begin);
+    outermost = include->at->path;
+  }
+  const std::vector<Fragment>& fragments = unit.unit.fragments;
+  order.push_back(std::ranges::find(fragments, outermost, &Fragment::path) - fragments.begin());
+  std::ranges::reverse(order);
+  return order;
+}
+
+}  // namespace oclsp

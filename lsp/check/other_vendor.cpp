@@ -1,0 +1,314 @@
+#include "lsp/check/other_vendor.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <string_view>
+
+#include "base/edit_distance.hpp"
+#include "base/strings.hpp"
+#include "lsp/assist/fixes.hpp"
+#include "lsp/assist/typos.hpp"
+#include "lsp/builtins/catalog.hpp"
+#include "lsp/check/guards.hpp"
+#include "lsp/check/verdict.hpp"
+#include "lsp/diagnostics/token_span.hpp"
+#include "lsp/source/host_syntax.hpp"
+#include "lsp/source/source_file.hpp"
+
+namespace oclsp {
+namespace {
+
+/// The middle word of an extension's name, as in cl_amd_media_ops.
+constexpr auto vendorTags =
+    std::to_array<std::string_view>({"altera", "amd", "apple", "arm", "codeplay", "img", "intel", "nv",
+                                     "pocl", "qcom", "ti", "viv", "xilinx"});
+
+/// The beginnings, in lower case, of what only one vendor's compiler predefines, and a word of its platform's
+/// name.
+constexpr auto vendorPrefixes = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"__amd", "amd"},
+    {"__builtin_amdgcn_", "amd"},
+    {"__gfx", "amd"},
+    {"__nv", "nvidia"},
+    {"__cuda_arch", "nvidia"},
+    {"__apple__", "apple"},
+    {"__builtin_ib_", "intel(r) opencl graphics"},
+    {"intelfpga_cl", "fpga"},
+    {"altera_cl", "fpga"},
+    {"__xilinx__", "xilinx"},
+    {"qcom_", "qualcomm"},
+});
+
+/// Extensions with these words in their names add no type and no function that a file could miss.
+constexpr auto namelessTopics =
+    std::to_array<std::string_view>({"printf", "fp64", "fp16", "unroll", "query", "options", "clang"});
+
+/// How many macros may lie between a missing one and the vendor's that decides whether it is defined.
+constexpr int deepestVendorMacro = 3;
+/// Each unknown name costs a search of the unit, and most compilers stop after twenty errors.
+constexpr size_t mostErrorsJudged = 100;
+
+/// Empty unless the name has the form cl_TAG_TOPIC.
+std::string tagOfExtension(std::string_view name) {
+  const std::vector<std::string_view> words = split(name, '_');
+  return name.starts_with("cl_") && words.size() > 2 ? lowercase(words[1]) : "";
+}
+
+bool isKhronosTag(std::string_view tag) {
+  return std::ranges::any_of(std::array<std::string_view, 2>{"khr", "ext"}, [&](std::string_view khronos) {
+    return editDistance(tag, khronos) <= 1 || std::ranges::is_permutation(tag, khronos);
+  });
+}
+
+/// The name that the compiler or the linker does not know, or nothing.
+std::string_view unknownNameIn(const Diagnostic& error) {
+  if (error.kind == DiagnosticKind::Link) return error.symbol;
+  return assist::isAboutUnknownName(error) ? quotedName(error.message) : "";
+}
+
+class VendorJudge {
+ public:
+  VendorJudge(const Assembly& unit, const Device& device) : unit_(unit), device_(device) {
+    for (size_t source = 0; source < unit.map.sources.size(); ++source) {
+      const SourceFile& file = *unit.map.sources[source];
+      for (const Directive& directive : file.outline().directives) {
+        if (directive.kind == DirectiveKind::Other && seemsReached(unit, source, directive.span.begin))
+          notePragma(file.code(directive.operand));
+      }
+    }
+  }
+
+  /// The extension or macro whose lack gave this error, or nothing.
+  std::string causeOf(const Diagnostic& error) {
+    if (const std::string_view name = unknownNameIn(error); !name.empty()) return causeOfUnknown(name);
+    for (const std::string& extension : enabled_) {
+      if (findWord(error.message, extension) != npos) return extension;
+    }
+    return causeOfErrorDirective(error.location);
+  }
+
+  /// Whether no vendor could supply the name, and no declaration that failed can have been its own.
+  bool isTypo(const Diagnostic& error) const {
+    const std::string_view name = unknownNameIn(error);
+    if (name.empty()) return false;
+    const NameUse use = firstUseOf(name);
+    if (use.at != error.location) return false;
+    return use.role == Role::Value ? !use.followsWord && name == lowercase(name) : isSlip(name, use.role);
+  }
+
+ private:
+  enum class Role { Value, Type, Function };
+
+  struct NameUse {
+    Location at;
+    Role role = Role::Value;
+    /// As the name in a declaration does.
+    bool followsWord = false;
+  };
+
+  void notePragma(std::string_view operand) {
+    Lexer lexer(operand);
+    if (!lexer.next().is("OPENCL") || !lexer.next().is("EXTENSION")) return;
+    const std::string_view name = lexer.next().spelling;
+    const std::string tag = tagOfExtension(name);
+    if (lexer.next().is(":") && !lexer.next().is("disable") && !tag.empty() && !isKhronosTag(tag) &&
+        !device_.supports(name))
+      enabled_.emplace_back(name);
+  }
+
+  bool isEnabled(std::string_view extension) const { return std::ranges::count(enabled_, extension) > 0; }
+
+  /// Whether it is a vendor's extension or predefined name, and the device does not have it.
+  bool lacks(std::string_view name) const {
+    if (isEnabled(name)) return true;
+    if (std::ranges::count(vendorTags, tagOfExtension(name)) > 0) return !device_.supports(name);
+    const std::string lower = lowercase(name);
+    return std::ranges::any_of(vendorPrefixes, [&](const auto& vendor) {
+      return lower.starts_with(vendor.first) && !contains(lowercase(device_.platform), vendor.second);
+    });
+  }
+
+  std::string causeOfUnknown(std::string_view name) {
+    if (const builtins::Builtin* builtin = builtins::find(name)) return extensionOfBuiltin(*builtin);
+    if (std::string cause = causeOfMissingMacro(name, deepestVendorMacro); !cause.empty()) return cause;
+    if (enabled_.empty()) return {};
+
+    const NameUse use = firstUseOf(name);
+    const std::string lower = lowercase(name);
+    const std::vector<std::string_view> words = split(lower, '_');
+    // Extensions add functions, types and constants in capitals, but no variables.
+    if (use.role == Role::Value && name == lower) return {};
+    for (const std::string& extension : enabled_) {
+      if (std::ranges::count(words, tagOfExtension(extension)) > 0 && addsNames(extension)) return extension;
+    }
+    if (use.role == Role::Value || isSlip(name, use.role)) return {};
+    const auto unknown = std::ranges::find_if(enabled_, [](const std::string& extension) {
+      return builtins::find(extension) == nullptr && addsNames(extension);
+    });
+    return unknown != enabled_.end() ? *unknown : "";
+  }
+
+  static bool addsNames(std::string_view extension) {
+    return std::ranges::none_of(namelessTopics,
+                                [&](std::string_view topic) { return contains(extension, topic); });
+  }
+
+  /// A function that Khronos has too is a vendor's only if the unit enables the vendor's extension for it.
+  std::string extensionOfBuiltin(const builtins::Builtin& builtin) const {
+    std::string_view needed;
+    bool hasOtherWay = false;
+    for (const builtins::Requirement::Alternative& way : builtin.requirement.alternatives) {
+      const auto lacking =
+          std::ranges::find_if(way.capabilities, [&](std::string_view name) { return lacks(name); });
+      hasOtherWay = hasOtherWay || lacking == way.capabilities.end();
+      if (lacking == way.capabilities.end()) continue;
+      if (isEnabled(*lacking)) return std::string(*lacking);
+      if (needed.empty()) needed = *lacking;
+    }
+    return hasOtherWay ? "" : std::string(needed);
+  }
+
+  /// Follows a macro that the unit defines only in branches that were skipped.
+  std::string causeOfMissingMacro(std::string_view name, int depth) {
+    if (lacks(name)) return std::string(name);
+    if (depth == 0) return {};
+    const auto [known, isNew] = causeByMacro_.try_emplace(std::string(name));
+    if (!isNew) return known->second;
+    std::string cause;
+    for (auto [definition, end] = skippedDefinitions().equal_range(name); definition != end; ++definition) {
+      const auto [file, offset] = definition->second;
+      const Guards& guards = guards_.try_emplace(file, file->code(), file->outline(), true).first->second;
+      if (guards.disables(offset)) continue;
+      const std::string here = causeInConditional(guards.at(offset), depth - 1);
+      if (here.empty()) return {};
+      if (cause.empty()) cause = here;
+    }
+    return known->second = cause;
+  }
+
+  /// Looks at the innermost `#if`. One that a Khronos extension could satisfy is for no vendor.
+  std::string causeInConditional(const std::vector<Guard>& guards, int depth) {
+    std::string cause;
+    for (const Guard& guard : guards) {
+      if (guard.conditional != guards.front().conditional) break;
+      for (const std::string& macro : guard.macros()) {
+        if (isKhronosTag(tagOfExtension(macro)) && !device_.supports(macro)) return {};
+        if (cause.empty()) cause = causeOfMissingMacro(macro, depth);
+      }
+    }
+    return cause;
+  }
+
+  std::string causeOfErrorDirective(const Location& at) {
+    const SourceFile* file = unit_.fileAt(at.path);
+    if (file == nullptr) return {};
+    size_t offset = file->codeOffset(at.span.begin);
+    std::string_view code = file->code();
+    const Outline* outline = &file->outline();
+    // The file's outline leaves out the directives in most bodies.
+    Outline ofBody;
+    if (const FunctionShape* function = outline->bodyAround({offset, offset});
+        function && function->hasDirectives) {
+      code = file->code({function->body.begin + 1, function->body.end - 1});
+      offset -= function->body.begin + 1;
+      ofBody = outlineOf(code);
+      outline = &ofBody;
+    }
+    const bool isDirective = std::ranges::any_of(outline->directives, [&](const Directive& directive) {
+      return directive.kind == DirectiveKind::Message && directive.span.contains(offset);
+    });
+    return isDirective ? causeInConditional(Guards(code, *outline, true).at(offset), deepestVendorMacro) : "";
+  }
+
+  using Definitions = std::multimap<std::string_view, std::pair<const SourceFile*, size_t>>;
+
+  const Definitions& skippedDefinitions() {
+    if (skippedDefinitions_) return *skippedDefinitions_;
+    Definitions& definitions = skippedDefinitions_.emplace();
+    for (size_t source = 0; source < unit_.map.sources.size(); ++source) {
+      const SourceFile& file = *unit_.map.sources[source];
+      for (const Directive& directive : file.outline().directives) {
+        if (directive.kind == DirectiveKind::Define && !seemsReached(unit_, source, directive.span.begin))
+          definitions.insert(
+              {Lexer(file.code(directive.operand)).next().spelling, {&file, directive.span.begin}});
+      }
+    }
+    return definitions;
+  }
+
+  NameUse firstUseOf(std::string_view name) const {
+    const std::vector<Location> uses = unit_.occurrences(name);
+    if (uses.empty()) return {};
+    const Location& at = uses.front();
+    Lexer lexer(at.text->view(), at.span.end);
+    const Token next = lexer.next();
+    const Token afterNext = lexer.next();
+    const std::string_view before = trim(at.text->slice({0, at.span.begin}));
+    const bool followsWord =
+        !before.empty() && isIdentifierChar(before.back()) && !before.ends_with("return");
+    const bool isType =
+        next.kind == TokenKind::Identifier || (next.is("*") && (followsWord || afterNext.is(")")));
+    return {at, next.is("(") ? Role::Function : isType ? Role::Type : Role::Value, followsWord};
+  }
+
+  /// Whether a known name is nearly the same. Extensions do add other widths, such as `float32`.
+  bool isSlip(std::string_view name, Role role) const {
+    if (isDigit(name.back())) return false;
+    assist::NearestNames nearest(name);
+    for (const builtins::Builtin& builtin : builtins::all()) {
+      if ((builtin.kind == builtins::Kind::Function) == (role == Role::Function))
+        nearest.consider(builtin.name);
+    }
+    for (const SourcePtr& file : unit_.map.sources) {
+      for (const FunctionShape& function : file->outline().functions) {
+        if (role == Role::Function && !function.isKernel) nearest.consider(file->code(function.name));
+      }
+    }
+    return !nearest.names().empty();
+  }
+
+  const Assembly& unit_;
+  const Device& device_;
+  /// The vendors' extensions that the unit enables and the device lacks.
+  std::vector<std::string> enabled_;
+  std::optional<Definitions> skippedDefinitions_;
+  std::map<const SourceFile*, Guards> guards_;
+  std::map<std::string, std::string> causeByMacro_;
+};
+
+}  // namespace
+
+std::optional<VendorNeed> takeVendorErrors(std::vector<Diagnostic>& diagnostics, const Assembly& unit,
+                                           const Device& device) {
+  const auto isSourceError = [](const Diagnostic& each) {
+    return isError(each) && (each.kind == DiagnosticKind::Compile || each.kind == DiagnosticKind::Link);
+  };
+  if (std::ranges::none_of(diagnostics, isSourceError)) return std::nullopt;
+
+  VendorJudge judge(unit, device);
+  std::optional<VendorNeed> need;
+  size_t judged = 0;
+  for (const Diagnostic& each : diagnostics) {
+    if (need || !isSourceError(each) || ++judged > mostErrorsJudged) continue;
+    const std::string cause = judge.causeOf(each);
+    if (!cause.empty()) need = {(tagOfExtension(cause).empty() ? "" : "the extension ") + cause, each};
+  }
+  if (!need) return std::nullopt;
+
+  const Location& first = need->error.location;
+  const std::string_view before = first.text->slice({0, first.span.begin});
+  const size_t soundUntil = before.find_last_of(";{}") + 1;
+  judged = 0;
+  std::erase_if(diagnostics, [&](const Diagnostic& each) {
+    if (!isSourceError(each)) return false;
+    if (++judged > mostErrorsJudged || !judge.causeOf(each).empty()) return true;
+    if (each.kind == DiagnosticKind::Link) return false;
+    const bool comesFirst =
+        each.placed && each.location.path == first.path && each.location.span.begin < soundUntil;
+    return unknownNameIn(each).empty() ? !comesFirst : !judge.isTypo(each);
+  });
+  return need;
+}
+
+}  // namespace oclsp
