@@ -13,6 +13,7 @@
 #include "base/limits.hpp"
 #include "base/paths.hpp"
 #include "base/strings.hpp"
+#include "lsp/project/project.hpp"
 #include "lsp/source/joined_strings.hpp"
 #include "lsp/source/lexer.hpp"
 
@@ -51,17 +52,19 @@ bool hasStyleFile(std::string_view path) {
 std::vector<std::string> commandFor(std::string program, const FormatJob& job) {
   const std::string& path = job.file->path();
   const std::string assumed = isAbsolute(path) ? path : joinPath(workingDirectory(), "untitled.cl");
-  std::vector<std::string> command{std::move(program), "--output-replacements-xml",
+  // Sorting includes would reorder the program, and kernels' headers often work in one order only.
+  std::vector<std::string> command{std::move(program), "--output-replacements-xml", "--sort-includes=false",
                                    "--assume-filename=" + assumed};
   if (!hasStyleFile(assumed)) {
-    // Kernels' headers often work in one order only.
-    command.push_back(fmt::format(
-        "--style={{BasedOnStyle: LLVM, SortIncludes: false, IndentWidth: {0}, TabWidth: {0}, UseTab: {1}}}",
-        std::clamp(job.tabSize, 1U, 16U), job.insertSpaces ? "Never" : "ForIndentation"));
+    command.push_back(
+        fmt::format("--style={{BasedOnStyle: LLVM, IndentWidth: {0}, TabWidth: {0}, UseTab: {1}}}",
+                    std::clamp(job.tabSize, 1U, 16U), job.insertSpaces ? "Never" : "ForIndentation"));
   }
   if (job.part) {
     const Text& code = *job.file->codeText();
-    const auto lineOf = [&](size_t offset) { return code.positionOf(offset, ColumnUnit::Byte).line + 1; };
+    const auto lineOf = [&](size_t offset) {
+      return code.positionOf(job.file->codeOffset(offset), ColumnUnit::Byte).line + 1;
+    };
     const size_t last = job.part->end > job.part->begin ? job.part->end - 1 : job.part->begin;
     command.push_back(fmt::format("--lines={}:{}", lineOf(job.part->begin), lineOf(last)));
   }
@@ -74,7 +77,8 @@ bool standsInOrdinaryStrings(const SourceFile& file) {
   Lexer lexer(text);
   for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
     if (token.kind != TokenKind::String || !isClosedLiteral(token.spelling)) continue;
-    const std::string_view code = file.code(token.span);
+    const std::string_view code =
+        file.code({file.codeOffset(token.span.begin), file.codeOffset(token.span.end)});
     const bool isRaw = text.substr(0, token.span.begin).ends_with('R');
     if (!isRaw && !code.starts_with('"') && !trim(code).empty()) return true;
   }
@@ -124,16 +128,7 @@ std::optional<std::vector<Edit>> editsIn(std::string_view xml, const SourceFile&
       return std::nullopt;
     covered = offset + length;
     open = close;
-
-    const std::string_view old = file.code({offset, covered});
-    const std::string text = unescaped(xml.substr(body + 1, close - body - 1));
-    if (old == text || old != file.text()->slice({offset, covered})) continue;
-    // An edit cannot begin or end within "\r\n" or within a character, so only blanks are trimmed off.
-    const TextChange change = changeBetween(old, text);
-    const bool isBlank = old.find_first_not_of(" \t\n") == npos;
-    edits.push_back(isBlank ? Edit{{offset + change.replaced.begin, offset + change.replaced.end},
-                                   text.substr(change.replaced.begin, change.insertedSize)}
-                            : Edit{{offset, covered}, text});
+    edits.push_back({{offset, covered}, unescaped(xml.substr(body + 1, close - body - 1))});
   }
   return edits;
 }
@@ -175,9 +170,11 @@ class Run {
       return finish({.problem = std::string(trim(fmt::format("{} {}. {}", program_, end.describe(),
                                                              printable(end.lastErrorOutput))))});
     }
-    auto edits = editsIn(output_, *job_.file);
+    const auto proposed = editsIn(output_, *job_.file);
+    if (!proposed) return finish({.problem = program_ + " gave edits that do not fit the text."});
+    auto edits = harmlessEdits(*job_.file, job_.replacements, job_.macros, *proposed);
     finish(edits ? Formatted{std::move(*edits)}
-                 : Formatted{.problem = program_ + " gave edits that do not fit the text."});
+                 : Formatted{.problem = "The file was not formatted, since that would change its code."});
   }
 
   /// The callback may destroy this object.
@@ -196,6 +193,21 @@ class Run {
 };
 
 }  // namespace
+
+FormatJob formatJobFor(Project& project, const std::string& path) {
+  std::vector<ProgramPtr> programs = project.programsFor(path);
+  if (programs.empty()) programs.push_back(project.configuration().programAlone(path));
+  FormatJob job;
+  for (const ProgramPtr& program : programs) {
+    const Unit& unit = program->unitFor(path);
+    job.macros.learnFrom(*project.assemble(unit));
+    // A word that is replaced with nothing must still stay apart from its neighbours, or joined to them.
+    for (const auto& [word, replacement] : unit.replacements)
+      job.replacements.emplace(word, trim(replacement).empty() ? "_" : replacement);
+  }
+  job.file = project.load(path, job.replacements).file;
+  return job;
+}
 
 Ticket format(EventLoop& loop, FormatJob job, std::function<void(Formatted)> done) {
   return std::make_shared<Run>(loop, std::move(job), std::move(done));

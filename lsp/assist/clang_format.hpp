@@ -8,21 +8,32 @@
 
 #include "base/event_loop.hpp"
 #include "lsp/assist/edit.hpp"
+#include "lsp/assist/format_guard.hpp"
 #include "lsp/source/source_file.hpp"
+
+namespace oclsp {
+class Project;
+}
 
 namespace oclsp::assist {
 
 struct FormatJob {
   SourcePtr file;
-  /// Empty for the whole file.
+  /// Those that `file` was made with.
+  Replacements replacements;
+  Stringification macros;
+  /// In the file's text. Empty for the whole file.
   std::optional<Span> part;
   /// These two count only where no .clang-format applies.
   unsigned tabSize = 2;
   bool insertSpaces = true;
 };
 
+/// Takes in what the file's programs do with its text. `file` is null if it cannot be read.
+FormatJob formatJobFor(Project& project, const std::string& path);
+
 struct Formatted {
-  /// In order, and each as small as can be. A wrapper around the code is left alone.
+  /// In order, and each as small as can be. They leave the tokens as they are, and a wrapper too.
   std::vector<Edit> edits;
   /// Why it could not be done, as whole sentences.
   std::string problem;

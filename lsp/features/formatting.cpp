@@ -52,9 +52,10 @@ void answer(Session& session, const SourceFile& file, assist::Formatted formatte
 
 void format(Session& session, const FormattingRequest::Params& params, const FormattingReply& reply) {
   const auto source = session.sourceOf(params.textDocument.uri);
-  const SourcePtr file = source ? session.project().load(source->path).file : nullptr;
+  assist::FormatJob job =
+      source ? assist::formatJobFor(session.project(), source->path) : assist::FormatJob();
+  const SourcePtr file = job.file;
   if (!file) return reply({});
-  assist::FormatJob job{file};
   if (params.range) job.part = session.spanOf(*file->text(), *params.range);
   if (params.options) {
     job.tabSize = params.options->tabSize.value_or(job.tabSize);

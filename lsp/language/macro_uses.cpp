@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
 #include "lsp/language/rename_check.hpp"
+#include "lsp/source/include_graph.hpp"
 #include "lsp/source/lexer.hpp"
 #include "lsp/source/macro_table.hpp"
 #include "lsp/source/source_file.hpp"
@@ -18,11 +18,16 @@ namespace {
 
 template <typename Visit>
 void forEachDefinition(const Assembly& assembly, Visit visit) {
-  for (const SourcePtr& file : assembly.map.sources) {
-    for (const Directive& directive : file->outline().directives) {
-      if (directive.kind == DirectiveKind::Define) visit(*file, directive.operand);
+  const auto read = [&visit](const SourceFile& file) {
+    for (const Directive& directive : file.outline().directives) {
+      if (directive.kind == DirectiveKind::Define) visit(file, directive.operand);
     }
+  };
+  // Text that the host makes, such as a prelude, is not among the sources.
+  for (const Reading& reading : assembly.graph->readings) {
+    if (reading.file->path().empty()) read(*reading.file);
   }
+  for (const SourcePtr& file : assembly.map.sources) read(*file);
 }
 
 /// From the macro's name to the end of the brackets that follow it. `lexer` stands after the name.
@@ -40,29 +45,47 @@ Span invocationOf(const Token& name, Lexer& lexer) {
 
 }  // namespace
 
-void addMacrosLeadingTo(Names& words, const Assembly& assembly) {
-  std::unordered_map<std::string_view, std::vector<std::string_view>> usersOf;
-  forEachDefinition(assembly, [&](const SourceFile& file, Span definition) {
-    Lexer lexer(file.code(definition));
-    const Token macro = lexer.next();
-    std::vector<std::string_view> parameters;
-    Token token = lexer.next();
-    if (token.is("(") && !token.followsSpace) {
-      for (; token.kind != TokenKind::End && !token.is(")"); token = lexer.next())
-        parameters.push_back(token.spelling);
+MacroGraph::MacroGraph(const Assembly& assembly) {
+  forEachDefinition(assembly,
+                    [this](const SourceFile& file, Span definition) { add(file.code(definition), {}); });
+  for (const MacroOption& option : assembly.unit.macros) {
+    if (option.value) add(option.name, *option.value);
+  }
+}
+
+void MacroGraph::add(std::string_view head, std::string_view body) {
+  Lexer lexer(head);
+  const Token macro = lexer.next();
+  std::vector<std::string_view> parameters;
+  Token token = lexer.next();
+  if (token.is("(") && !token.followsSpace) {
+    for (; token.kind != TokenKind::End && !token.is(")"); token = lexer.next())
+      parameters.push_back(token.spelling);
+  }
+  std::vector<std::string_view> pending{head.substr(token.span.begin), body};
+  while (!pending.empty()) {
+    lexer = Lexer(pending.back());
+    pending.pop_back();
+    bool inPragma = false;
+    for (token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+      if (inPragma && token.kind == TokenKind::String) pending.push_back(token.spelling.substr(1));
+      inPragma = token.is("_Pragma") || (inPragma && token.is("("));
+      const bool counts = token.kind == TokenKind::Identifier || token.is("#") || token.is("##");
+      if (!counts || std::ranges::count(parameters, token.spelling) > 0) continue;
+      usersOf_[token.spelling].push_back(macro.spelling);
+      bodyOf_[macro.spelling].push_back(token.spelling);
     }
-    for (; token.kind != TokenKind::End; token = lexer.next()) {
-      const bool counts = token.kind == TokenKind::Identifier || token.is("##");
-      if (counts && std::ranges::count(parameters, token.spelling) == 0)
-        usersOf[token.spelling].push_back(macro.spelling);
-    }
-  });
+  }
+}
+
+void MacroGraph::addReached(Names& words, const Edges& edges) {
   std::vector<std::string_view> pending(words.begin(), words.end());
   while (!pending.empty()) {
-    const std::string_view word = pending.back();
+    const auto from = edges.find(pending.back());
     pending.pop_back();
-    for (const std::string_view user : usersOf[word]) {
-      if (words.emplace(user).second) pending.push_back(user);
+    if (from == edges.end()) continue;
+    for (const std::string_view word : from->second) {
+      if (words.emplace(word).second) pending.push_back(word);
     }
   }
 }
@@ -179,7 +202,7 @@ std::string PasteCheck::objectionIn(const Assembly& assembly, bool isGlobal) {
   }
   if (unread.empty()) return {};
   Names pasting{"##"};
-  addMacrosLeadingTo(pasting, assembly);
+  MacroGraph(assembly).addMacrosLeadingTo(pasting);
   if (pasting.size() == 1) return {};
   Expansions expansions(*this, assembly, isGlobal);
   for (const SourceFile* file : unread) {

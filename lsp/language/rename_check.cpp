@@ -39,16 +39,6 @@ bool occursIn(const Findings& findings, const Symbol& symbol, Place range) {
   });
 }
 
-bool isInMacro(const Survey& survey, Place place) {
-  const std::optional<Location> location = survey.locate(place);
-  const SourceFile* file = location ? survey.assembly().fileAt(location->path) : nullptr;
-  if (file == nullptr) return false;
-  const size_t offset = file->codeOffset(location->span.begin);
-  return std::ranges::any_of(file->outline().directives, [offset](const Directive& directive) {
-    return directive.kind == DirectiveKind::Define && directive.operand.contains(offset);
-  });
-}
-
 /// Whether `range` uses a macro whose body has `symbol`, directly or through other macros.
 bool expandsIn(const Survey& survey, const Symbol& symbol, Place range) {
   const bool inSomeMacro =
@@ -58,7 +48,7 @@ bool expandsIn(const Survey& survey, const Symbol& symbol, Place range) {
       });
   if (!inSomeMacro) return false;
   Names macros{symbol.name};
-  addMacrosLeadingTo(macros, survey.assembly());
+  MacroGraph(survey.assembly()).addMacrosLeadingTo(macros);
   macros.erase(symbol.name);
   Lexer lexer(survey.textAt(range));
   for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
@@ -124,6 +114,7 @@ std::string objectionToName(const std::string& name, SymbolKind kind) {
         "'{}' is not a name. Use letters, digits and underscores, and do not begin with a digit.", name);
   }
   if (findWord(keywordsOfC, name) != std::string_view::npos) return fmt::format("'{}' is a keyword.", name);
+  if (name == "main") return "'main' is reserved: OpenCL C does not allow it as the name of a function.";
   if (name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'))) {
     return fmt::format("'{}' is reserved for the compiler, as is any name that begins with '{}'.", name,
                        name.substr(0, 2));
@@ -173,6 +164,34 @@ std::string objectionToRename(const Survey& survey, const Symbol& symbol, const 
                        newName);
   }
   return {};
+}
+
+std::string objectionOfSkippedMacros(const Assembly& unit, const std::string& name,
+                                     const std::string& newName) {
+  for (size_t index = 0; index < unit.map.sources.size(); ++index) {
+    const SourceFile& file = *unit.map.sources[index];
+    for (const Directive& directive : file.outline().directives) {
+      if (directive.kind != DirectiveKind::Define || !Lexer(file.code(directive.operand)).next().is(newName))
+        continue;
+      const auto skips = [&](Span skipped) { return skipped.contains(directive.span.begin); };
+      if (!unit.reads(file.path()) || std::ranges::any_of(unit.skipped[index], skips)) {
+        return fmt::format("'{}' would collide with the '{}' {}.", name, newName,
+                           whereIs(file.locate(directive.span)));
+      }
+    }
+  }
+  return {};
+}
+
+bool isInMacro(const Survey& survey, Place place) {
+  const std::optional<Location> location = survey.locate(place);
+  const SourceFile* file = location ? survey.assembly().fileAt(location->path) : nullptr;
+  if (file == nullptr) return false;
+  const size_t offset = file->codeOffset(location->span.begin);
+  const std::vector<Directive>& directives = file->outline().directives;
+  const auto next =
+      std::ranges::upper_bound(directives, offset, {}, [](const Directive& d) { return d.span.end; });
+  return next != directives.end() && next->kind == DirectiveKind::Define && next->operand.contains(offset);
 }
 
 std::string fileAndLineOf(const Location& location) {

@@ -1,4 +1,5 @@
 // Reasons to refuse a rename. Each function gives a sentence for the user, or nothing if it sees no reason.
+// They go by spelling and scope, and so also cover the branches that the guard's compiler skips.
 #pragma once
 
 #include <string>
@@ -16,6 +17,14 @@ std::string objectionToEditing(const Survey& survey, const Symbol& symbol);
 
 /// That, and whether any name would come to mean something else. The survey must cover both names.
 std::string objectionToRename(const Survey& survey, const Symbol& symbol, const std::string& newName);
+
+/// Whether a branch that the unit skips defines a macro called `newName`, which would take the symbol's place
+/// on another device.
+std::string objectionOfSkippedMacros(const Assembly& unit, const std::string& name,
+                                     const std::string& newName);
+
+/// Whether the place is in a `#define`.
+bool isInMacro(const Survey& survey, Place place);
 
 /// As in "main.cl:12".
 std::string fileAndLineOf(const Location& location);

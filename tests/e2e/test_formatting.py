@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from support.clang import tokens
 from support.skipping import unavailable
 from support.workspace import apply_edits
 
@@ -81,6 +82,57 @@ def test_ordinary_strings_are_not_broken_up(formatter):
 def test_private_is_an_address_space(formatter):
     editor = formatter("void f() {\nprivate int a;\na=1;\n}\n")
     assert formatted(editor, tabSize=2) == "void f() {\n  private int a;\n  a = 1;\n}\n"
+
+
+QUOTE = "#define Q(x) #x\n#define S(x) Q(x)\n"
+
+
+@pytest.mark.parametrize("files, kept", [
+    ("", "#include S(DIR/v.h)\n"),
+    ("", "#define PART S(DIR/sub-dir/v)\n#include PART\n"),
+    ("", "#define PART parts/a.h\n"),
+    ("", "#define PART <a/b>\n#if __has_include(PART)\n#endif\n"),
+    ("", QUOTE + "#define SUM 1+2\nconstant char a[] = S(SUM), b[] = Q(f(x,y)*2);\n"),
+    ("//@ q.h\n" + QUOTE, '#include "q.h"\nconstant char a[] = S(1+2);\n'),
+    ('//@ oclsp.json\n{"options": "-D S(x)=#x"}\n', "constant char a[] = S(1+2);\n"),
+    ('//@ oclsp.json\n{"programs": [{"files": "main.cl", "prelude": "#define S(x) #x"}]}\n',
+     "constant char a[] = S(1+2);\n"),
+    ('//@ user.cl\n#include "main.cl"\n' + QUOTE + "constant char a[] = S(SUM);\n", "#define SUM 1+2\n"),
+    ("", "#define TWO (2)\n#define ID(x) x\n"),
+    ("", "int t ??(2 ??);\n"),
+    ("//@ .clang-format\nSortIncludes: true\n", "#include <private/z.h>\n#include <b.h>\n#include <a.h>\n"),
+    ("//@ .clang-format\n{InsertBraces: true, QualifierAlignment: Right}\n",
+     "void g(const int a) {\n  if (a)\n    return;\n}\n"),
+    ("//@ .clang-format\nColumnLimit: 40\n",
+     '_Pragma("OPENCL EXTENSION cl_khr_global_int32_base_atomics : enable")\n'),
+])
+def test_what_the_preprocessor_would_notice_is_left_alone(formatter, files, kept):
+    editor = formatter(f"{files}//@ main.cl\nint  a=1+2;\n{kept}")
+    text = formatted(editor, tabSize=2)
+    assert text.startswith("int a = 1 + 2;\n")
+    assert tokens(text) == tokens(editor.text())
+    if "??" in kept:
+        assert "??(" in text and "??)" in text
+    elif "_Pragma" not in kept:
+        assert text.endswith(kept)
+
+
+def test_words_that_the_host_replaces_stay_whole(formatter):
+    editor = formatter("""
+        //@ oclsp.json
+        {"replace": {"%(n)s": 4, "%%": "%", "${T}": "unsigned  int", "@NOTHING@": ""}}
+        //@ main.cl
+        @NOTHING@ float%(n)s  f(${T} a){a=a%%%(n)s;
+        return vload%(n)s(a,0);}
+    """)
+    assert formatted(editor, tabSize=2) == (
+        "@NOTHING@ float%(n)s f(${T} a) {\n  a = a %% %(n)s;\n  return vload%(n)s(a, 0);\n}\n")
+
+
+def test_formatting_that_would_spell_a_replaced_word_is_refused(formatter):
+    editor = formatter('//@ oclsp.json\n{"replace": {"long a": "int a"}}\n//@ main.cl\nlong  a;\n')
+    assert formatted(editor) == "long  a;\n"
+    assert any("would change its code" in notice for notice in editor.notices())
 
 
 def test_a_broken_style_is_reported(formatter):
