@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
-#include "lsp/settings/json_tree.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp::assist {
@@ -52,21 +51,31 @@ Edits append(std::string_view text, const JsonValue& container, const std::strin
   return {insertion(last.span.end, ","), insertion(end, line)};
 }
 
+using Extend = std::function<Edits(const JsonValue&)>;
+
 /// Gives `key` the value `fresh` if it has none, and otherwise lets `extend` change the one that it has.
-Edits change(std::string_view text, std::string_view key, const std::string& fresh,
-             const std::function<Edits(const JsonValue&)>& extend) {
+Edits changeMember(std::string_view text, const JsonValue& object, bool isRoot, std::string_view key,
+                   const std::string& fresh, const Extend& extend) {
+  const JsonValue* value = object.member(key);
+  if (value == nullptr) return append(text, object, jsonString(key) + ": " + fresh, isRoot);
+  return value->type == JsonType::Null ? Edits{{value->span, fresh}} : extend(*value);
+}
+
+/// The same at the top level, which may be missing.
+Edits change(std::string_view text, std::string_view key, const std::string& fresh, const Extend& extend) {
   const JsonDocument document = parseJsonTree(text);
   if (document.mistake || document.root.type != JsonType::Object) return {};
-  const std::string member = jsonString(key) + ": " + fresh;
-  if (document.root.span.size() == 0) {
-    const std::string newLine = lineEndingOf(text);
-    const bool endsLine = text.empty() || text.ends_with(newLine);
-    return {insertion(text.size(),
-                      fmt::format("{0}{{{1}  {2}{1}}}{1}", endsLine ? "" : newLine, newLine, member))};
-  }
-  const JsonValue* value = document.root.member(key);
-  if (value == nullptr) return append(text, document.root, member, true);
-  return value->type == JsonType::Null ? Edits{{value->span, fresh}} : extend(*value);
+  if (document.root.span.size() > 0) return changeMember(text, document.root, true, key, fresh, extend);
+  const std::string newLine = lineEndingOf(text);
+  const bool endsLine = text.empty() || text.ends_with(newLine);
+  return {insertion(text.size(), fmt::format("{0}{{{1}  {2}: {3}{1}}}{1}", endsLine ? "" : newLine, newLine,
+                                             jsonString(key), fresh))};
+}
+
+Edits extendDefines(std::string_view text, const JsonValue& defines, std::string_view name,
+                    const std::string& value) {
+  const bool fits = defines.type == JsonType::Object && defines.member(name) == nullptr;
+  return fits ? append(text, defines, jsonString(name) + ": " + value) : Edits();
 }
 
 Edits extendList(std::string_view text, const JsonValue& list, const std::string& item) {
@@ -84,12 +93,14 @@ std::vector<Edit> addToList(std::string_view settings, std::string_view key, con
                 [&](const JsonValue& list) { return extendList(settings, list, item); });
 }
 
-std::vector<Edit> addDefine(std::string_view settings, std::string_view name, const std::string& value) {
-  const std::string member = jsonString(name) + ": " + value;
-  return change(settings, "defines", "{" + member + "}", [&](const JsonValue& defines) {
-    const bool fits = defines.type == JsonType::Object && defines.member(name) == nullptr;
-    return fits ? append(settings, defines, member) : Edits();
-  });
+std::vector<Edit> addDefine(std::string_view settings, std::string_view name, const std::string& value,
+                            const JsonValue* entry) {
+  const std::string fresh = fmt::format("{{{}: {}}}", jsonString(name), value);
+  const Extend extend = [&](const JsonValue& defines) {
+    return extendDefines(settings, defines, name, value);
+  };
+  return entry != nullptr ? changeMember(settings, *entry, false, "defines", fresh, extend)
+                          : change(settings, "defines", fresh, extend);
 }
 
 std::vector<Edit> addOption(std::string_view settings, const std::string& option) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lsp/assist/edit.hpp"
+#include "lsp/settings/json_tree.hpp"
 
 namespace oclsp::assist {
 
@@ -14,8 +15,9 @@ namespace oclsp::assist {
 
 /// `item` is JSON text. A lone string under `key` becomes an array.
 std::vector<Edit> addToList(std::string_view settings, std::string_view key, const std::string& item);
-/// `value` is JSON text.
-std::vector<Edit> addDefine(std::string_view settings, std::string_view name, const std::string& value);
+/// `value` is JSON text. It goes to the top level, or to `entry`, an object in the tree of `settings`.
+std::vector<Edit> addDefine(std::string_view settings, std::string_view name, const std::string& value,
+                            const JsonValue* entry = nullptr);
 /// Keeps "options" a string or an array, as it is.
 std::vector<Edit> addOption(std::string_view settings, const std::string& option);
 

@@ -249,6 +249,68 @@ def test_linking_a_sibling_creates_the_settings(edit):
     assert editor.diagnostics("k/main.cl") == []
 
 
+USES_REAL = "//@ main.cl\nkernel void run(global real *v) {}"
+OWN_REAL = "typedef double real;\n"
+
+
+@pytest.mark.parametrize("settings, others", [
+    ({}, "//@ other.cl\n" + OWN_REAL),
+    ({}, "//@ types.def\n" + OWN_REAL + '//@ other.cl\n#include "types.def"\n'),
+    ({}, "//@ other.cl\nstruct Complex { float real; };\n"),
+    ({"programs": [{"files": "other.cl", "prelude": OWN_REAL}]}, "//@ other.cl\n"),
+    ({"programs": [{"files": ["main.cl"], "defines": {"N": 1}}]}, "//@ other.cl\n" + OWN_REAL),
+    ({"programs": [{"files": "main.cl", "prelude": OWN_REAL}, {"files": "main.cl"}]}, ""),
+], ids=["sibling", "its header", "a field", "its prelude", "own entry", "another variant"])
+def test_a_define_that_would_break_another_program_is_kept_from_it(edit, oclsp, settings, others):
+    editor = edit(f"//@ oclsp.json\n{json.dumps(settings)}\n{others}{USES_REAL}")
+    assert "defines" not in json.loads(fix(editor, "Define real as float for main.cl in oclsp.json"))
+    assert oclsp("check", "--no-link").status == 0
+
+
+def test_no_define_is_offered_for_an_entry_that_it_would_break(edit):
+    editor = edit('//@ oclsp.json\n{"programs": [{"files": "*.cl"}]}\n//@ other.cl\n' + OWN_REAL + USES_REAL)
+    assert [title for title in actions(editor) if title.startswith("Define")] == []
+
+
+def test_a_define_fits_the_use_of_its_name(edit):
+    editor = edit("//@ oclsp.json\n{}\n//@ main.cl\n")
+    for body, value in [
+            ("T *p = 0;", "float"), ("v[0] = (T)v[1];", "float"), ("v[0] = sizeof(T);", "float"),
+            ("v[0] = (T)(1) + 2;", "float"), ("T x = 1;", "float"), ("v[0] = *(T *)0;", "float"),
+            ("v[0] = T * v[1];", "1"), ("v[0] = (T) - 1;", "1"), ("if (T) v[0] = 1;", "1"),
+            ("T int x = 1;", None)]:
+        editor.change("main.cl", f"kernel void run(global float *v) {{ {body} }}")
+        offered = [title for title in actions(editor) if title.startswith("Define T")]
+        assert offered == ([f"Define T as {value} in oclsp.json"] if value else []), body
+
+
+def applied_by_command(editor, command):
+    """The edit that the server asks for."""
+    editor.handlers["workspace/applyEdit"] = lambda params: {"applied": True}
+    editor.execute(command["command"], *command["arguments"])
+    return editor.wait_for("workspace/applyEdit")["edit"]
+
+
+@pytest.mark.parametrize("applies", [True, False])
+def test_a_client_without_code_actions_gets_commands(edit, applies):
+    editor = edit("void f(int a) { a = 1 }", capabilities={"workspace": {"applyEdit": applies}})
+    params = {**editor.document(), "range": editor.errors()[0]["range"], "context": {"diagnostics": []}}
+    commands = editor.request("textDocument/codeAction", params)
+    assert [set(command) for command in commands] == [{"title", "command", "arguments"}] * applies
+    for command in commands:
+        edits = applied_by_command(editor, command)["changes"][editor.uri("main.cl")]
+        assert apply_edits(editor.text(), edits) == "void f(int a) { a = 1; }"
+
+
+def test_a_client_that_cannot_create_files_gets_no_edit_of_a_missing_one(edit, workspace):
+    editor = edit(USES_REAL)
+    action = actions(editor)["Define real as float in a new oclsp.json"]
+    assert "edit" not in action and not workspace.path("oclsp.json").exists()
+    edits = applied_by_command(editor, action["command"])["changes"][editor.uri("oclsp.json")]
+    assert json.loads(apply_edits(editor.text("oclsp.json"), edits)) == {"defines": {"real": "float"}}
+    assert editor.wait_for("window/showDocument")["uri"] == editor.uri("oclsp.json")
+
+
 def test_a_mistyped_key_in_the_settings(edit):
     editor = edit('//@ oclsp.json\n{"includeDir": []}\n//@ main.cl\nkernel void run() {}')
     editor.open("oclsp.json", language="jsonc")
