@@ -32,6 +32,16 @@ constexpr auto snippets = std::to_array<Snippet>({
      "\tconst int2 ${4:at} = (int2)(get_global_id(0), get_global_id(1));\n"
      "\tif (any(${4:at} >= get_image_dim(${3:out}))) return;\n\t$0\n}",
      true},
+    // A whole kernel, since the other two return early, and every work-item has to reach a barrier.
+    {"kernel reduce", "A sum for each work-group, whose size is a power of two",
+     "kernel void ${1:name}(global const ${2:float} *in, global ${2:float} *sums, local ${2:float} *partial, "
+     "uint count) {\n"
+     "\tconst size_t i = get_global_id(0);\n\tconst size_t lid = get_local_id(0);\n"
+     "\tpartial[lid] = i < count ? in[i] : 0;$0\n\tbarrier(CLK_LOCAL_MEM_FENCE);\n"
+     "\tfor (size_t stride = get_local_size(0) / 2; stride > 0; stride /= 2) {\n"
+     "\t\tif (lid < stride) partial[lid] += partial[lid + stride];\n\t\tbarrier(CLK_LOCAL_MEM_FENCE);\n\t}\n"
+     "\tif (lid == 0) sums[get_group_id(0)] = partial[0];\n}",
+     true},
     {"sampler constant", "A sampler for whole pixels",
      "constant sampler_t ${1:nearest} = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | "
      "CLK_FILTER_NEAREST;",

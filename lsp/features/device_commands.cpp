@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "lsp/insight/device_table.hpp"
 #include "lsp/insight/machines.hpp"
 #include "lsp/live/live_checks.hpp"
 #include "lsp/server/session.hpp"
@@ -24,11 +25,12 @@ struct ListedDevice {
   std::string name;
   std::string platform;
   std::string label;
+  std::string shortLabel;
   std::string selector;
   std::string type;
   bool inUse = false;
   std::vector<ListedProperty> properties;
-  OCLSP_JSON(name, platform, label, selector, type, inUse, properties)
+  OCLSP_JSON(name, platform, label, shortLabel, selector, type, inUse, properties)
 };
 
 struct DeviceList {
@@ -80,8 +82,8 @@ class DeviceCommands {
     }
     DeviceList list;
     for (const DevicePtr& device : devices) {
-      list.devices.push_back({device->name, device->platform, device->label(), device->selector,
-                              device->type(), inUse.contains(device->address)});
+      list.devices.push_back({device->name, device->platform, device->label(), shortLabel(*device),
+                              device->selector, device->type(), inUse.contains(device->address)});
       for (const Property& property : device->properties) {
         list.devices.back().properties.push_back({property.name, property.display});
       }

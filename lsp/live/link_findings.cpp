@@ -201,6 +201,10 @@ const std::vector<Diagnostic>& LinkFindings::diagnostics(const Units& units) {
   return diagnostics_;
 }
 
+std::string LinkFindings::logOf(const Units& units) const {
+  return sameInputs(linked_, units) ? log_ : "";
+}
+
 std::vector<KernelReport> LinkFindings::kernels(const Units& units) const {
   if (sameInputs(linked_, units)) return kernels_;
   std::map<std::string, Location> definitions;

@@ -18,8 +18,8 @@ class LinkFindings {
   /// Placed in `units`, which are the program as it is now.
   const std::vector<Diagnostic>& diagnostics(const std::vector<AssemblyPtr>& units);
   std::vector<KernelReport> kernels(const std::vector<AssemblyPtr>& units) const;
-  /// Raw bytes.
-  const std::string& log() const { return log_; }
+  /// Raw bytes. Empty unless the link was of the same texts as `units`.
+  std::string logOf(const std::vector<AssemblyPtr>& units) const;
 
  private:
   std::vector<AssemblyPtr> linked_;

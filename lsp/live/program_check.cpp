@@ -92,12 +92,16 @@ std::vector<KernelReport> ProgramCheck::kernels() {
 }
 
 std::vector<BuildRecord> ProgramCheck::buildsOf(const std::string& path) const {
+  std::vector<AssemblyPtr> compiled;
+  for (const UnitCheck& unit : units_) {
+    if (const UnitCheck::Compiled* whole = unit.lastWhole()) compiled.push_back(whole->assembly);
+  }
   std::vector<BuildRecord> records;
   for (const UnitCheck& unit : units_) {
     const UnitCheck::Compiled* whole = unit.lastWhole();
     if (whole == nullptr || whole->assembly->fileAt(path) == nullptr) continue;
     records.push_back({builder_.device, builder_.program->variant, whole->assembly, whole->verdict.log,
-                       findings_ ? findings_->log() : ""});
+                       findings_ ? findings_->logOf(compiled) : ""});
   }
   return records;
 }

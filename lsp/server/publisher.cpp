@@ -1,12 +1,16 @@
 #include "lsp/server/publisher.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "base/paths.hpp"
 #include "base/strings.hpp"
+#include "lsp/insight/device_table.hpp"
+#include "lsp/live/live_checks.hpp"
 #include "lsp/project/project.hpp"
 #include "lsp/server/documents.hpp"
 #include "protocol/synchronization.hpp"
@@ -49,6 +53,16 @@ std::string noteAsLine(const Note& note) {
                      note.message);
 }
 
+/// An editor has one row for a message, which the whole name of a device would fill.
+std::string withShortLabels(const Session& session, const Diagnostic& diagnostic, std::string message) {
+  std::vector<DevicePtr> devices = session.checks().devicesFor(diagnostic.location.path);
+  std::ranges::copy(diagnostic.devices, std::back_inserter(devices));
+  // One driver's name for a processor may be a part of another's.
+  std::ranges::sort(devices, std::greater(), [](const DevicePtr& device) { return device->label().size(); });
+  for (const DevicePtr& device : devices) message = replaceAll(message, device->label(), shortLabel(*device));
+  return message;
+}
+
 }  // namespace
 
 protocol::Diagnostic toProtocol(const Session& session, const Diagnostic& diagnostic) {
@@ -74,7 +88,7 @@ protocol::Diagnostic toProtocol(const Session& session, const Diagnostic& diagno
       converted.message += noteAsLine(note);
     }
   }
-  converted.message = printable(converted.message);
+  converted.message = printable(withShortLabels(session, diagnostic, converted.message));
   if (!related.empty()) converted.relatedInformation = std::move(related);
   return converted;
 }
