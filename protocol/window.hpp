@@ -39,7 +39,14 @@ struct WorkDoneProgress {
   std::string kind;
   std::optional<std::string> title;
   std::optional<std::string> message;
-  OCLSP_JSON(kind, title, message)
+  std::optional<bool> cancellable;
+  std::optional<unsigned> percentage;
+  OCLSP_JSON(kind, title, message, cancellable, percentage)
+};
+
+struct CancelProgressNotification {
+  static constexpr std::string_view method = "window/workDoneProgress/cancel";
+  using Params = CreateProgressRequest::Params;
 };
 
 struct ProgressNotification {

@@ -34,7 +34,8 @@ class BuildCommands {
 
   void listVariants(const RawJson& arguments, const Reply& reply) {
     VariantList list{variantsOf({pathIn(arguments)})};
-    if (std::ranges::count(list.variants, picked_) > 0) list.selected = protocol::toJson(picked_);
+    const std::string& picked = session_.checks().variant();
+    if (std::ranges::count(list.variants, picked) > 0) list.selected = protocol::toJson(picked);
     reply(protocol::toJson(list));
   }
 
@@ -49,10 +50,14 @@ class BuildCommands {
       return reply.fail(protocol::ErrorCode::RequestFailed,
                         "No open file has a variant '" + name + "'. " + choices);
     }
-    picked_ = name;
-    session_.checks().pickVariant(picked_);
-    session_.workspaceChanged();
-    reply({});
+    pick(name, reply);
+  }
+
+  /// A pick from an earlier session may be of a file that is not open now.
+  void restoreVariant(const RawJson& arguments, const Reply& reply) {
+    const auto names = protocol::fromJson<std::vector<std::string>>(arguments);
+    if (names.size() != 1) throw protocol::BadJson("expected one argument, the name of a variant");
+    pick(names.front(), reply);
   }
 
   void showBuildLog(const RawJson& arguments, const Reply& reply) {
@@ -64,6 +69,12 @@ class BuildCommands {
   }
 
  private:
+  void pick(const std::string& variant, const Reply& reply) {
+    session_.checks().pickVariant(variant);
+    session_.workspaceChanged();
+    reply({});
+  }
+
   std::string pathIn(const RawJson& arguments) const {
     const auto uris = protocol::fromJson<std::vector<protocol::Uri>>(arguments);
     if (uris.size() != 1) throw protocol::BadJson("expected one argument, the URI of a file");
@@ -82,13 +93,13 @@ class BuildCommands {
   }
 
   Session& session_;
-  std::string picked_;
 };
 
 void installBuildCommands(Session& session) {
   auto* commands = &session.service<BuildCommands>();
   session.addCommand("oclsp.listVariants", std::bind_front(&BuildCommands::listVariants, commands));
   session.addCommand("oclsp.selectVariant", std::bind_front(&BuildCommands::selectVariant, commands));
+  session.addCommand("oclsp.restoreVariant", std::bind_front(&BuildCommands::restoreVariant, commands));
   session.addCommand("oclsp.showBuildLog", std::bind_front(&BuildCommands::showBuildLog, commands));
   session.addCommand("oclsp.showDriverSource", std::bind_front(&BuildCommands::showDriverSource, commands));
 }

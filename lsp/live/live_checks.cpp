@@ -12,6 +12,7 @@
 #include "lsp/check/coverage.hpp"
 #include "lsp/live/file_view.hpp"
 #include "lsp/live/roster.hpp"
+#include "lsp/live/workspace_check.hpp"
 #include "lsp/project/file_role.hpp"
 
 namespace oclsp {
@@ -37,6 +38,8 @@ struct LiveChecks::State {
                 },
                 [this] { refreshSoon(); },
                 [this](Severity severity, const std::string& text) { notice(severity, text); }}),
+        workspace(loop, project, devices,
+                  [this](const std::set<std::string>& files) { workspaceChanged(files); }),
         refreshTimer(loop) {}
 
   CheckPtr makeCheck(const ProgramPtr& program, const DevicePtr& device) {
@@ -60,9 +63,17 @@ struct LiveChecks::State {
     reportStatus();
   }
 
+  /// Returns whether a settings file has changed.
+  bool refreshSettings() {
+    const bool changed = project.configuration().refresh();
+    if (changed) workspace.reconfigured();
+    return changed;
+  }
+
   void refresh() {
     const std::vector<CheckPtr>& checks = roster.checks();
     const std::vector<std::weak_ptr<ProgramCheck>> before(checks.begin(), checks.end());
+    refreshSettings();
     roster.refresh();
     for (const CheckPtr& check : checks) {
       check->recheck();
@@ -104,6 +115,12 @@ struct LiveChecks::State {
     if (news.linked) listener.kernelsChanged();
   }
 
+  void workspaceChanged(const std::set<std::string>& files) {
+    for (const std::string& path : files) due.try_emplace(path, false);
+    changedByWorkspace.insert(files.begin(), files.end());
+    files.empty() ? reportStatus() : update();
+  }
+
   void update() {
     if (!refreshTimer.pending()) std::erase_if(due, [this](const auto& entry) { return publish(entry); });
     reportStatus();
@@ -117,22 +134,24 @@ struct LiveChecks::State {
     // With no device from the start, one notice says so. A verdict that stands in the editor has to be
     // replaced.
     if (file != nullptr && !file->noDevice.empty() && file->checks.empty() && !judged.contains(path) &&
-        !marked.contains(path))
+        !marked.contains(path) && !changedByWorkspace.contains(path))
       return true;
     const std::vector<Diagnostic> shown = diagnosticsIn(path, roster, project);
     // An empty set says that there are no problems, which only a compile can tell.
     const bool checked = evenIfEmpty && file != nullptr && !file->checks.empty();
     const bool wasMarked = shown.empty() ? marked.erase(path) > 0 : !marked.insert(path).second;
     if (checked) judged.insert(path);
-    if (checked || wasMarked || !shown.empty()) listener.diagnostics(path, shown);
+    if (changedByWorkspace.erase(path) > 0 || checked || wasMarked || !shown.empty())
+      listener.diagnostics(path, workspace.addTo(path, shown));
     return true;
   }
 
   void reportStatus() {
-    CheckStatus next{.variant = roster.variant(), .builds = builds};
+    CheckStatus next{.variant = roster.variant(), .builds = builds, .workspace = workspace.progress()};
     for (const CheckPtr& check : roster.checks()) addDevice(next.devices, check->builder().device);
-    const bool mayHaveWork = !roster.files().empty() || !roster.checks().empty() || !marked.empty();
-    if ((refreshTimer.pending() && mayHaveWork) || roster.isWaiting() ||
+    const bool mayHaveWork =
+        !roster.files().empty() || !roster.checks().empty() || !marked.empty() || !due.empty();
+    if ((refreshTimer.pending() && mayHaveWork) || roster.isWaiting() || next.workspace ||
         std::ranges::any_of(roster.checks(), &ProgramCheck::isBusy)) {
       next.state = CheckStatus::State::Building;
     } else if (next.message = obstacleIn(roster); !next.message.empty()) {
@@ -163,12 +182,15 @@ struct LiveChecks::State {
   Listener listener;
   size_t builds = 0;
   Roster roster;
+  WorkspaceCheck workspace;
   Timer refreshTimer;
   /// Saved, or changed on disk, since the last refresh.
   std::set<std::string> written;
   /// Files to publish, and for each whether an empty set is owed too.
   std::map<std::string, bool> due;
-  /// Files that show diagnostics now.
+  /// Those of them whose share of the workspace check's diagnostics has changed.
+  std::set<std::string> changedByWorkspace;
+  /// Files in which the checks of open files show diagnostics now.
   std::set<std::string> marked;
   /// Open files that a device has given a verdict on.
   std::set<std::string> judged;
@@ -185,6 +207,7 @@ void LiveChecks::opened(const std::string& path) {
   state_->roster.open(path);
   state_->due[path] = true;
   state_->refreshSoon();
+  state_->workspace.opened(path);
 }
 
 void LiveChecks::edited(const std::string& path) {
@@ -198,7 +221,8 @@ void LiveChecks::edited(const std::string& path) {
   state.due[path] = true;
   // Not every client watches files, so the settings are looked at here too.
   const bool roleChanged = file->placed && file->standsAlone != state.project.standsAlone(path);
-  if (state.project.configuration().refresh() || roleChanged) state.refreshSoon();
+  if (state.refreshSettings() || roleChanged) state.refreshSoon();
+  state.workspace.edited(path);
   state.update();
 }
 
@@ -214,18 +238,21 @@ void LiveChecks::saved(const std::string& path) {
   if (file != nullptr && hasErrors(file->problems)) state_->project.rescan();
   if (file != nullptr && !file->programs.empty()) state_->roster.retryDevices();
   state_->refreshSoon();
+  state_->workspace.written(path);
 }
 
 void LiveChecks::closed(const std::string& path) {
   state_->roster.close(path);
   state_->judged.erase(path);
   state_->refreshSoon();
+  state_->workspace.closed(path);
 }
 
 bool LiveChecks::diskChanged(const std::string& path) {
   // The disk does not count for an open file.
-  if ((state_->roster.find(path) != nullptr && !isSettingsFile(path)) || !state_->mayMatter(path))
-    return false;
+  if (state_->roster.find(path) != nullptr && !isSettingsFile(path)) return false;
+  state_->workspace.written(path);
+  if (!state_->mayMatter(path)) return false;
   state_->written.insert(path);
   state_->refreshSoon();
   return true;
@@ -233,11 +260,17 @@ bool LiveChecks::diskChanged(const std::string& path) {
 
 void LiveChecks::reconfigured() {
   state_->refreshSoon();
+  state_->workspace.reconfigured();
 }
 
 void LiveChecks::pickVariant(const std::string& variant) {
   state_->roster.pickVariant(variant);
   state_->refreshSoon();
+  state_->workspace.pickVariant(variant);
+}
+
+const std::string& LiveChecks::variant() const {
+  return state_->roster.variant();
 }
 
 void LiveChecks::restart() {
@@ -245,6 +278,25 @@ void LiveChecks::restart() {
   state_->devices.restart();
   state_->said.clear();
   state_->refreshSoon();
+  state_->workspace.driversRestarted();
+}
+
+void LiveChecks::checkWorkspace(WorkspaceDone done) {
+  // This takes in the settings files and the remotes first.
+  state_->refreshSoon();
+  state_->workspace.start(std::move(done));
+}
+
+void LiveChecks::cancelWorkspaceCheck() {
+  state_->workspace.cancel();
+}
+
+void LiveChecks::clearWorkspaceCheck() {
+  state_->workspace.clear();
+}
+
+void LiveChecks::setSettingsAwaited(bool awaited) {
+  state_->workspace.setSettingsAwaited(awaited);
 }
 
 std::vector<ProgramPtr> LiveChecks::programsFor(const std::string& path) const {
@@ -259,7 +311,7 @@ std::vector<DevicePtr> LiveChecks::devicesFor(const std::string& path) const {
 }
 
 std::vector<Diagnostic> LiveChecks::diagnosticsFor(const std::string& path) const {
-  return diagnosticsIn(path, state_->roster, state_->project);
+  return state_->workspace.addTo(path, diagnosticsIn(path, state_->roster, state_->project));
 }
 
 std::vector<KernelReport> LiveChecks::kernelsIn(const std::string& path) const {

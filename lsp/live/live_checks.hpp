@@ -1,13 +1,15 @@
-// Keeps the diagnostics of open files up to date as they are edited.
+// Keeps the diagnostics of open files up to date as they are edited, and once asked those of the workspace.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "driver/client/devices.hpp"
 #include "lsp/diagnostics/diagnostic.hpp"
+#include "lsp/live/workspace_summary.hpp"
 #include "lsp/project/project.hpp"
 
 namespace oclsp {
@@ -23,6 +25,8 @@ struct CheckStatus {
   std::string variant;
   /// Builds started so far.
   size_t builds = 0;
+  /// Set while the workspace is being checked, which counts as building.
+  std::optional<WorkspaceProgress> workspace;
 
   bool operator==(const CheckStatus&) const = default;
 };
@@ -62,8 +66,15 @@ class LiveChecks {
   void reconfigured();
   /// Checks only this variant of the files that have it. Empty checks all.
   void pickVariant(const std::string& variant);
+  const std::string& variant() const;
   /// Starts new workers, looks for devices again and rebuilds everything.
   void restart();
+
+  /// See WorkspaceCheck. Its diagnostics come to the listener together with those of the open files.
+  void checkWorkspace(WorkspaceDone done);
+  void cancelWorkspaceCheck();
+  void clearWorkspaceCheck();
+  void setSettingsAwaited(bool awaited);
 
   /// The programs that an open file is checked through now.
   std::vector<ProgramPtr> programsFor(const std::string& path) const;

@@ -77,7 +77,7 @@ void Server::initialized(protocol::Nothing /*params*/) {
   // An #include may name a file with any extension, and a whole folder may come or go.
   subscribe("didChangeWatchedFiles", R"({"watchers":[{"globPattern":"**/*"}]})");
   subscribe("didChangeConfiguration", R"({"section":"oclsp"})");
-  settings_.refresh();
+  refreshSettings();
 }
 
 void Server::opened(protocol::DidOpenNotification::Params params) {
@@ -140,12 +140,12 @@ void Server::foldersChanged(protocol::DidChangeWorkspaceFoldersNotification::Par
   for (const protocol::WorkspaceFolder& folder : params.event.added) documents_.addFolder(folder.uri);
   settings_.apply();
   setRoots();
-  settings_.refresh();
+  refreshSettings();
 }
 
 void Server::settingsChanged(protocol::DidChangeConfigurationNotification::Params params) {
   settings_.setPushed(params.settings);
-  settings_.refresh();
+  refreshSettings();
 }
 
 Document& Server::openDocument(const protocol::Uri& uri) {
@@ -185,7 +185,13 @@ void Server::setRoots() {
   session_.workspaceChanged();
 }
 
+void Server::refreshSettings() {
+  settings_.refresh();
+  checks_.setSettingsAwaited(settings_.awaited());
+}
+
 void Server::settingsReady(bool changed) {
+  checks_.setSettingsAwaited(false);
   if (changed) {
     checks_.reconfigured();
     session_.workspaceChanged();

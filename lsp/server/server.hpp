@@ -53,6 +53,7 @@ class Server {
   void followLinks();
   void reportHeldWork();
   void setRoots();
+  void refreshSettings();
   void settingsReady(bool changed);
 
   Documents documents_;

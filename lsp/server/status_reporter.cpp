@@ -1,7 +1,10 @@
 #include "lsp/server/status_reporter.hpp"
 
+#include <optional>
 #include <utility>
 #include <vector>
+
+#include <fmt/core.h>
 
 #include "base/strings.hpp"
 #include "lsp/insight/device_table.hpp"
@@ -20,6 +23,12 @@ struct DeviceSummary {
   OCLSP_JSON(name, platform, label, selector)
 };
 
+struct ProgramCount {
+  size_t done = 0;
+  size_t total = 0;
+  OCLSP_JSON(done, total)
+};
+
 struct StatusNotification {
   static constexpr std::string_view method = "oclsp/status";
   struct Params {
@@ -28,7 +37,8 @@ struct StatusNotification {
     std::vector<DeviceSummary> devices;
     std::string variant;
     size_t builds = 0;
-    OCLSP_JSON(state, message, devices, variant, builds)
+    std::optional<ProgramCount> workspace;
+    OCLSP_JSON(state, message, devices, variant, builds, workspace)
   };
 };
 
@@ -46,6 +56,12 @@ std::string describeWork(const CheckStatus& status) {
 
 }  // namespace
 
+StatusReporter::StatusReporter(Session& session) : session_(session), progressDelay_(session.loop()) {
+  session.router().on<protocol::CancelProgressNotification>([this](const auto& params) {
+    if (aboutWorkspace_ && params.token == token_) session_.checks().cancelWorkspaceCheck();
+  });
+}
+
 void StatusReporter::report(CheckStatus status) {
   latest_ = std::move(status);
   send();
@@ -59,10 +75,15 @@ void StatusReporter::send() {
   CheckStatus status = latest_;
   if (workHeld_) status.state = CheckStatus::State::Building;
   if (sent_ == status) return;
+  const bool advanced = sent_ && sent_->workspace != status.workspace;
   sent_ = status;
 
+  if (std::exchange(aboutWorkspace_, status.workspace.has_value()) != status.workspace.has_value())
+    endProgress();
   if (status.state != CheckStatus::State::Building) {
     endProgress();
+  } else if (progressShown_) {
+    if (advanced) sendProgress("report");
   } else if (token_.empty() && !progressDelay_.pending() &&
              session_.clientSupports("window.workDoneProgress")) {
     progressDelay_.start(progressDelay, [this] { beginProgress(); });
@@ -72,6 +93,7 @@ void StatusReporter::send() {
   for (const DevicePtr& device : status.devices) {
     params.devices.push_back({device->name, device->platform, shortLabel(*device), device->selector});
   }
+  if (status.workspace) params.workspace = {status.workspace->done, status.workspace->total};
   session_.router().notify<StatusNotification>(params);
 }
 
@@ -79,13 +101,27 @@ void StatusReporter::beginProgress() {
   token_ = "oclsp/build/" + std::to_string(++tokens_);
   session_.router().request<protocol::CreateProgressRequest>({token_}, [this, token = token_](auto created) {
     if (!created) return;
-    protocol::Router& router = session_.router();
-    router.notify<protocol::ProgressNotification>(
-        {token, {"begin", "Building OpenCL", describeWork(latest_)}});
+    if (token == token_) {
+      progressShown_ = true;
+      return sendProgress("begin");
+    }
     // The client keeps a token until it ends, so one that came too late is ended at once.
-    if (token != token_) return router.notify<protocol::ProgressNotification>({token, {"end"}});
-    progressShown_ = true;
+    session_.router().notify<protocol::ProgressNotification>({token, {"begin", "Building OpenCL"}});
+    session_.router().notify<protocol::ProgressNotification>({token, {"end"}});
   });
+}
+
+void StatusReporter::sendProgress(const char* kind) const {
+  protocol::WorkDoneProgress value{kind, "Building OpenCL", describeWork(latest_)};
+  if (const std::optional<WorkspaceProgress>& count = latest_.workspace) {
+    value.title = "Checking all kernels";
+    value.message =
+        count->total == 0 ? "looking for them" : fmt::format("{} of {}", count->done, count->total);
+    value.cancellable = true;
+    value.percentage = count->total == 0 ? 0 : static_cast<unsigned>(100 * count->done / count->total);
+  }
+  if (value.kind != "begin") value.title.reset();
+  session_.router().notify<protocol::ProgressNotification>({token_, value});
 }
 
 void StatusReporter::endProgress() {

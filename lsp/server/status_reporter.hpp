@@ -11,7 +11,7 @@ namespace oclsp {
 /// Sends `oclsp/status`, and work-done progress for building that lasts long enough to be noticed.
 class StatusReporter {
  public:
-  explicit StatusReporter(Session& session) : session_(session), progressDelay_(session.loop()) {}
+  explicit StatusReporter(Session& session);
 
   void report(CheckStatus status);
   /// While set, the state is "building" whatever the checks say: there is work that they have not been given.
@@ -20,6 +20,7 @@ class StatusReporter {
  private:
   void send();
   void beginProgress();
+  void sendProgress(const char* kind) const;
   void endProgress();
 
   Session& session_;
@@ -32,6 +33,8 @@ class StatusReporter {
   /// Of the progress that was asked for since building began, if any.
   std::string token_;
   bool progressShown_ = false;
+  /// Whether that progress is the workspace check's, which has a count and can be cancelled.
+  bool aboutWorkspace_ = false;
 };
 
 }  // namespace oclsp
