@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pynvim
 import pytest
-from rigs import GOOD_KERNEL, PROJECT, TWO_DRIVERS, program, wait_for, first_on_path
+from rigs import BROKEN_KERNEL, GOOD_KERNEL, PROJECT, TWO_DRIVERS, program, wait_for, first_on_path
 from support.drivers import BIN, CHECKOUT
 
 PLUGIN = CHECKOUT / "editors/nvim"
@@ -71,6 +71,10 @@ class Neovim:
               done(vim.iter(choices):find(function(it) return options.format_item(it):find(words) end))
             end""", words)
         self.command(command)
+
+    def expect_quickfix(self, *names):
+        wait_for(lambda: self.api.eval("map(getqflist(), {_, it -> fnamemodify(bufname(it.bufnr), ':t')})"),
+                 lambda seen: sorted(seen) == sorted(names))
 
     def quit(self):
         self.api.quit()
@@ -196,14 +200,98 @@ def test_host_code_is_left_to_clangd(neovim, workspace):
     assert editor.errors("host.cpp") == []
 
 
-def test_check_the_doctor_and_health(neovim, workspace):
+@pytest.mark.parametrize("watches", [False, True])
+@pytest.mark.parametrize("order", [["host.cpp", "main.cl"], ["main.cl", "host.cpp"]], ids=["before", "after"])
+def test_host_code_keeps_its_keys_and_options_without_clangd(neovim, workspace, order, watches):
+    workspace.write(PROJECT)
+    editor = neovim([])
+    editor.lua("""
+        vim.lsp.config("oclsp", { capabilities = {
+          workspace = { didChangeWatchedFiles = { dynamicRegistration = ... } } } })
+        vim.api.nvim_create_autocmd("LspAttach", { callback = function(event)
+          local client = vim.lsp.get_client_by_id(event.data.client_id)
+          vim.b[event.buf].formats = client:supports_method("textDocument/formatting")
+        end })""", watches)
+    for name in order:
+        editor.command(f"edit {name}")
+    editor.open("main.cl")
+    editor.expect_status("not checking")
+
+    def taken():
+        return editor.api.eval("[&formatexpr, &omnifunc, &tagfunc, string(maparg('K', 'n')), b:formats]")
+
+    assert all("lsp" in value for value in taken()[:3]) and taken()[3] != "''" and taken()[4]
+    editor.open("host.cpp")
+    assert not any("lsp" in value for value in taken()[:3]) and taken()[3:] == ["''", False]
+    editor.command("setlocal textwidth=20")
+    editor.type("ggO// <Esc>")
+    editor.api.current.line = "// one two three four five six"
+    editor.type("gqq")
+    assert editor.api.current.buffer[:2] == ["// one two three", "// four five six"]
+
+
+def test_a_fix_works_in_a_header_and_a_lens_shows_the_figures(neovim, workspace):
+    workspace.write(PROJECT)
+    editor = neovim("pocl")
+    editor.open("main.cl")
+    wait_for(lambda: editor.lua("return #vim.lsp.codelens.get({ bufnr = 0 })"))
+    editor.type("3G")
+    editor.pick("lua vim.lsp.codelens.run()", "")
+    editor.expect_shown("Private memory")
+
+    editor.open("common.h")
+    editor.type("Gosize_t last(void) { return get_global_sise(0); }<Esc>")
+    editor.expect_error("common.h", "get_global_sise")
+    editor.pick("lua vim.lsp.buf.code_action()", "get_global_size")
+    editor.expect_clean("common.h")
+
+
+def test_the_check_uses_the_settings_and_its_list_follows_the_mending(neovim, workspace):
+    for name in ["a.cl", "b.cl", "deep/c.cl", "skipped.cl"]:
+        workspace.write_file(name, BROKEN_KERNEL)
+    editor = neovim()
+    editor.lua('vim.lsp.config("oclsp", { settings = { oclsp = { exclude = { "skipped.cl" } } } })')
+    editor.command("Oclsp check")
+    editor.expect_notice("Checked 3 programs: 3 errors.")
+    editor.expect_quickfix("a.cl", "b.cl", "c.cl")
+    wait_for(lambda: editor.api.eval("&buftype") == "quickfix")
+    editor.command("cclose")
+
+    editor.open("b.cl")
+    editor.command("bwipeout")
+    editor.open("a.cl")
+    editor.command("substitute/gian/1/")
+    editor.expect_quickfix("b.cl", "c.cl")
+    workspace.write_file("deep/c.cl", GOOD_KERNEL)
+    editor.expect_quickfix("b.cl")
+    editor.command("Oclsp clear")
+    editor.expect_quickfix()
+
+
+def test_the_check_shows_progress_and_can_be_cancelled(neovim, workspace, make_env, faults):
+    workspace.write_file("a.cl", BROKEN_KERNEL)
+    workspace.write_file("b.cl", GOOD_KERNEL.replace("run", "faulty"))
+    editor = neovim(env=first_on_path(make_env(env=faults.env("compile:hang"))))
+    editor.open("a.cl")
+    editor.command("Oclsp check")
+    editor.expect_status("checked 1 of 2")
+    editor.command("Oclsp cancel")
+    wait_for(lambda: editor.lua("return require('oclsp.client').status.state") == "idle")
+    editor.expect_quickfix("a.cl")
+
+
+@pytest.mark.parametrize("arguments", ["", "--no-link main.cl"])
+def test_the_check_lists_the_place(neovim, workspace, arguments):
     workspace.write("kernel void run(global int *v) { /* é */ v[0] = gian; }")
     editor = neovim()
-    editor.command("Oclsp check")
+    editor.command(f"Oclsp check {arguments}")
     [item] = wait_for(editor.api.funcs.getqflist)
     editor.command("cfirst")
     assert "gian" in item["text"] and editor.api.eval("getline('.')[col('.') - 1:]").startswith("gian")
 
+
+def test_the_doctor_and_health(neovim):
+    editor = neovim()
     editor.command("Oclsp doctor")
     editor.expect_shown("oader")
     editor.command("checkhealth oclsp")

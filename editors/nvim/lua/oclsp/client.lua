@@ -57,6 +57,24 @@ local function add_folder(client, path)
   client:notify("workspace/didChangeWorkspaceFolders", { event = { added = { folder }, removed = {} } })
 end
 
+--- What waits for the server to start.
+local on_start
+
+--- Passes `done` the server, which is started if need be, once `root` is one of its folders.
+function M.start(root, done)
+  local function proceed(client)
+    add_folder(client, root)
+    done(client)
+  end
+  local client = M.get()
+  if client then
+    return proceed(client)
+  end
+  on_start = proceed
+  local config = vim.tbl_extend("force", vim.lsp.config.oclsp, { root_dir = root })
+  vim.lsp.start(config, { attach = false, reuse_client = M.reuse })
+end
+
 function M.reuse(client, config)
   return client.name == config.name and not client:is_stopped()
 end
@@ -66,16 +84,42 @@ function M.before_init(params, config)
   params.capabilities.workspace.codeLens = { refreshSupport = true }
 end
 
---- In C and C++ buffers, offers only what keeps the text in step, and leaves the rest to their own server.
+--- In C and C++ buffers, offers only what keeps the text in step and the fixes for oclsp's own diagnostics.
+--- The rest is left to their own server, or to Vim.
 local function limit_to_kernels(client)
   local supports_method = client.supports_method
+  local attaching
   function client.supports_method(self, method, buffer)
-    local number = type(buffer) == "number" and buffer
+    local number = type(buffer) == "table" and buffer.bufnr or buffer or attaching
     local is_feature = method:find("^textDocument/") and not method:find("^textDocument/did")
-    if is_feature and number and vim.api.nvim_buf_is_valid(number) and is_c(number) then
+      and method ~= "textDocument/codeAction"
+    if is_feature and type(number) == "number" and vim.api.nvim_buf_is_valid(number) and is_c(number) then
       return false
     end
     return supports_method(self, method, buffer)
+  end
+
+  -- Neovim names no buffer when it asks whether to set K, 'formatexpr' and the like, nor do most LspAttach
+  -- handlers.
+  local function about(buffer, action)
+    local before = attaching
+    attaching = buffer
+    local succeeded, failure = pcall(action, client, buffer)
+    attaching = before
+    assert(succeeded, failure)
+  end
+  local on_attach = client.on_attach
+  function client.on_attach(_, buffer)
+    about(buffer, on_attach)
+  end
+  -- It sets them again, for every buffer, when the server registers a file watcher.
+  client.handlers["client/registerCapability"] = function(...)
+    local attached = client.attached_buffers
+    client.attached_buffers = {}
+    local succeeded, result = pcall(vim.lsp.handlers["client/registerCapability"], ...)
+    client.attached_buffers = attached
+    assert(succeeded, result)
+    return result
   end
 end
 
@@ -122,6 +166,13 @@ function M.on_init(client)
   M.status = nil
   limit_to_kernels(client)
   follow_buffers(client)
+  local waiting = on_start
+  on_start = nil
+  if waiting then
+    vim.schedule(function()
+      waiting(client)
+    end)
+  end
   -- Neovim 0.11 does not know this request.
   if not vim.lsp.handlers["workspace/codeLens/refresh"] then
     client.handlers["workspace/codeLens/refresh"] = function()
@@ -158,6 +209,13 @@ function M.ask(name, arguments, done)
     elseif done then
       done(result)
     end
+  end)
+end
+
+--- What running a code lens does.
+function M.show_kernel(command)
+  M.ask("describeKernel", command.arguments, function(result)
+    vim.lsp.util.open_floating_preview(vim.split(result.text, "\n"), "text", { focus_id = command.command })
   end)
 end
 

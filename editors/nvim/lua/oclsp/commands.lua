@@ -1,4 +1,5 @@
 -- The subcommands of :Oclsp.
+local check = require("oclsp.check")
 local client = require("oclsp.client")
 local files = require("oclsp.files")
 
@@ -62,7 +63,7 @@ function commands.device(selectors)
   end
   client.ask("listDevices", {}, function(result)
     local choices = vim.tbl_map(function(device)
-      local label = ("%s · %s"):format(device.label, device.type)
+      local label = ("%s · %s"):format(device.shortLabel, device.type)
       return { label = label, current = device.inUse, arguments = { device.selector } }
     end, result.devices)
     if #choices == 0 then
@@ -118,49 +119,18 @@ function commands.record(host)
   end)
 end
 
---- oclsp counts characters, and the quickfix list counts bytes.
-local function byte_column(path, diagnostic)
-  local readable, lines = pcall(vim.fn.readfile, path, "", diagnostic.line)
-  local line = readable and lines[diagnostic.line]
-  return line and vim.str_byteindex(line, "utf-32", diagnostic.column - 1, false) + 1 or diagnostic.column
-end
-
-local function fill_quickfix(root, result)
-  local parsed, report = pcall(vim.json.decode, result.stdout, { luanil = { object = true } })
-  local items = vim.tbl_map(function(diagnostic)
-    local path = diagnostic.file and (diagnostic.file:find("^/") and "" or root .. "/") .. diagnostic.file
-    return {
-      filename = path,
-      lnum = diagnostic.line,
-      col = path and byte_column(path, diagnostic),
-      type = diagnostic.severity:sub(1, 1),
-      text = diagnostic.message,
-    }
-  end, parsed and report.diagnostics or {})
-  vim.fn.setqflist({}, " ", { title = "oclsp check", items = items })
-  vim.cmd.cwindow()
-  if result.code > 1 or result.signal ~= 0 then
-    vim.notify("oclsp could not check everything. " .. vim.trim(result.stderr), vim.log.levels.ERROR)
-  elseif #items == 0 then
-    vim.notify("oclsp found no problems.")
-  end
-end
-
 function commands.check(arguments)
   if vim.fn.executable(client.program()) == 0 then
-    return client.warn_if_missing()
+    client.warn_if_missing()
+  elseif #arguments > 0 then
+    check.command_line(current_root(), arguments)
+  else
+    check.workspace(current_root())
   end
-  local root = current_root()
-  local command = { client.program(), "check", "--format=json" }
-  local names_device = table.concat(arguments, " "):find("--device", 1, true)
-  for _, device in ipairs(not names_device and client.status and client.status.devices or {}) do
-    table.insert(command, "--device=" .. device.selector)
-  end
-  vim.notify("oclsp is checking " .. root)
-  vim.system(vim.list_extend(command, arguments), { cwd = root }, vim.schedule_wrap(function(result)
-    fill_quickfix(root, result)
-  end))
 end
+
+commands.cancel = check.cancel
+commands.clear = check.clear
 
 local function command_names()
   return vim.fn.sort(vim.tbl_keys(commands))

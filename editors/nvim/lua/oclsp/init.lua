@@ -17,6 +17,9 @@ function M.status()
   if type(status.variant) == "string" and status.variant ~= "" then
     text = text .. " · " .. status.variant
   end
+  if type(status.workspace) == "table" and status.workspace.total > 0 then
+    return ("%s · checked %d of %d"):format(text, status.workspace.done, status.workspace.total)
+  end
   return status.state == "building" and text .. " …" or text
 end
 
