@@ -199,8 +199,13 @@ struct Project::State final : SourceProvider {
     for (const auto& [open, buffer] : store.buffers()) users.push_back(open);
     const WorkspaceIndex::Near near{parentOf(path), usersConsidered};
     std::ranges::move(index.mentioning(computedMention, near), std::back_inserter(users));
-    if (!configuration.filesFor(path).empty())
-      std::ranges::move(index.openClFiles(near), std::back_inserter(users));
+    if (configuration.filesFor(path).empty()) return users;
+    // Those that no entry describes all have the same options, so a few stand for the rest.
+    size_t undescribed = 0;
+    for (std::string& file : index.openClFiles(near)) {
+      if (!configuration.programsOf(file).empty() || ++undescribed <= 4 * usersTried)
+        users.push_back(std::move(file));
+    }
     return users;
   }
 

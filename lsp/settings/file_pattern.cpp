@@ -66,7 +66,11 @@ void FilePattern::fileCameOrWent(const std::string& path) const {
 }
 
 void FilePattern::forgetFiles() const {
-  found_.clear();
+  // One that is still there shows that the glob matches something, which is what is asked most.
+  found_.erase(found_.empty() ? found_.end() : std::next(found_.begin()), found_.end());
+  std::erase_if(found_, [this](const std::string& path) {
+    return !selects(path) || stampOf(path).kind != FileKind::Regular;
+  });
   foundAll_ = false;
 }
 

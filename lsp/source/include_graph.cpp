@@ -262,23 +262,25 @@ class Walker {
 
   void answerIncludeTest(std::string_view test, Inclusion inclusion, std::string& condition,
                          const Directive& directive, Reading& reading) {
-    for (size_t at = 0; (at = findWord(condition, test, at)) != std::string::npos; at += test.size()) {
+    for (size_t at = 0; (at = findWord(condition, test, at)) != std::string::npos; ++at) {
       const size_t open = std::min(condition.find_first_not_of(" \t(", at + test.size()), condition.size());
       std::optional<HeaderName> header = headerNameAt(std::string_view(condition).substr(open));
+      if (!contains(std::string_view(condition).substr(at, open - at), "(")) continue;
       const size_t close = closingBracket(condition, open + (header ? header->length : 0));
-      const bool isCall = contains(std::string_view(condition).substr(at, open - at), "(");
-      if (!header && isCall && close != std::string::npos)
+      if (close == std::string::npos) return;
+      if (!header)
         header = computeName(reading.file->code(directive.operand).substr(open, close - open), false,
                              std::nullopt);
       const size_t begin = directive.operand.begin + at;
-      if (!header || close == std::string::npos || !find(*header, inclusion).file) {
+      if (!header || !find(*header, inclusion).file) {
         // Only the driver's own headers are left to search.
         if (header && inclusion == Inclusion::Next)
           reading.rewrites.emplace_back(Span{begin, begin + test.size()}, "__has_include");
-        continue;
+      } else {
+        reading.rewrites.emplace_back(Span{begin, directive.operand.begin + close + 1}, "1");
+        condition.replace(at, close + 1 - at, std::string(close - at, ' ') + '1');
       }
-      reading.rewrites.emplace_back(Span{begin, directive.operand.begin + close + 1}, "1");
-      condition.replace(at, close + 1 - at, std::string(close - at, ' ') + '1');
+      at = close;
     }
   }
 
