@@ -4,6 +4,8 @@
   edits    the wait from an edit to its diagnostics, for an error to appear and to clear
   batch    `oclsp check --no-link` on darktable, beside a bare loop of clCompileProgram
   scaling  what ten times the lines, headers, diagnostics or files cost oclsp itself
+  lines    what ten times a line's length costs a keystroke and the requests that follow it
+  changes  how long a reported change keeps the server from answering, in a large workspace
 """
 
 import argparse
@@ -14,11 +16,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmarks import batch, edits, scaling  # noqa: E402
+from benchmarks import batch, changes, edits, long_lines, scaling  # noqa: E402
 from benchmarks.bench import Bench  # noqa: E402
 from tests.e2e.support.drivers import CACHE, CHECKOUT, DRIVERS, environment  # noqa: E402
 
-PARTS = {"edits": edits.run, "batch": batch.run, "scaling": scaling.run}
+PARTS = {"edits": edits.run, "batch": batch.run, "scaling": scaling.run, "lines": long_lines.run,
+         "changes": changes.run}
 
 
 def main() -> int:
@@ -31,9 +34,10 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=20, help="errors to make and to clear (default: 20)")
     parser.add_argument("--bare-rounds", type=int, default=3, help="for the bare driver (default: 3)")
     parser.add_argument("--pause", type=int, default=100, metavar="MS", help="between edits (default: 100)")
+    parser.add_argument("--files", type=int, default=200_000, help="for changes (default: 200000)")
     parser.add_argument("--corpus", type=Path, help="the folder from tools/corpus (default: fetch it)")
     arguments = parser.parse_args()
-    if not arguments.corpus:
+    if not arguments.corpus and arguments.part in ("edits", "batch"):
         subprocess.run([CHECKOUT / "tools/corpus"], check=True, stdout=subprocess.DEVNULL)
     for name in arguments.driver or [name for name in ("intel", "pocl") if DRIVERS[name].library]:
         if not DRIVERS[name].library:

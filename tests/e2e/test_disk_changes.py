@@ -1,4 +1,4 @@
-"""Answers follow the disk: folders that come and go, links that are pointed anew, and saves with no watcher."""
+"""Answers follow the disk: folders that come and go, links pointed anew, and saves with no watcher."""
 
 import json
 import shutil

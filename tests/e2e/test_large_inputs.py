@@ -18,7 +18,8 @@ def test_places_far_into_a_long_line_are_exact(edit, encoding):
 
 
 def test_every_name_of_a_long_table_is_coloured(edit):
-    editor = settled(edit("#define ONE 1\nconstant int t[] = {" + "ONE, " * 44_000 + "};\n" + KERNEL, drivers=[]))
+    table = "constant int t[] = {" + "ONE, " * 44_000 + "};\n"
+    editor = settled(edit("#define ONE 1\n" + table + KERNEL, drivers=[]))
     data = editor.request("textDocument/semanticTokens/full", editor.document())["data"]
     macro = editor.capabilities["semanticTokensProvider"]["legend"]["tokenTypes"].index("macro")
     assert sum(data[at:at + 4] == [0, 5, 3, macro] for at in range(0, len(data), 5)) == 44_000 - 1
@@ -52,8 +53,7 @@ def test_a_struct_of_ten_thousand_fields_has_its_offsets(edit, head, size):
 
 
 def test_a_wide_struct_with_a_field_of_its_own_alignment_gets_no_wrong_offset(edit):
-    fields = "".join(f"long f{n};\n" for n in range(2000))
-    editor = settled(edit(f"typedef struct {{ char a; char @^b __attribute__((aligned(4)));\n{fields}}} @^Wide;\n"
-                          + KERNEL, drivers=[]))
+    fields = "char a; char @^b __attribute__((aligned(4)));" + "".join(f"long f{n};\n" for n in range(2000))
+    editor = settled(edit(f"typedef struct {{ {fields}}} @^Wide;\n{KERNEL}", drivers=[]))
     assert "char b" in editor.hover() and "Offset" not in editor.hover()
     assert "Size 16008 bytes" in editor.hover(cursor=1)

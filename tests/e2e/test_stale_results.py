@@ -19,7 +19,8 @@ CALLS = {
 
 
 def caller(helpers, call):
-    return f"float noise(float x);\n{helpers}\nkernel void run(global float *v) {{\nv[0] = {call};\nv[1] = 7;\n}}\n"
+    return (f"float noise(float x);\n{helpers}\n"
+            f"kernel void run(global float *v) {{\nv[0] = {call};\nv[1] = 7;\n}}\n")
 
 
 @pytest.mark.parametrize("way", CALLS)
@@ -45,7 +46,8 @@ def test_a_link_error_goes_when_its_call_is_put_under_if_0(edit):
 
 
 def test_a_build_that_timed_out_is_tried_again_on_a_save(edit, faults):
-    editor = edit(GOOD.replace("run", "faulty"), env=faults.env("compile:hang"), settings={"timeoutSeconds": 2})
+    editor = edit(GOOD.replace("run", "faulty"), env=faults.env("compile:hang"),
+                  settings={"timeoutSeconds": 2})
     assert "timed out" in editor.errors()[0]["message"]
     hangs = len(faults.events("struck"))
     editor.save()
