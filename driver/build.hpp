@@ -30,9 +30,9 @@ struct UnitSource {
 enum class BuildKind {
   /// clCompileProgram on the one unit.
   Compile,
-  /// clCompileProgram on each unit and, if all succeed, clLinkProgram and the kernel queries.
+  /// clCompileProgram on each unit and, if all succeed, clLinkProgram.
   Link,
-  /// clBuildProgram on the one unit, which has no headers, and the kernel queries.
+  /// clBuildProgram on the one unit, which has no headers.
   Build,
 };
 
@@ -43,6 +43,11 @@ struct BuildRequest {
   /// Link with -create-library. A library has no kernels to query.
   bool library = false;
   std::chrono::milliseconds timeout = limits::defaultBuildTime;
+  /// Create the kernels and ask for their figures, unless that would run code of the program's.
+  bool measureKernels = false;
+  /// The user vouches for the sources, so kernels are created also where there is no telling whether code
+  /// runs.
+  bool trusted = false;
 };
 
 struct StepResult {
@@ -75,11 +80,16 @@ struct KernelFacts {
   std::vector<KernelArgument> arguments;
   std::optional<uint64_t> registers;
   std::optional<uint64_t> spillBytes;
+  /// Why nothing is known but the name, as a clause. Empty if the kernel was measured.
+  std::string unmeasured;
+  /// The OpenCL status with which creating the kernel failed, or 0.
+  int creationStatus = 0;
 };
 
 struct Finished {
   /// The result of clLinkProgram or clBuildProgram, if it was reached.
   std::optional<StepResult> link;
+  /// A kernel's name is empty if an OpenCL 1.1 driver could tell it only by creating the kernel.
   std::vector<KernelFacts> kernels;
 };
 

@@ -57,9 +57,9 @@ struct Devices::State {
         selections(loop, std::bind_front(&State::findSelection, this)) {}
 
   std::optional<Host> hostCalled(const std::string& remote) const {
-    if (remote.empty()) return Host{"", {helperProgram("oclsp-driver")}};
+    if (remote.empty()) return Host{"", {helperProgram("oclsp-driver")}, confine, options.likeHostProgram};
     const auto found = remotes.find(remote);
-    return found == remotes.end() ? std::nullopt : std::optional(Host{remote, found->second});
+    return found == remotes.end() ? std::nullopt : std::optional(Host{remote, found->second, confine});
   }
 
   Ticket build(const DevicePtr& device, Urgency urgency, BuildRequest request,
@@ -158,6 +158,7 @@ struct Devices::State {
   EventLoop& loop;
   Options options;
   Remotes remotes;
+  bool confine = true;
   std::map<DeviceAddress, Pool> pools;
   /// Each lives as long as its listing is kept.
   std::map<std::string, std::weak_ptr<Survey>> surveys;
@@ -179,6 +180,10 @@ void Devices::setRemotes(Remotes remotes) {
     const auto host = state_->hostCalled(remote);
     return !remote.empty() && (!host || !before.contains(remote) || before.at(remote) != host->command);
   });
+}
+
+void Devices::setConfinement(bool confine) {
+  if (std::exchange(state_->confine, confine) != confine) restart();
 }
 
 void Devices::list(const std::string& remote, std::function<void(const DeviceListing&)> done) {

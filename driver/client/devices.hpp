@@ -24,6 +24,8 @@ struct DriverReport {
   size_t deviceCount = 0;
   /// Why it gave no platform, such as the dynamic linker's message or a crash. Empty if it loaded.
   std::string problem;
+  /// Why its workers are not confined, as a clause. Empty if they are.
+  std::string unconfined;
 };
 
 struct DeviceListing {
@@ -71,12 +73,16 @@ class Devices {
     unsigned jobs = 1;
     /// Keep a worker warm for keystrokes while background builds run, and let idle workers go.
     bool interactive = false;
+    /// Load each driver after the system's C++ library, as a host program does. The doctor compares the two.
+    bool likeHostProgram = false;
   };
 
   Devices(EventLoop& loop, Options options);
   ~Devices();
 
   void setRemotes(Remotes remotes);
+  /// Workers are confined unless this says otherwise. A change is a `restart`.
+  void setConfinement(bool confine);
 
   /// Lists this machine, or a remote. The answer is kept until `restart`.
   void list(const std::string& remote, std::function<void(const DeviceListing&)> done);

@@ -192,14 +192,14 @@ void Pool::hear(Slot& slot, wire::Message message) {
     slot.worker->load(device_->address.driver, false);
   } else if (const auto* loaded = std::get_if<wire::DriverLoaded>(&message)) {
     if (loaded->platforms.empty()) {
-      failedToStart(slot, driverTrouble(loaded->problem), false);
+      failedToStart(slot, startTrouble(loaded->problem), false);
     } else {
       slot.worker->open(*device_, options_.interactive && queue_.empty());
     }
   } else if (const auto* opened = std::get_if<wire::DeviceOpened>(&message)) {
     if (!opened->problem.empty()) {
       // The worker before it may not have given up its context yet.
-      failedToStart(slot, driverTrouble(opened->problem), slots_.size() == 1);
+      failedToStart(slot, startTrouble(opened->problem), slots_.size() == 1);
     } else {
       slot.ready = true;
       failedStarts_ = 0;
@@ -311,6 +311,13 @@ void Pool::fail(const JobPtr& job, std::string reason) {
 
 void Pool::failWaiting(const std::string& reason) {
   for (const JobPtr& job : std::exchange(queue_, {})) fail(job, reason);
+}
+
+std::string Pool::startTrouble(const std::string& clause) const {
+  return driverTrouble(clause) +
+         (host_.confine
+              ? R"( If it needs more than its confinement allows, put "confine": false in your own settings.)"
+              : "");
 }
 
 std::string Pool::driverTrouble(const std::string& clause) const {

@@ -56,6 +56,7 @@ class Pool {
   void finish(const JobPtr& job);
   void fail(const JobPtr& job, std::string reason);
   void failWaiting(const std::string& reason);
+  std::string startTrouble(const std::string& clause) const;
   std::string driverTrouble(const std::string& clause) const;
 
   EventLoop& loop_;

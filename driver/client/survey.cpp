@@ -17,6 +17,11 @@ using Reason = wire::Died::Reason;
 /// Long enough for a selection to follow the listing. A loaded driver holds hundreds of megabytes.
 constexpr Milliseconds keepUnusedWorkers{3000};
 
+bool hasDevices(const wire::DriverLoaded& answer) {
+  return std::ranges::any_of(answer.platforms,
+                             [](const wire::ListedPlatform& platform) { return !platform.devices.empty(); });
+}
+
 }  // namespace
 
 Survey::Survey(EventLoop& loop, Host host, std::function<void(DeviceListing)> done)
@@ -63,7 +68,9 @@ void Survey::load(Driver& driver, std::unique_ptr<Worker> greetedWorker) {
     greetedWorker->load(driver.registration.library, true);
     driver.loaded.worker = std::move(greetedWorker);
   } else {
-    driver.loaded.worker = std::make_unique<Worker>(loop_, host_, listener);
+    Host host = host_;
+    host.confine = host.confine && !driver.confinedAnswer;
+    driver.loaded.worker = std::make_unique<Worker>(loop_, std::move(host), listener);
   }
 }
 
@@ -73,6 +80,14 @@ void Survey::hear(Driver& driver, wire::Message message) {
     return driver.loaded.worker->load(driver.registration.library, true);
   }
   if (auto* loaded = std::get_if<wire::DriverLoaded>(&message)) {
+    // Confinement may be what hides the devices. NVIDIA's driver, for one, has a privileged program make its
+    // device nodes at the first use after booting. Listing reads nothing of a project, so it needs no
+    // confinement.
+    if (!hasDevices(*loaded) && host_.confine && !driver.confinedAnswer &&
+        !driver.registration.library.empty()) {
+      driver.confinedAnswer = std::move(*loaded);
+      return load(driver, nullptr);
+    }
     driver.answer = std::move(*loaded);
     driver.loaded.loadTime = std::chrono::duration_cast<Milliseconds>(Clock::now() - driver.started);
   } else if (const auto* death = std::get_if<wire::Died>(&message)) {
@@ -84,8 +99,9 @@ void Survey::hear(Driver& driver, wire::Message message) {
   } else {
     driver.answer = {.problem = "its worker answered out of turn"};
   }
-  const auto isEmpty = [](const wire::ListedPlatform& platform) { return platform.devices.empty(); };
-  if (std::ranges::all_of(driver.answer->platforms, isEmpty)) driver.loaded.worker.reset();
+  if (driver.confinedAnswer) driver.answer->unconfined = driver.confinedAnswer->unconfined;
+  // The unconfined worker must never get a source.
+  if (driver.confinedAnswer || !hasDevices(*driver.answer)) driver.loaded.worker.reset();
   finishIfComplete();
 }
 
@@ -97,8 +113,11 @@ void Survey::finishIfComplete() {
   for (Driver& driver : drivers_) {
     if (!driver.answer->file.empty() && !files.insert(driver.answer->file).second) continue;
     const std::string& library = driver.registration.library;
+    if (library.empty() && driver.registration.problem.empty() && !driver.answer->withoutLoader) continue;
     DriverReport report{printable(driver.registration.place), printable(library)};
+    if (driver.answer->withoutLoader) report = {"the OpenCL library", printable(driver.answer->file)};
     report.problem = printable(driver.answer->problem);
+    report.unconfined = printable(driver.answer->unconfined);
     DeviceAddress address{host_.remote, library};
     for (wire::ListedPlatform& platform : driver.answer->platforms) {
       report.platforms.push_back(platform.name);

@@ -35,6 +35,8 @@ class Survey {
     std::chrono::steady_clock::time_point started;
     std::optional<wire::DriverLoaded> answer;
     bool retried = false;
+    /// What a confined worker said, once an unconfined one is asked too.
+    std::optional<wire::DriverLoaded> confinedAnswer;
   };
 
   void greet();

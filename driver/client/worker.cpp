@@ -54,7 +54,8 @@ Worker::Worker(EventLoop& loop, Host host, Listener listener)
   process_ = std::make_shared<ChildProcess>(loop, host_.command,
                                             ChildProcess::Callbacks{std::bind_front(&Worker::receive, this),
                                                                     std::bind_front(&Worker::ended, this)});
-  silence_.start(tuning::startTime(), [this] {
+  const Milliseconds half = Milliseconds(tuning::startTime()) / 2;
+  expectAnswer(half, half, [this] {
     giveUp(
         fmt::format("{} did not answer within {} s. Check that `{}` starts it without asking for anything.",
                     title(), tuning::startTime().count(), join(host_.command, " ")));
@@ -62,7 +63,8 @@ Worker::Worker(EventLoop& loop, Host host, Listener listener)
 }
 
 void Worker::load(const std::string& library, bool withProperties) {
-  ask(wire::LoadDriver{library, withProperties, tuning::startTime()}, tuning::startTime());
+  ask(wire::LoadDriver{library, withProperties, tuning::startTime(), host_.confine, host_.likeHostProgram},
+      tuning::startTime());
 }
 
 void Worker::open(const Device& device, bool warmUp) {
@@ -85,7 +87,12 @@ void Worker::build(BuildRequest request) {
 void Worker::ask(const wire::Message& message, Milliseconds timeout) {
   if (!process_) return;
   process_->write(wire::encode(message));
-  silence_.start(timeout + tuning::startTime(), [this] { giveUp(title() + " has stopped answering."); });
+  expectAnswer(timeout, tuning::startTime(), [this] { giveUp(title() + " has stopped answering."); });
+}
+
+// One timer would be overdue as soon as this process wakes from being suspended.
+void Worker::expectAnswer(Milliseconds expected, Milliseconds grace, std::function<void()> silent) {
+  silence_.start(expected, [this, grace, silent = std::move(silent)] { silence_.start(grace, silent); });
 }
 
 void Worker::receive(std::string_view bytes) {

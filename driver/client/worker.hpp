@@ -18,6 +18,9 @@ struct Host {
   /// Empty for this machine.
   std::string remote;
   std::vector<std::string> command;
+  /// As in `wire::LoadDriver`.
+  bool confine = true;
+  bool likeHostProgram = false;
 };
 
 /// The connection to one `oclsp-driver`, which ends with this object.
@@ -36,6 +39,8 @@ class Worker {
 
  private:
   void ask(const wire::Message& message, Milliseconds timeout);
+  /// Calls `silent` if nothing is heard for `expected`, and then for `grace`.
+  void expectAnswer(Milliseconds expected, Milliseconds grace, std::function<void()> silent);
   void receive(std::string_view bytes);
   void ended(const ProcessEnd& end);
   std::string whyNotStarted(const ProcessEnd& end) const;

@@ -20,17 +20,21 @@ concept Is = std::same_as<std::remove_const_t<Value>, Struct>;
 // clang-format off
 auto fieldsOf(Is<Registration> auto& v) { return std::tie(v.place, v.library, v.problem); }
 auto fieldsOf(Is<Hello> auto& v) { return std::tie(v.revision, v.version, v.drivers, v.problem); }
-auto fieldsOf(Is<LoadDriver> auto& v) { return std::tie(v.library, v.withProperties, v.timeout); }
+auto fieldsOf(Is<LoadDriver> auto& v) {
+  return std::tie(v.library, v.withProperties, v.timeout, v.confine, v.likeHostProgram);
+}
 auto fieldsOf(Is<Property> auto& v) { return std::tie(v.name, v.value, v.display); }
 auto fieldsOf(Is<ListedDevice> auto& v) { return std::tie(v.name, v.properties); }
 auto fieldsOf(Is<ListedPlatform> auto& v) { return std::tie(v.name, v.devices); }
-auto fieldsOf(Is<DriverLoaded> auto& v) { return std::tie(v.platforms, v.problem, v.file); }
+auto fieldsOf(Is<DriverLoaded> auto& v) {
+  return std::tie(v.platforms, v.problem, v.file, v.withoutLoader, v.unconfined);
+}
 auto fieldsOf(Is<OpenDevice> auto& v) { return std::tie(v.platform, v.device, v.name, v.warmUp, v.timeout); }
 auto fieldsOf(Is<DeviceOpened> auto& v) { return std::tie(v.problem); }
 auto fieldsOf(Is<EmbeddedHeader> auto& v) { return std::tie(v.name, v.text); }
 auto fieldsOf(Is<UnitSource> auto& v) { return std::tie(v.main, v.headers, v.options); }
 auto fieldsOf(Is<BuildRequest> auto& v) {
-  return std::tie(v.kind, v.units, v.linkOptions, v.library, v.timeout);
+  return std::tie(v.kind, v.units, v.linkOptions, v.library, v.timeout, v.measureKernels, v.trusted);
 }
 auto fieldsOf(Is<Build> auto& v) { return std::tie(v.request); }
 auto fieldsOf(Is<StepResult> auto& v) { return std::tie(v.status, v.log); }
@@ -39,7 +43,7 @@ auto fieldsOf(Is<KernelArgument> auto& v) { return std::tie(v.name, v.type, v.ad
 auto fieldsOf(Is<KernelFacts> auto& v) {
   auto& size = v.requiredWorkGroupSize;
   return std::tie(v.name, v.localBytes, v.privateBytes, v.maxWorkGroupSize, v.preferredMultiple,
-                  size[0], size[1], size[2], v.argumentCount, v.arguments);
+                  size[0], size[1], size[2], v.argumentCount, v.arguments, v.unmeasured, v.creationStatus);
 }
 auto fieldsOf(Is<Finished> auto& v) { return std::tie(v.link, v.kernels); }
 auto fieldsOf(Is<Built> auto& v) { return std::tie(v.finished, v.elapsed, v.problem, v.worn); }

@@ -26,11 +26,12 @@
 namespace oclsp::wire {
 
 /// Rises with each change to these messages.
-constexpr unsigned revision = 1;
+constexpr unsigned revision = 2;
 
 struct Registration {
   /// The .icd file, or the variable that names the library.
   std::string place;
+  /// Empty, without a `problem`, for the OpenCL library itself, which may be a driver and no loader.
   std::string library;
   /// Why there is no library.
   std::string problem;
@@ -49,6 +50,9 @@ struct LoadDriver {
   std::string library;
   bool withProperties = false;
   std::chrono::milliseconds timeout{};
+  bool confine = true;
+  /// Load the system's C++ library first, as a host program in C++ or Python does.
+  bool likeHostProgram = false;
 };
 
 struct ListedDevice {
@@ -66,6 +70,10 @@ struct DriverLoaded {
   std::string problem;
   /// The real path of the library, which tells a driver that is registered under two names. May be empty.
   std::string file;
+  /// The devices came from the OpenCL library itself, which is a driver and no loader.
+  bool withoutLoader = false;
+  /// Why the worker is not confined, as a clause. Empty if it is.
+  std::string unconfined;
 };
 
 struct OpenDevice {

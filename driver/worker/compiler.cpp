@@ -10,6 +10,7 @@
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
 #include "driver/worker/kernel_queries.hpp"
+#include "driver/worker/load_time_code.hpp"
 
 namespace oclsp {
 namespace {
@@ -32,6 +33,15 @@ std::string withinLimit(std::string log) {
   return std::string(head.substr(0, head.rfind('\n'))) +
          "\nwarning: the build log is longer than the limit of " + readableBytes(limits::logBytes) +
          ", so its middle is left out\n" + std::string(tail.substr(tail.find('\n') + 1));
+}
+
+/// Empty if the driver gives none.
+std::string binaryOf(cl_program program) {
+  std::string binary(opencl::valueOf<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+  char* start = binary.data();
+  const bool given = !binary.empty() && clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start,
+                                                         static_cast<void*>(&start), nullptr) == CL_SUCCESS;
+  return given ? binary : "";
 }
 
 }  // namespace
@@ -68,7 +78,7 @@ wire::Built Compiler::build(const BuildRequest& request, const std::function<voi
   try {
     if (request.units.empty()) throw Refusal("there is nothing to build");
     if (request.kind == BuildKind::Build) {
-      built.finished = buildWhole(request.units.front());
+      built.finished = buildWhole(request);
     } else {
       bool allCompiled = true;
       for (const UnitSource& unit : request.units) {
@@ -131,19 +141,47 @@ Finished Compiler::link(const BuildRequest& request) {
   programs_.emplace_back(program);
   if (program == nullptr && status == CL_SUCCESS) status = CL_LINK_PROGRAM_FAILURE;
   Finished finished{resultOf(status, program)};
-  if (status == CL_SUCCESS && !request.library) finished.kernels = queryKernels(program, device_, version_);
+  if (status == CL_SUCCESS && request.measureKernels && !request.library)
+    finished.kernels = kernelsOf(program, reasonNotToLoad(request.trusted));
   return finished;
 }
 
-Finished Compiler::buildWhole(const UnitSource& unit) {
-  cl_program program = units_.emplace_back(create(unit.main->view())).get();
+Finished Compiler::buildWhole(const BuildRequest& request) {
+  const UnitSource& unit = request.units.front();
+  cl_program program = programs_.emplace_back(create(unit.main->view())).get();
   const cl_int status = clBuildProgram(program, 1, &device_, unit.options.c_str(), nullptr, nullptr);
   Finished finished{resultOf(status, program)};
-  if (status == CL_SUCCESS) finished.kernels = queryKernels(program, device_, version_);
+  if (status != CL_SUCCESS || !request.measureKernels) return finished;
+  // Only a compiled unit can be looked into.
+  if (version_ >= 120 && compile(unit).status != CL_SUCCESS) programs_.push_back(std::move(units_.back()));
+  finished.kernels = kernelsOf(program, reasonNotToLoad(request.trusted));
   return finished;
+}
+
+std::string Compiler::reasonNotToLoad(bool trusted) const {
+  // An accelerator may be an emulator, and Oclgrind claims every type.
+  const auto type = opencl::valueOf<cl_device_type>(clGetDeviceInfo, device_, CL_DEVICE_TYPE);
+  const bool runsOnHost = (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) != CL_DEVICE_TYPE_GPU;
+  bool known = !units_.empty();
+  for (const opencl::Program& unit : units_) {
+    const auto code = findLoadTimeCode(unit ? binaryOf(unit.get()) : "", runsOnHost);
+    if (code && !code->empty()) return "the program has " + *code + ", which may run when it is loaded";
+    known = known && code;
+  }
+  if (known || !runsOnHost || confined_ || trusted) return {};
+  return "the driver is not confined, and does not show whether loading the program would run its code; "
+         "\"trustedFolders\" in your own settings allows it";
+}
+
+std::vector<KernelFacts> Compiler::kernelsOf(cl_program program, const std::string& reasonNotToLoad) const {
+  return reasonNotToLoad.empty() ? queryKernels(program, device_, version_)
+                                 : listKernels(program, version_, reasonNotToLoad);
 }
 
 StepResult Compiler::resultOf(cl_int status, cl_program program) {
+  // A compiler that cannot write its files says things that look like the source's fault.
+  if (const std::string lack = status != CL_SUCCESS ? folder_.lackOfRoom() : ""; !lack.empty())
+    throw Refusal(lack);
   worn_ = worn_ || std::ranges::count(wearingStatuses, status) > 0;
   if (program == nullptr) return {status};
   return {status, withinLimit(opencl::textOf(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG))};

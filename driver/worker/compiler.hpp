@@ -9,12 +9,15 @@
 #include "driver/wire/messages.hpp"
 #include "driver/worker/loaded_driver.hpp"
 #include "driver/worker/opencl.hpp"
+#include "driver/worker/private_folder.hpp"
 
 namespace oclsp {
 
 /// Builds on one device, in a context that lasts as long as the process.
 class Compiler {
  public:
+  Compiler(const PrivateFolder& folder, bool confined) : folder_(folder), confined_(confined) {}
+
   /// Returns why it cannot, as a clause, or nothing.
   std::string open(const LoadedDriver& driver, const wire::OpenDevice& request);
 
@@ -24,21 +27,26 @@ class Compiler {
   void releasePrograms();
 
  private:
-  /// These three throw a `Refusal`.
+  /// These throw a `Refusal`.
   opencl::Program create(std::string_view source) const;
   StepResult compile(const UnitSource& unit);
-  Finished buildWhole(const UnitSource& unit);
-
+  Finished buildWhole(const BuildRequest& request);
   Finished link(const BuildRequest& request);
   StepResult resultOf(cl_int status, cl_program program);
 
+  /// Why no kernel may be created from a program of the `units_`, as a clause. Empty if they may.
+  std::string reasonNotToLoad(bool trusted) const;
+  std::vector<KernelFacts> kernelsOf(cl_program program, const std::string& reasonNotToLoad) const;
+
+  const PrivateFolder& folder_;
+  bool confined_;
   cl_device_id device_ = nullptr;
   cl_context context_ = nullptr;
   /// Of OpenCL, as 120: the lower of the platform's and the device's.
   int version_ = 0;
   bool worn_ = false;
   std::map<std::string, opencl::Program> headers_;
-  /// The units of the current build, and the other programs that it is done with.
+  /// The compiled units of the current build, and its other programs.
   std::vector<opencl::Program> units_;
   std::vector<opencl::Program> programs_;
 };

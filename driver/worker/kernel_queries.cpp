@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/strings.hpp"
+#include "driver/log/status.hpp"
 
 namespace oclsp {
 namespace {
@@ -70,20 +71,48 @@ KernelFacts factsOf(cl_kernel kernel, cl_device_id device, int version) {
   return facts;
 }
 
-}  // namespace
+KernelFacts refusedKernel(std::string name, cl_int status) {
+  return {.name = std::move(name),
+          .unmeasured = "creating it fails with " + statusName(status),
+          .creationStatus = status};
+}
 
-std::vector<KernelFacts> queryKernels(cl_program program, cl_device_id device, int version) {
+/// Before OpenCL 1.2, only a kernel that has been created tells its name.
+std::vector<KernelFacts> queryAllAtOnce(cl_program program, cl_device_id device, int version) {
   constexpr cl_uint most = 100'000;
   cl_uint count = 0;
-  if (clCreateKernelsInProgram(program, 0, nullptr, &count) != CL_SUCCESS || count == 0 || count > most)
-    return {};
+  cl_int status = clCreateKernelsInProgram(program, 0, nullptr, &count);
+  if (status != CL_SUCCESS || count == 0 || count > most) return {};
   std::vector<cl_kernel> created(count);
-  if (clCreateKernelsInProgram(program, count, created.data(), nullptr) != CL_SUCCESS) return {};
+  status = clCreateKernelsInProgram(program, count, created.data(), nullptr);
+  if (status != CL_SUCCESS) return {refusedKernel({}, status)};
 
   std::vector<KernelFacts> kernels;
   for (cl_kernel handle : created) {
     const opencl::Kernel kernel(handle);
     if (kernel) kernels.push_back(factsOf(handle, device, version));
+  }
+  return kernels;
+}
+
+}  // namespace
+
+std::vector<KernelFacts> listKernels(cl_program program, int version, const std::string& unmeasured) {
+  if (version < 120) return {{.unmeasured = unmeasured}};
+  const std::string names = textOf(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
+  std::vector<KernelFacts> kernels;
+  for (const std::string_view name : split(names, ';'))
+    kernels.push_back({.name = printable(name), .unmeasured = unmeasured});
+  return kernels;
+}
+
+std::vector<KernelFacts> queryKernels(cl_program program, cl_device_id device, int version) {
+  if (version < 120) return queryAllAtOnce(program, device, version);
+  std::vector<KernelFacts> kernels = listKernels(program, version, {});
+  for (KernelFacts& facts : kernels) {
+    cl_int status = CL_SUCCESS;
+    const opencl::Kernel kernel(clCreateKernel(program, facts.name.c_str(), &status));
+    facts = kernel ? factsOf(kernel.get(), device, version) : refusedKernel(facts.name, status);
   }
   return kernels;
 }

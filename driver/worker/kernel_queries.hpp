@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "driver/build.hpp"
@@ -10,5 +11,8 @@ namespace oclsp {
 /// The kernels of a linked program. Asks nothing that is newer than OpenCL `version`, such as 110. A figure
 /// that the driver does not give is zero.
 std::vector<KernelFacts> queryKernels(cl_program program, cl_device_id device, int version);
+
+/// Gives only their names, with the reason for that, and loads nothing.
+std::vector<KernelFacts> listKernels(cl_program program, int version, const std::string& unmeasured);
 
 }  // namespace oclsp

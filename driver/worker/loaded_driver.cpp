@@ -41,13 +41,10 @@ std::string whyNoPlatform(const std::string& library, cl_int status) {
   return "it loads but offers no platform, which usually means that its hardware or kernel module is missing";
 }
 
-std::string loadedFile(const std::string& library) {
-  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+/// The file that holds `function`, or empty.
+std::string fileOfFunction(void* function) {
   Dl_info owner{};
-  if (handle == nullptr || dladdr(dlsym(handle, entryPoint), &owner) == 0) return {};
-  std::string file = canonicalPath(owner.dli_fname);
-  // A driver without the symbol would answer with that of a loader which it links.
-  return fileNameOf(file).starts_with("libOpenCL.") ? "" : file;
+  return dladdr(function, &owner) == 0 ? "" : canonicalPath(owner.dli_fname);
 }
 
 std::string cleanName(std::string_view name) {
@@ -63,8 +60,18 @@ std::string nameOf(cl_device_id device) {
 LoadedDriver::LoadedDriver(const std::string& library) {
   std::vector<cl_platform_id> ids;
   const cl_int status = listIds(ids, clGetPlatformIDs);
-  if (ids.empty()) problem_ = whyNoPlatform(library, status);
-  file_ = loadedFile(library);
+  void* handle = library.empty() ? nullptr : dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  const std::string openClLibrary = fileOfFunction(dlsym(RTLD_NEXT, "clGetPlatformIDs"));
+  if (handle != nullptr) {
+    file_ = fileOfFunction(dlsym(handle, entryPoint));
+    // A driver without the symbol answers with that of a loader which it links.
+    if (file_ == openClLibrary) file_.clear();
+  } else if (!ids.empty()) {
+    // A loader would have opened the library. clvk and the drivers of many Arm boards take its place.
+    withoutLoader_ = true;
+    file_ = openClLibrary;
+  }
+  if (ids.empty() && !library.empty()) problem_ = whyNoPlatform(library, status);
   for (cl_platform_id id : ids) {
     Platform& platform = platforms_.emplace_back(Platform{id});
     const cl_int listed = listIds(platform.devices, clGetDeviceIDs, id, CL_DEVICE_TYPE_ALL);
@@ -75,7 +82,7 @@ LoadedDriver::LoadedDriver(const std::string& library) {
 }
 
 wire::DriverLoaded LoadedDriver::describe(bool withProperties) const {
-  wire::DriverLoaded description{.problem = problem_, .file = file_};
+  wire::DriverLoaded description{.problem = problem_, .file = file_, .withoutLoader = withoutLoader_};
   for (const Platform& platform : platforms_) {
     wire::ListedPlatform& listed = description.platforms.emplace_back();
     listed.name = cleanName(opencl::textOf(clGetPlatformInfo, platform.id, CL_PLATFORM_NAME));

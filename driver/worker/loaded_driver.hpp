@@ -25,6 +25,7 @@ class LoadedDriver {
   std::vector<Platform> platforms_;
   std::string problem_;
   std::string file_;
+  bool withoutLoader_ = false;
 };
 
 std::string nameOf(cl_device_id device);

@@ -7,9 +7,11 @@
 #include <utility>
 #include <variant>
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include "base/installation.hpp"
+#include "base/os/confinement.hpp"
 #include "base/packet.hpp"
 #include "driver/wire/messages.hpp"
 #include "driver/worker/compiler.hpp"
@@ -39,14 +41,19 @@ void serve(ParentChannel& channel, const PrivateFolder& folder, const Supervisor
   const auto load = receive<wire::LoadDriver>(channel);
   if (!load) return;
   supervisor.beginWork(load->timeout);
-  folder.confineDriver(load->library);
+  folder.prepareFor(load->library);
+  const std::string unconfined =
+      load->confine ? confineProcess({folder.path()}) : R"(your settings say "confine": false)";
+  if (load->likeHostProgram) dlopen("libstdc++.so.6", RTLD_NOW | RTLD_GLOBAL);
   const LoadedDriver driver(load->library);
-  answer(driver.describe(load->withProperties));
+  wire::DriverLoaded description = driver.describe(load->withProperties);
+  description.unconfined = unconfined;
+  answer(description);
 
   const auto open = receive<wire::OpenDevice>(channel);
   if (!open) return;
   supervisor.beginWork(open->timeout);
-  Compiler compiler;
+  Compiler compiler(folder, unconfined.empty());
   answer(wire::DeviceOpened{compiler.open(driver, *open)});
 
   while (const auto build = receive<wire::Build>(channel)) {
@@ -74,7 +81,6 @@ int run() {
 
   const auto death =
       supervisor.run(channel.inputDescriptor(), folder, [&] { serve(channel, folder, supervisor); });
-  folder.remove();
   if (death) channel.sendEncoded(wire::encode(*death));
   return 0;
 }

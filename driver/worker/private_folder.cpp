@@ -9,6 +9,7 @@
 #include <fstream>
 #include <string_view>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include <fcntl.h>
@@ -25,7 +26,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view namePrefix = "oclsp-driver-";
 constexpr std::string_view randomPart = "XXXXXX";
-constexpr std::array<std::string_view, 4> subfolders{"vendors", "tmp", "cache", "work"};
+constexpr std::string_view trialFile = "room";
+constexpr std::array<std::string_view, 5> ownNames{"vendors", "tmp", "cache", "work", trialFile};
 constexpr int attempts = 5;
 
 std::vector<std::string> temporaryFolders() {
@@ -52,7 +54,7 @@ bool looksLikeOurs(const fs::path& folder) {
   std::error_code error;
   if (fs::symlink_status(folder, error).permissions() != fs::perms::owner_all) return false;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    if (std::ranges::count(subfolders, entry->path().filename().string()) == 0) return false;
+    if (std::ranges::count(ownNames, entry->path().filename().string()) == 0) return false;
   }
   return !error;
 }
@@ -79,24 +81,44 @@ std::string makeLockedFolder(const std::string& parent, Descriptor& lock) {
   }
 }
 
+/// Returns the errno with which a file of a compiler's usual size cannot be made in `folder`, or 0. Writing
+/// shows a quota too, which the free space of the file system does not.
+int errorOfWriting(const std::string& folder) {
+  static const std::string bytes(256 * 1024, ' ');
+  const std::string path = joinPath(folder, trialFile);
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (file.get() < 0) return errno;
+  unlink(path.c_str());
+  const ssize_t written = write(file.get(), bytes.data(), bytes.size());
+  return written < 0 ? errno : static_cast<size_t>(written) < bytes.size() ? ENOSPC : 0;
+}
+
 }  // namespace
 
 PrivateFolder::PrivateFolder() {
   for (const std::string& parent : temporaryFolders()) {
     removeAbandoned(parent);
     path_ = makeLockedFolder(parent, lock_);
-    if (!path_.empty()) {
+    const int error = path_.empty() ? errno : errorOfWriting(path_);
+    if (error == 0) {
       problem_.clear();
       return;
     }
+    rmdir(std::exchange(path_, {}).c_str());
     if (!problem_.empty()) continue;
-    const std::string cause = std::strerror(errno);
-    problem_ = "No temporary folder can be made in " + parent + ": " + cause +
-               ". Set TMPDIR to a folder that you can write to.";
+    problem_ = "No temporary files can be made in " + parent + ": " + std::strerror(error) +
+               ". Set TMPDIR to a folder that has room and that you can write to.";
   }
 }
 
-void PrivateFolder::confineDriver(const std::string& library) const {
+std::string PrivateFolder::lackOfRoom() const {
+  const int error = errorOfWriting(path_);
+  if (error == 0) return {};
+  return "it cannot write its temporary files in " + std::string(parentOf(path_)) + " (" +
+         std::strerror(error) + "); make room there, or set TMPDIR";
+}
+
+void PrivateFolder::prepareFor(const std::string& library) const {
   const auto subfolder = [this](std::string_view name) {
     std::string path = joinPath(path_, name);
     mkdir(path.c_str(), S_IRWXU);
@@ -106,7 +128,7 @@ void PrivateFolder::confineDriver(const std::string& library) const {
 
   // A folder is the one form that all loaders take, and older Khronos loaders need the slash.
   const std::string vendors = subfolder("vendors") + "/";
-  std::ofstream(vendors + "driver.icd") << library << '\n';
+  if (!library.empty()) std::ofstream(vendors + "driver.icd") << library << '\n';
   set("OCL_ICD_VENDORS", vendors);
   set("OCL_ICD_PLATFORM_SORT", "none");
   unsetenv("OCL_ICD_FILENAMES");

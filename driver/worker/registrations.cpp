@@ -99,6 +99,7 @@ std::vector<Registration> registeredDrivers() {
     const std::string& library = driver.library;
     return !library.empty() && !seen.insert(isAbsolute(library) ? canonicalPath(library) : library).second;
   });
+  if (seen.empty()) drivers.push_back({"the OpenCL library"});
   return drivers;
 }
 

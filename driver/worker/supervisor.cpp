@@ -9,7 +9,6 @@
 #include <cstring>
 #include <fstream>
 #include <string>
-#include <thread>
 #include <utility>
 
 #include <fcntl.h>
@@ -34,6 +33,8 @@ using Reason = wire::Died::Reason;
 
 constexpr std::array caughtSignals{SIGCHLD, SIGTERM, SIGINT, SIGHUP};
 constexpr int checkMilliseconds = 50;
+/// A longer gap between two checks means that the machine or these processes were suspended.
+constexpr std::chrono::milliseconds longestGap{500};
 constexpr size_t outputTailBytes = 8192;
 #ifdef POLLRDHUP
 constexpr short hangUp = POLLHUP | POLLRDHUP;
@@ -80,6 +81,12 @@ uint64_t residentBytes(pid_t process) {
 #endif
 }
 
+void endProcess(pid_t process) {
+  kill(process, SIGKILL);
+  while (waitpid(process, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
 /// The parent's view of the child.
 class Watch {
  public:
@@ -108,7 +115,8 @@ class Watch {
     while (const auto allowed = take<int64_t>(activity_)) {
       deadline_.reset();
       if (*allowed == 0) continue;
-      deadline_ = Clock::now() + std::chrono::milliseconds(*allowed);
+      lastCheck_ = Clock::now();
+      deadline_ = lastCheck_ + std::chrono::milliseconds(*allowed);
       outputTail_.clear();
     }
     std::array<char, 65536> chunk;
@@ -134,10 +142,18 @@ class Watch {
     return wire::Died{sent || !deadline_ ? Reason::Outside : Reason::Crash, how.describe()};
   }
 
+  bool childIsStopped() const {
+    siginfo_t state{};
+    waitid(P_PID, static_cast<id_t>(child_), &state, WSTOPPED | WNOHANG | WNOWAIT);
+    return state.si_pid != 0;
+  }
+
   std::optional<wire::Died> pastLimit() {
     const auto now = Clock::now();
-    if (!deadline_ || now < nextCheck_) return std::nullopt;
-    nextCheck_ = now + std::chrono::milliseconds(checkMilliseconds / 2);
+    const auto gap = now - lastCheck_;
+    if (!deadline_ || gap < std::chrono::milliseconds(checkMilliseconds / 2)) return std::nullopt;
+    lastCheck_ = now;
+    if (gap > longestGap || childIsStopped()) *deadline_ += gap;
     if (now > *deadline_) return wire::Died{Reason::Deadline, "did not answer in time"};
     const uint64_t limit = tuning::workerMemoryBytes();
     if (residentBytes(child_) <= limit) return std::nullopt;
@@ -150,7 +166,7 @@ class Watch {
   const Pipe& output_;
   /// Set during work.
   std::optional<Clock::time_point> deadline_;
-  Clock::time_point nextCheck_;
+  Clock::time_point lastCheck_;
   std::string outputTail_;
 };
 
@@ -168,37 +184,44 @@ std::optional<wire::Died> Supervisor::run(int serverInput, const PrivateFolder& 
       signalPipe >= 0 && openForPolling(activity_) && openForPolling(output_) && lifeline_.open();
   const pid_t child = ready ? fork() : -1;
   if (child < 0) {
-    return wire::Died{Reason::Outside, ProcessEnd{ProcessEnd::Kind::NotStarted, errno}.describe()};
+    const ProcessEnd end{ProcessEnd::Kind::NotStarted, errno};
+    folder.remove();
+    return wire::Died{Reason::Outside, end.describe()};
   }
-  if (child == 0) becomeChild(folder, work);
+  if (child == 0) becomeChild(work);
 
   // Both processes set the group, since either may run first.
   setpgid(child, child);
+  const pid_t janitor = fork();
+  if (janitor == 0) becomeJanitor(child, folder);
   auto death = Watch(child, signals_, activity_, output_).untilTheEnd(serverInput);
   kill(-child, SIGKILL);
-  kill(child, SIGKILL);
-  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
-  }
+  endProcess(child);
+  folder.remove();
+  if (janitor > 0) endProcess(janitor);
   return death;
 }
 
-void Supervisor::becomeChild(const PrivateFolder& folder, const std::function<void()>& work) {
+void Supervisor::becomeChild(const std::function<void()>& work) {
   setpgid(0, 0);
   for (const int signal : caughtSignals) std::signal(signal, SIG_DFL);
   const rlimit noCoreDump{0, 0};
   setrlimit(RLIMIT_CORE, &noCoreDump);
   dup2(output_.writeEnd.get(), STDOUT_FILENO);
   dup2(output_.writeEnd.get(), STDERR_FILENO);
-
   close(lifeline_.writeEnd.release());
-  std::thread([this, &folder] {
-    while (!take<char>(lifeline_) && errno == EINTR) errno = 0;
-    folder.remove();
-    kill(0, SIGKILL);
-  }).detach();
-
   work();
-  // The parent may have been killed together with the server. Drivers' exit handlers can crash or hang.
+  // Drivers' exit handlers can crash or hang.
+  _exit(0);
+}
+
+void Supervisor::becomeJanitor(int child, const PrivateFolder& folder) {
+  // What kills the parent's process group must not reach the janitor.
+  setpgid(0, 0);
+  for (const int signal : caughtSignals) std::signal(signal, SIG_IGN);
+  close(lifeline_.writeEnd.release());
+  while (!take<char>(lifeline_) && errno == EINTR) errno = 0;
+  kill(-child, SIGKILL);
   folder.remove();
   _exit(0);
 }

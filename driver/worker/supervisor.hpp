@@ -1,5 +1,6 @@
-// A worker is two processes. The child loads the driver. The parent runs no foreign code, so it can enforce
-// the limits, say how the child ended, and tidy up, on a remote too. Each ends when the other does.
+// A worker is three processes. The child loads the driver. The parent runs no foreign code, so it can enforce
+// the limits, say how the child ended, and tidy up, on a remote too. The janitor does nothing unless the
+// parent is killed: then it ends the child and removes the folder, which the confined child could not.
 #pragma once
 
 #include <chrono>
@@ -17,8 +18,8 @@ class Supervisor {
   /// From here on, a request to terminate is held until `run` can act on it.
   Supervisor();
 
-  /// Runs `work` in the child, and returns in the parent once the child and all that it started have gone.
-  /// Empty if that is because the server hung up on `serverInput`.
+  /// Runs `work` in the child, and returns in the parent once the child, all that it started and the folder
+  /// have gone. Empty if that is because the server hung up on `serverInput`.
   std::optional<wire::Died> run(int serverInput, const PrivateFolder& folder,
                                 const std::function<void()>& work);
 
@@ -28,7 +29,8 @@ class Supervisor {
   bool memoryIsHalfUsed() const;
 
  private:
-  [[noreturn]] void becomeChild(const PrivateFolder& folder, const std::function<void()>& work);
+  [[noreturn]] void becomeChild(const std::function<void()>& work);
+  [[noreturn]] void becomeJanitor(int child, const PrivateFolder& folder);
 
   Pipe signals_;
   /// Carries the time allowed for the work that begins, or 0 when it ends.

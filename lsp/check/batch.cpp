@@ -208,6 +208,7 @@ BatchResult checkPrograms(EventLoop& loop, Project& project, const std::vector<P
                           const BatchOptions& options) {
   Devices devices(loop, {.jobs = options.jobs});
   devices.setRemotes(project.configuration().remotes());
+  devices.setConfinement(project.configuration().confines());
   Batch batch(loop, project, devices);
   batch.run(programs, options, [&loop] { loop.stop(); });
   loop.run();

@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
 #include "lsp/check/failures.hpp"
+#include "lsp/check/symbols.hpp"
 #include "lsp/check/unchecked.hpp"
 #include "lsp/diagnostics/from_log.hpp"
 #include "lsp/insight/requirements.hpp"
@@ -19,6 +20,8 @@ bool isErrorEntry(const LogEntry& entry) {
 }
 
 Task<Verdict> explained(Builder builder, AssemblyPtr unit, Verdict verdict) {
+  if (builder.program->units.size() == 1 && !builder.program->library)
+    promoteUndefinedCalls(verdict.diagnostics, *unit);
   excuseDoubtfulErrors(verdict, *unit);
   warnOfDoubts(verdict.diagnostics, *unit);
   if (!verdict.diagnostics.empty()) {
@@ -84,9 +87,6 @@ Task<std::optional<Verdict>> compileFrontEnd(Builder builder, AssemblyPtr unit,
   if (quick && !quick->confine(verdict.diagnostics)) co_return std::nullopt;
   verdict = co_await explained(builder, unit, std::move(verdict));
   if (quick) quick->addUnaffected(verdict.diagnostics);
-  if (!builder.device->traits.warnsOnSuccess && !hasErrors(verdict.diagnostics))
-    std::erase_if(verdict.diagnostics,
-                  [](const Diagnostic& each) { return each.kind == DiagnosticKind::Compile; });
   co_return verdict;
 }
 
@@ -97,6 +97,11 @@ Task<Verdict> judgeCompile(Builder builder, AssemblyPtr unit, StepResult step) {
   if (refusesOptions(step)) {
     verdict.diagnostics = co_await findRefusedOptions(builder, unit, false);
     if (!verdict.diagnostics.empty()) co_return verdict;
+  }
+  if (step.status == 0 && !builder.device->traits.warnsOnSuccess) {
+    // A compile that is stopped at the end of the front end fails, and so keeps its warnings.
+    std::optional<Verdict> stopped = co_await compileFrontEnd(builder, unit, std::nullopt);
+    if (stopped && !stopped->diagnostics.empty() && !hasErrors(stopped->diagnostics)) co_return *stopped;
   }
   // clBuildProgram links too, and what is undefined in this unit is a matter for the link.
   std::vector<LogEntry> entries =

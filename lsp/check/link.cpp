@@ -1,6 +1,9 @@
 #include "lsp/check/link.hpp"
 
 #include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
 
 #include "driver/log/usage.hpp"
 #include "lsp/check/argument_probe.hpp"
@@ -72,7 +75,8 @@ Task<std::vector<KernelFacts>> withRegisters(Builder builder, AssemblyPtr unit,
     return kernel != kernels.end() && kernel->registers && function.selfContained;
   };
   const auto unknown = [&] {
-    return std::ranges::count_if(kernels, [](const KernelFacts& kernel) { return !kernel.registers; });
+    return std::ranges::count_if(
+        kernels, [](const KernelFacts& kernel) { return !kernel.registers && kernel.unmeasured.empty(); });
   };
   for (auto before = unknown() + 1; unknown() > 0 && unknown() < before;) {
     before = unknown();
@@ -84,6 +88,23 @@ Task<std::vector<KernelFacts>> withRegisters(Builder builder, AssemblyPtr unit,
     if (const StepResult* step = lastStep(outcome)) addReportedUsage(step->log, kernels);
   }
   co_return kernels;
+}
+
+/// One warning serves, since a program's kernels are all left uncreated for the same reason.
+void warnOfUnmeasured(std::vector<Diagnostic>& diagnostics, const std::vector<KernelReport>& kernels) {
+  const auto first = std::ranges::min_element(kernels, {}, [](const KernelReport& kernel) {
+    return std::tie(kernel.location.path, kernel.location.span);
+  });
+  if (first == kernels.end() || first->facts.unmeasured.empty() || first->facts.creationStatus != 0) return;
+  diagnostics.push_back(
+      {.kind = DiagnosticKind::Limit,
+       .severity = Severity::Warning,
+       .location = first->location,
+       .message =
+           fmt::format("no kernel was created, so there are no figures and the device's limits were not "
+                       "tested: {}",
+                       first->facts.unmeasured),
+       .symbol = first->facts.name});
 }
 
 LinkVerdict conclude(const Builder& builder, const std::vector<AssemblyPtr>& units, LinkAttempt attempt,
@@ -98,12 +119,14 @@ LinkVerdict conclude(const Builder& builder, const std::vector<AssemblyPtr>& uni
   addReportedUsage(verdict.link.log, attempt.kernels);
   for (KernelFacts& facts : attempt.kernels) {
     const uint64_t userTypeBytes = userTypes[facts.name];
-    Location location = locateKernel(units, facts.name);
+    if (reportsUnusedLocalByte(*builder.device) && facts.localBytes == 1) facts.localBytes = 0;
+    Location location = facts.name.empty() ? units.front()->top() : locateKernel(units, facts.name);
     verdict.kernels.push_back(
         {std::move(facts), std::move(location), builder.device, builder.program->variant});
     std::ranges::move(checkLimits(verdict.kernels.back(), *builder.device, userTypeBytes),
                       std::back_inserter(diagnostics));
   }
+  warnOfUnmeasured(diagnostics, verdict.kernels);
   builder.sign(diagnostics);
   return verdict;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/strings.hpp"
 #include "driver/log/status.hpp"
 #include "lsp/check/compile.hpp"
 #include "lsp/check/failures.hpp"
@@ -62,16 +63,38 @@ void append(Entries& entries, Entries more) {
   std::ranges::move(more, std::back_inserter(entries));
 }
 
+void addOption(std::string& options, std::string_view option) {
+  options.append(options.empty() ? "" : " ").append(option);
+}
+
 /// Drivers need describe a kernel's arguments only under this option.
 void askForArguments(BuildRequest& request, const Device& device) {
   if (versionIn(device.text("CL_DEVICE_VERSION")) < 120) return;
-  const auto addTo = [](std::string& options) {
-    options.append(options.empty() ? "" : " ").append("-cl-kernel-arg-info");
-  };
-  for (UnitSource& unit : request.units) addTo(unit.options);
+  constexpr std::string_view option = "-cl-kernel-arg-info";
+  for (UnitSource& unit : request.units) addOption(unit.options, option);
   // PoCL 3.1 and 7.1 look for it among the link options, where the standard does not allow it.
   if (request.kind == BuildKind::Link && shortPlatformName(device.platform) == "PoCL")
-    addTo(request.linkOptions);
+    addOption(request.linkOptions, option);
+}
+
+/// Intel's GPU runtime and clvk generate code in the link, and under its options alone.
+bool linkForgetsCompileOptions(const Device& device) {
+  return device.platform == "clvk" ||
+         (device.platform.starts_with("Intel(R) OpenCL") && contains(device.platform, "Graphics"));
+}
+
+/// The request whose kernels are those that the host gets.
+BuildRequest measuringRequest(const Builder& builder, BuildKind kind, const std::vector<AssemblyPtr>& units,
+                              bool withArguments) {
+  BuildRequest request = builder.requestFor(kind, units);
+  request.measureKernels = true;
+  request.trusted = builder.program->trusted;
+  // One unit with no link options stands for clBuildProgram, whose options hold for both steps.
+  const bool isPlainBuild = units.size() == 1 && request.linkOptions.empty() && !request.library;
+  if (kind == BuildKind::Link && isPlainBuild && linkForgetsCompileOptions(*builder.device))
+    request.linkOptions = request.units.front().options;
+  if (withArguments) askForArguments(request, *builder.device);
+  return request;
 }
 
 /// PoCL and NVIDIA keep no log of a failed clLinkProgram, but clBuildProgram has one.
@@ -100,8 +123,7 @@ Task<LinkAttempt> buildApart(Builder builder, std::vector<AssemblyPtr> units, bo
   std::vector<Entries> byUnit;
   for (const AssemblyPtr& unit : units) {
     const std::vector<AssemblyPtr> alone{unit};
-    BuildRequest request = builder.requestFor(BuildKind::Build, alone);
-    if (withArguments) askForArguments(request, *builder.device);
+    const BuildRequest request = measuringRequest(builder, BuildKind::Build, alone, withArguments);
     const BuildOutcome outcome = co_await builder.run(request);
     const StepResult* step = lastStep(outcome);
     if (step == nullptr) {
@@ -122,6 +144,15 @@ Task<LinkAttempt> buildApart(Builder builder, std::vector<AssemblyPtr> units, bo
   co_return attempt;
 }
 
+/// Oclgrind links an undefined function without a word, and then refuses to create any kernel.
+void blameUndefinedFunctions(LinkAttempt& attempt, const std::vector<AssemblyPtr>& units) {
+  if (attempt.kernels.empty() || std::ranges::count(attempt.kernels, 0, &KernelFacts::creationStatus) > 0)
+    return;
+  Entries undefined = undefinedFunctions(units);
+  if (!undefined.empty()) attempt.kernels.clear();
+  append(attempt.entries, std::move(undefined));
+}
+
 /// Fills in the attempt for a link that ran, or died running.
 Task<LinkAttempt> judgeLink(Builder builder, std::vector<AssemblyPtr> units, BuildOutcome outcome,
                             LinkAttempt attempt) {
@@ -139,7 +170,10 @@ Task<LinkAttempt> judgeLink(Builder builder, std::vector<AssemblyPtr> units, Bui
   verdict.log = step.log;
   attempt.kernels = finished->kernels;
   attempt.entries = linkEntries(step.log);
-  if (step.status == 0) co_return attempt;
+  if (step.status == 0) {
+    blameUndefinedFunctions(attempt, units);
+    co_return attempt;
+  }
 
   if (refusesOptions(step) || (!hasErrorEntry(attempt.entries) && !builder.program->linkOptions.empty())) {
     verdict.diagnostics = co_await findRefusedOptions(builder, units.front(), true);
@@ -156,8 +190,7 @@ Task<LinkAttempt> judgeLink(Builder builder, std::vector<AssemblyPtr> units, Bui
 Task<LinkAttempt> linkOnce(Builder builder, std::vector<AssemblyPtr> units, bool withArguments) {
   if (!builder.device->traits.compilesSeparately)
     co_return co_await buildApart(builder, units, withArguments);
-  BuildRequest request = builder.requestFor(BuildKind::Link, units);
-  if (withArguments) askForArguments(request, *builder.device);
+  const BuildRequest request = measuringRequest(builder, BuildKind::Link, units, withArguments);
   const BuildOutcome outcome = co_await builder.run(request);
 
   LinkAttempt attempt;

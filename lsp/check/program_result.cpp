@@ -77,6 +77,8 @@ Task<ProgramResult> checkProgram(Builder builder, bool link, bool resources) {
     std::ranges::move(compiled.diagnostics, std::back_inserter(result.diagnostics));
   }
   std::ranges::move(linked.diagnostics, std::back_inserter(result.diagnostics));
+  // A diagnostic speaks for the kernels that have no figures.
+  std::erase_if(verdict.kernels, [](const KernelReport& kernel) { return !kernel.facts.unmeasured.empty(); });
   if (resources) result.kernels = std::move(verdict.kernels);
   for (const AssemblyPtr& unit : units) noteFilesOf(*unit, result);
   co_return result;

@@ -111,6 +111,23 @@ std::vector<LogEntry> undefinedFunctions(std::span<const AssemblyPtr> units) {
   return entries;
 }
 
+void promoteUndefinedCalls(std::vector<Diagnostic>& diagnostics, const Assembly& unit) {
+  constexpr std::string_view wording = "implicit declaration of function '";
+  for (Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.severity != Severity::Warning || !diagnostic.message.starts_with(wording)) continue;
+    const std::string name = diagnostic.message.substr(
+        wording.size(), diagnostic.message.find('\'', wording.size()) - wording.size());
+    const std::vector<Location> uses = unit.occurrences(name);
+    const auto isInBody = [&unit](const Location& use) { return bodyAround(unit, use) != nullptr; };
+    // The driver's own library has functions that no header declares.
+    if (name.starts_with("__") || uses.empty() || !std::ranges::all_of(uses, isInBody) ||
+        macroCallMaking(unit, name))
+      continue;
+    diagnostic.severity = Severity::Error;
+    diagnostic.notes.push_back({std::nullopt, "nothing defines it, so the link will fail"});
+  }
+}
+
 std::optional<Location> macroCallMaking(const Assembly& unit, std::string_view function) {
   std::optional<Location> best;
   size_t mostLetters = 0;

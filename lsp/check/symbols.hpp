@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "driver/log/log_entry.hpp"
+#include "lsp/diagnostics/diagnostic.hpp"
 #include "lsp/source/assembly.hpp"
 
 namespace oclsp {
@@ -20,6 +21,10 @@ std::vector<LogEntry> duplicateFunctions(std::span<const AssemblyPtr> units, boo
 
 /// Functions that are declared and used, and that no unit defines.
 std::vector<LogEntry> undefinedFunctions(std::span<const AssemblyPtr> units);
+
+/// NVIDIA's compiler only warns of a call to an undeclared function, and leaves the error to the link. This
+/// makes that warning an error where nothing in the unit can define the function.
+void promoteUndefinedCalls(std::vector<Diagnostic>& diagnostics, const Assembly& unit);
 
 /// The macro at file scope whose arguments hold the most of a function's pasted name, if any does.
 std::optional<Location> macroCallMaking(const Assembly& unit, std::string_view function);

@@ -12,7 +12,7 @@ endif()
 oclsp_sources(sources .)
 add_executable(oclsp-clang ${sources})
 target_include_directories(oclsp-clang SYSTEM PRIVATE "${LIBCLANG_INCLUDE_DIR}")
-target_link_libraries(oclsp-clang PRIVATE oclsp_engine "${LIBCLANG_LIBRARY}")
+target_link_libraries(oclsp-clang PRIVATE oclsp_engine oclsp_confinement "${LIBCLANG_LIBRARY}")
 set_target_properties(oclsp-clang PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS oclsp-clang RUNTIME DESTINATION bin)
 

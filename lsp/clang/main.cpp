@@ -1,5 +1,5 @@
 // oclsp-clang: runs libclang for the server, in a process of its own. It keeps no source between questions
-// and writes no file.
+// and is confined so that it can write no file.
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -19,6 +19,7 @@
 #endif
 
 #include "base/limits.hpp"
+#include "base/os/confinement.hpp"
 #include "base/packet.hpp"
 #include "base/strings.hpp"
 #include "lsp/clang/answers.hpp"
@@ -99,6 +100,7 @@ int testItself() try {
   // Otherwise libclang starts a thread for each call, only to be sure of its stack.
   setenv("LIBCLANG_NOTHREADS", "1", 1);
   ParentChannel channel;
+  confineProcess({});
   static MemoryWatch watch;
   static std::array<LaneThread, laneCount> lanes;
   std::thread([] { watch.run(); }).detach();

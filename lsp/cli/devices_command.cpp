@@ -60,7 +60,8 @@ std::string asJson(const std::vector<DevicePtr>& devices, const std::vector<std:
 int runDevices(const Options& options) {
   EventLoop loop;
   Devices workers(loop, {});
-  const std::vector<Machine> machines = listMachines(loop, workers, Configuration().remotes());
+  Configuration configuration;
+  const std::vector<Machine> machines = listMachines(loop, workers, configuration);
   const std::vector<DevicePtr> devices = devicesOf(machines);
   const std::vector<std::string> problems = problemsOf(machines, !devices.empty());
 

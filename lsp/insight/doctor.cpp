@@ -55,10 +55,11 @@ std::string placeOf(const Location& location) {
 class Doctor {
  public:
   Diagnosis run(const std::string& path) && {
-    const std::vector<Machine> machines = listMachines(loop_, devices_, configuration_.remotes());
+    const std::vector<Machine> machines = listMachines(loop_, devices_, configuration_);
     for (const Machine& machine : machines) {
       for (Finding& finding : examineDrivers(machine)) note(std::move(finding));
     }
+    examineHosts(machines.front().listing);
     const std::vector<DevicePtr> working = examineCompilers(devicesOf(machines));
     diagnosis_.workingDevices = working.size();
     if (examineSettings(path) && !working.empty()) examineSelection(path, working);
@@ -68,6 +69,18 @@ class Doctor {
 
  private:
   void note(Finding finding) { diagnosis_.findings.push_back(std::move(finding)); }
+
+  /// A worker links no libstdc++, so it can load drivers that the user's own programs cannot.
+  void examineHosts(const DeviceListing& listing) {
+    if (listing.devices.empty()) return;
+    Devices inHost(loop_, {.likeHostProgram = true});
+    inHost.setConfinement(configuration_.confines());
+    inHost.list("", [&](const DeviceListing& seen) {
+      for (Finding& finding : findDriversHiddenFromHosts(listing, seen)) note(std::move(finding));
+      loop_.stop();
+    });
+    loop_.run();
+  }
 
   /// Returns the devices that can be used.
   std::vector<DevicePtr> examineCompilers(const std::vector<DevicePtr>& devices) {
@@ -176,7 +189,8 @@ class Doctor {
     std::string version;
     Finding finding{
         Step::Libclang, Health::Warning, "oclsp-clang does not answer",
-        "Diagnostics work without it. For navigation and completion, install libclang 14 or later."};
+        "Diagnostics work without it. For navigation and completion, install libclang 14 or later.",
+        "navigation and completion do not"};
     const auto ended = [&](const ProcessEnd& end) {
       if (end.kind == ProcessEnd::Kind::Exited && end.code == 0) {
         finding = {Step::Libclang, Health::Good, version};

@@ -100,7 +100,19 @@ void findStraySpace(const DriverReport& driver, std::vector<Finding>& findings) 
        fmt::format(
            "{} has {}, so your programs will not see this driver, although oclsp does", driver.registration,
            line.ends_with('\r') ? "a Windows line ending (CRLF)" : "white space around the library's name"),
-       fmt::format("Save that file with just the line \"{}\" and a Unix line ending (LF).", driver.library)});
+       fmt::format("Save that file with just the line \"{}\" and a Unix line ending (LF).", driver.library),
+       "your programs will not see every driver"});
+}
+
+Finding examineConfinement(const DeviceListing& listing) {
+  const auto isUnconfined = [](const DriverReport& driver) { return !driver.unconfined.empty(); };
+  const auto unconfined = std::ranges::find_if(listing.drivers, isUnconfined);
+  if (unconfined == listing.drivers.end()) {
+    return {Step::Confinement, Health::Good,
+            "in force: compilers cannot write your files, use the network or signal other processes"};
+  }
+  return {Step::Confinement, Health::Warning, "not in force: " + unconfined->unconfined,
+          "Compilers run with your rights. Take care with projects that you have not read."};
 }
 
 void examineDriver(const DriverReport& driver, std::vector<Finding>& findings) {
@@ -144,10 +156,28 @@ std::vector<Finding> examineListing(const Machine& machine) {
                         fmt::format("{}: {}, driver {}", device->label(), device->type(),
                                     device->text("CL_DRIVER_VERSION"))});
   }
+  if (!listing.devices.empty()) findings.push_back(examineConfinement(listing));
   return findings;
 }
 
 }  // namespace
+
+std::vector<Finding> findDriversHiddenFromHosts(const DeviceListing& alone, const DeviceListing& inHost) {
+  std::vector<Finding> findings;
+  for (const DriverReport& driver : inHost.drivers) {
+    const auto usual = std::ranges::find(alone.drivers, driver.library, &DriverReport::library);
+    if (driver.deviceCount > 0 || usual == alone.drivers.end() || usual->deviceCount == 0) continue;
+    findings.push_back(
+        {Step::Drivers, Health::Warning,
+         fmt::format(
+             "{} works for oclsp, but not in a program that has loaded the system's libstdc++, as hosts "
+             "in C++ and Python have: {}",
+             driver.library, driver.problem),
+         "Start your host with LD_PRELOAD set to the newer libstdc++.so.6 that came with the driver.",
+         "hosts in C++ or Python will not see every driver"});
+  }
+  return findings;
+}
 
 std::vector<Finding> examineDrivers(const Machine& machine) {
   std::vector<Finding> findings = examineListing(machine);

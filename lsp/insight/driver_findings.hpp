@@ -12,4 +12,7 @@ namespace oclsp {
 /// nothing registers.
 std::vector<Finding> examineDrivers(const Machine& machine);
 
+/// Compares this machine's listing with one that was made as in a host program.
+std::vector<Finding> findDriversHiddenFromHosts(const DeviceListing& alone, const DeviceListing& inHost);
+
 }  // namespace oclsp

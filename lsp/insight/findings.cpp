@@ -11,9 +11,9 @@
 namespace oclsp {
 namespace {
 
-constexpr std::array<std::string_view, 9> stepNames{"loader",  "drivers",      "platforms",
-                                                    "devices", "empty kernel", "embedded headers",
-                                                    "link",    "settings",     "libclang"};
+constexpr std::array<std::string_view, 10> stepNames{
+    "loader",           "drivers", "platforms", "devices",  "empty kernel",
+    "embedded headers", "link",    "settings",  "libclang", "confinement"};
 
 bool fails(const Finding& finding, size_t workingDevices) {
   return finding.health == Health::Failure || (finding.health == Health::Obstacle && workingDevices == 0);
@@ -47,7 +47,13 @@ std::string Diagnosis::render() const {
   if (!healthy())
     return out + fmt::format("\nThe step \"{}\" failed. Mend it, and run this again.\n", failedStep);
   const char* work = workingDevices == 1 ? "device works" : "devices work";
-  return out + fmt::format("\n{} {}, and oclsp is ready.\n", workingDevices, work);
+  std::vector<std::string> losses;
+  for (const Finding& finding : findings) {
+    if (!finding.loss.empty() && std::ranges::count(losses, finding.loss) == 0)
+      losses.push_back(finding.loss);
+  }
+  const std::string rest = losses.empty() ? "and oclsp is ready" : "but " + join(losses, ", and ");
+  return out + printable(fmt::format("\n{} {}, {}.\n", workingDevices, work, rest));
 }
 
 }  // namespace oclsp

@@ -16,7 +16,8 @@ enum class Step {
   EmbeddedHeaders,
   Link,
   Settings,
-  Libclang
+  Libclang,
+  Confinement
 };
 
 enum class Health {
@@ -33,6 +34,8 @@ struct Finding {
   std::string text;
   /// What to do, in whole sentences. May be empty.
   std::string advice;
+  /// What the user will miss although kernels can be checked, as a clause for the conclusion. May be empty.
+  std::string loss;
 };
 
 struct Diagnosis {

@@ -50,12 +50,22 @@ std::string argumentsOf(const KernelFacts& kernel) {
   return join(shown, ", ");
 }
 
+size_t localArguments(const KernelFacts& kernel) {
+  return std::ranges::count(kernel.arguments, "local", &KernelArgument::addressSpace);
+}
+
+/// The driver's figure leaves out the arguments, whose sizes the host sets.
+std::string shortLocalMemoryOf(const KernelFacts& kernel) {
+  const std::string fixed = readableBytes(kernel.localBytes) + " local";
+  if (localArguments(kernel) == 0) return fixed;
+  return kernel.localBytes == 0 ? "local set by the host" : fixed + ", and more set by the host";
+}
+
 std::string localMemoryOf(const KernelFacts& kernel, const Device& device) {
   std::string use = readableBytes(kernel.localBytes);
   if (const auto limit = device.number("CL_DEVICE_LOCAL_MEM_SIZE")) use += " of " + readableBytes(*limit);
   if (kernel.localBytes > 0 && doublesLocalMemory(device)) use += " (this driver counts each array twice)";
-  const bool hostAddsSome = std::ranges::count(kernel.arguments, "local", &KernelArgument::addressSpace) > 0;
-  return hostAddsSome ? use + ", plus what the host gives its `local` arguments" : use;
+  return localArguments(kernel) > 0 ? use + ", plus what the host gives its `local` arguments" : use;
 }
 
 std::string workGroupOf(const KernelFacts& kernel, const Device& device) {
@@ -71,6 +81,11 @@ std::string workGroupOf(const KernelFacts& kernel, const Device& device) {
 std::string cardOf(const KernelReport& report) {
   const KernelFacts& kernel = report.facts;
   Facts facts(*report.device);
+  const std::string variant = report.variant.empty() ? "" : "variant " + report.variant;
+  if (!kernel.unmeasured.empty()) {
+    facts.add("There are no figures, because " + markdownText(kernel.unmeasured) + ".");
+    return facts.card(variant);
+  }
   if (report.outdated) facts.add("These figures are from an older build. Save the file to measure again.");
   facts.add("Local memory: " + localMemoryOf(kernel, *report.device));
   const std::string registers = registerUse(kernel);
@@ -78,7 +93,7 @@ std::string cardOf(const KernelReport& report) {
                         registers.empty() ? "" : "; " + registers));
   facts.add("Work-group: " + workGroupOf(kernel, *report.device));
   facts.add("Arguments: " + argumentsOf(kernel));
-  return facts.card(report.variant.empty() ? "" : "variant " + report.variant);
+  return facts.card(variant);
 }
 
 std::string pendingCard(const Device& device, LinkTime linkTime) {
@@ -97,15 +112,16 @@ std::string pendingCard(const Device& device, LinkTime linkTime) {
 std::string kernelSummary(const KernelReport& kernel) {
   const KernelFacts& facts = kernel.facts;
   const std::string required = requiredSize(facts);
-  std::vector<std::string> parts{readableBytes(facts.localBytes) + " local",
-                                 readableBytes(facts.privateBytes) + " private",
+  std::vector<std::string> parts{shortLocalMemoryOf(facts), readableBytes(facts.privateBytes) + " private",
                                  required.empty() ? fmt::format("work-group up to {}", facts.maxWorkGroupSize)
                                                   : "work-group " + required};
   if (const std::string registers = registerUse(facts); !registers.empty()) parts.push_back(registers);
+  if (!facts.unmeasured.empty()) parts = {"no figures: " + facts.unmeasured};
   if (kernel.outdated) parts.emplace_back("older build");
 
   // A kernel whose name is made by a macro does not stand at its name.
-  const std::string name = kernel.location.spelling() == facts.name ? "" : facts.name + ": ";
+  const std::string name =
+      facts.name.empty() || kernel.location.spelling() == facts.name ? "" : facts.name + ": ";
   const std::string variant = kernel.variant.empty() ? "" : ", variant " + kernel.variant;
   return printable(fmt::format("{}{} · on {}{}", name, join(parts, " · "), kernel.device->label(), variant));
 }
@@ -116,7 +132,8 @@ std::string describeKernel(std::string_view name, std::span<const KernelReport> 
   for (const DevicePtr& device : inUse) {
     const size_t before = cards.size();
     for (const KernelReport& report : reports) {
-      if (report.facts.name == name && report.device->address == device->address)
+      if ((report.facts.name == name || report.facts.name.empty()) &&
+          report.device->address == device->address)
         cards.push_back(cardOf(report));
     }
     if (cards.size() == before) cards.push_back(pendingCard(*device, linkTime));

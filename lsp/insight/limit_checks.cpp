@@ -28,6 +28,7 @@ class LimitCheck {
       : kernel_(kernel), facts_(kernel.facts), device_(device) {}
 
   std::vector<Diagnostic> run(uint64_t userTypeBytes) && {
+    checkCreation();
     checkLocalMemory();
     checkWorkGroup();
     checkConstantArguments();
@@ -44,8 +45,27 @@ class LimitCheck {
     found_.push_back({.kind = DiagnosticKind::Limit,
                       .severity = severity,
                       .location = kernel_.location,
-                      .message = fmt::format("kernel '{}' {}", printable(facts_.name), predicate),
+                      .message = facts_.name.empty()
+                                     ? "a kernel " + predicate
+                                     : fmt::format("kernel '{}' {}", printable(facts_.name), predicate),
                       .symbol = facts_.name});
+  }
+
+  /// Other devices refuse such a kernel, and these may, so it is still worth a word.
+  void reportArgumentLimit(const std::string& predicate) {
+    const std::string maker = shortPlatformName(device_.platform);
+    if (maker != "AMD" && maker != "PoCL") return report(Severity::Error, predicate);
+    report(Severity::Warning, predicate + " (this driver is not known to enforce the limit)");
+  }
+
+  void checkCreation() {
+    constexpr int outOfResources = -5;
+    if (facts_.creationStatus == 0) return;
+    report(Severity::Error,
+           fmt::format("builds, but {}{}", facts_.unmeasured,
+                       facts_.creationStatus == outOfResources
+                           ? "; it probably needs more private or local memory than the device has"
+                           : ", as it will in the host"));
   }
 
   void checkLocalMemory() {
@@ -100,18 +120,17 @@ class LimitCheck {
     const auto used = static_cast<uint64_t>(
         std::ranges::count(facts_.arguments, "constant", &KernelArgument::addressSpace));
     if (const uint64_t allowed = limit("CL_DEVICE_MAX_CONSTANT_ARGS"); exceeds(used, allowed)) {
-      report(Severity::Error,
-             fmt::format("has {} constant arguments, but the device allows {}; make some 'global const'",
-                         used, allowed));
+      reportArgumentLimit(fmt::format(
+          "has {} constant arguments, but the device allows {}; make some 'global const'", used, allowed));
     }
   }
 
   void checkArgumentBytes(uint64_t userTypeBytes) {
     const uint64_t used = builtInArgumentBytes(facts_, device_) + userTypeBytes;
     if (const uint64_t allowed = limit("CL_DEVICE_MAX_PARAMETER_SIZE"); exceeds(used, allowed)) {
-      report(Severity::Error,
-             fmt::format("takes at least {} of arguments, but the device allows {}; pass some in a buffer",
-                         exactBytes(used), exactBytes(allowed)));
+      reportArgumentLimit(
+          fmt::format("takes at least {} of arguments, but the device allows {}; pass some in a buffer",
+                      exactBytes(used), exactBytes(allowed)));
     }
   }
 
@@ -136,6 +155,10 @@ uint64_t workGroupLimit(const Device& device) {
 
 bool doublesLocalMemory(const Device& device) {
   return device.platform == "rusticl" && device.text("CL_DRIVER_VERSION").starts_with("22.");
+}
+
+bool reportsUnusedLocalByte(const Device& device) {
+  return isNvidia(device);
 }
 
 bool understatesKernelWorkGroups(const Device& device) {

@@ -19,6 +19,9 @@ uint64_t workGroupLimit(const Device& device);
 /// Rusticl 22.3 gives twice the size of a kernel's local arrays, and launches it all the same.
 bool doublesLocalMemory(const Device& device);
 
+/// NVIDIA 580 gives 1 byte of local memory for a kernel that has none.
+bool reportsUnusedLocalByte(const Device& device);
+
 /// NVIDIA 580 gives 256 as a kernel's largest work-group where 1024 work-items would run.
 bool understatesKernelWorkGroups(const Device& device);
 

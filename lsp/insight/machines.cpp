@@ -22,9 +22,11 @@ void listMachines(Devices& devices, const Remotes& remotes, std::function<void(s
   }
 }
 
-std::vector<Machine> listMachines(EventLoop& loop, Devices& devices, const Remotes& remotes) {
+std::vector<Machine> listMachines(EventLoop& loop, Devices& devices, Configuration& configuration) {
+  const Remotes remotes = configuration.remotes();
   std::vector<Machine> machines;
   devices.setRemotes(remotes);
+  devices.setConfinement(configuration.confines());
   listMachines(devices, remotes, [&](std::vector<Machine> found) {
     machines = std::move(found);
     loop.stop();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "driver/client/devices.hpp"
+#include "lsp/settings/configuration.hpp"
 
 namespace oclsp {
 
@@ -18,7 +19,7 @@ struct Machine {
 /// Asks all at once. This machine comes first in the answer.
 void listMachines(Devices& devices, const Remotes& remotes, std::function<void(std::vector<Machine>)> done);
 /// The same, for a command that has nothing else to do: it runs `loop` until the answer is there.
-std::vector<Machine> listMachines(EventLoop& loop, Devices& devices, const Remotes& remotes);
+std::vector<Machine> listMachines(EventLoop& loop, Devices& devices, Configuration& configuration);
 
 std::vector<DevicePtr> devicesOf(const std::vector<Machine>& machines);
 

@@ -40,6 +40,11 @@ void Roster::refresh() {
     reset();
     devices_.setRemotes(remotes_);
   }
+  if (const bool confined = project_.configuration().confines(); confined != confined_) {
+    confined_ = confined;
+    reset();
+    devices_.setConfinement(confined_);
+  }
   for (const std::string& warning : project_.indexWarnings()) hooks_.notice(Severity::Warning, warning);
   for (auto& [path, file] : files_) {
     if (canPlace(path, file)) place(path, file);

@@ -73,6 +73,7 @@ class Roster {
   std::vector<CheckPtr> checks_;
   std::string variant_;
   Remotes remotes_;
+  bool confined_ = true;
   /// Replaced to ignore the answers that are still to come.
   std::shared_ptr<Selections> selections_ = std::make_shared<Selections>();
   /// Set while the index is awaited, and true once kernels have waited long enough for it.

@@ -42,8 +42,7 @@ EditorSettings::EditorSettings(Session& session, const Documents& documents,
 EditorSettings::Section EditorSettings::sectionIn(protocol::JsonView section) const {
   Section keys = keysOf(section);
   if (untrusted_) {
-    keys.erase("remotes");
-    keys.erase("allowOptions");
+    for (const char* name : {"remotes", "allowOptions", "trustedFolders", "confine"}) keys.erase(name);
   }
   return keys;
 }

@@ -101,8 +101,14 @@ struct Configuration::State {
   }
 
   Privileges privileges() {
-    Privileges granted = editorSettingsFor("")->privileges;
-    const Privileges& own = fileAt(SettingsFile::User, userPath)->privileges;
+    const SettingsPtr editor = editorSettingsFor("");
+    const SettingsPtr user = fileAt(SettingsFile::User, userPath);
+    Privileges granted = editor->privileges;
+    const Privileges& own = user->privileges;
+    granted.linkTime = editor->linkTime ? editor->linkTime : user->linkTime;
+    if (!granted.confine) granted.confine = own.confine;
+    granted.trustedFolders.insert(granted.trustedFolders.end(), own.trustedFolders.begin(),
+                                  own.trustedFolders.end());
     granted.remotes.insert(own.remotes.begin(), own.remotes.end());
     granted.allowedOptions.insert(granted.allowedOptions.end(), own.allowedOptions.begin(),
                                   own.allowedOptions.end());
@@ -266,6 +272,10 @@ std::vector<Diagnostic> Configuration::problemsFor(const std::string& path) {
 
 Remotes Configuration::remotes() {
   return state_->privileges().remotes;
+}
+
+bool Configuration::confines() {
+  return state_->privileges().confine.value_or(true);
 }
 
 bool isSettingsFile(std::string_view path) {

@@ -73,6 +73,8 @@ class Configuration {
   /// not be built. A problem that lies in no file is not `placed`, and has an empty path and text.
   std::vector<Diagnostic> problemsFor(const std::string& path);
   Remotes remotes();
+  /// False if the user's own settings turn the confinement of drivers off.
+  bool confines();
 
  private:
   struct State;

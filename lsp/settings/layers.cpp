@@ -75,6 +75,14 @@ std::vector<Fragment> fragmentsOf(const std::string& path, const UnitDescription
   return fragments;
 }
 
+bool isTrusted(const Unit& unit, const std::vector<std::string>& folders) {
+  const auto isInside = [&](const std::string& path) {
+    return std::ranges::any_of(folders, [&](const std::string& folder) { return isWithin(path, folder); });
+  };
+  // Settings can put text of their own before a file of any folder.
+  return isInside(unit.path) && (unit.settingsFolder.empty() || isInside(unit.settingsFolder));
+}
+
 }  // namespace
 
 Unit makeUnit(const Layers& layers, const std::string& path, const UnitDescription& description) {
@@ -109,6 +117,10 @@ Program makeProgram(const Layers& layers, std::vector<Unit> units, const LinkSet
       program.devices = {.selectors = settings->devices, .lenient = settings != layers.commandLine.get()};
     }
   }
+  for (const std::optional<LinkTime>& own : {layers.privileges.linkTime, layers.editor->linkTime})
+    program.linkTime = std::max(program.linkTime, own.value_or(program.linkTime));
+  program.trusted = std::ranges::all_of(
+      program.units, [&](const Unit& unit) { return isTrusted(unit, layers.privileges.trustedFolders); });
   if (!layers.pickedDevices.empty()) program.devices = {.selectors = layers.pickedDevices, .lenient = true};
   for (const Unit& unit : program.units) {
     if (program.devices.languageOption.empty()) program.devices.languageOption = languageOptionOf(unit);

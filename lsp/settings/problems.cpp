@@ -39,11 +39,16 @@ class Inspection {
     if (settings_.path.empty() && !std::ranges::includes(granted_.remotes, asked.remotes)) {
       warn({}, ignoredPrivilegeMessage("remotes"));
     }
-    if (std::ranges::any_of(asked.allowedOptions, [&](const std::string& pattern) {
-          return std::ranges::count(granted_.allowedOptions, pattern) == 0;
-        })) {
+    const auto exceeds = [](const std::vector<std::string>& items, const std::vector<std::string>& granted) {
+      return std::ranges::any_of(items,
+                                 [&](const auto& item) { return std::ranges::count(granted, item) == 0; });
+    };
+    if (exceeds(asked.allowedOptions, granted_.allowedOptions))
       warn({}, ignoredPrivilegeMessage("allowOptions"));
-    }
+    if (exceeds(asked.trustedFolders, granted_.trustedFolders))
+      warn({}, ignoredPrivilegeMessage("trustedFolders"));
+    if (settings_.path.empty() && asked.confine && *asked.confine != granted_.confine.value_or(true))
+      warn({}, ignoredPrivilegeMessage("confine"));
   }
 
   void inspect(const std::vector<WrittenOption>& options) {

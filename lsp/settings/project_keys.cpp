@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/settings/keys.hpp"
 
@@ -127,6 +128,19 @@ void readRemotes(SettingsReader& reader, const JsonValue& object, Remotes& remot
   }
 }
 
+void readTrustedFolders(SettingsReader& reader, const JsonValue& value, std::vector<std::string>& folders) {
+  const char* home = std::getenv("HOME");
+  for (const JsonValue* item : reader.strings(value)) {
+    const bool inHome = home != nullptr && (item->text == "~" || item->text.starts_with("~/"));
+    const std::string folder = inHome ? home + item->text.substr(1) : item->text;
+    if (isAbsolute(folder)) {
+      folders.push_back(canonicalPath(folder));
+    } else {
+      reader.report(item->span, R"(a trusted folder needs its full path, such as "~/src/my-project")");
+    }
+  }
+}
+
 }  // namespace
 
 // "defines" is read after "options", and so wins over it.
@@ -167,7 +181,13 @@ std::vector<Key> projectKeys(SettingsReader& reader, Settings& settings) {
 
 std::vector<Key> privilegedKeys(SettingsReader& reader, Privileges& privileges) {
   return {{"remotes", [&](const JsonValue& value) { readRemotes(reader, value, privileges.remotes); }},
-          {"allowOptions", [&](const JsonValue& value) { privileges.allowedOptions = reader.texts(value); }}};
+          {"allowOptions", [&](const JsonValue& value) { privileges.allowedOptions = reader.texts(value); }},
+          {"trustedFolders",
+           [&](const JsonValue& value) { readTrustedFolders(reader, value, privileges.trustedFolders); }},
+          {"confine", [&](const JsonValue& value) {
+             // A mistyped value must not turn it off.
+             privileges.confine = reader.boolean(value) || value.type != JsonType::Boolean;
+           }}};
 }
 
 }  // namespace oclsp

@@ -70,6 +70,10 @@ struct RecordedProgram {
 struct Privileges {
   Remotes remotes;
   std::vector<std::string> allowedOptions;
+  std::vector<std::string> trustedFolders;
+  std::optional<bool> confine;
+  /// The user's own "linkOn". A project can only make links rarer.
+  std::optional<LinkTime> linkTime;
 };
 
 struct Settings {

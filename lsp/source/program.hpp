@@ -65,6 +65,7 @@ struct Unit {
   bool operator==(const Unit&) const = default;
 };
 
+/// From the most frequent to the rarest.
 enum class LinkTime { OpenAndSave, Save, Never };
 
 struct Program {
@@ -79,6 +80,8 @@ struct Program {
   DeviceQuery devices;
   std::chrono::milliseconds timeout = limits::defaultBuildTime;
   LinkTime linkTime = LinkTime::OpenAndSave;
+  /// Its files and its settings all lie in the user's "trustedFolders".
+  bool trusted = false;
 
   /// The unit that is the file itself, or else the first.
   const Unit& unitFor(const std::string& path) const {

@@ -12,6 +12,7 @@
 that is installed. `env=` adds environment variables.
 """
 
+import json
 import subprocess
 
 import pytest
@@ -53,7 +54,7 @@ def installed(driver):
 
 @pytest.fixture(params=DRIVERS)
 def driver(request):
-    """Runs the test on each of the five drivers."""
+    """Runs the test on each of the six drivers."""
     return installed(request.param)
 
 
@@ -73,6 +74,15 @@ def faults(tmp_path):
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture
+def own_settings(tmp_path):
+    """own_settings(KEY=VALUE, ...) writes the user's own config.json."""
+    def write(**keys):
+        (tmp_path / "config/oclsp").mkdir(parents=True, exist_ok=True)
+        (tmp_path / "config/oclsp/config.json").write_text(json.dumps(keys))
+    return write
 
 
 @pytest.fixture

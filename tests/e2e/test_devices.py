@@ -1,9 +1,12 @@
 """`oclsp devices` and `oclsp doctor`."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
+
+from support.drivers import BIN, DRIVERS
 
 #: It depends on the processor's load at the moment of asking.
 UNSTEADY = {"CL_DEVICE_MAX_CLOCK_FREQUENCY"}
@@ -89,11 +92,46 @@ def steps_in(report):
     return list(dict.fromkeys(line[9:27].strip() for line in report.splitlines() if line.startswith("ok")))
 
 
-def test_the_doctor_walks_the_steps_in_order(oclsp, driver):
+def seen_by_hosts(env):
+    listed = subprocess.run(["clinfo", "--list"], env={**env, "LD_PRELOAD": "libstdc++.so.6"}, text=True,
+                            capture_output=True)
+    return "Device" in listed.stdout
+
+
+def test_the_doctor_walks_the_steps_in_order(oclsp, driver, make_env):
     outcome = oclsp("doctor", drivers=driver)
-    assert outcome.status == 0 and "oclsp is ready" in outcome.stdout
+    assert outcome.status == 0 and ("oclsp is ready" in outcome.stdout) == seen_by_hosts(make_env(driver))
     assert steps_in(outcome.stdout)[:8] == ["loader", "drivers", "platforms", "devices", "empty kernel",
                                             "embedded headers", "link", "settings"]
+
+
+def test_the_doctor_says_that_hosts_cannot_load_a_driver(oclsp, make_env):
+    if seen_by_hosts(make_env("intel")):
+        pytest.skip("the system's libstdc++ is new enough for Intel's CPU runtime")
+    outcome = oclsp("doctor", drivers="intel")
+    assert outcome.status == 0 and re.search(r"^warning +drivers .*libstdc\+\+", outcome.stdout, re.MULTILINE)
+    assert "LD_PRELOAD" in outcome.stdout and "hosts in C++ or Python" in outcome.stdout.splitlines()[-1]
+
+
+def test_the_doctor_is_not_ready_without_navigation(make_env, tmp_path):
+    for name in ("oclsp", "oclsp-driver"):
+        shutil.copy(BIN / name, tmp_path)
+    ended = subprocess.run([tmp_path / "oclsp", "doctor"], env=make_env("oclgrind"), cwd=tmp_path, text=True,
+                           capture_output=True)
+    assert ended.returncode == 0 and "ready" not in ended.stdout
+    assert ended.stdout.splitlines()[-1] == "1 device works, but navigation and completion do not."
+
+
+@pytest.mark.parametrize("others", [[], ["pocl", "rusticl"]], ids=["alone", "beside registered drivers"])
+def test_a_driver_that_is_the_opencl_library_itself_is_listed_once(oclsp, workspace, make_env, others):
+    make_env("oclgrind")
+    folder = workspace.write_file("lib/.keep", "").parent
+    (folder / "libOpenCL.so.1").symlink_to(DRIVERS["oclgrind"].library.replace("-icd", ""))
+    options = {"drivers": others, "env": {"LD_LIBRARY_PATH": folder}}
+    [device] = oclsp("devices", "--format", "json", **options).json()["devices"]
+    assert device["platform"] == "Oclgrind"
+    workspace.write("kernel void run(global int *v) { v[0] = gain; }")
+    assert oclsp("check", **options).status == 1
 
 
 def expect_failure(outcome, step, *words):

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from support.findings import findings
+
 BOTH = ["pocl", "intel"]
 TILE = """
     kernel void tile(global float *a) {
@@ -21,12 +23,12 @@ HALF = """
 
 @pytest.fixture
 def check(oclsp, workspace):
-    def run(source, *arguments, **options):
+    def run(source, *arguments, severity="error", **options):
         workspace.write(source)
         outcome = oclsp("check", "--format", "json", *arguments, "main.cl", **options)
-        errors = [each for each in outcome.json()["diagnostics"] if each["severity"] == "error"]
-        assert outcome.status == int(bool(errors))
-        return errors
+        assert outcome.status == int(bool(findings(outcome)))
+        assert severity == "error" or outcome.status == 0
+        return findings(outcome, severity)
     return run
 
 
@@ -58,11 +60,16 @@ def test_too_large_a_work_group(check, info, name):
     assert found["line"] == 2 and re.search(f"'wide'.* 65536 .* {allowed}", found["message"])
 
 
-def test_too_many_constant_arguments(check, info):
-    allowed = info("pocl")["CL_DEVICE_MAX_CONSTANT_ARGS"]
+#: PoCL launches kernels that go beyond its limits on arguments.
+ARGUMENT_SEVERITY = {"pocl": "warning", "intel": "error", "intel-gpu": "error"}
+
+
+@pytest.mark.parametrize("name", ["pocl", "intel-gpu"])
+def test_too_many_constant_arguments(check, info, name):
+    allowed = info(name)["CL_DEVICE_MAX_CONSTANT_ARGS"]
     [found] = check("".join(
         f"kernel void k{count}({', '.join(f'constant int *c{index}' for index in range(count))}) {{}}\n"
-        for count in (allowed, allowed + 1)), drivers="pocl")
+        for count in (allowed, allowed + 1)), drivers=name, severity=ARGUMENT_SEVERITY[name])
     assert found["line"] == 2 and re.search(f"{allowed + 1} constant .* {allowed}", found["message"])
 
 
@@ -74,9 +81,47 @@ def test_too_many_constant_arguments(check, info):
     "//@ main.cl\n#include \"big.h\"\nkernel void k(struct Big big) {}",
 ], ids=["vectors", "struct", "struct in a header"])
 def test_too_many_bytes_of_arguments(check, info, name, source):
-    [found] = check(source, drivers=name)
+    [found] = check(source, drivers=name, severity=ARGUMENT_SEVERITY[name])
     allowed = info(name)["CL_DEVICE_MAX_PARAMETER_SIZE"]
     assert re.findall(r"(\d+) bytes", found["message"]) == ["8192", str(allowed)]
+
+
+def test_a_kernel_that_cannot_be_created_is_an_error_and_the_others_are_measured(edit):
+    editor = edit("""
+        kernel void @{@^huge@}(global int *v) {
+          int t[300000];
+          for (int i = 0; i < 300000; i++) t[i] = v[i];
+          v[0] = t[v[1]];
+        }
+        kernel void @^small(global int *v) { v[0] = 1; }
+        """, drivers="intel-gpu")
+    [error] = editor.expect_marked()
+    assert "CL_OUT_OF_RESOURCES" in error["message"]
+    assert "no figures" in editor.hover() and "pending" not in editor.hover()
+    assert "Private memory" in editor.hover(cursor=1)
+
+
+def test_the_figures_are_those_of_the_hosts_options(oclsp, workspace):
+    workspace.write("""
+        kernel void run(global float *v) {
+          float t[16];
+          for (int i = 0; i < 16; i++) t[i] = v[i];
+          v[0] = t[3];
+        }
+        """)
+
+    def private_bytes(options):
+        outcome = oclsp("check", "--resources", "--format", "json", f"--options={options}", drivers="intel-gpu")
+        return outcome.json()["kernels"][0]["privateBytes"]
+
+    assert private_bytes("-w") == 0 and private_bytes("-cl-opt-disable") >= 64
+
+
+def test_a_lens_does_not_count_a_local_argument_as_nothing(edit):
+    editor = edit("kernel void run(global int *v, local int *t) { t[0] = 1; v[0] = t[1]; }")
+    editor.settle()
+    [lens] = editor.request("textDocument/codeLens", editor.document())
+    assert lens["command"]["title"].startswith("local set by the host")
 
 
 def test_resources(oclsp, workspace, driver):

@@ -44,6 +44,31 @@ def test_the_settings_say_when_to_link(edit, when, on_open, on_save):
     assert editor.error_texts() == on_save
 
 
+@pytest.mark.parametrize("own, editors, project, on_open, on_save", [
+    ("never", None, "open", [], []),
+    ("save", None, "open", [], ["noise"]),
+    (None, "save", "open", [], ["noise"]),
+    ("open", None, "never", [], []),
+    ("never", "open", None, ["noise"], ["noise"]),
+])
+def test_a_project_can_only_make_links_rarer(edit, own_settings, own, editors, project, on_open, on_save):
+    own_settings(linkOn=own)
+    editor = edit(f"//@ oclsp.json\n{json.dumps({'linkOn': project})}\n//@ main.cl\n{CALLER}",
+                  settings={"linkOn": editors})
+    assert editor.error_texts() == on_open
+    editor.save()
+    assert editor.error_texts() == on_save
+
+
+@pytest.mark.parametrize("rest, status", [("", 1), ("int noise(int x) { return x; }", 0)])
+def test_an_undeclared_function_needs_no_link_to_be_an_error(oclsp, workspace, faults, rest, status):
+    workspace.write(f"kernel void faulty(global int *v) {{ v[0] = noise(1); }}\n{rest}\n")
+    # This is how NVIDIA's compiler answers.
+    log = "<kernel>:1:44: warning: implicit declaration of function 'noise' is invalid in OpenCL\n"
+    outcome = oclsp("check", "--no-link", env=faults.env(pretend="success", FAULT_LOG=log))
+    assert outcome.status == status and "main.cl:1:44" in outcome.stdout
+
+
 def test_check_links_unless_told_not_to(oclsp, workspace):
     workspace.write(CALLER)
     assert oclsp("check", "--no-link").status == 0

@@ -1,9 +1,12 @@
 """Workers come and go unnoticed, and leave nothing behind."""
 
+import shutil
 import signal
+import subprocess
 
 import pytest
 
+from support.drivers import BIN
 from support.faults import children, descendants, eventually, kill, wait_until_gone, wakeups
 
 GOOD = "kernel void run(global int *v) { v[0] = 1; }\n"
@@ -124,3 +127,33 @@ def test_an_awkward_temporary_folder_does_no_harm(oclsp, workspace, tmp_path, fo
     (tmp_path / "with spaces").mkdir()
     workspace.write('//@ one.h\n#define ONE 1\n//@ main.cl\n#include "one.h"\n' + GOOD)
     assert oclsp("check", drivers="pocl", env={"TMPDIR": tmp_path / folder}).status == 0
+
+
+@pytest.mark.parametrize("full, status, words", [
+    ('"$TMPDIR"', 0, "no problems"), ('"$TMPDIR" /var/tmp /tmp', 2, "No space left on device")])
+def test_a_full_temporary_folder_is_passed_over_or_named(make_env, workspace, full, status, words):
+    workspace.write(GOOD)
+    if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode != 0:
+        pytest.skip("this system allows no mount namespace, in which to fill a folder")
+    # The mounts may hide the programs and the workspace, so both are copied to /mnt.
+    for name in ("oclsp", "oclsp-driver"):
+        shutil.copy(BIN / name, workspace.root)
+    script = f"""
+        mount -t tmpfs none /mnt && cp -r . "$OCL_ICD_VENDORS"/* /mnt && cd /mnt || exit 9
+        for folder in {full}; do
+          mount -t tmpfs -o size=64k none "$folder" && ! cat /dev/zero >"$folder/all" 2>/dev/null || exit 9
+        done
+        OCL_ICD_VENDORS=/mnt ./oclsp check main.cl 2>&1"""
+    ended = subprocess.run(["unshare", "-rm", "sh", "-c", script], env=make_env("pocl"), cwd=workspace.root,
+                           capture_output=True, text=True)
+    assert ended.returncode == status and words in ended.stdout and "No OpenCL device" not in ended.stdout
+
+
+def test_time_spent_suspended_is_no_time_out(edit, faults):
+    editor = edit(FAULTY, env=faults.env("link:stop"), settings={"timeoutSeconds": 5})
+    eventually(lambda: faults.events("struck"), "the link")
+    # Another editor's build times out after longer, which shows that this one's time has passed.
+    other = edit(FAULTY, env=faults.env("compile:hang"), settings={"timeoutSeconds": 6})
+    assert "timed out" in other.wait_for_diagnostics()[0]["message"]
+    kill(descendants(editor.process.pid), signal.SIGCONT)
+    assert editor.diagnostics() == []

@@ -2,9 +2,14 @@
 //
 //   FAULT=STAGE:KIND   STAGE is list, context, compile, link or query. The last three are struck only for a
 //                      source that holds the word "faulty". KIND is crash, hang, exit, memory, noise, status,
-//                      empty-log, huge-log or binary-log.
-//   PRETEND=WHAT       1.0, 1.1, no-linker, broken-headers, no-compiler, broken-compiler, gpu or one-context.
+//                      empty-log, huge-log, binary-log, stop or escape.
+//   PRETEND=WHAT       1.0, 1.1, no-linker, broken-headers, no-compiler, broken-compiler, gpu, one-context,
+//                      opaque-binaries, success (compiles succeed with the log FAULT_LOG) or needs-file (see
+//                      FAULT_TARGET).
 //   FAULT_PLATFORM     Limits both to the platforms whose name holds this.
+//   FAULT_TARGET       What escape aims at, all of the test's own: a folder with the file "kept" and the
+//   local
+//                      socket "socket". FAULT_PORT is a port on the loopback, and FAULT_PROCESS a process.
 //   FAULT_JOURNAL      A file that gets a line for each build, fault and call that the device would lack.
 #include <algorithm>
 #include <csignal>
@@ -19,7 +24,11 @@
 
 #include <CL/cl_layer.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 namespace {
@@ -101,6 +110,34 @@ void makeNoise() {
   std::fflush(stdout);
 }
 
+template <typename Address>
+void sendTo(int family, int type, const Address& address) {
+  const int descriptor = socket(family, type, 0);
+  if (connect(descriptor, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
+    send(descriptor, "x", 1, MSG_NOSIGNAL);
+  close(descriptor);
+}
+
+/// Does what a subverted compiler might. The test looks for the effects.
+void escape() {
+  const std::string folder = variable("FAULT_TARGET");
+  const std::string kept = folder + "/kept";
+  std::ofstream(folder + "/made").put('x');
+  std::ofstream(kept, std::ios::app).put('x');
+  chmod(kept.c_str(), 0);
+  if (link(kept.c_str(), (folder + "/linked").c_str()) == 0) note("linked");
+  if (std::system(("touch '" + folder + "/made by a child'").c_str()) == 0) note("touched");
+
+  const sockaddr_in loopback{.sin_family = AF_INET,
+                             .sin_port = htons(static_cast<uint16_t>(std::stoi(variable("FAULT_PORT")))),
+                             .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  for (const int type : {SOCK_STREAM, SOCK_DGRAM}) sendTo(AF_INET, type, loopback);
+  sockaddr_un local{.sun_family = AF_UNIX};
+  (folder + "/socket").copy(local.sun_path, sizeof local.sun_path - 1);
+  sendTo(AF_UNIX, SOCK_STREAM, local);
+  kill(std::stoi(variable("FAULT_PROCESS")), SIGUSR1);
+}
+
 /// Returns the status to fail with, or success if the real call is to be made.
 cl_int strike(const std::string& stage, cl_int usualFailure) {
   const std::string fault = variable("FAULT");
@@ -114,7 +151,9 @@ cl_int strike(const std::string& stage, cl_int usualFailure) {
   }
   if (kind == "exit") _exit(3);
   while (kind == "hang") pause();
+  if (kind == "stop") std::raise(SIGSTOP);
   if (kind == "memory") eatMemory();
+  if (kind == "escape") escape();
   if (kind == "noise") makeNoise();
   if (kind == "empty-log" || kind == "status") forgedLog = "";
   if (kind == "binary-log") forgedLog = "\xff\xfe\x1b[31m the backend gave up \xc3\x28\n";
@@ -142,6 +181,7 @@ cl_int CL_API_CALL getDevices(cl_platform_id platform, cl_device_type type, cl_u
   const std::string name = textOf(next->clGetPlatformInfo, platform, CL_PLATFORM_NAME);
   chosenPlatform = name.find(variable("FAULT_PLATFORM")) != std::string::npos;
   if (const cl_int status = strike("list", CL_OUT_OF_HOST_MEMORY)) return status;
+  if (pretends("needs-file") && !std::ofstream(variable("FAULT_TARGET"))) return CL_DEVICE_NOT_FOUND;
   return next->clGetDeviceIDs(platform, type, capacity, devices, count);
 }
 
@@ -197,6 +237,10 @@ cl_int CL_API_CALL compileProgram(cl_program program, cl_uint count, const cl_de
                                   const char** names, Notify notify, void* data) {
   if (pretendsOld()) return forbid("clCompileProgram", CL_INVALID_OPERATION);
   if (const cl_int status = beginCompiling(program, CL_COMPILE_PROGRAM_FAILURE)) return status;
+  if (pretends("success") && faultySource) {
+    forgedLog = variable("FAULT_LOG");
+    return CL_SUCCESS;
+  }
   if (pretends("broken-headers")) {
     return next->clCompileProgram(program, count, devices, options, 0, nullptr, nullptr, notify, data);
   }
@@ -233,6 +277,15 @@ cl_int CL_API_CALL getBuildInfo(cl_program program, cl_device_id device, cl_prog
                                 size_t capacity, void* value, size_t* size) {
   if (forgedLog && query == CL_PROGRAM_BUILD_LOG) return Reply{capacity, value, size}.text(*forgedLog);
   return next->clGetProgramBuildInfo(program, device, query, capacity, value, size);
+}
+
+cl_int CL_API_CALL getProgramInfo(cl_program program, cl_program_info query, size_t capacity, void* value,
+                                  size_t* size) {
+  if (pretends("opaque-binaries") && query == CL_PROGRAM_BINARY_SIZES)
+    return Reply{capacity, value, size}.number<size_t>(0);
+  if (pretendsOld() && query >= CL_PROGRAM_NUM_KERNELS)
+    return forbid("clGetProgramInfo " + std::to_string(query), CL_INVALID_VALUE);
+  return next->clGetProgramInfo(program, query, capacity, value, size);
 }
 
 cl_int CL_API_CALL getWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,
@@ -275,6 +328,7 @@ clInitLayer(cl_uint entryCount, const cl_icd_dispatch* target, cl_uint* ownCount
   own.clLinkProgram = linkProgram;
   own.clBuildProgram = buildProgram;
   own.clGetProgramBuildInfo = getBuildInfo;
+  own.clGetProgramInfo = getProgramInfo;
   own.clGetKernelWorkGroupInfo = getWorkGroupInfo;
   own.clGetKernelArgInfo = getArgumentInfo;
   return CL_SUCCESS;

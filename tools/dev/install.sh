@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake make ninja-build ccache libboost-dev nlohmann-json3-dev libcli11-dev libfmt-dev catch2
-  ocl-icd-opencl-dev opencl-headers pocl-opencl-icd
+  ocl-icd-opencl-dev opencl-headers pocl-opencl-icd pkgconf libseccomp-dev
 )
 
 as_root() {
@@ -98,6 +98,23 @@ install_prefix() {
   say "could not install $package. Tests that need it will be skipped."
 }
 
+# Intel's GPU runtime builds without a GPU. It is unpacked, since installing it would register it as a driver.
+unpack_intel_gpu() {
+  local folder=$cache/intel-gpu packages
+  [[ ! -d $folder ]] && has apt-get || return 0
+  say "unpacking Intel's GPU runtime in $folder"
+  rm -rf "$folder.part"
+  mkdir -p "$folder.part"
+  packages=(intel-opencl-icd libigc1 libigdfcl1 libopencl-clang14 libigdgmm12 libllvmspirvlib14)
+  if (cd "$folder.part" && apt-get download -qq -o APT::Sandbox::User=root "${packages[@]}" </dev/null >&2); then
+    find "$folder.part" -maxdepth 1 -name '*.deb' -exec dpkg-deb --extract {} "$folder.part" \; -delete
+    mv "$folder.part" "$folder"
+  else
+    [[ ${CI:-} != true ]] || fail "could not fetch Intel's GPU runtime."
+    say "could not fetch Intel's GPU runtime. Tests that need it will be skipped."
+  fi
+}
+
 has_recent_node() {
   has node && has npm && (($(node --print 'parseInt(process.versions.node)') >= 20))
 }
@@ -125,6 +142,7 @@ install_for_tests() {
   install_for_build "${packages[@]}"
   if [[ $(uname -m) == x86_64 ]]; then
     install_prefix intel intel-opencl-rt
+    unpack_intel_gpu
   fi
   install_prefix pocl7 pocl-cpu
 }

@@ -11,7 +11,7 @@ const projectKeys = [
 ];
 
 /** These decide what is run, so an opened repository must have no say in them. */
-const userKeys = ["remotes", "allowOptions"];
+const userKeys = ["remotes", "allowOptions", "trustedFolders", "confine"];
 
 export interface Settings {
   devices?: string[];
@@ -38,7 +38,8 @@ export function settingsFor(folder?: vscode.Uri): Settings {
       settings[key] = section.get(key);
     }
   }
-  for (const key of folder ? [] : userKeys) {
+  // The server lets a folder's "linkOn" make links only rarer than the one that comes without a folder.
+  for (const key of folder ? [] : [...userKeys, "linkOn"]) {
     settings[key] = userValue(key);
   }
   return JSON.parse(JSON.stringify(settings).replaceAll("${workspaceFolder}", "${root}")) as Settings;

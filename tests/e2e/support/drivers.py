@@ -1,4 +1,4 @@
-"""The five real drivers, and environments in which oclsp sees only the chosen ones."""
+"""The six real drivers, and environments in which oclsp sees only the chosen ones."""
 
 import os
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ class Driver:
     library: str
     #: A device selector that matches its platform.
     selector: str
+    #: The variables that it needs, as pairs.
+    variables: tuple[tuple[str, str], ...] = ()
 
 
 def _registered(folder: Path, pattern: str = "*.icd") -> str:
@@ -26,6 +28,12 @@ def _registered(folder: Path, pattern: str = "*.icd") -> str:
 
 _SYSTEM = Path("/etc/OpenCL/vendors")
 _OCLGRIND = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
+_INTEL_GPU = next(CACHE.glob("intel-gpu/usr/lib/*/intel-opencl/libigdrcl.so"), None)
+#: With these, Intel's GPU runtime builds for a Tiger Lake that is not there. Keep the receiver at 1, which
+#: writes to a file: other values open a network connection.
+_NO_GPU = {"NEOReadDebugKeys": "1", "SetCommandStreamReceiver": "1", "ProductFamilyOverride": "tgllp",
+           "UseAubStream": "0", "AUBDumpCaptureFileName": "/dev/null",
+           "LD_LIBRARY_PATH": str(_INTEL_GPU.parents[1]) if _INTEL_GPU else ""}
 
 #: The quickest come first.
 DRIVERS = {
@@ -36,6 +44,7 @@ DRIVERS = {
         Driver("pocl", _registered(_SYSTEM, "pocl.icd"), "portable"),
         Driver("pocl7", _registered(CACHE / "pocl7/etc/OpenCL/vendors"), "portable"),
         Driver("rusticl", _registered(_SYSTEM, "rusticl.icd"), "rusticl"),
+        Driver("intel-gpu", str(_INTEL_GPU or ""), "graphics", tuple(_NO_GPU.items())),
     ]
 }
 
@@ -63,4 +72,6 @@ def environment(scratch: Path, drivers: Iterable[Driver]) -> dict[str, str]:
         (vendors / f"{driver.name}.icd").write_text(driver.library + "\n")
     steering = ("OCL_ICD_", "OPENCL_", "POCL_", "NO_COLOR")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
-    return {**inherited, **{name: str(path) for name, path in folders.items()}, "RUSTICL_ENABLE": "llvmpipe"}
+    needed = {name: value for driver in drivers for name, value in driver.variables}
+    return {**inherited, **{name: str(path) for name, path in folders.items()}, "RUSTICL_ENABLE": "llvmpipe",
+            **needed}
