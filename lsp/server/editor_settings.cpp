@@ -81,6 +81,8 @@ bool EditorSettings::apply() {
     Section merged = pulled_[folder];
     for (const Section* weaker : {&pulled_[""], &pushed_, &initial_})
       merged.insert(weaker->begin(), weaker->end());
+    // Without a folder it would be taken for the user's own.
+    if (untrusted_ && folder.empty()) merged.erase("linkOn");
     std::string json = protocol::toJson(merged).text;
     if (json == applied) continue;
     session_.project().configuration().setEditorSettings(folder, json);

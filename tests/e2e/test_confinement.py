@@ -88,7 +88,8 @@ def test_the_editors_settings_count_unless_a_project_can_write_them(edit, client
     editor.configure({"confine": False})
     editor.change("main.cl", GOOD.replace("1", "@{gain@}"))
     editor.expect_marked()
-    compilers = [child for worker in children(editor.process.pid, "oclsp-driver") for child in children(worker)]
+    workers = children(editor.process.pid, "oclsp-driver")
+    compilers = [child for worker in workers for child in children(worker)]
     assert compilers and any(map(is_filtered, compilers)) == confined
 
 

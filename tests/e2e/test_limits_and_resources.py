@@ -111,7 +111,7 @@ def test_the_figures_are_those_of_the_hosts_options(oclsp, workspace):
         """)
 
     def private_bytes(options):
-        outcome = oclsp("check", "--resources", "--format", "json", f"--options={options}", drivers="intel-gpu")
+        outcome = oclsp("check", "--resources", "--format=json", f"--options={options}", drivers="intel-gpu")
         return outcome.json()["kernels"][0]["privateBytes"]
 
     assert private_bytes("-w") == 0 and private_bytes("-cl-opt-disable") >= 64

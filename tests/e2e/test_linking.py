@@ -60,6 +60,11 @@ def test_a_project_can_only_make_links_rarer(edit, own_settings, own, editors, p
     assert editor.error_texts() == on_save
 
 
+def test_settings_that_a_project_can_write_do_not_make_links_more_frequent(edit, own_settings):
+    own_settings(linkOn="never")
+    assert edit(CALLER, settings={"linkOn": "open"}, clientInfo={"name": "Eglot"}).errors() == []
+
+
 @pytest.mark.parametrize("rest, status", [("", 1), ("int noise(int x) { return x; }", 0)])
 def test_an_undeclared_function_needs_no_link_to_be_an_error(oclsp, workspace, faults, rest, status):
     workspace.write(f"kernel void faulty(global int *v) {{ v[0] = noise(1); }}\n{rest}\n")

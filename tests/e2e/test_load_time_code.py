@@ -26,7 +26,7 @@ WAYS = {
     "section.cl": '__attribute__((used, section(".init"))) void start(void) { MARK; }',
     "pragma.cl": '#pragma clang section text=".init"\n' + START,
     "assembly.cl": START + r'__asm__(".pushsection .init_array,\"aw\"\n.quad start\n.popsection");',
-    "body.cl": START + r'kernel void other(void) { __asm__(".pushsection .ctors\n.quad start\n.popsection"); }',
+    "body.cl": START + r'kernel void k(void) { __asm__(".pushsection .ctors\n.quad start\n.popsection"); }',
     "resolver.cl": 'void *pick(void) { MARK; return 0; }\nvoid call(void) __attribute__((ifunc("pick")));',
     "object.clcpp": "struct Early { Early() { MARK; } int x; };\nglobal Early early;\n"
                     "kernel void other(global int *v) { v[0] = early.x; }",
