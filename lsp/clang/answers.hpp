@@ -7,6 +7,7 @@ namespace oclsp::language {
 
 Findings survey(const Question& question, Files& files);
 Findings surveyFileScope(const Question& question, Files& files);
+Digest digest(const Question& question, Files& files);
 
 /// All calls must come from one thread.
 Completions complete(const Question& question, Files& files);

@@ -7,24 +7,24 @@
 #include <string>
 
 #include "base/strings.hpp"
+#include "lsp/language/swizzle_names.hpp"
 #include "lsp/source/lexer.hpp"
 
 namespace oclsp::language {
 namespace {
 
-bool couldBeSwizzle(std::string_view name) {
-  const auto madeOf = [](std::string_view text, std::string_view letters) {
-    return !text.empty() && text.find_first_not_of(letters) == std::string_view::npos;
-  };
-  return (name.size() <= 4 && (madeOf(name, "xyzw") || madeOf(name, "rgba"))) ||
-         ((name[0] == 's' || name[0] == 'S') && madeOf(name.substr(1), "0123456789abcdefABCDEF")) ||
-         name == "lo" || name == "hi" || name == "even" || name == "odd";
+/// The tokens in a part of `text`, between two empty ones.
+std::vector<Token> tokensWithin(std::string_view text, Span part) {
+  Lexer lexer(text.substr(0, part.end), part.begin);
+  std::vector<Token> tokens{Token{}, lexer.next()};
+  while (tokens.back().kind != TokenKind::End) tokens.push_back(lexer.next());
+  return tokens;
 }
 
 class Matcher {
  public:
-  Matcher(uint32_t file, const Vocabulary& vocabulary, Findings& findings)
-      : file_(file), vocabulary_(vocabulary), findings_(findings) {
+  Matcher(uint32_t file, std::string_view text, const Vocabulary& vocabulary, Findings& findings)
+      : file_(file), text_(text), vocabulary_(vocabulary), findings_(findings) {
     for (const Occurrence& occurrence : findings.occurrences) {
       if (occurrence.expansion && occurrence.site.extent.file == file) {
         invocations_.emplace_back(occurrence.site.extent, *occurrence.expansion);
@@ -38,8 +38,8 @@ class Matcher {
       for (size_t index = 1; index + 1 < line.size(); ++index) match(line, index, Context::Code);
     } else if (line[2].is("define") && line.size() > 4) {
       readDefinition(line);
-    } else if (line[2].is("pragma") && line[3].is("unroll")) {
-      for (size_t index = 4; index + 1 < line.size(); ++index) match(line, index, Context::Code);
+    } else if (line[2].is("pragma") && line.size() > 4) {
+      readPragma({line[3].span.begin, line[line.size() - 2].span.end});
     } else if (!line[2].is("error") && !line[2].is("warning")) {
       for (size_t index = 3; index + 1 < line.size(); ++index) match(line, index, Context::Directive);
     }
@@ -61,6 +61,28 @@ class Matcher {
     using enum Stray::Kind;
     if (context == Context::Directive) return before.is("define") ? DefinedMacro : InDirective;
     return before.is(".") || before.is("->") ? Member : Plain;
+  }
+
+  /// `operand` follows `#pragma`, or is the text of a `_Pragma`.
+  void readPragma(Span operand) {
+    const std::vector<Token> words = tokensWithin(text_, operand);
+    if (words[1].is("push_macro") || words[1].is("pop_macro")) {
+      const std::string_view text = text_.substr(0, operand.end);
+      const size_t quote = text.find('"', operand.begin);
+      if (quote != npos) match(tokensWithin(text, {quote + 1, operand.end}), 1, Context::Directive);
+      return;
+    }
+    // The hints for loops take expressions, and other pragmas at most macros.
+    const bool hintsInBrackets = words[1].is("clang") && words[2].is("loop");
+    int depth = 0;
+    for (size_t index = 2; index + 1 < words.size(); ++index) {
+      depth += words[index].is("(") ? 1 : words[index].is(")") ? -1 : 0;
+      if (words[1].spelling.starts_with("unroll") || (hintsInBrackets && depth > 0)) {
+        match(words, index, Context::Code);
+      } else if (!hintsInBrackets) {
+        match(words, index, Context::Directive);
+      }
+    }
   }
 
   void readDefinition(std::span<const Token> line) {
@@ -95,6 +117,8 @@ class Matcher {
 
   void match(std::span<const Token> line, size_t index, Context context) {
     const Token& token = line[index];
+    const bool isPragma = index > 1 && line[index - 2].is("_Pragma") && token.kind == TokenKind::String;
+    if (isPragma && token.span.size() > 2) return readPragma({token.span.begin + 1, token.span.end - 1});
     if (token.kind != TokenKind::Identifier || !vocabulary_.wanted(token.spelling)) return;
     const Place place = placeOf(token.span);
     if (vocabulary_.claimed(place)) return;
@@ -148,6 +172,7 @@ class Matcher {
   }
 
   uint32_t file_;
+  std::string_view text_;
   const Vocabulary& vocabulary_;
   Findings& findings_;
   std::vector<std::pair<Place, std::string>> invocations_;
@@ -156,7 +181,7 @@ class Matcher {
 }  // namespace
 
 void matchLeftovers(uint32_t file, std::string_view text, const Vocabulary& vocabulary, Findings& findings) {
-  Matcher matcher(file, vocabulary, findings);
+  Matcher matcher(file, text, vocabulary, findings);
   Lexer lexer(text);
   std::vector<Token> line{Token{}, lexer.next()};
   while (line.back().kind != TokenKind::End) {

@@ -62,6 +62,7 @@ class MemoryWatch {
 
 std::string resultOf(const Question& question, Files& files) {
   if (question.lane == Lane::Completion) return archived(complete(question, files));
+  if (question.lane == Lane::Digest) return archived(digest(question, files));
   return archived(question.lane == Lane::FileScope ? surveyFileScope(question, files)
                                                    : survey(question, files));
 }

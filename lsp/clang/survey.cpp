@@ -112,12 +112,19 @@ class Surveyor {
     return CXChildVisit_Continue;
   }
 
+  /// Clang keeps the declarations of a function apart if they have errors, as from a type that it lacks.
+  CXCursor firstDeclarationOf(CXCursor declaration) {
+    const CXCursor first = clang_getCanonicalCursor(declaration);
+    if (first.kind != CXCursor_FunctionDecl || clang_isInvalidDeclaration(first) == 0) return first;
+    return invalidFunctions_.try_emplace(take(clang_getCursorSpelling(first)), first).first->second;
+  }
+
   /// A `goto` is left to be matched by its spelling, which is exact for labels.
   void declare(CXCursor cursor) {
     std::string name = take(clang_getCursorSpelling(cursor));
     if (name.empty() || !wanted(name) || isUnwritten(cursor)) return;
     const bool isDeclaration = clang_isDeclaration(cursor.kind) != 0;
-    const CXCursor first = isDeclaration ? clang_getCanonicalCursor(cursor) : cursor;
+    const CXCursor first = isDeclaration ? firstDeclarationOf(cursor) : cursor;
     // The user may declare a built-in again, which makes it theirs.
     const bool inUserCode = parse_.placeOf(clang_getCursorLocation(first)) && !isUnwritten(first);
     const auto [entry, isNew] = declared_.try_emplace(first, Declared{inUserCode ? first : cursor, name});
@@ -134,7 +141,7 @@ class Surveyor {
   void refer(CXCursor cursor) {
     const CXCursor target = clang_getCursorReferenced(cursor);
     const bool isDeclaration = clang_isDeclaration(target.kind) != 0;
-    const CXCursor first = isDeclaration ? clang_getCanonicalCursor(target) : target;
+    const CXCursor first = isDeclaration ? firstDeclarationOf(target) : target;
     // `struct Later *p` refers to a struct whose own cursor is yet to come, or never does.
     if (cursor.kind == CXCursor_TypeRef && !declared_.contains(first) && kindOf(first.kind) &&
         parse_.placeOf(clang_getCursorLocation(first))) {
@@ -250,6 +257,7 @@ class Surveyor {
   Findings findings_;
   std::unordered_map<CXCursor, Declared, CursorIdentity, CursorIdentity> declared_;
   std::unordered_map<std::string, std::vector<Declared*>> byName_;
+  std::unordered_map<std::string, CXCursor> invalidFunctions_;
   std::set<Place> claimed_;
   std::vector<Place> scopes_;
   MacroHistory history_{parse_, files_};

@@ -1,6 +1,7 @@
 // Renames a symbol in the whole project, or says why it cannot.
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,7 +11,9 @@
 
 #include <fmt/core.h>
 
+#include "base/encoding.hpp"
 #include "base/files.hpp"
+#include "base/limits.hpp"
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
@@ -74,23 +77,55 @@ void withRenamable(Session& session, const std::optional<Cursor>& cursor, const 
   });
 }
 
+/// An editor may take a closed file that is not valid UTF-8 for UTF-8 all the same, or for another encoding.
+/// Returns the first of the file's `names` whose columns depend on that, or null.
+const Location* withUncertainColumns(const Session& session, const std::vector<const Location*>& names) {
+  const Location& first = *names.front();
+  if (session.versionOf(first.path) || std::ranges::none_of(first.text->view(), isContinuationByte))
+    return nullptr;
+  const std::string bytes = readFile(first.path, limits::sourceBytes).bytes.value_or("");
+  const bool namesEncoding = bytes.starts_with("\uFEFF") || bytes.find('\0') != npos;
+  if (namesEncoding || isValidUtf8(bytes)) return nullptr;
+  const Text asUtf8(toValidUtf8(bytes));
+  const auto found = std::ranges::find_if(names, [&](const Location* name) {
+    return asUtf8.slice(session.spanOf(asUtf8, session.rangeOf(*name->text, name->span))) != name->spelling();
+  });
+  return found != names.end() ? *found : nullptr;
+}
+
 /// Returns whether it gave edits.
 bool answer(Session& session, const language::SearchResult& result, const std::string& newName,
             const RenameReply& reply) {
-  if (!result.failure.empty() || !result.objection.empty()) {
-    reply.fail(ErrorCode::RequestFailed,
-               result.objection.empty() ? "Nothing was renamed. " + result.failure : result.objection);
+  const auto refuse = [&reply](ErrorCode code, const std::string& reason) {
+    reply.fail(code, reason);
     return false;
-  }
-  protocol::WorkspaceEdit edit;
-  for (const language::Reference& reference : result.references) {
-    const Location& location = reference.location;
-    if (!sameText(session.project().textOf(location.path), location.text)) {
-      reply.fail(ErrorCode::ContentModified, "A file has changed meanwhile. Rename again.");
-      return false;
+  };
+  std::map<std::string, std::vector<const Location*>> byFile;
+  for (const language::Reference& reference : result.references)
+    byFile[reference.location.path].push_back(&reference.location);
+  for (const auto& [path, names] : byFile) {
+    const TextPtr now = session.project().textOf(path);
+    // Names that follow each other mostly share their text, which is then compared once.
+    const Text* compared = nullptr;
+    for (const Location* name : names) {
+      if (std::exchange(compared, name->text.get()) != name->text.get() && !sameText(now, name->text))
+        return refuse(ErrorCode::ContentModified, "A file has changed meanwhile. Rename again.");
     }
-    edit.changes[session.uriOf(location.path)].push_back(
-        {session.rangeOf(*location.text, location.span), newName});
+  }
+  if (!result.objection.empty()) return refuse(ErrorCode::RequestFailed, result.objection);
+  if (!result.failure.empty())
+    return refuse(ErrorCode::RequestFailed, "Nothing was renamed. " + result.failure);
+  protocol::WorkspaceEdit edit;
+  for (const auto& [path, names] : byFile) {
+    if (const Location* name = withUncertainColumns(session, names)) {
+      return refuse(
+          ErrorCode::RequestFailed,
+          fmt::format("{} is not valid UTF-8, so editors differ on the columns of {}. Open that file, "
+                      "and rename again.",
+                      fileNameOf(path), language::fileAndLineOf(*name)));
+    }
+    std::vector<protocol::TextEdit>& edits = edit.changes[session.uriOf(path)];
+    for (const Location* name : names) edits.push_back({session.rangeOf(*name->text, name->span), newName});
   }
   reply(edit);
   return true;
@@ -124,6 +159,16 @@ void tellOfDoubts(const Session& session, const language::SearchResult& result, 
   if (!guessed.empty()) message += fmt::format(" Renamed by its spelling: {}.", listOf(guessed));
   session.showMessage(result.undecided.empty() ? protocol::MessageType::Info : protocol::MessageType::Warning,
                       message);
+}
+
+void tellOfJoined(const Session& session, const language::SearchResult& result, const std::string& name) {
+  std::vector<std::string> files;
+  files.reserve(result.joined.size());
+  for (const std::string& path : result.joined) files.emplace_back(fileNameOf(path));
+  if (files.empty()) return;
+  session.showMessage(protocol::MessageType::Info,
+                      fmt::format("'{}' was also renamed in files that use it without defining it: {}.", name,
+                                  abridged(std::move(files))));
 }
 
 /// Whether the name follows `#ifndef` or `!defined`, as that of a macro with a default value does.
@@ -204,6 +249,7 @@ void rename(Session& session, const Location& origin, const language::Symbol& sy
       analysisOf(session).search(goal, [&session, goal, symbol, reply](const language::SearchResult& result) {
         if (!answer(session, result, goal.newName, reply)) return;
         tellOfDoubts(session, result, goal.name);
+        tellOfJoined(session, result, goal.name);
         const std::string advice = adviceForHost(session, goal, symbol, result);
         if (!advice.empty()) session.showMessage(protocol::MessageType::Warning, advice);
       }));

@@ -1,7 +1,6 @@
 #include "lsp/language/search.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -12,10 +11,12 @@
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/language/macro_uses.hpp"
+#include "lsp/language/neighbours.hpp"
 #include "lsp/language/reader.hpp"
 #include "lsp/language/rename_check.hpp"
+#include "lsp/language/rename_guard.hpp"
 #include "lsp/language/spelling.hpp"
-#include "lsp/project/project.hpp"
+#include "lsp/language/unit_queue.hpp"
 #include "lsp/source/abridge.hpp"
 #include "lsp/source/lexer.hpp"
 
@@ -40,7 +41,9 @@ struct Group {
   std::vector<Location> strays;
   std::string objection;
   bool local = false;
-  bool isField = false;
+  /// A macro spells it, and would do so in any function that uses the macro.
+  bool inMacro = false;
+  SymbolKind kind = SymbolKind::Variable;
   /// Set if other units of this program can refer to it.
   ProgramPtr linkedIn;
 };
@@ -50,6 +53,7 @@ class Search {
   Search(Reader& reader, SearchGoal goal)
       : reader_(reader),
         goal_(std::move(goal)),
+        units_(reader),
         pastes_(goal_.name, goal_.newName,
                 [this](const std::string& path, size_t offset) { return found_.contains({path, offset}); }) {
     found_[{goal_.origin.path, goal_.origin.span.begin}] = {goal_.origin, Role::Reference, true};
@@ -59,51 +63,88 @@ class Search {
     auto indexed = reader_.indexed();
     co_await indexed;
     auto first = reader_.subjectFor(goal_.origin.path);
-    Subject subject = co_await first;
-    for (bool isOrigin = true; result_.failure.empty(); isOrigin = false) {
-      if (goal_.bySpelling) {
-        absorbSpelled(*subject.assembly, isOrigin);
-      } else if (hasNews(*subject.assembly) || isOrigin) {
-        auto surveying = survey(subject, isOrigin);
-        const SurveyPtr surveyed = co_await surveying;
-        if (surveyed) absorb(*surveyed, subject.program);
-        if (!surveyed) noteFailure(*subject.assembly);
-      }
-      if (!goal_.newName.empty() && result_.objection.empty() && (isOrigin || hasFinds(*subject.assembly))) {
-        result_.objection = pastes_.objectionIn(*subject.assembly, isGlobal_);
-      }
-      if (!result_.objection.empty()) break;
-      while (units_.empty() && !files_.empty()) {
-        queueUnitsOf(files_.front());
-        files_.pop_front();
-        auto pause = reader_.yield();
-        co_await pause;
-      }
-      if (units_.empty() || (goal_.definitionOnly && defined_)) break;
-      const auto [program, index] = units_.front();
-      units_.pop_front();
-      auto next = reader_.subjectOf(program, program->units[index], "");
-      subject = co_await next;
+    const Subject origin = co_await first;
+    units_.noteRead(*origin.assembly);
+    auto following = follow(origin);
+    bool goesOn = co_await following;
+
+    Neighbours neighbours;
+    if (goesOn && isRename() && shared_) {
+      auto finding = findNeighbours(reader_, units_, *shared_);
+      neighbours = co_await finding;
+      result_.objection = neighbours.objection;
+      for (const ProgramPtr& program : neighbours.programs) units_.add(program);
+      for (const Location& use : neighbours.undecided) noteStray(use);
+      auto further = follow(std::nullopt);
+      goesOn = co_await further;
     }
+
     for (auto& [place, reference] : found_) result_.references.push_back(std::move(reference));
     for (auto& [place, location] : strays_) {
       if (!found_.contains(place) && !decided_.contains(place))
         result_.undecided.push_back(std::move(location));
     }
+    if (goesOn && isRename()) {
+      std::ranges::copy_if(neighbours.joined, std::back_inserter(result_.joined),
+                           [this](const std::string& path) { return followed_.contains(path); });
+      neighbours.programs.insert(neighbours.programs.begin(), origin.program);
+      auto trying = objectionOfCompiler(reader_, planFor(std::move(neighbours.programs)));
+      result_.objection = co_await trying;
+    }
     co_return std::move(result_);
   }
 
  private:
+  bool isRename() const { return !goal_.newName.empty(); }
+
+  /// Reads the origin's unit, if one is given, and then the queued units. Returns false if the search ended
+  /// early.
+  Task<bool> follow(std::optional<Subject> subject) {
+    for (bool isOrigin = subject.has_value(); result_.failure.empty() && result_.objection.empty();
+         isOrigin = false) {
+      if (goal_.definitionOnly && defined_) co_return false;
+      if (!isOrigin) {
+        auto next = units_.next();
+        subject = co_await next;
+      }
+      if (!subject) co_return true;
+      const Assembly& unit = *subject->assembly;
+      if (goal_.bySpelling) {
+        absorbSpelled(unit, isOrigin);
+      } else if (hasNews(unit) || isOrigin) {
+        auto surveying = survey(*subject, isOrigin);
+        const SurveyPtr surveyed = co_await surveying;
+        if (surveyed) absorb(*surveyed, subject->program);
+        if (!surveyed) noteFailure(unit);
+      }
+      if (isRename() && result_.objection.empty() && (isOrigin || hasFinds(unit)))
+        result_.objection = pastes_.objectionIn(unit, shared_ && shared_->kind != SymbolKind::Field);
+    }
+    co_return false;
+  }
+
+  PlannedRename planFor(std::vector<ProgramPtr> programs) const {
+    PlannedRename plan{.name = goal_.name,
+                       .newName = goal_.newName,
+                       .kind = shared_ ? shared_->kind : SymbolKind::Variable,
+                       .undecided = result_.undecided,
+                       .programs = std::move(programs),
+                       .isShared = !followed_.empty()};
+    for (const Reference& reference : result_.references) plan.edits.push_back(reference.location);
+    return plan;
+  }
+
   void noteFailure(const Assembly& assembly) {
     result_.failure = fmt::format("{} could not be read: {}", fileNameOf(assembly.unit.path),
                                   assembly.problem.empty() ? reader_.problem() : assembly.problem);
   }
 
-  /// Whether the unit has a file with either name that no earlier unit had.
+  /// Whether the unit has a file with either name that no earlier unit had under the same settings.
   bool hasNews(const Assembly& assembly) {
+    std::set<std::string>& seen = seenFiles_[hostSettingsOf(assembly.unit)];
     bool news = false;
     for (const SourcePtr& file : assembly.map.sources) {
-      if (!file->path().empty() && !seenFiles_.insert(file->path()).second) continue;
+      if (!file->path().empty() && !seen.insert(file->path()).second) continue;
       if (mentions(file->code(), goal_.name)) mentioning_.insert(file->path());
       news = news || mentions(file->code(), goal_.name) || mentions(file->code(), goal_.newName);
     }
@@ -123,7 +164,7 @@ class Search {
     if (!spelled_ || (!isOrigin && !hasFinds(assembly))) return;
     Group group{.local = spelled_->local || spelled_->isBuiltin};
     for (const SourcePtr& file : assembly.map.sources) {
-      if (file->path().empty() || !seenFiles_.insert(file->path()).second) continue;
+      if (file->path().empty() || !seenFiles_[""].insert(file->path()).second) continue;
       std::ranges::move(referencesIn(*file, *spelled_), std::back_inserter(group.references));
     }
     join(group);
@@ -157,7 +198,7 @@ class Search {
     Assembly abridged = withoutBodies(*subject.assembly, leaveOut, "");
     Inquiry inquiry = subject.inquiryAbout(abridged, Lane::Search);
     inquiry.question.names = {goal_.name};
-    if (!goal_.newName.empty()) inquiry.question.names.push_back(goal_.newName);
+    if (isRename()) inquiry.question.names.push_back(goal_.newName);
     for (uint32_t file = 0; file < inquiry.texts.size(); ++file) {
       // It undefines each macro that the code tests and the device lacks, which is no use of the macro.
       if (inquiry.question.fileNames[file] == deviceHeaderName) continue;
@@ -179,17 +220,20 @@ class Search {
       if (symbol->name != goal_.name || !location || mismatches.has(occurrence)) continue;
       if (symbol->kind == SymbolKind::Macro) symbol = macro = macro != nullptr ? macro : symbol;
       groups[symbol].references.push_back({*location, occurrence.role, isDoubtful(findings, occurrence)});
+      if (isRename() && !symbol->ofMacro && isInMacro(survey, occurrence.site.name))
+        groups[symbol].inMacro = true;
       if (!occurrence.guessed) decided_.emplace(location->path, location->span.begin);
     }
+    if (macro != nullptr) addComputedIncludes(survey.assembly(), groups[macro]);
+    if (isRename()) noteLinkedNames(survey, program);
     // The unit may include the declaration only in a branch that is skipped.
-    if (!goal_.newName.empty() &&
-        std::ranges::all_of(groups, [](const auto& group) { return isLocal(*group.first); }))
+    if (isRename() && std::ranges::all_of(groups, [](const auto& group) { return isLocal(*group.first); }))
       noteStraysWithoutSymbol(survey);
     for (auto& [symbol, group] : groups) {
       group.local = isLocal(*symbol);
-      group.isField = symbol->kind == SymbolKind::Field;
+      group.kind = symbol->kind;
       if (symbol->external && program->units.size() > 1) group.linkedIn = program;
-      if (!goal_.newName.empty()) {
+      if (isRename()) {
         group.objection = objectionToRename(survey, *symbol, goal_.newName);
         group.strays = straysLike(survey, *symbol);
       }
@@ -202,6 +246,34 @@ class Search {
       join(*next);
       unjoined_.erase(next);
     }
+  }
+
+  /// libclang never sees the macros of an `#include`, since it gets the name that they came to.
+  void addComputedIncludes(const Assembly& assembly, Group& macro) const {
+    for (const Include& include : assembly.includes) {
+      if (!include.at || include.at->spelling().starts_with('<')) continue;
+      const Location& operand = *include.at;
+      Lexer lexer(operand.text->view().substr(0, operand.span.end), operand.span.begin);
+      for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+        if (token.is(goal_.name)) macro.references.push_back({{operand.path, operand.text, token.span}});
+      }
+    }
+  }
+
+  /// Each unit would compile, and their link would fail.
+  void noteLinkedNames(const Survey& survey, const ProgramPtr& program) {
+    if (!isLinked(*program)) return;
+    for (const Symbol& other : survey.findings().symbols) {
+      const std::optional<Location> place = survey.locate(other.firstDeclaration.name);
+      if (other.external && other.name == goal_.newName && place) {
+        result_.objection = fmt::format("'{}' would collide with the '{}' at {}, which is linked with it.",
+                                        goal_.name, goal_.newName, fileAndLineOf(*place));
+      }
+    }
+  }
+
+  bool isLinked(const Program& program) const {
+    return std::ranges::any_of(linked_, [&](const ProgramPtr& other) { return *other == program; });
   }
 
   void noteStray(const Location& location) {
@@ -217,8 +289,7 @@ class Search {
   }
 
   bool belongs(const Group& group) const {
-    const auto sameProgram = [&](const ProgramPtr& program) { return *program == *group.linkedIn; };
-    return (group.linkedIn && std::ranges::any_of(linked_, sameProgram)) ||
+    return (group.linkedIn && isLinked(*group.linkedIn)) ||
            std::ranges::any_of(group.references, [this](const Reference& reference) {
              return found_.contains({reference.location.path, reference.location.span.begin});
            });
@@ -226,11 +297,10 @@ class Search {
 
   void join(const Group& group) {
     if (result_.objection.empty()) result_.objection = group.objection;
-    isGlobal_ = isGlobal_ || (!group.local && !group.isField);
     for (const Location& stray : group.strays) noteStray(stray);
     if (group.linkedIn) {
       linked_.push_back(group.linkedIn);
-      queueUnits(group.linkedIn, true);
+      units_.add(group.linkedIn, true);
     }
     for (const Reference& reference : group.references) {
       const std::string& path = reference.location.path;
@@ -238,33 +308,17 @@ class Search {
       kept.role = std::min(kept.role, reference.role);
       kept.doubtful = kept.doubtful && reference.doubtful;
       defined_ = defined_ || reference.role == Role::Definition;
-      if (group.local || !followed_.insert(path).second) continue;
-      queueFile(path);
-      for (const std::string& user : reader_.project().possibleUsersOf(path)) queueFile(user);
-    }
-  }
-
-  void queueFile(const std::string& path) {
-    if (queuedFiles_.insert(path).second) files_.push_back(path);
-  }
-
-  void queueUnitsOf(const std::string& path) {
-    Configuration& configuration = reader_.project().configuration();
-    std::vector<ProgramPtr> programs = configuration.programsOf(path);
-    std::ranges::move(configuration.programsJoining(path), std::back_inserter(programs));
-    if (programs.empty() && !seenFiles_.contains(path)) programs.push_back(configuration.programAlone(path));
-    for (const ProgramPtr& program : programs) queueUnits(program, false);
-  }
-
-  void queueUnits(const ProgramPtr& program, bool first) {
-    for (size_t index = 0; index < program->units.size(); ++index) {
-      if (!queuedUnits_.emplace(program->units[index].path, program->variant).second) continue;
-      units_.emplace(first ? units_.begin() : units_.end(), program, index);
+      if (!group.local && (!shared_ || (!shared_->isDefined && reference.role == Role::Definition)))
+        shared_ = {reference.location, group.kind, reference.role == Role::Definition};
+      if (group.local && !group.inMacro) continue;
+      followed_.insert(path);
+      units_.addReadersOf(path);
     }
   }
 
   Reader& reader_;
   SearchGoal goal_;
+  UnitQueue units_;
   PasteCheck pastes_;
   std::optional<SpelledName> spelled_;
   SearchResult result_;
@@ -273,17 +327,14 @@ class Search {
   /// Where some unit's compiler gave the name a meaning.
   std::set<std::pair<std::string, size_t>> decided_;
   bool defined_ = false;
-  bool isGlobal_ = false;
+  /// Empty while the symbol is known only as a local one.
+  std::optional<SharedName> shared_;
   /// Symbols of the same name, which a later unit may yet show to be the same.
   std::vector<Group> unjoined_;
   std::vector<ProgramPtr> linked_;
-  /// Files whose units are yet to be queued, and those units.
-  std::deque<std::string> files_;
-  std::deque<std::pair<ProgramPtr, size_t>> units_;
   std::set<std::string> followed_;
-  std::set<std::string> queuedFiles_;
-  std::set<std::pair<std::string, std::string>> queuedUnits_;
-  std::set<std::string> seenFiles_;
+  /// By the settings of the units that had them.
+  std::map<std::string, std::set<std::string>> seenFiles_;
   std::set<std::string> mentioning_;
 };
 

@@ -35,6 +35,9 @@ struct SearchResult {
   std::vector<Reference> references;
   /// For a rename: names of the same spelling, in skipped or broken code, that may mean the symbol too.
   std::vector<Location> undecided;
+  /// For a rename: the files that use the name without defining it, and were read as if the host put the
+  /// defining file before them.
+  std::vector<std::string> joined;
   /// Why some may be missing, as a sentence. Empty if the search was complete.
   std::string failure;
   /// Why giving it the new name would break something, as a sentence. Empty if nothing speaks against it.
@@ -42,7 +45,7 @@ struct SearchResult {
 };
 
 /// Symbols of two units are one if they share an occurrence, as in a common header, or if the units are
-/// linked.
+/// linked. A rename is also tried out, on every program that it edits.
 Task<SearchResult> search(Reader& reader, SearchGoal goal);
 
 }  // namespace oclsp::language

@@ -24,16 +24,16 @@ struct Place {
 };
 
 /// One question at a time runs in each, so that no kind of work waits for another.
-enum class Lane : uint8_t { Completion, Excerpt, File, FileScope, Search };
-constexpr size_t laneCount = 5;
+enum class Lane : uint8_t { Completion, Excerpt, File, FileScope, Search, Digest };
+constexpr size_t laneCount = 6;
 
 /// The last two files of every question, which are read before the first, the main source.
 constexpr const char* deviceHeaderName = "oclsp_device.h";
 constexpr const char* optionsHeaderName = "oclsp_options.h";
 
-/// The completion lane answers with Completions, and the others with Findings. Those of the file scope have
-/// all that is declared outside functions, with an occurrence where the text of each declaration stands, and
-/// the bare names of the fields.
+/// The completion lane answers with Completions, the digest lane with a Digest, and the others with Findings.
+/// Those of the file scope have all that is declared outside functions, with an occurrence where the text of
+/// each declaration stands, and the bare names of the fields.
 struct Question {
   Lane lane = Lane::File;
   /// For the compiler.
@@ -41,7 +41,7 @@ struct Question {
   std::vector<std::string> fileNames;
   /// The files in which occurrences are wanted.
   std::vector<uint32_t> focus;
-  /// If there are any, occurrences of other names are left out.
+  /// If there are any, occurrences of other names are left out. A digest takes them all for one name.
   std::vector<std::string> names;
   /// For completion: where the word begins.
   Place cursor;
@@ -141,6 +141,27 @@ struct Findings {
   /// Only the lane for the file scope tells.
   bool hasErrors = false;
   OCLSP_ARCHIVED(symbols, occurrences, skipped, strays, hasErrors)
+};
+
+/// What the compiler made of a unit, for comparing it before and after a rename.
+struct Digest {
+  /// A branch that is skipped, or a declaration at file scope with all that is in it.
+  struct Part {
+    Place place;
+    uint64_t hash = 0;
+    OCLSP_ARCHIVED(place, hash)
+  };
+
+  struct Error {
+    Place place;
+    uint32_t line = 0;
+    std::string message;
+    OCLSP_ARCHIVED(place, line, message)
+  };
+
+  std::vector<Part> parts;
+  std::vector<Error> errors;
+  OCLSP_ARCHIVED(parts, errors)
 };
 
 }  // namespace oclsp::language

@@ -1,0 +1,34 @@
+// Hosts often join files that oclsp has no settings for. A file that uses a name and never defines it may
+// then mean the definition in another file.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lsp/language/unit_queue.hpp"
+
+namespace oclsp::language {
+
+/// A symbol at file scope, or a field.
+struct SharedName {
+  /// The name in its definition, or else in a declaration.
+  Location at;
+  SymbolKind kind = SymbolKind::Variable;
+  bool isDefined = false;
+};
+
+struct Neighbours {
+  /// The programs that must be renamed too. Those that lack the symbol's file have it put first.
+  std::vector<ProgramPtr> programs;
+  /// The files of the latter.
+  std::vector<std::string> joined;
+  /// Uses that may as well mean something that the host defines.
+  std::vector<Location> undecided;
+  /// Why it cannot be told what has to be renamed, as a sentence.
+  std::string objection;
+};
+
+/// Looks through the workspace's OpenCL files that none of the `searched` units has read.
+Task<Neighbours> findNeighbours(Reader& reader, const UnitQueue& searched, SharedName symbol);
+
+}  // namespace oclsp::language
