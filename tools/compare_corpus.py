@@ -49,10 +49,10 @@ def compare(project: str, folder: Path, oclsp: Path, bare: BareDriver, count: in
         accepted = bare.compile(path.read_bytes(), options).accepted
         checked = subprocess.run([oclsp, "check", "--no-link", "--jobs", "1", f"--options={options}", path],
                                  cwd=folder, capture_output=True, text=True)
-        # Status 2 is right only where the driver crashed or refused an option, which oclsp then says.
-        explained = re.search("crashed|refuses the build option", checked.stdout)
-        rejected = checked.returncode == 1 or (checked.returncode == 2 and explained is not None)
-        if checked.returncode == 0 if accepted else rejected:
+        # Status 2 is right only with a reason that fits what the driver did.
+        reasons = "#if skips" if accepted else "crashed|refuses the build option|only the host|device lacks"
+        explained = checked.returncode == 2 and re.search(reasons, checked.stdout) is not None
+        if explained or checked.returncode == (0 if accepted else 1):
             tally["accepted" if accepted else "rejected"] += 1
         else:
             tally["disputed"] += 1

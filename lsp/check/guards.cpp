@@ -1,10 +1,13 @@
 #include "lsp/check/guards.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <span>
 
 #include "base/strings.hpp"
 #include "lsp/source/condition.hpp"
 #include "lsp/source/host_syntax.hpp"
+#include "lsp/source/source_file.hpp"
 
 namespace oclsp {
 namespace {
@@ -116,6 +119,45 @@ std::vector<Guard> Guards::at(size_t offset) const {
 bool Guards::disables(size_t offset) const {
   const std::optional<size_t> index = innermostAt(offset);
   return index && branches_[*index].disabled;
+}
+
+UnitGuards::UnitGuards(const Assembly& unit) : unit_(unit) {
+  for (const SourcePtr& file : unit.map.sources)
+    sources_.emplace(file->path(), &file - unit.map.sources.data());
+  for (const Include& include : unit.includes) includesOf_.emplace(include.target, &include);
+}
+
+const Guards& UnitGuards::in(size_t source) {
+  const SourceFile& file = *unit_.map.sources[source];
+  const std::vector<Directive>& directives = file.outline().directives;
+  // An include guard matters only if the file is read, and something else has defined its macro.
+  const bool guardIsIdle = directives.size() < 2 || seemsReached(unit_, source, directives[1].span.begin) ||
+                           !seemsReached(unit_, source, directives[0].span.begin);
+  return guards_.try_emplace(source, file.code(), file.outline(), guardIsIdle).first->second;
+}
+
+Skip UnitGuards::ofFile(size_t source) {
+  const std::string& path = unit_.map.sources[source]->path();
+  if (std::ranges::count(unit_.unit.fragments, path, &Fragment::path) > 0) return {};
+  std::optional<Skip> first;
+  for (auto [entry, end] = includesOf_.equal_range(path); entry != end; ++entry) {
+    if (entry->second->live) return ofInclude(*entry->second);
+    if (!first || first->disabled) first = ofInclude(*entry->second);
+  }
+  return first.value_or(Skip());
+}
+
+Skip UnitGuards::ofInclude(const Include& include) {
+  Skip skip;
+  for (const Include* step = &include; step != nullptr;
+       step = step->parent ? &unit_.includes[*step->parent] : nullptr) {
+    if (!step->at) continue;
+    const size_t includer = sources_.at(step->at->path);
+    const size_t offset = unit_.map.sources[includer]->codeOffset(step->at->span.begin);
+    std::ranges::move(in(includer).at(offset), std::back_inserter(skip.guards));
+    skip.disabled = skip.disabled || in(includer).disables(offset);
+  }
+  return skip;
 }
 
 bool seemsReached(const Assembly& unit, size_t source, size_t offset) {

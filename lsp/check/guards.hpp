@@ -1,6 +1,7 @@
 // The conditions of `#if` that must hold for a place in a file to be compiled.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,6 +49,33 @@ class Guards {
   std::vector<Branch> branches_;
   /// For each directive, the innermost branch that is open after it.
   std::vector<std::optional<size_t>> openAfter_;
+};
+
+/// Why the preprocessor may skip a kernel, or a whole file.
+struct Skip {
+  /// Innermost first, and then those of the `#include` lines that lead to the file.
+  std::vector<Guard> guards;
+  /// It is under `#if 0` or the like.
+  bool disabled = false;
+};
+
+/// The guards in all the files of a unit, which are known by their index among its sources.
+class UnitGuards {
+ public:
+  /// The unit must outlive it.
+  explicit UnitGuards(const Assembly& unit);
+
+  const Guards& in(size_t source);
+  /// What decides whether the compiler reads the file at all.
+  Skip ofFile(size_t source);
+
+ private:
+  Skip ofInclude(const Include& include);
+
+  const Assembly& unit_;
+  std::map<std::string_view, size_t> sources_;
+  std::multimap<std::string_view, const Include*> includesOf_;
+  std::map<size_t, Guards> guards_;
 };
 
 /// Whether oclsp's own reading of the directives expects the compiler to reach an offset in the code of the

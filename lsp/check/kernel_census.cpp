@@ -11,32 +11,6 @@
 namespace oclsp {
 namespace {
 
-Guards guardsOfSource(const Assembly& unit, size_t source) {
-  const SourceFile& file = *unit.map.sources[source];
-  const std::vector<Directive>& directives = file.outline().directives;
-  // An include guard matters only if something else has defined its macro.
-  const bool guardIsIdle = directives.size() < 2 || seemsReached(unit, source, directives[1].span.begin) ||
-                           !unit.reads(file.path());
-  return {file.code(), file.outline(), guardIsIdle};
-}
-
-void addGuards(Skip& skip, const Guards& guards, size_t offset) {
-  std::ranges::move(guards.at(offset), std::back_inserter(skip.guards));
-  skip.disabled = skip.disabled || guards.disables(offset);
-}
-
-Skip skipOfInclude(const Assembly& unit, const Include& include) {
-  Skip skip;
-  for (const Include* step = &include; step != nullptr;
-       step = step->parent ? &unit.includes[*step->parent] : nullptr) {
-    if (!step->at) continue;
-    const auto includer = std::ranges::find(unit.map.sources, step->at->path, &SourceFile::path);
-    addGuards(skip, guardsOfSource(unit, includer - unit.map.sources.begin()),
-              (*includer)->codeOffset(step->at->span.begin));
-  }
-  return skip;
-}
-
 /// The text of a file between two directives, known by the index of the second.
 using Stretch = std::pair<const SourceFile*, size_t>;
 
@@ -91,33 +65,20 @@ std::string directivesOf(const GeneratedFile& generated, const std::map<Stretch,
 
 }  // namespace
 
-Skip skipOfFile(const Assembly& unit, size_t source) {
-  const std::string& path = unit.map.sources[source]->path();
-  if (std::ranges::count(unit.unit.fragments, path, &Fragment::path) > 0) return {};
-  std::optional<Skip> first;
-  for (const Include& include : unit.includes) {
-    if (include.target != path) continue;
-    if (include.live) return skipOfInclude(unit, include);
-    if (!first || first->disabled) first = skipOfInclude(unit, include);
-  }
-  return first.value_or(Skip());
-}
-
 void KernelCensus::read(const AssemblyPtr& unit) {
   if (std::exchange(unit_, unit) == unit) return;
   kernels_.clear();
   question_ = {};
   if (!unit->problem.empty()) return;
 
-  std::optional<Guards> guards;
+  UnitGuards unitGuards(*unit);
   Skip ofFile;
   for (KernelDefinition& definition : kernelDefinitionsIn(*unit)) {
-    if (kernels_.empty() || kernels_.back().definition.source != definition.source) {
-      guards.emplace(guardsOfSource(*unit, definition.source));
-      ofFile = skipOfFile(*unit, definition.source);
-    }
+    if (kernels_.empty() || kernels_.back().definition.source != definition.source)
+      ofFile = unitGuards.ofFile(definition.source);
+    const Guards& guards = unitGuards.in(definition.source);
     // Of heads in several branches, one that is switched off does not take the shared body with it.
-    Skip skip{guards->at(definition.span.begin), ofFile.disabled || guards->disables(definition.brace)};
+    Skip skip{guards.at(definition.span.begin), ofFile.disabled || guards.disables(definition.brace)};
     skip.guards.insert(skip.guards.end(), ofFile.guards.begin(), ofFile.guards.end());
     const bool reached = seemsReached(*unit, definition.source, definition.span.begin) ||
                          seemsReached(*unit, definition.source, definition.brace);

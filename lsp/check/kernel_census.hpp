@@ -11,22 +11,11 @@
 
 namespace oclsp {
 
-/// Why the preprocessor may skip a kernel, or a whole file.
-struct Skip {
-  /// Innermost first, and then those of the `#include` lines that lead to the file.
-  std::vector<Guard> guards;
-  /// It is under `#if 0` or the like.
-  bool disabled = false;
-};
-
 struct KernelSite {
   KernelDefinition definition;
   Skip skip;
   bool reached = true;
 };
-
-/// What decides whether the compiler reads the unit's source number `source` at all.
-Skip skipOfFile(const Assembly& unit, size_t source);
 
 /// For one unit on one device. Only the device's compiler knows all of its own macros and tests, so it is
 /// asked whenever a kernel depends on a condition: it gets the unit's directives with none of the code. The

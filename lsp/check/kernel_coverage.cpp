@@ -70,7 +70,7 @@ class CoverageWriter {
  public:
   CoverageWriter(const Builder& builder, const Assembly& unit, const std::vector<KernelSite>& kernels,
                  const std::vector<Diagnostic>& diagnostics)
-      : builder_(builder), unit_(unit), kernels_(kernels), diagnostics_(diagnostics) {
+      : builder_(builder), unit_(unit), kernels_(kernels), diagnostics_(diagnostics), guards_(unit) {
     for (const KernelSite& kernel : kernels) {
       if (kernel.reached) reachedNames_.insert(kernel.definition.name);
     }
@@ -121,7 +121,7 @@ class CoverageWriter {
       include = unit_.includes.begin() + static_cast<std::ptrdiff_t>(*include->parent);
     Omission& omission = omit(
         Omission::Cause::Condition, topOf(file.path(), file.text()),
-        "not checked: an #if skips the #include of this file" + conditionsAndCure(skipOfFile(unit_, source)));
+        "not checked: an #if skips the #include of this file" + conditionsAndCure(guards_.ofFile(source)));
     omission.warning.notes = {{include->at, fmt::format("{} skips this #include", builder_.device->label())}};
     omission.wholeFile = true;
     for (const KernelSite& kernel : kernels) {
@@ -187,6 +187,7 @@ class CoverageWriter {
   const Assembly& unit_;
   const std::vector<KernelSite>& kernels_;
   const std::vector<Diagnostic>& diagnostics_;
+  UnitGuards guards_;
   std::set<std::string_view> reachedNames_;
   std::set<std::string_view> read_;
   const Diagnostic* stop_ = nullptr;

@@ -118,20 +118,4 @@ void warnOfDoubts(std::vector<Diagnostic>& diagnostics, const Assembly& unit) {
   }
 }
 
-std::vector<Diagnostic> skippedFile(const Builder& builder, const Assembly& unit, const std::string& path) {
-  auto include = std::ranges::find(unit.includes, path, &Include::target);
-  if (include == unit.includes.end() || !unit.problem.empty() || unit.reads(path)) return {};
-  while (include->parent && !unit.includes[*include->parent].live)
-    include = unit.includes.begin() + static_cast<std::ptrdiff_t>(*include->parent);
-  std::vector<Diagnostic> warnings{
-      {.kind = DiagnosticKind::NotChecked,
-       .severity = Severity::Warning,
-       .location = topOf(path, unit.textOf(path)),
-       .message = "not checked: an #if skips the #include of this file. Choose a device, or \"defines\" in "
-                  "oclsp.json, for which it is included",
-       .notes = {{include->at, fmt::format("{} skips this #include", builder.device->label())}}}};
-  builder.sign(warnings);
-  return warnings;
-}
-
 }  // namespace oclsp

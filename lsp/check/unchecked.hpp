@@ -2,7 +2,6 @@
 // errors.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "lsp/check/builder.hpp"
@@ -18,9 +17,5 @@ void excuseDoubtfulErrors(Verdict& verdict, const Assembly& unit);
 
 /// Warns at each such place that has no diagnostic yet.
 void warnOfDoubts(std::vector<Diagnostic>& diagnostics, const Assembly& unit);
-
-/// A warning at the top of `path`, if the unit includes that file only in branches of `#if` that it skips.
-/// Otherwise empty.
-std::vector<Diagnostic> skippedFile(const Builder& builder, const Assembly& unit, const std::string& path);
 
 }  // namespace oclsp

@@ -9,29 +9,11 @@
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/check/coverage.hpp"
-#include "lsp/check/unchecked.hpp"
+#include "lsp/check/kernel_coverage.hpp"
 #include "lsp/diagnostics/token_span.hpp"
 
 namespace oclsp {
 namespace {
-
-/// Sorts places in the order in which the compiler reads them.
-std::vector<size_t> readingOrder(const Assembly& unit, const std::string& path, size_t offset) {
-  std::vector<size_t> order{offset};
-  auto include = std::ranges::find_if(
-      unit.includes, [&](const Include& candidate) { return candidate.live && candidate.target == path; });
-  std::string outermost = path;
-  for (; include != unit.includes.end();
-       include = include->parent ? unit.includes.begin() + *include->parent : unit.includes.end()) {
-    if (!include->at) return {};
-    order.push_back(include->at->span.begin);
-    outermost = include->at->path;
-  }
-  const std::vector<Fragment>& fragments = unit.unit.fragments;
-  order.push_back(std::ranges::find(fragments, outermost, &Fragment::path) - fragments.begin());
-  std::ranges::reverse(order);
-  return order;
-}
 
 std::string placeOf(const Location& location) {
   return fmt::format("{}:{}", fileNameOf(location.path),
@@ -114,16 +96,29 @@ void addPointers(std::vector<Diagnostic>& shown, ProgramCheck& check, const Loca
   }
 }
 
-/// Empty unless every check of the file skips it.
-std::vector<Diagnostic> skippedByAll(const Roster::OpenFile& file, const std::string& path) {
-  std::vector<Diagnostic> warnings;
-  for (const CheckPtr& check : file.checks) {
-    if (!check->isCurrentFor(path)) return {};
-    for (const AssemblyPtr& unit : check->assemblies()) {
-      if (unit->reads(path)) return {};
-      std::ranges::move(skippedFile(check->builder(), *unit, path), std::back_inserter(warnings));
+/// Warnings for what no device and no variant has checked in the file.
+std::vector<Diagnostic> omissionsIn(const std::string& path, const Roster& roster) {
+  const Roster::OpenFile* open = roster.find(path);
+  FileCoverage file;
+  for (const CheckPtr& check : roster.checks()) {
+    if (!check->dependsOn(path)) continue;
+    const bool isOwn = open != nullptr && std::ranges::count(open->checks, check) > 0;
+    for (const UnitCoverage& unit : check->coverage()) {
+      // A slower device may yet compile what the first one skips.
+      if (isOwn && unit.compiled.empty() && unit.omissions.empty() && !check->isCurrent()) return {};
+      if (const auto kernels = unit.compiled.find(path); kernels != unit.compiled.end())
+        file.add(kernels->second);
+      for (const Omission& omission : unit.omissions) {
+        // `addPointers` tells of failures and of errors elsewhere.
+        const bool hasPointer =
+            omission.cause == Omission::Cause::Failure || omission.cause == Omission::Cause::EarlierError;
+        if (omission.warning.location.path == path && !hasPointer && check->isCurrentFor(path))
+          file.add(omission);
+      }
     }
   }
+  std::vector<Diagnostic> warnings;
+  for (const Omission* omission : file.omissions(open != nullptr)) warnings.push_back(omission->warning);
   return warnings;
 }
 
@@ -159,12 +154,12 @@ std::vector<Diagnostic> diagnosticsIn(const std::string& path, const Roster& ros
   if (const Roster::OpenFile* file = roster.find(path); file != nullptr && !file->programs.empty()) {
     const Location top = topOf(path, project.textOf(path));
     for (const CheckPtr& check : file->checks) addPointers(shown, *check, top, roster);
-    std::ranges::move(skippedByAll(*file, path), std::back_inserter(shown));
     if (const auto mistake = std::ranges::find_if(file->problems, isError); mistake != file->problems.end())
       shown.push_back(notChecked(*mistake, top));
     if (!file->noDevice.empty())
       shown.push_back(notChecked({.message = file->noDevice, .placed = false}, top));
   }
+  std::ranges::move(omissionsIn(path, roster), std::back_inserter(shown));
   return coverage.merge(std::move(shown));
 }
 

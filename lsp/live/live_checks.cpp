@@ -106,6 +106,10 @@ struct LiveChecks::State {
     if (news.linked || !news.compiled.empty()) {
       for (const Diagnostic& diagnostic : check.diagnostics())
         due.try_emplace(diagnostic.location.path, false);
+      for (const UnitCoverage& unit : check.coverage()) {
+        for (const Omission& omission : unit.omissions)
+          due.try_emplace(omission.warning.location.path, false);
+      }
       for (const std::string& path : marked) {
         if (check.dependsOn(path)) due.try_emplace(path, false);
       }

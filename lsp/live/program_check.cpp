@@ -74,8 +74,16 @@ const std::vector<Diagnostic>& ProgramCheck::diagnostics() {
   std::vector<Diagnostic>& all = diagnostics_.emplace();
   std::vector<Diagnostic> linked;
   if (findings_ && findings_->hasDiagnostics()) linked = findings_->diagnostics(assemblies());
-  for (UnitCheck& unit : units_) {
+  coverage_.resize(units_.size());
+  for (size_t index = 0; index < units_.size(); ++index) {
+    UnitCheck& unit = units_[index];
     std::vector<Diagnostic> found = unit.diagnostics();
+    if (unit.isCurrent()) {
+      coverage_[index] = coverageOf(builder_, *unit.latest(), unit.kernelSites(), found, linked);
+    } else if (hasErrors(found) || hasErrors(linked)) {
+      // An error that says nothing about the source stays hidden while the next verdict is awaited.
+      coverageOf(builder_, *unit.latest(), {}, found, linked);
+    }
     const size_t own = found.size();
     found.insert(found.end(), linked.begin(), linked.end());
     if (found.empty()) continue;
@@ -85,6 +93,11 @@ const std::vector<Diagnostic>& ProgramCheck::diagnostics() {
   }
   std::ranges::move(linked, std::back_inserter(all));
   return all;
+}
+
+const std::vector<UnitCoverage>& ProgramCheck::coverage() {
+  diagnostics();
+  return coverage_;
 }
 
 std::vector<KernelReport> ProgramCheck::kernels() {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "lsp/check/kernel_coverage.hpp"
 #include "lsp/live/link_findings.hpp"
 #include "lsp/live/live_checks.hpp"
 #include "lsp/live/unit_check.hpp"
@@ -43,6 +44,8 @@ class ProgramCheck {
   std::vector<AssemblyPtr> assemblies();
   /// In all files, for the text as it is now, and with the echoes on `#include` lines.
   const std::vector<Diagnostic>& diagnostics();
+  /// For each unit, as of its last verdict. Empty until it has had one.
+  const std::vector<UnitCoverage>& coverage();
   std::vector<KernelReport> kernels();
   std::vector<BuildRecord> buildsOf(const std::string& path) const;
 
@@ -57,6 +60,7 @@ class ProgramCheck {
   bool linkWanted_;
   std::optional<LinkFindings> findings_;
   std::optional<std::vector<Diagnostic>> diagnostics_;
+  std::vector<UnitCoverage> coverage_;
   /// What `linking_` is about.
   std::vector<AssemblyPtr> beingLinked_;
   Ticket linking_;

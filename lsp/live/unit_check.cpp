@@ -121,7 +121,7 @@ void UnitCheck::takeChange() {
   const AssemblyPtr next = latest();
   changeWaits_ = false;
   preparing_.reset();
-  if (assembler_.isProvisional(*next)) {
+  if (assembler_.isProvisional(*next) || census_.needsCompiler(next)) {
     const auto prepared = [this](const AssemblyPtr& complete) {
       if (!complete) return tell();
       upcoming_.reset();
@@ -135,7 +135,7 @@ void UnitCheck::takeChange() {
       show({next, failure(message), true});
       return AssemblyPtr();
     };
-    preparing_ = assembler_.complete(next).start(*builder_.loop, prepared, giveUp);
+    preparing_ = prepare(next).start(*builder_.loop, prepared, giveUp);
     return;
   }
   if (!assembly_ || !sameInput(*next, *assembly_)) {
@@ -153,6 +153,13 @@ void UnitCheck::takeChange() {
   upcoming_.reset();
   proceed();
   tell();
+}
+
+Task<AssemblyPtr> UnitCheck::prepare(AssemblyPtr assembly) {
+  assembly = co_await assembler_.complete(assembly);
+  const Builder builder = builder_.with(urgency_);
+  co_await census_.ask(builder, assembly);
+  co_return assembly;
 }
 
 void UnitCheck::proceed() {

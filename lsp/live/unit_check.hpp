@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lsp/check/assembler.hpp"
+#include "lsp/check/kernel_census.hpp"
 #include "lsp/check/quick_pass.hpp"
 #include "lsp/live/pacing.hpp"
 
@@ -56,6 +57,8 @@ class UnitCheck {
   const AssemblyPtr& latest();
   /// What is known to hold for `latest`.
   std::vector<Diagnostic> diagnostics();
+  /// Those of `latest`.
+  std::vector<KernelSite> kernelSites() { return census_.kernelsOf(latest()); }
   /// Null until a whole compile has run.
   const Compiled* lastWhole() const { return recent_.empty() ? nullptr : &recent_.back(); }
 
@@ -63,6 +66,8 @@ class UnitCheck {
   enum class Depth { None, Quick, FrontEnd, Whole };
 
   void takeChange();
+  /// Asks the index and the device what must be known before a verdict can be shown.
+  Task<AssemblyPtr> prepare(AssemblyPtr assembly);
   void proceed();
   void compileDeeper();
   void compileFast(std::optional<QuickPass> quick);
@@ -77,6 +82,7 @@ class UnitCheck {
   Builder builder_;
   Unit unit_;
   Assembler assembler_;
+  KernelCensus census_;
   std::function<void(News)> changed_;
   News news_;
 
