@@ -54,6 +54,25 @@ struct Macro {
     }
     body.erase(body.begin(), close == body.end() ? close : close + 1);
   }
+
+  /// Puts for each `__VA_OPT__(text)` its text, or else the variadic parameter, which is then empty.
+  void resolveOptionalParts(bool keepsText) {
+    Tokens resolved;
+    int depth = 0;
+    for (size_t index = 0; index < body.size(); ++index) {
+      const Token& token = body[index];
+      if (depth == 0 && token.is("__VA_OPT__")) {
+        if (!keepsText) resolved.push_back({token.kind, token.span, parameters.back()});
+        depth = 1;
+        ++index;
+        continue;
+      }
+      const bool isInside = depth > 0;
+      if (isInside) depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+      if (!isInside || (keepsText && depth > 0)) resolved.push_back(token);
+    }
+    body = std::move(resolved);
+  }
 };
 
 }  // namespace
@@ -124,10 +143,15 @@ class MacroTable::Expander {
       const Token* next = peek(pending);
       if (next == nullptr || !next->is("(")) return false;
     }
-    const Macro macro(*definition);
+    Macro macro(*definition);
     std::vector<Tokens> arguments;
     if (macro.takesArguments) arguments = takeArguments(macro, pending);
-    Tokens replacement = substitute(macro, arguments);
+    const bool omitsLast = macro.variadic && arguments.size() < macro.parameters.size();
+    arguments.resize(macro.parameters.size());
+    if (macro.variadic && !arguments.empty() &&
+        std::ranges::count(macro.body, "__VA_OPT__", &Token::spelling) > 0)
+      macro.resolveOptionalParts(!expand(arguments.back()).empty());
+    Tokens replacement = substitute(macro, arguments, omitsLast);
     if (!replacement.empty()) replacement.front().followsSpace = name.followsSpace;
     table_.tokensMade_ += macro.body.size() + 1;
     active_.insert(name.spelling);
@@ -150,11 +174,10 @@ class MacroTable::Expander {
         arguments.back().push_back(*token);
       }
     }
-    arguments.resize(macro.parameters.size());
     return arguments;
   }
 
-  Tokens substitute(const Macro& macro, const std::vector<Tokens>& arguments) {
+  Tokens substitute(const Macro& macro, const std::vector<Tokens>& arguments, bool omitsLast) {
     const Tokens& body = macro.body;
     const auto argumentAt = [&](size_t index) -> const Tokens* {
       if (index >= body.size()) return nullptr;
@@ -176,7 +199,13 @@ class MacroTable::Expander {
         table_.tokensMade_ += piece.size();
       }
       if (!piece.empty()) piece.front().followsSpace = token.followsSpace;
-      const bool pastes = pastesLeft && !leftIsEmpty && !piece.empty();
+      // `, ##__VA_ARGS__` pastes nothing, and loses its comma if those arguments are left out.
+      const bool afterComma = pastesLeft && !leftIsEmpty && result.back().is(",");
+      if (afterComma && omitsLast && token.is(macro.parameters.back())) {
+        result.pop_back();
+        leftIsEmpty = true;
+      }
+      const bool pastes = pastesLeft && !leftIsEmpty && !piece.empty() && !afterComma;
       if (pastes) paste(result.back(), piece.front());
       result.insert(result.end(), piece.begin() + (pastes ? 1 : 0), piece.end());
       leftIsEmpty = piece.empty() && (leftIsEmpty || !pastesLeft);
@@ -188,7 +217,8 @@ class MacroTable::Expander {
     std::string text = "\"";
     for (const Token& token : tokens) {
       if (token.followsSpace && &token != tokens.data()) text += ' ';
-      text += token.spelling;
+      const bool isLiteral = token.kind == TokenKind::String || token.kind == TokenKind::Character;
+      text += isLiteral ? replaceAll(replaceAll(token.spelling, "\\", "\\\\"), "\"", "\\\"") : token.spelling;
     }
     return {TokenKind::String, {}, keep(text + '"')};
   }

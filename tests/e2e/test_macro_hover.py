@@ -54,3 +54,23 @@ def test_a_name_in_a_directive_means_the_definition_in_force(read):
         """)
     assert "#define N 1" in editor.hover()
     assert ask(editor, "definition") == marks(editor)
+
+
+VARIADIC = """
+    #define ONE 1
+    #define ANY(...) f(0, ##__VA_ARGS__)
+    #define LOG(a, ...) f(a, ##__VA_ARGS__)
+    #define NAMED(a, rest...) f(a, ## rest)
+    #define OPT(a, ...) f(a __VA_OPT__(, g(__VA_ARGS__)))
+    #define QUOTE(...) #__VA_ARGS__
+    #define SHOW(...) QUOTE(__VA_ARGS__)
+    """
+CALLS = ["ANY()", "ANY(x)", "LOG(1)", "LOG(1,)", "LOG(1, ONE, 3)", "NAMED(1)", "NAMED(1, ONE)", "OPT(1)",
+         "OPT(1, ONE)", r"""QUOTE("a\n" '"')"""]
+
+
+def test_variadic_macros_expand_as_the_compiler_does(edit, read):
+    told = edit(VARIADIC + "".join(f"#pragma message SHOW({call})\n    " for call in CALLS)).warnings()
+    editor = read(VARIADIC + "void run(void) {" + "".join(f"@^{call};" for call in CALLS) + "}")
+    assert [text.replace(" ", "") for text in expansions(editor)] == [
+        warning["message"].replace(" ", "") for warning in told]
