@@ -13,10 +13,11 @@ namespace {
 constexpr size_t unitsKept = 256;
 
 MacroValues mostCapableDevice(const Assembly& unit) {
-  MacroValues macros{
-      {"__OPENCL_VERSION__", "300"}, {"__OPENCL_C_VERSION__", "300"}, {"__IMAGE_SUPPORT__", "1"},
-      {"__ENDIAN_LITTLE__", "1"},    {"CL_VERSION_1_0", "100"},       {"CL_VERSION_1_1", "110"},
-      {"CL_VERSION_1_2", "120"},     {"CL_VERSION_2_0", "200"},       {"CL_VERSION_3_0", "300"}};
+  MacroValues macros{{"__OPENCL_VERSION__", "310"}, {"__OPENCL_C_VERSION__", "310"},
+                     {"__IMAGE_SUPPORT__", "1"},    {"__ENDIAN_LITTLE__", "1"},
+                     {"CL_VERSION_1_0", "100"},     {"CL_VERSION_1_1", "110"},
+                     {"CL_VERSION_1_2", "120"},     {"CL_VERSION_2_0", "200"},
+                     {"CL_VERSION_3_0", "300"},     {"CL_VERSION_3_1", "310"}};
   for (const SourcePtr& file : unit.map.sources) {
     for (const Directive& directive : file->outline().directives) {
       Lexer lexer(file->code(directive.operand));
