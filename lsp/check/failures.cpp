@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/paths.hpp"
 #include "driver/log/status.hpp"
 
 namespace oclsp {
@@ -23,6 +24,12 @@ Diagnostic refusal(const Builder& builder, const Assembly& unit, const DriverOpt
           "{} refuses the build option '{}', so nothing was checked; remove it, or choose another device",
           builder.device->label(), option.text),
       .placed = option.origin.has_value()};
+  if (!option.origin && option.text == "-cl-std=CLC++" && extensionOf(unit.unit.path) == ".clcpp") {
+    diagnostic.message = fmt::format(
+        "{} cannot compile C++ for OpenCL, so {} was not checked; choose another device, or name the file "
+        ".cl if it is OpenCL C",
+        builder.device->label(), fileNameOf(unit.unit.path));
+  }
   const std::string said = readableLog(step.log);
   diagnostic.notes.push_back(
       {std::nullopt, said.empty() ? statusName(step.status) : "the driver said: " + said});

@@ -61,7 +61,9 @@ int run(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     std::ostringstream help;
-    const int status = app.exit(error, help);
+    std::ostringstream complaint;
+    const int status = app.exit(error, help, complaint);
+    print(Stream::Error, printable(complaint.str()));
     print(Stream::Output, help.str());
     return status == 0 ? exit_status::clean : exit_status::couldNotCheck;
   }

@@ -253,6 +253,12 @@ std::string spellOption(const std::vector<std::string>& words) {
   return join(spelled, " ");
 }
 
+std::string identityOfOption(const std::string& text) {
+  if (text.starts_with("-O")) return "-O";
+  if (!text.starts_with("-cl-") || text.starts_with("-cl-ext")) return text;
+  return text.substr(0, text.find_first_of("= "));
+}
+
 std::string nameOfOddCharacter(std::string_view text) {
   const auto odd = std::ranges::find_if(text, [](unsigned char c) { return c >= 0x80; });
   if (odd == text.end()) return {};

@@ -35,6 +35,9 @@ std::vector<Option> parseOptionArray(const std::vector<std::string>& items);
 /// The text that `parseOptions` turns back into these words.
 std::string spellOption(const std::vector<std::string>& words);
 
+/// Options of one identity contradict each other.
+std::string identityOfOption(const std::string& text);
+
 /// Names the first character that is not ASCII, such as "U+00A0 (a no-break space)". Empty if there is none.
 std::string nameOfOddCharacter(std::string_view text);
 

@@ -8,6 +8,8 @@
 
 #include "base/limits.hpp"
 #include "base/paths.hpp"
+#include "base/strings.hpp"
+#include "lsp/settings/overrides.hpp"
 #include "lsp/settings/problems.hpp"
 
 namespace oclsp {
@@ -15,6 +17,11 @@ namespace {
 
 bool prepends(const ProgramEntry& entry, const std::string& path) {
   return std::ranges::count(entry.leading, path, &Fragment::path) > 0;
+}
+
+/// Editors show it in menus and send it back, so it is made safe here and not on the way out.
+std::string shownName(const ProgramEntry& entry) {
+  return replaceAll(printable(entry.name), "\n", " ");
 }
 
 bool joins(const Unit& unit, const std::string& path) {
@@ -141,7 +148,10 @@ bool Scope::excludes(const std::string& path) const {
 }
 
 const std::vector<Diagnostic>& Scope::problems() {
-  if (!problems_) problems_ = problemsOf(layers_);
+  if (problems_) return *problems_;
+  problems_ = problemsOf(layers_);
+  for (Diagnostic& warning : overridesOfRecording(layers_, std::bind_front(&Scope::hasUnit, this)))
+    problems_->push_back(std::move(warning));
   return *problems_;
 }
 
@@ -155,19 +165,20 @@ bool Scope::hasUnit(const ProgramEntry& entry, const std::string& path) const {
 /// A name that no other entry with one of these files has.
 std::string Scope::variantOf(const Settings& owner, const ProgramEntry& entry,
                              const std::vector<std::string>& paths) const {
-  std::string name = entry.name.empty() ? "default" : entry.name;
+  const std::string written = shownName(entry);
+  std::string name = written.empty() ? "default" : written;
   bool shared = false;
   bool taken = false;
   for (const ProgramEntry& other : owner.entries) {
     if (&other == &entry) continue;
     if (std::ranges::none_of(paths, [&](const std::string& path) { return hasUnit(other, path); })) continue;
     shared = true;
-    taken = taken || (other.name == entry.name ? &other < &entry : other.name == name);
+    taken = taken || (shownName(other) == written ? &other < &entry : shownName(other) == name);
   }
-  if (!shared) return entry.name;
+  if (!shared) return shownName(entry);
   if (!taken) return name;
   const std::string position = fmt::format("programs[{}]", &entry - owner.entries.data());
-  return entry.name.empty() ? position : fmt::format("{} ({})", entry.name, position);
+  return written.empty() ? position : fmt::format("{} ({})", written, position);
 }
 
 Unit Scope::unitAt(const std::string& path, const UnitDescription& description) const {
