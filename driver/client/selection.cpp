@@ -108,6 +108,10 @@ SelectionResult combine(const std::vector<Choice>& choices, bool lenient) {
     addOnce(selection.warnings, failures);
   } else {
     selection = {.error = join(failures, " ")};
+    // Only the command line is not lenient, and there the user has just typed the selector.
+    if (lenient && contains(selection.error, "No device matches"))
+      selection.error +=
+          R"( Change "devices" in oclsp.json or in your own settings, or pick another device.)";
   }
   return result;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/paths.hpp"
+#include "lsp/check/failures.hpp"
 
 namespace oclsp {
 namespace {
@@ -16,6 +17,14 @@ bool isOutdatedBy(const ProgramResult& result, const std::string& path, size_t h
 /// What stays the same about a build when its settings change.
 std::tuple<std::string, std::string, DeviceAddress> identityOf(const Builder& builder) {
   return {builder.program->units.front().path, builder.program->variant, builder.device->address};
+}
+
+/// It names no text, so writing the file outdates it.
+ProgramResult resultOfException(const Builder& builder, const std::string& message) {
+  const Assembly unit{.unit = builder.program->units.front()};
+  ProgramResult result{builder, internalError(unit, message).diagnostics};
+  result.files.try_emplace(unit.unit.path);
+  return result;
 }
 
 }  // namespace
@@ -137,7 +146,8 @@ void Batch::replaceJobs(const std::vector<ProgramPtr>& programs) {
       jobs_.splice(jobs_.end(), before, old->second);
       known.erase(old);
       Job& job = jobs_.back();
-      if (*job.builder.program != *program) {
+      // A device is another object once its driver has been restarted, which ends the builds on it.
+      if (*job.builder.program != *program || job.builder.device != device) {
         job.running.reset();
         job.outdated = job.result.has_value();
         job.due = job.due || job.outdated;
@@ -179,10 +189,9 @@ void Batch::startNext(const DeviceAddress& address) {
   queue.pop_front();
   const bool link = options_.link && (options_.resources || job.builder.program->linkTime != LinkTime::Never);
   job.changedMeanwhile.clear();
-  job.running =
-      checkProgram(job.builder, link, options_.resources).start(loop_, [this, &job](ProgramResult result) {
-        collect(job, std::move(result));
-      });
+  const auto done = [this, &job](ProgramResult result) { collect(job, std::move(result)); };
+  job.running = checkProgram(job.builder, link, options_.resources)
+                    .start(loop_, done, std::bind_front(resultOfException, job.builder));
 }
 
 void Batch::collect(Job& job, ProgramResult result) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lsp/check/inputs.hpp"
 #include "lsp/project/file_role.hpp"
 
 namespace oclsp {
@@ -86,10 +87,10 @@ bool Roster::canPlace(const std::string& path, const OpenFile& file) {
 void Roster::place(const std::string& path, OpenFile& file) {
   OpenFile next{
       .placed = true, .standsAlone = project_.standsAlone(path), .programs = project_.programsFor(path)};
-  if (!variant_.empty() && std::ranges::count(next.programs, variant_, &Program::variant) > 0)
-    std::erase_if(next.programs, [&](const ProgramPtr& program) { return program->variant != variant_; });
+  keepVariant(next.programs, variant_);
   if (!next.programs.empty())
     next.problems = project_.configuration().problemsFor(next.programs.front()->units.front().path);
+  if (isSettingsFile(path)) next.problems = project_.configuration().problemsFor(path);
   for (const Diagnostic& problem : next.problems) {
     if (!problem.placed) hooks_.notice(problem.severity, problem.message);
   }

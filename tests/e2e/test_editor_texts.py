@@ -39,6 +39,23 @@ def test_the_figures_behind_a_lens_can_be_had_as_text(edit):
     assert editor.notices() == [text]
 
 
+def test_the_mark_for_a_device_that_is_missing_names_the_setting(edit):
+    editor = edit(KERNEL)
+    editor.settle()
+    editor.configure({"devices": ["abacus"]})
+    [mark] = editor.diagnostics()
+    assert re.search('No device matches "abacus".*Change "devices" in oclsp.json', mark["message"])
+
+
+def test_settings_that_are_open_alone_are_checked_and_fixed(edit):
+    editor = edit('//@ oclsp.json\n{@{"optons"@}: "-w"}', open=[])
+    editor.open("oclsp.json", language="jsonc")
+    [mistake] = editor.diagnostics("oclsp.json")
+    [fix] = editor.request("textDocument/codeAction",
+                           {**editor.document("oclsp.json"), "range": mistake["range"]})
+    assert "options" in fix["title"]
+
+
 def test_no_snippet_has_a_return_before_a_barrier_or_an_error(edit):
     editor = edit("@^\nvoid f(void) { @^ }")
 
