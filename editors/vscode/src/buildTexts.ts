@@ -1,4 +1,4 @@
-// Read-only documents that show a file's build log, and the source that the driver got.
+// Read-only documents that show a file's build log, the source that the driver got, and a kernel's figures.
 
 import * as path from "node:path";
 import * as vscode from "vscode";
@@ -10,6 +10,8 @@ export const buildTextScheme = "oclsp";
 const titles = {
   showBuildLog: (file: string) => `${file} (build).log`,
   showDriverSource: (file: string) => `${file} (as the driver got it).cl`,
+  // Markdown is the language whose long lines wrap.
+  describeKernel: (file: string, kernel: string) => `${kernel} in ${file}.md`,
 };
 type Kind = keyof typeof titles;
 
@@ -20,27 +22,36 @@ export class BuildTexts implements vscode.TextDocumentContentProvider {
   /** An open document follows the builds. */
   constructor(private readonly server: Server) {
     server.onStatus(() => {
-      if (server.status?.state !== "idle") return;
+      if (server.status?.state === "building" && !server.status.workspace) return;
       for (const { uri } of vscode.workspace.textDocuments) {
         if (uri.scheme === buildTextScheme) this.changed.fire(uri);
       }
     });
   }
 
-  async show(kind: Kind): Promise<void> {
+  async show(kind: Exclude<Kind, "describeKernel">): Promise<void> {
     const active = vscode.window.activeTextEditor?.document.uri;
     if (!active) throw new Error("Open a kernel first.");
-    const source = active.scheme === buildTextScheme ? vscode.Uri.parse(active.query) : active;
-    const uri = vscode.Uri.from({
-      scheme: buildTextScheme,
-      path: titles[kind](path.basename(source.path)),
-      query: source.toString(),
-      fragment: kind,
-    });
-    await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
+    await this.open(kind, active.scheme === buildTextScheme ? vscode.Uri.parse(active.query) : active, "");
+  }
+
+  showKernel(source: string, kernel: string): Promise<void> {
+    return this.open("describeKernel", vscode.Uri.parse(source), kernel);
   }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
-    return (await this.server.ask(uri.fragment as Kind, uri.query)).text;
+    const [kind, kernel = ""] = uri.fragment.split(" ") as [Kind, string?];
+    const answer = kind === "describeKernel" ? this.server.ask(kind, uri.query, kernel) : this.server.ask(kind, uri.query);
+    return answer.then(({ text }) => text, (error: Error) => error.message);
+  }
+
+  private async open(kind: Kind, source: vscode.Uri, kernel: string): Promise<void> {
+    const uri = vscode.Uri.from({
+      scheme: buildTextScheme,
+      path: titles[kind](path.basename(source.path), kernel),
+      query: source.toString(),
+      fragment: `${kind} ${kernel}`.trim(),
+    });
+    await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
   }
 }

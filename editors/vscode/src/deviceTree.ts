@@ -21,7 +21,7 @@ function propertyRow({ name, display }: ListedDevice["properties"][number]): Row
 
 function deviceRow(device: ListedDevice): Row {
   return {
-    label: device.label,
+    label: device.shortLabel,
     description: device.inUse ? `${device.type}, in use` : device.type,
     tooltip: `${device.name}\nSelector: ${device.selector}`,
     iconPath: new vscode.ThemeIcon(device.inUse ? "pass-filled" : "chip"),
@@ -39,7 +39,7 @@ export class DeviceTree implements vscode.TreeDataProvider<Row> {
 
   constructor(private readonly server: Server) {
     server.onStatus(() => {
-      const inUse = JSON.stringify(server.status?.devices ?? null);
+      const inUse = JSON.stringify([server.status?.devices ?? null, server.missing]);
       if (inUse !== this.inUse) this.changed.fire();
       this.inUse = inUse;
     });
@@ -47,6 +47,7 @@ export class DeviceTree implements vscode.TreeDataProvider<Row> {
 
   async lookAgain(): Promise<void> {
     await this.server.ask("restartWorkers");
+    await this.server.restorePicks();
     this.changed.fire();
   }
 

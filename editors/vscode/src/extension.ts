@@ -1,18 +1,19 @@
-import * as path from "node:path";
 import * as vscode from "vscode";
 
 import { BuildTexts, buildTextScheme } from "./buildTexts";
 import { DeviceTree, Row } from "./deviceTree";
+import { headerLanguages, isSettingsFile } from "./otherLanguages";
 import { showPicker } from "./picker";
-import { headerLanguages, Server } from "./server";
+import { Server } from "./server";
 import { StatusBar } from "./statusBar";
-import { checkWorkspace, recordHost, runDoctor } from "./tasks";
+import { recordHost, runDoctor } from "./tasks";
+import { checkWorkspace } from "./workspaceCheck";
 
 let running: Server | undefined;
 
 /** Host code alone does not start the server, even in a workspace that has kernels. */
-function needsServer({ languageId, fileName }: vscode.TextDocument): boolean {
-  if (languageId === "opencl" || path.basename(fileName) === "oclsp.json") return true;
+function needsServer({ languageId, fileName, uri }: vscode.TextDocument): boolean {
+  if (languageId === "opencl" || isSettingsFile(uri)) return true;
   return headerLanguages.includes(languageId) && !/\.(c|cc|cpp|cxx)$/i.test(fileName);
 }
 
@@ -29,6 +30,10 @@ export function activate(context: vscode.ExtensionContext): void {
     "opencl.showBuildLog": () => texts.show("showBuildLog"),
     "opencl.showDriverSource": () => texts.show("showDriverSource"),
     "opencl.checkWorkspace": () => checkWorkspace(server),
+    "opencl.cancelWorkspaceCheck": () => server.ask("cancelWorkspaceCheck"),
+    "opencl.clearWorkspaceCheck": () => server.ask("clearWorkspaceCheck"),
+    "opencl.showKernel": (source: string, kernel: string) => texts.showKernel(source, kernel),
+    "opencl.setServerPath": () => vscode.commands.executeCommand("workbench.action.openSettings", "oclsp.server.path"),
     "opencl.record": () => recordHost(server, context.workspaceState),
     "opencl.doctor": () => runDoctor(server),
     "opencl.restart": () => server.restart(),

@@ -29,7 +29,7 @@ function describe({ type, platform }: ListedDevice): string {
 async function pickSeveral(server: Server, devices: ListedDevice[]): Promise<void> {
   const chosen = await vscode.window.showQuickPick(
     devices.map((device) => ({
-      label: plain(device.label),
+      label: plain(device.shortLabel),
       description: describe(device),
       picked: device.inUse,
       selector: device.selector,
@@ -42,7 +42,7 @@ async function pickSeveral(server: Server, devices: ListedDevice[]): Promise<voi
 async function deviceChoices(server: Server): Promise<Choice[]> {
   const { devices } = await server.ask("listDevices");
   const choices: Choice[] = devices.map((device) => ({
-    label: marked(device.label, device.inUse),
+    label: marked(device.shortLabel, device.inUse),
     description: describe(device),
     choose: () => server.pick("selectDevices", [device.selector]),
   }));
@@ -58,7 +58,9 @@ async function deviceChoices(server: Server): Promise<Choice[]> {
 async function variantChoices(server: Server): Promise<Choice[]> {
   const uri = vscode.window.activeTextEditor?.document.uri;
   if (!uri) return [];
-  const { variants, selected } = await server.ask("listVariants", uri.toString());
+  const { variants } = await server.ask("listVariants", uri.toString());
+  // The pick may be a variant of another file.
+  const selected = server.status?.variant;
   if (variants.length === 0 && !selected) return [];
   return [
     heading("Variants"),
@@ -76,6 +78,7 @@ async function allChoices(server: Server): Promise<Choice[]> {
   return [
     ...answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : [])),
     heading("Help"),
+    ...(server.missing ? [command("$(gear) Set the path of the server", "opencl.setServerPath")] : []),
     command("$(output) Show the build log", "opencl.showBuildLog"),
     command("$(pulse) Run the doctor", "opencl.doctor"),
     command("$(debug-restart) Restart the server", "opencl.restart"),

@@ -9,6 +9,8 @@ export interface Device {
 }
 
 export interface ListedDevice extends Device {
+  /** `label` has the device's whole name, and this the short one of the status. */
+  shortLabel: string;
   type: string;
   inUse: boolean;
   properties: { name: string; display: string }[];
@@ -20,6 +22,8 @@ export interface Status {
   message?: string;
   devices: Device[];
   variant?: string | null;
+  /** Present while the workspace is being checked. */
+  workspace?: { done: number; total: number };
 }
 
 /** The server's commands, with their arguments and results. */
@@ -28,7 +32,12 @@ export interface Commands {
   selectDevices: (...selectors: string[]) => unknown;
   listVariants: (uri: string) => { variants: string[]; selected?: string | null };
   selectVariant: (...name: string[]) => unknown;
+  restoreVariant: (name: string) => unknown;
+  checkWorkspace: () => { errors: number; warnings: number };
+  cancelWorkspaceCheck: () => unknown;
+  clearWorkspaceCheck: () => unknown;
   restartWorkers: () => unknown;
   showBuildLog: (uri: string) => { text: string };
   showDriverSource: (uri: string) => { text: string };
+  describeKernel: (uri: string, name: string) => { text: string };
 }

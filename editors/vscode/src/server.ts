@@ -6,32 +6,10 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
+import { inEditorTerms, tell } from "./advice";
+import { isSettingsFile, otherLanguages, SettingsDiagnostics } from "./otherLanguages";
 import { Commands, Status } from "./protocol";
 import { serverProgram, settingsFor } from "./settings";
-
-/** Kernels include headers that VS Code takes for C or C++. */
-export const headerLanguages = ["c", "cpp"];
-
-/** Sends C and C++ buffers to the server, but offers no hover, outline or formatter beside their own. */
-function headerSync(client: lsp.LanguageClient): lsp.StaticFeature {
-  const documentSelector = headerLanguages.map((language) => ({ language, scheme: "file" }));
-  const registration = <Options>(options: Options) => ({
-    id: "headers",
-    registerOptions: { documentSelector, ...options },
-  });
-  return {
-    initialize() {
-      const syncKind = lsp.TextDocumentSyncKind.Incremental;
-      client.getFeature("textDocument/didOpen").register(registration({}));
-      client.getFeature("textDocument/didChange").register(registration({ syncKind }));
-      client.getFeature("textDocument/didSave").register(registration({}));
-      client.getFeature("textDocument/didClose").register(registration({}));
-    },
-    fillClientCapabilities() {},
-    getState: () => ({ kind: "static" }),
-    clear() {},
-  };
-}
 
 /** Says why `program` cannot serve, if it cannot. */
 async function obstacleTo(program: string): Promise<string | undefined> {
@@ -46,13 +24,26 @@ async function obstacleTo(program: string): Promise<string | undefined> {
   }
 }
 
+async function execute<Name extends keyof Commands>(
+  client: lsp.LanguageClient,
+  name: Name,
+  ...args: Parameters<Commands[Name]>
+): Promise<ReturnType<Commands[Name]>> {
+  return client.sendRequest("workspace/executeCommand", { command: `oclsp.${name}`, arguments: args });
+}
+
 export class Server implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("oclsp", { log: true });
   /** Undefined until the server has said anything. */
   status?: Status;
   private readonly statusChanged = new vscode.EventEmitter<void>();
   readonly onStatus = this.statusChanged.event;
+  /** The program could not be run, so nothing is known about the devices. */
+  missing = false;
   private started?: Promise<lsp.LanguageClient | undefined>;
+  /** Commands wait for this, so that they run with the user's picks. */
+  private restored: Promise<void> = Promise.resolve();
+  private readonly settingsDiagnostics = new SettingsDiagnostics();
 
   constructor(private readonly context: vscode.ExtensionContext) {}
 
@@ -68,6 +59,21 @@ export class Server implements vscode.Disposable {
   /** Starts the server unless that has been tried. Gives undefined, having told the user, if it failed. */
   start(): Promise<lsp.LanguageClient | undefined> {
     return (this.started ??= this.launch());
+  }
+
+  /** Tells the user if it cannot. */
+  async canRun(): Promise<boolean> {
+    const program = this.program;
+    const obstacle = await obstacleTo(program);
+    this.missing = obstacle !== undefined;
+    void vscode.commands.executeCommand("setContext", "opencl.serverMissing", this.missing);
+    if (obstacle) {
+      const cure = "Correct the user setting oclsp.server.path, or clear it to use the server in the extension.";
+      const message = `Cannot start "${program}": ${obstacle}. ${cure}`;
+      this.setStatus({ state: "unavailable", message, devices: [] });
+      void tell("error", message);
+    }
+    return !this.missing;
   }
 
   async stop(): Promise<void> {
@@ -87,12 +93,19 @@ export class Server implements vscode.Disposable {
   ): Promise<ReturnType<Commands[Name]>> {
     const client = await this.start();
     if (!client?.isRunning()) throw new Error(this.status?.message ?? "oclsp is not running.");
-    return client.sendRequest("workspace/executeCommand", { command: `oclsp.${name}`, arguments: args });
+    await this.restored;
+    return execute(client, name, ...args);
   }
 
   async pick(what: "selectDevices" | "selectVariant", choice: string[]): Promise<void> {
     await this.ask(what, ...choice);
     await this.context.workspaceState.update(what, choice);
+  }
+
+  /** After the drivers have restarted, a picked device may be back. */
+  async restorePicks(): Promise<void> {
+    const client = await this.started;
+    if (client) await this.repeatPicks(client);
   }
 
   async settingsChanged(): Promise<void> {
@@ -102,6 +115,7 @@ export class Server implements vscode.Disposable {
 
   dispose(): void {
     this.statusChanged.dispose();
+    this.settingsDiagnostics.dispose();
     this.log.dispose();
   }
 
@@ -111,14 +125,9 @@ export class Server implements vscode.Disposable {
   }
 
   private async launch(): Promise<lsp.LanguageClient | undefined> {
-    const program = this.program;
     this.setStatus(undefined);
-    const obstacle = await obstacleTo(program);
-    if (obstacle) {
-      void this.reportObstacle(`Cannot start "${program}": ${obstacle}.`);
-      return undefined;
-    }
-    const client = this.makeClient(program);
+    if (!(await this.canRun())) return undefined;
+    const client = this.makeClient(this.program);
     // The client shows a failure itself, and the change of state marks the status bar.
     await client.start().catch((error) => this.log.error(String(error)));
     return client;
@@ -130,11 +139,21 @@ export class Server implements vscode.Disposable {
       { command: program, options: { cwd: os.homedir() } },
       {
         documentSelector: ["file", "untitled"].map((scheme) => ({ language: "opencl", scheme })),
-        // The problem matcher has this owner too, so live results replace those of a workspace check.
+        // The problem matcher has this owner too, so live results replace those of a task that runs `oclsp check`.
         diagnosticCollectionName: "oclsp",
         outputChannel: this.log,
         initializationOptions: () => settingsFor(),
         middleware: {
+          handleDiagnostics: (uri, diagnostics, next) => {
+            for (const diagnostic of diagnostics) diagnostic.message = inEditorTerms(diagnostic.message);
+            if (isSettingsFile(uri)) this.settingsDiagnostics.set(uri, diagnostics);
+            else next(uri, diagnostics);
+          },
+          // The server would answer a click on a lens with a message, which has no room for the figures.
+          executeCommand: (command, args: unknown[], next): unknown =>
+            command === "oclsp.showKernel"
+              ? vscode.commands.executeCommand("opencl.showKernel", ...args)
+              : next(command, args),
           workspace: {
             // settingsChanged() sends this. The client's own would race with a restart, and show an error.
             didChangeConfiguration: () => Promise.resolve(),
@@ -144,12 +163,18 @@ export class Server implements vscode.Disposable {
         },
       },
     );
-    client.registerFeature(headerSync(client));
-    client.onNotification("oclsp/status", (status: Status) => this.setStatus(status));
+    client.registerFeature(otherLanguages(client));
+    client.onNotification("oclsp/status", (status: Status) => {
+      this.setStatus({ ...status, message: status.message && inEditorTerms(status.message) });
+    });
+    client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {
+      void tell(type === lsp.MessageType.Error ? "error" : type === lsp.MessageType.Warning ? "warning" : "info", message);
+    });
     client.onDidChangeState(({ newState }) => {
       if (newState === lsp.State.Running) {
-        void this.repeatPicks();
+        this.restored = this.repeatPicks(client).catch((error) => this.log.warn(String(error)));
       } else if (newState !== lsp.State.Starting) {
+        this.settingsDiagnostics.clear();
         const message = 'oclsp has stopped. See its output, and run "OpenCL: Restart the Server".';
         this.setStatus({ state: "unavailable", message, devices: [] });
       }
@@ -157,20 +182,21 @@ export class Server implements vscode.Disposable {
     return client;
   }
 
-  /** A pick that the new server refuses, as when the device is gone, is forgotten. */
-  private async repeatPicks(): Promise<void> {
-    for (const what of ["selectDevices", "selectVariant"] as const) {
-      const choice = this.context.workspaceState.get<string[]>(what, []);
-      if (choice.length === 0) continue;
-      await this.ask(what, ...choice).catch(() => this.context.workspaceState.update(what, undefined));
-    }
-  }
-
-  private async reportObstacle(cause: string): Promise<void> {
-    const message = `${cause} Install oclsp, and name it in the user setting oclsp.server.path.`;
-    this.setStatus({ state: "unavailable", message, devices: [] });
-    if (await vscode.window.showErrorMessage(message, "Open Settings")) {
-      await vscode.commands.executeCommand("workbench.action.openSettings", "oclsp.server.path");
+  /** A device that is missing stays picked, for when it is back. */
+  private async repeatPicks(client: lsp.LanguageClient): Promise<void> {
+    const [variant] = this.context.workspaceState.get<string[]>("selectVariant", []);
+    if (variant) await execute(client, "restoreVariant", variant);
+    const picked = this.pickedDevices;
+    if (picked.length === 0) return;
+    try {
+      await execute(client, "selectDevices", ...picked);
+    } catch (error) {
+      const { devices } = await execute(client, "listDevices");
+      const present = picked.filter((selector) => devices.some((device) => device.selector === selector));
+      const kept = present.length < picked.length ? present : [];
+      await execute(client, "selectDevices", ...kept);
+      const meanwhile = kept.length > 0 ? "the others are used" : "the settings choose";
+      void tell("warning", `A device that you picked is missing. Until it is back, ${meanwhile}. ${(error as Error).message}`);
     }
   }
 }

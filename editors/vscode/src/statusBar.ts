@@ -2,8 +2,9 @@
 
 import * as vscode from "vscode";
 
+import { headerLanguages } from "./otherLanguages";
 import { Status } from "./protocol";
-import { headerLanguages, Server } from "./server";
+import { Server } from "./server";
 
 /** Most builds end sooner than this, and a spinner for each keystroke would flicker. */
 const spinnerDelayMs = 300;

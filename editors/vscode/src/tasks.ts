@@ -4,7 +4,6 @@ import * as os from "node:os";
 import * as vscode from "vscode";
 
 import { Server } from "./server";
-import { settingsFor } from "./settings";
 
 async function currentFolder(): Promise<vscode.WorkspaceFolder | undefined> {
   const folders = vscode.workspace.workspaceFolders ?? [];
@@ -14,41 +13,21 @@ async function currentFolder(): Promise<vscode.WorkspaceFolder | undefined> {
 }
 
 async function run(server: Server, folder: vscode.WorkspaceFolder | undefined, command: string, args: string[]) {
+  if (!(await server.canRun())) return;
   const task = new vscode.Task(
     { type: "oclsp", command },
     folder ?? vscode.TaskScope.Workspace,
     command,
     "oclsp",
     new vscode.ProcessExecution(server.program, [command, ...args], { cwd: folder?.uri.fsPath ?? os.homedir() }),
-    command === "check" ? "$oclsp" : [],
+    [],
   );
   task.presentationOptions = { clear: true, echo: false, showReuseMessage: false };
   await vscode.tasks.executeTask(task);
 }
 
-/** The command line cannot read the editor's settings, so it gets those that it has flags for. */
-function checkFlags(server: Server, folder: vscode.WorkspaceFolder): string[] {
-  const { options = [], includeDirs = [], defines = {} } = settingsFor(folder.uri);
-  const quoted = (word: string) => `"${word.replace(/["\\]/g, "\\$&")}"`;
-  const optionText = typeof options === "string" ? options : options.map(quoted).join(" ");
-  const macros = Object.entries(defines).filter(([, value]) => value !== null);
-  const devices = server.status?.devices ?? [];
-  return [
-    ...devices.map(({ selector }) => `--device=${selector}`),
-    ...includeDirs.map((path) => `-I${path}`),
-    ...macros.map(([name, value]) => `-D${name}=${typeof value === "boolean" ? Number(value) : value}`),
-    ...(optionText ? [`--options=${optionText}`] : []),
-  ].map((flag) => flag.replaceAll("${root}", "."));
-}
-
 export async function runDoctor(server: Server): Promise<void> {
   await run(server, await currentFolder(), "doctor", []);
-}
-
-export async function checkWorkspace(server: Server): Promise<void> {
-  const folder = await currentFolder();
-  if (!folder) throw new Error("Open the folder that holds the kernels first.");
-  await run(server, folder, "check", checkFlags(server, folder));
 }
 
 export async function recordHost(server: Server, memory: vscode.Memento): Promise<void> {

@@ -66,7 +66,7 @@ await inWorkbench(async (code) => {
 
   await code.step("check", async () => {
     await code.command("OpenCL: Check All Kernels in the Workspace");
-    await code.see(".xterm-rows", /tile\.cl:2:\d+:\serror/);
+    await code.see(".markers-panel .monaco-list-row", "too wide");
   });
 
   await code.step("doctor", async () => {

@@ -1,5 +1,5 @@
 // VS Code in a browser, with the extension installed. tests/e2e/editors/test_vscode.py gives it a network
-// of its own, and sets VSIX, WORKSPACE, SCRATCH and CHROMIUM.
+// of its own, and sets VSIX (a list, as PATH is), WORKSPACE, SCRATCH and CHROMIUM.
 
 import { execFileSync, spawn } from "node:child_process";
 import * as fs from "node:fs";
@@ -50,7 +50,8 @@ async function startCodeServer() {
   const folders = ["--config", `${SCRATCH}/code.yaml`, "--user-data-dir", `${SCRATCH}/code`];
   folders.push("--extensions-dir", `${SCRATCH}/extensions`);
   const options = { env: { ...process.env, EXTENSIONS_GALLERY: "{}" }, stdio: "ignore" };
-  execFileSync("code-server", [...folders, "--install-extension", VSIX], { ...options, stdio: "pipe" });
+  const extensions = VSIX.split(path.delimiter).flatMap((file) => ["--install-extension", file]);
+  execFileSync("code-server", [...folders, ...extensions], { ...options, stdio: "pipe" });
   const quiet = ["--disable-workspace-trust", "--disable-telemetry", "--disable-update-check"];
   const server = spawn("code-server", [...folders, ...quiet, "--auth=none", `--bind-addr=${address}`], options);
   await until(async () => (await fetch(`http://${address}/healthz`)).ok);
@@ -78,14 +79,17 @@ class Workbench {
     await (await this.see(".quick-input-list .monaco-list-row", text)).click();
   }
 
-  /** The list is made once for each text, so the text is given again until the entry is there. */
+  /** The list is made once each time it opens, so it is opened again until the entry is there. */
   async quickOpen(prefix, text) {
     const input = this.page.locator(".quick-input-box input");
     const entry = this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: text }).first();
     await until(async () => {
       if (!(await input.isVisible())) await this.page.keyboard.press("F1");
       await input.fill(prefix + text, { timeout: 5000 });
-      await entry.click({ timeout: 15_000 });
+      await entry.click({ timeout: 15_000 }).catch(async (error) => {
+        await this.press("Escape");
+        throw error;
+      });
       return true;
     });
   }
@@ -97,6 +101,25 @@ class Workbench {
   async open(name) {
     await this.quickOpen("", name);
     await this.expectFocus(name);
+  }
+
+  async save(name) {
+    await this.press("Control+S");
+    await this.tab(name).and(this.page.locator(":not(.dirty)")).waitFor();
+  }
+
+  async close(name) {
+    await this.tab(name).click({ button: "middle" });
+    await this.tab(name).waitFor({ state: "detached" });
+  }
+
+  tab(name) {
+    return this.page.locator(`.tab[data-resource-name="${name}"]`);
+  }
+
+  /** The command saves the workspace's state first, as the browser's own reload may not. */
+  async reload() {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
   }
 
   expectFocus(name) {
@@ -161,8 +184,8 @@ class Workbench {
   }
 }
 
-export async function inWorkbench(scenario) {
-  writeSettings("User", quietSettings);
+export async function inWorkbench(scenario, { viewport = { width: 1200, height: 760 }, settings = {} } = {}) {
+  writeSettings("User", { ...quietSettings, ...settings });
   writeSettings("Machine", {});
   const server = await startCodeServer();
   const browser = await chromium.launch({
@@ -173,7 +196,7 @@ export async function inWorkbench(scenario) {
     args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
   try {
-    const page = await browser.newPage({ viewport: { width: 1200, height: 760 } });
+    const page = await browser.newPage({ viewport });
     page.setDefaultTimeout(patienceMs);
     await page.goto(`http://${address}/?folder=${encodeURIComponent(WORKSPACE)}`);
     await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();

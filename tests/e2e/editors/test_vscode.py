@@ -1,6 +1,7 @@
 """The built .vsix in code-server, driven in Chromium by the scenarios in editors/vscode/test."""
 
 import json
+import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -9,6 +10,18 @@ import pytest
 from rigs import (EXTENSION, PROJECT, TWO_DRIVERS, extension_tools, first_on_path, package, program, run,
                   unshare)
 from support.client import PATIENCE
+from support.findings import findings
+
+FIXES = """
+    //@ oclsp.json
+    {}
+    //@ index.h
+    size_t first(void) { return
+    get_global_id(0); }
+    //@ main.cl
+    #include "index.h"
+    kernel void run(global float *v) { v[first()] = 1; }
+"""
 
 
 @pytest.fixture(scope="module")
@@ -18,13 +31,28 @@ def vsix(tmp_path_factory):
 
 
 @pytest.fixture
+def clangd_vsix(tmp_path):
+    script = tmp_path / "clangd.js"
+    run(extension_tools() / "esbuild", "test/clangd.mjs", "--bundle", "--platform=node", "--external:vscode",
+        f"--outfile={script}", cwd=EXTENSION)
+    with zipfile.ZipFile(tmp_path / "clangd.vsix", "w") as archive:
+        archive.write(script, "extension/clangd.js")
+        archive.writestr("extension/package.json", json.dumps({
+            "name": "clangd", "publisher": "test", "version": "1.0.0", "engines": {"vscode": "^1.91.0"},
+            "main": "clangd.js",
+            "contributes": {"commands": [{"command": "clangd.attach", "title": "Attach clangd"}]}}))
+    return tmp_path / "clangd.vsix"
+
+
+@pytest.fixture
 def play(vsix, workspace, make_env, tmp_path):
-    """A step that fails leaves a screenshot in the test's folder."""
-    def play(scenario, drivers):
+    """Each step leaves a screenshot in the test's folder."""
+    def play(scenario, drivers, extensions=(), **variables):
         # code-server's extensions start only under the Node.js that lies beside it.
-        env = first_on_path(make_env(drivers), Path(program("code-server", "code-server")).parent)
-        env.update(VSIX=str(vsix), WORKSPACE=str(workspace.root), SCRATCH=str(tmp_path),
-                   CHROMIUM=program("chromium"))
+        env = first_on_path(make_env(drivers, variables),
+                            Path(program("code-server", "code-server")).parent)
+        env.update(VSIX=os.pathsep.join(map(str, [vsix, *extensions])), WORKSPACE=str(workspace.root),
+                   SCRATCH=str(tmp_path), CHROMIUM=program("chromium"))
         # With only a loopback, nothing outside can be reached. Every process ends with the first.
         isolated = unshare("--net", "--pid", "--mount-proc", "--kill-child")
         print(run(*isolated, "sh", "-c", f'{program("ip")} link set lo up && node "$0"',
@@ -43,9 +71,10 @@ def test_the_vsix_is_marked_for_its_platform_and_holds_what_it_names(vsix):
         manifest = json.loads(archive.read("extension/package.json"))
         added = manifest["contributes"]
         for name in [manifest["main"], added["jsonValidation"][0]["url"], added["grammars"][0]["path"],
-                     added["snippets"][0]["path"], added["languages"][0]["configuration"],
+                     added["languages"][0]["configuration"],
                      "server/bin/oclsp", "server/bin/oclsp-driver", "server/bin/oclsp-clang"]:
             assert f"extension/{name.removeprefix('./')}" in archive.namelist()
+        assert "snippets" not in added, "the server offers the snippets"
 
 
 def test_a_tour_of_the_extension(play, workspace, tmp_path):
@@ -57,6 +86,28 @@ def test_a_tour_of_the_extension(play, workspace, tmp_path):
                          json.dumps({"oclsp.server.path": str(bait), "oclsp.remotes": {"box": [str(bait)]}}))
     play("tour.mjs", TWO_DRIVERS)
     assert not ran.exists(), "the workspace's settings chose a program"
+
+
+def test_the_problems_panel_has_what_the_command_line_finds(play, workspace, oclsp, tmp_path):
+    for number in range(30):
+        body = f"  v[0] = first{number};\n  v[1] = second;\n"
+        workspace.write_file(f"k{number:02}.cl", f"kernel void run(global int *v) {{\n{body}}}\n")
+    expected = [[each[key] for key in ["file", "line", "column", "message"]]
+                for each in findings(oclsp("check", "--format=json"))]
+    assert len(expected) == 60
+    (tmp_path / "expected.json").write_text(json.dumps(expected))
+    play("problems.mjs", None)
+
+
+def test_fixes_work_in_a_header_beside_clangd_and_in_the_settings(play, workspace, clangd_vsix):
+    workspace.write(FIXES)
+    play("fixes.mjs", None, [clangd_vsix], CLANGD=program("clangd-19"))
+
+
+def test_picks_last_and_a_missing_device_or_server_has_its_cure(play, workspace):
+    workspace.write(PROJECT)
+    workspace.write_file("new.cl", workspace["old.cl"].text.replace("<", ">=").replace("too old", "too new"))
+    play("devices.mjs", TWO_DRIVERS)
 
 
 @pytest.mark.full
