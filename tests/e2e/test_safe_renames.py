@@ -92,6 +92,15 @@ def test_the_right_edit_is_made(edit, workspace, source):
     assert programs() == before
 
 
+@pytest.mark.parametrize("old, new", [
+    ("= 4", "= 5"), ("unroll 2", "unroll 4"), ("s.a", "s.b"), ("f(o", "g(o")])
+def test_the_judge_tells_programs_apart(tmp_path, old, new):
+    source = ("struct S { int a, b; }; void f(global float *p) {} void g(global float *p) { *p = 1; }\n"
+              f'{K} struct S s; s.a = 4; f(o); _Pragma("unroll 2") {LOOP} }}')
+    before, after = compiled(source, tmp_path), compiled(source.replace(old, new), tmp_path)
+    assert isinstance(before, str) and isinstance(after, str) and before != after
+
+
 def edited_places(editor, name="main.cl"):
     changes = ask(editor, "rename", name, newName="fresh")["changes"]
     return [{"uri": uri, "range": edit["range"]} for uri in sorted(changes) for edit in changes[uri]]
@@ -158,14 +167,9 @@ REFUSED = {
     "a prototype of a neighbour's function": (
         "//@ noise.cl\nint noise(void) { return 4; }\n//@ main.cl\nint @^noise(void);",
         "fresh", "noise.cl:1"),
-    "one of two fragments": ("""
-        //@ double.cl
-        typedef double real;
-        //@ user.cl
-        kernel void run(global real *v) {}
-        //@ main.cl
-        typedef float @^real;
-     """, "number",
+    "one of two fragments": (
+        "//@ double.cl\ntypedef double real;\n//@ user.cl\nkernel void run(global real *v) {}\n"
+        "//@ main.cl\ntypedef float @^real;", "number",
         "user.cl:1 uses 'real' without defining it, and may mean this one or that at double.cl:1"),
 }
 
