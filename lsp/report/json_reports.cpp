@@ -7,10 +7,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/files.hpp"
 #include "base/installation.hpp"
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/report/formats.hpp"
+#include "lsp/settings/settings.hpp"
 #include "protocol/uri.hpp"
 
 namespace oclsp {
@@ -88,6 +90,21 @@ std::vector<std::string> optionsOf(const Unit& unit, std::string_view folder) {
   return options;
 }
 
+/// Where the description of the unit's build comes from.
+const char* originOf(const Program& program, const Unit& unit) {
+  const auto isRecorded = [](const Fragment& fragment) {
+    return fragment.origin && fileNameOf(fragment.origin->path) == recordingFileName;
+  };
+  if (program.described) return std::ranges::any_of(unit.fragments, isRecorded) ? "recording" : "settings";
+  const bool isPlain = unit.options.empty() && unit.macros.empty() && unit.includeDirs.empty() &&
+                       unit.forcedIncludes.empty() && unit.ignoredIncludes.empty() &&
+                       unit.replacements.empty();
+  if (isPlain || unit.settingsFolder.empty()) return "default";
+  // With no oclsp.json, a file gets what the recorded files beside it share.
+  return stampOf(joinPath(unit.settingsFolder, projectFileName)).kind == FileKind::Missing ? "recording"
+                                                                                           : "settings";
+}
+
 /// One item for each unit.
 Json programsJson(const std::vector<ProgramPtr>& programs, std::string_view folder) {
   Json array = Json::array();
@@ -95,7 +112,7 @@ Json programsJson(const std::vector<ProgramPtr>& programs, std::string_view fold
     for (const Unit& unit : program->units) {
       array.push_back({{"file", displayPath(unit.path, folder)},
                        {"variant", program->variant},
-                       {"from", program->described ? "settings" : "default"},
+                       {"from", originOf(*program, unit)},
                        {"evidence", Json::array()},
                        {"options", optionsOf(unit, folder)},
                        {"assumed", Json::array()}});

@@ -58,14 +58,16 @@ def test_a_crash_keeps_its_severity_and_gains_the_code(oclsp, workspace):
 
 
 def test_programs_say_how_they_were_built_and_where_that_is_from(oclsp, workspace):
-    workspace.write(f"//@ plain/a.cl\n{GOOD}//@ set/b.cl\n{GOOD}//@ run/c.cl\n{GOOD}")
+    workspace.write(f"//@ plain/a.cl\n{GOOD}//@ set/b.cl\n{GOOD}//@ run/c.cl\n{GOOD}//@ top/d.cl\n{GOOD}")
+    workspace.write_file("top/oclsp.json", '{"defines": {"N": 3}}')
     workspace.write_file("set/oclsp.json", json.dumps({"programs": [
         {"name": "wide", "files": "b.cl", "defines": {"TILE": 16}, "options": "-cl-mad-enable"}]}))
     workspace.write_file("run/oclsp.recorded.json", json.dumps(RECORDING))
     programs = oclsp("check", "--no-link", "--format", "json").json()["programs"]
     assert [(each["file"], each["variant"], each["from"], each["options"]) for each in programs] == [
         ("plain/a.cl", "", "default", []), ("run/c.cl", "", "recording", ["-DN=2"]),
-        ("set/b.cl", "wide", "settings", ["-cl-mad-enable", "-DTILE=16"])]
+        ("set/b.cl", "wide", "settings", ["-cl-mad-enable", "-DTILE=16"]),
+        ("top/d.cl", "", "settings", ["-DN=3"])]
     assert all(each["evidence"] == each["assumed"] == [] for each in programs)
 
 
