@@ -74,7 +74,11 @@ std::optional<int> versionMeeting(const builtins::Requirement& requirement, cons
   std::reverse(earlier, versions.end());
   for (const int version : versions) {
     const bool hasOption = version > 100;
-    if (hasOption && metAlternative(requirement, device, version) != nullptr) return version;
+    const auto* met = hasOption ? metAlternative(requirement, device, version) : nullptr;
+    if (met == nullptr) continue;
+    // Many devices that have an extension take 3.0 and refuse 2.0.
+    const bool isExtension = !met->capabilities.empty() && met->capabilities.front().starts_with("cl_");
+    return version == 200 && isExtension && met->allows(300) && claimsVersion(device, 300) ? 300 : version;
   }
   return std::nullopt;
 }
