@@ -1,6 +1,7 @@
 #include "lsp/diagnostics/from_log.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -15,6 +16,7 @@
 #include "lsp/diagnostics/host_locator.hpp"
 #include "lsp/diagnostics/log_files.hpp"
 #include "lsp/diagnostics/repeats.hpp"
+#include "lsp/diagnostics/source_warnings.hpp"
 #include "lsp/diagnostics/symbol_sites.hpp"
 #include "lsp/diagnostics/user_names.hpp"
 #include "lsp/source/include_graph.hpp"
@@ -215,6 +217,8 @@ std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::spa
                                      DiagnosticKind kind) {
   std::vector<Diagnostic> diagnostics = placeWith(entries, units, kind, generatedLocator(*units.front()));
   noteSearchedFolders(diagnostics, *units.front());
+  if (kind == DiagnosticKind::Compile)
+    std::ranges::move(sourceWarnings(*units.front()), std::back_inserter(diagnostics));
   return diagnostics;
 }
 

@@ -11,7 +11,8 @@
 namespace oclsp {
 
 /// Each entry covers its token, or else the function that it names, or else the top of the first unit.
-/// Generated names are undone. A compile has one unit; a link has all of them.
+/// Generated names are undone. A compile has one unit, and also gets its `sourceWarnings`; a link has all
+/// of them.
 std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
                                      DiagnosticKind kind);
 

@@ -60,6 +60,7 @@ struct Item : Token {
 struct Wrapping {
   std::string code;
   std::vector<Doubt> doubts;
+  std::vector<Span> hostDirectives;
 };
 
 /// Reads a wrapped file one expression at a time, and joins those strings that hold code.
@@ -89,7 +90,7 @@ class WrapperReader {
     endExpression({});
     if (opening_ == Opening::Literal && !literalsHoldProgram()) return std::nullopt;
     std::ranges::stable_sort(doubts_, {}, &Doubt::span);
-    return Wrapping{joined_.laidOver(text_), std::move(doubts_)};
+    return Wrapping{joined_.laidOver(text_), std::move(doubts_), std::move(hostDirectives_)};
   }
 
  private:
@@ -155,6 +156,7 @@ class WrapperReader {
     for (Token token = lexer_.next(); token.kind != TokenKind::End; token = lexer_.next()) {
       // A written "\n" becomes a line break in the string, which is how such files hold directives.
       if (bytes_.compare(token.span.begin, 2, "\\n") == 0) bytes_.replace(token.span.begin, 2, " \n");
+      if (opensDirective(token) && !conditionals_.skipping()) noteHostDirective(token);
       if (expands && hostMacros_.contains(token.spelling)) {
         doubts_.push_back({Doubt::Kind::HostMacro, token.span});
         expands = false;
@@ -173,6 +175,17 @@ class WrapperReader {
     }
     if (!end) return std::nullopt;
     return Item{{TokenKind::String, {begin, programEnd.value_or(*end)}}, Role::Verbatim};
+  }
+
+  /// One is enough for a conditional, and `#if 0` comes to the same whoever reads it.
+  void noteHostDirective(const Token& hash) {
+    Lexer ahead = lexer_;
+    Token next = hash;
+    const std::vector<Token> words = readDirective(ahead, next);
+    if (words.empty() || isOneOf(words[0], {"elif", "else", "endif"}) ||
+        (words.size() == 2 && words[0].is("if") && words[1].kind == TokenKind::Number))
+      return;
+    hostDirectives_.push_back({hash.span.begin, words.back().span.end});
   }
 
   /// `opener` is the item's first token.
@@ -283,6 +296,7 @@ class WrapperReader {
 
   JoinedStrings joined_;
   std::vector<Doubt> doubts_;
+  std::vector<Span> hostDirectives_;
 };
 
 std::optional<Wrapping> readWrapping(std::string_view text) {
@@ -303,6 +317,10 @@ std::optional<std::string> unwrap(std::string_view text) {
 
 std::vector<Doubt> doubtsAbout(std::string_view text) {
   return readWrapping(text).value_or(Wrapping{}).doubts;
+}
+
+std::vector<Span> directivesTakenByHost(std::string_view text) {
+  return readWrapping(text).value_or(Wrapping{}).hostDirectives;
 }
 
 }  // namespace oclsp

@@ -36,4 +36,7 @@ struct Doubt {
 /// In order. Empty for a file that is not wrapped.
 std::vector<Doubt> doubtsAbout(std::string_view text);
 
+/// The directives in the argument of a stringify macro, which never become a part of the string.
+std::vector<Span> directivesTakenByHost(std::string_view text);
+
 }  // namespace oclsp
