@@ -38,7 +38,8 @@ export async function tell(level: keyof typeof showers, message: string): Promis
   const text = inEditorTerms(message).replaceAll("](", "] (");
   const buttons = cures.filter(({ about }) => level !== "info" && about.test(text));
   const titles = buttons.map(({ title }) => title);
-  const chosen = await showers[level](text, ...(titles.length === 0 && text.length > oneLine ? ["OK"] : titles));
+  if (titles.length === 0 && text.length > oneLine) titles.push("OK");
+  const chosen = await showers[level](text, ...titles);
   const button = buttons.find(({ title }) => title === chosen);
   if (button) await vscode.commands.executeCommand(button.command);
 }

@@ -41,7 +41,9 @@ export class BuildTexts implements vscode.TextDocumentContentProvider {
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
     const [kind, kernel = ""] = uri.fragment.split(" ") as [Kind, string?];
-    const answer = kind === "describeKernel" ? this.server.ask(kind, uri.query, kernel) : this.server.ask(kind, uri.query);
+    const { server } = this;
+    const answer =
+      kind === "describeKernel" ? server.ask(kind, uri.query, kernel) : server.ask(kind, uri.query);
     return answer.then(({ text }) => text, (error: Error) => error.message);
   }
 

@@ -33,7 +33,8 @@ export function activate(context: vscode.ExtensionContext): void {
     "opencl.cancelWorkspaceCheck": () => server.ask("cancelWorkspaceCheck"),
     "opencl.clearWorkspaceCheck": () => server.ask("clearWorkspaceCheck"),
     "opencl.showKernel": (source: string, kernel: string) => texts.showKernel(source, kernel),
-    "opencl.setServerPath": () => vscode.commands.executeCommand("workbench.action.openSettings", "oclsp.server.path"),
+    "opencl.setServerPath": () =>
+      vscode.commands.executeCommand("workbench.action.openSettings", "oclsp.server.path"),
     "opencl.record": () => recordHost(server, context.workspaceState),
     "opencl.doctor": () => runDoctor(server),
     "opencl.restart": () => server.restart(),

@@ -39,8 +39,9 @@ export function otherLanguages(client: lsp.LanguageClient): lsp.StaticFeature {
 }
 
 /**
- * VS Code checks an open oclsp.json against the schema as it is typed, and the server checks it once it is saved.
- * This shows only those of the server's findings that VS Code has not marked, and that are about the text shown.
+ * VS Code checks an open oclsp.json against the schema as it is typed, and the server checks it once it is
+ * saved. This shows only those of the server's findings that VS Code has not marked, and none while the file
+ * has unsaved changes.
  */
 export class SettingsDiagnostics implements vscode.Disposable {
   private readonly collection = vscode.languages.createDiagnosticCollection("oclsp settings");
@@ -67,10 +68,10 @@ export class SettingsDiagnostics implements vscode.Disposable {
 
   private update(): void {
     for (const [key, { uri, diagnostics }] of this.fromServer) {
-      const unsaved = vscode.workspace.textDocuments.some((open) => open.isDirty && open.uri.toString() === key);
+      const document = vscode.workspace.textDocuments.find((open) => open.uri.toString() === key);
       const others = vscode.languages.getDiagnostics(uri).filter(({ source }) => source !== "oclsp");
-      const isMarked = ({ range }: vscode.Diagnostic) => others.some((other) => other.range.intersection(range));
-      const shown = unsaved ? [] : diagnostics.filter((diagnostic) => !isMarked(diagnostic));
+      const isMarked = ({ range }: vscode.Diagnostic) => others.some((it) => it.range.intersection(range));
+      const shown = document?.isDirty ? [] : diagnostics.filter((diagnostic) => !isMarked(diagnostic));
       // Setting them calls this again.
       const before = this.collection.get(uri) ?? [];
       if (shown.length !== before.length || shown.some((diagnostic, index) => diagnostic !== before[index])) {

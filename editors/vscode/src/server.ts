@@ -68,7 +68,7 @@ export class Server implements vscode.Disposable {
     this.missing = obstacle !== undefined;
     void vscode.commands.executeCommand("setContext", "opencl.serverMissing", this.missing);
     if (obstacle) {
-      const cure = "Correct the user setting oclsp.server.path, or clear it to use the server in the extension.";
+      const cure = "Correct the user setting oclsp.server.path, or clear it to use the extension's server.";
       const message = `Cannot start "${program}": ${obstacle}. ${cure}`;
       this.setStatus({ state: "unavailable", message, devices: [] });
       void tell("error", message);
@@ -139,7 +139,7 @@ export class Server implements vscode.Disposable {
       { command: program, options: { cwd: os.homedir() } },
       {
         documentSelector: ["file", "untitled"].map((scheme) => ({ language: "opencl", scheme })),
-        // The problem matcher has this owner too, so live results replace those of a task that runs `oclsp check`.
+        // The problem matcher has this owner too, so live results replace those of a user's own task.
         diagnosticCollectionName: "oclsp",
         outputChannel: this.log,
         initializationOptions: () => settingsFor(),
@@ -168,7 +168,8 @@ export class Server implements vscode.Disposable {
       this.setStatus({ ...status, message: status.message && inEditorTerms(status.message) });
     });
     client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {
-      void tell(type === lsp.MessageType.Error ? "error" : type === lsp.MessageType.Warning ? "warning" : "info", message);
+      const { Error, Warning } = lsp.MessageType;
+      void tell(type === Error ? "error" : type === Warning ? "warning" : "info", message);
     });
     client.onDidChangeState(({ newState }) => {
       if (newState === lsp.State.Running) {
@@ -196,7 +197,9 @@ export class Server implements vscode.Disposable {
       const kept = present.length < picked.length ? present : [];
       await execute(client, "selectDevices", ...kept);
       const meanwhile = kept.length > 0 ? "the others are used" : "the settings choose";
-      void tell("warning", `A device that you picked is missing. Until it is back, ${meanwhile}. ${(error as Error).message}`);
+      // The button shows the choices.
+      const [cause] = (error as Error).message.split(" The choices are");
+      void tell("warning", `A device that you picked is missing. Until it is back, ${meanwhile}. ${cause}`);
     }
   }
 }

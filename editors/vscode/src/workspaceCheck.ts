@@ -25,7 +25,9 @@ async function follow(server: Server, progress: vscode.Progress<{ message: strin
 }
 
 export async function checkWorkspace(server: Server): Promise<void> {
-  if (!vscode.workspace.workspaceFolders?.length) throw new Error("Open the folder that holds the kernels first.");
+  if (!vscode.workspace.workspaceFolders?.length) {
+    throw new Error("Open the folder that holds the kernels first.");
+  }
   const summary = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: "Checking all kernels", cancellable: true },
     (progress, cancellation) => {

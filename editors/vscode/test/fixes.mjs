@@ -12,12 +12,12 @@ await inWorkbench(async (code) => {
 
   /** The cursor has to be on the mistake. */
   const applyFix = async (title) => {
+    const row = code.page.locator(".action-widget .monaco-list-row", { hasText: title });
     await until(async () => {
       await code.press("Escape", "Control+.");
-      await code.page.locator(".action-widget .monaco-list-row", { hasText: title }).waitFor({ timeout: 10_000 });
+      await row.waitFor({ timeout: 10_000 });
       return true;
     });
-    const row = code.page.locator(".action-widget .monaco-list-row", { hasText: title });
     const { x, y } = await row.boundingBox();
     // The list ignores clicks until the mouse has moved.
     await code.page.mouse.move(x + 40, y + 10, { steps: 3 });
