@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/strings.hpp"
+#include "lsp/clang/candidates.hpp"
 #include "lsp/language/swizzle_names.hpp"
 #include "lsp/source/lexer.hpp"
 
@@ -122,16 +123,16 @@ class Matcher {
     if (token.kind != TokenKind::Identifier || !vocabulary_.wanted(token.spelling)) return;
     const Place place = placeOf(token.span);
     if (vocabulary_.claimed(place)) return;
-    const std::vector<uint32_t> candidates = vocabulary_.symbolsNamed(token.spelling);
-    const auto isField = [&](uint32_t symbol) { return findings_.symbols[symbol].kind == SymbolKind::Field; };
-    const bool oneField = std::ranges::count_if(candidates, isField) == 1;
+    auto named = candidates_.find(token.spelling);
+    if (named == candidates_.end())
+      named =
+          candidates_.try_emplace(token.spelling, vocabulary_.symbolsNamed(token.spelling), findings_, file_)
+              .first;
     std::optional<uint32_t> best;
     int bestFit = 1;
-    for (const uint32_t candidate : candidates) {
+    for (const uint32_t candidate : named->second.at(place.begin)) {
       const Symbol& symbol = findings_.symbols[candidate];
-      if (symbol.kind != SymbolKind::Macro &&
-          (context == Context::Directive || (isField(candidate) && !oneField)))
-        continue;
+      if (symbol.kind != SymbolKind::Macro && context == Context::Directive) continue;
       const int fit = fitOf(symbol, place, line[index - 1], line[index + 1]);
       if (fit < bestFit) continue;
       best = candidate;
@@ -176,6 +177,7 @@ class Matcher {
   const Vocabulary& vocabulary_;
   Findings& findings_;
   std::vector<std::pair<Place, std::string>> invocations_;
+  std::map<std::string_view, Candidates> candidates_;
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
+#include <queue>
 #include <set>
 #include <span>
 
@@ -69,17 +71,25 @@ class Words {
     std::erase_if(declared, [this](const Declarator& other) {
       return !other.scope || code_.substr(other.name.begin, other.name.size()) != name_;
     });
-    std::ranges::reverse(declared);
+    const auto reachOf = [&declared](size_t index) {
+      const Declarator& other = declared[index];
+      return other.kind == SymbolKind::Field ? other.name : other.scope.value_or(Span{});
+    };
+    // Indexes into `declared`: by where they come into reach, and those that have. The last one hides the
+    // rest.
+    std::multimap<size_t, size_t> ahead;
+    std::priority_queue<size_t> reached;
+    for (size_t index = 0; index < declared.size(); ++index) ahead.emplace(reachOf(index).begin, index);
     Lexer lexer(code_.substr(0, part.end), part.begin);
     Token previous;
     for (Token token = lexer.next(); token.kind != TokenKind::End; previous = token, token = lexer.next()) {
       const bool namesDirective = previous.is("#") && previous.startsLine;
       if (!token.is(name_) || previous.is(".") || previous.is("->") || namesDirective) continue;
-      const auto inner = std::ranges::find_if(declared, [&](const Declarator& other) {
-        return other.kind == SymbolKind::Field ? other.name == token.span
-                                               : other.scope && other.scope->covers(token.span);
-      });
-      if (inner == declared.end()) {
+      for (; !ahead.empty() && ahead.begin()->first <= token.span.begin; ahead.erase(ahead.begin()))
+        reached.push(ahead.begin()->second);
+      while (!reached.empty() && !reachOf(reached.top()).covers(token.span)) reached.pop();
+      const Declarator* inner = reached.empty() ? nullptr : &declared[reached.top()];
+      if (inner == nullptr) {
         words_.push_back({token.span});
       } else if (inner->kind == SymbolKind::Field) {
         fields_.push_back(token.span);

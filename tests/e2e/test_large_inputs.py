@@ -57,3 +57,10 @@ def test_a_wide_struct_with_a_field_of_its_own_alignment_gets_no_wrong_offset(ed
     editor = settled(edit(f"typedef struct {{ {fields}}} @^Wide;\n{KERNEL}", drivers=[]))
     assert "char b" in editor.hover() and "Offset" not in editor.hover()
     assert "Size 16008 bytes" in editor.hover(cursor=1)
+
+
+def test_one_of_thousands_of_locals_of_one_name_is_found_in_skipped_code(edit):
+    blocks = "{ int i = x; i++; }\n" * 3000
+    last = "{ int @{i@}; { int i; } @^i++; }"
+    editor = edit(f"void f(int x) {{\n{blocks}#if 0\n{blocks}{last}\n#endif\n}}\n{KERNEL}", drivers=[])
+    assert ask(settled(editor), "definition") == marks(editor)
