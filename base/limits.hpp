@@ -23,6 +23,10 @@ constexpr size_t logBytes = 8 * mebibyte;
 constexpr size_t diagnosticsPerFile = 1'000;
 /// Files looked at below one workspace folder.
 constexpr size_t workspaceFiles = 500'000;
+/// Of the files that may use a header, those that are looked at, nearest first.
+constexpr size_t headerUsers = 1'000;
+/// Fields of one record whose offsets libclang is asked for.
+constexpr size_t layoutFields = 1'000;
 constexpr std::chrono::seconds defaultBuildTime{120};
 constexpr size_t workerMemoryBytes = 8192 * mebibyte;
 /// For one question to libclang, unless the time limit of builds is shorter.

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "lsp/source/lexer.hpp"
 
@@ -103,10 +104,9 @@ uint64_t known(long long number) {
 /// libclang goes through all fields of a record to tell the offset of one. Those of a very wide record are
 /// therefore added up here, and are empty unless it is a plain one and libclang agrees about the last.
 std::vector<uint64_t> offsetsOf(const std::vector<CXCursor>& fields, CXType record, bool isUnion) {
-  constexpr size_t mostAsked = 1000;
   const auto ask = [](CXCursor field) { return known(clang_Cursor_getOffsetOfField(field)) / 8; };
   std::vector<uint64_t> offsets;
-  if (fields.size() <= mostAsked) {
+  if (fields.size() <= limits::layoutFields) {
     std::ranges::transform(fields, std::back_inserter(offsets), ask);
     return offsets;
   }

@@ -21,8 +21,6 @@
 namespace oclsp {
 namespace {
 
-/// How many of the files that may use a header are looked at, nearest first.
-constexpr size_t usersConsidered = 1000;
 /// How many possible users of a header are assembled before it counts as unused.
 constexpr size_t usersTried = 24;
 /// How many users of a header or a fragment are built at most.
@@ -108,7 +106,7 @@ struct Project::State final : SourceProvider {
 
   /// The files that may lead to `path`, about `count` at most: whole programs before headers, then open ones,
   /// then the nearest.
-  std::vector<std::string> possibleUsers(const std::string& path, size_t count = usersConsidered) {
+  std::vector<std::string> possibleUsers(const std::string& path, size_t count = limits::headerUsers) {
     std::vector<std::string> queue{path};
     std::set<std::string> seen{path};
     // Many files may have one name, and the users of a name are the same each time.
@@ -197,7 +195,7 @@ struct Project::State final : SourceProvider {
   std::vector<std::string> unseenUsers(const std::string& path) {
     std::vector<std::string> users;
     for (const auto& [open, buffer] : store.buffers()) users.push_back(open);
-    const WorkspaceIndex::Near near{parentOf(path), usersConsidered};
+    const WorkspaceIndex::Near near{parentOf(path), limits::headerUsers};
     std::ranges::move(index.mentioning(computedMention, near), std::back_inserter(users));
     if (configuration.filesFor(path).empty()) return users;
     // Those that no entry describes all have the same options, so a few stand for the rest.
