@@ -64,7 +64,8 @@ bool isKhronosTag(std::string_view tag) {
 /// The name that the compiler or the linker does not know, or nothing.
 std::string_view unknownNameIn(const Diagnostic& error) {
   if (error.kind == DiagnosticKind::Link) return error.symbol;
-  return assist::isAboutUnknownName(error) ? quotedName(error.message) : "";
+  const bool isUnknown = assist::isAboutUnknownName(error) || contains(error.message, "unknown builtin");
+  return isUnknown ? quotedName(error.message) : "";
 }
 
 class VendorJudge {
