@@ -7,6 +7,7 @@
 #include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "lsp/settings/allowlist.hpp"
+#include "lsp/settings/options.hpp"
 
 namespace oclsp {
 namespace {
@@ -30,12 +31,8 @@ void keepLastOfEach(std::vector<Item>& items, Identity identityOf) {
   std::ranges::reverse(items);
 }
 
-/// Options of one identity contradict each other.
 std::string identityOf(const DriverOption& option) {
-  const std::string& text = option.text;
-  if (text.starts_with("-O")) return "-O";
-  if (!text.starts_with("-cl-") || text.starts_with("-cl-ext")) return text;
-  return text.substr(0, text.find_first_of("= "));
+  return identityOfOption(option.text);
 }
 
 void appendAllowed(std::vector<DriverOption>& options, const std::vector<WrittenOption>& written,

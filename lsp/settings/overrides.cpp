@@ -4,16 +4,12 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <span>
 
 #include <fmt/core.h>
 
-#include "base/encoding.hpp"
-#include "base/files.hpp"
 #include "base/limits.hpp"
 #include "base/paths.hpp"
 #include "base/strings.hpp"
-#include "lsp/settings/json_tree.hpp"
 #include "lsp/settings/options.hpp"
 #include "lsp/settings/problems.hpp"
 
@@ -23,56 +19,37 @@ namespace {
 struct WrittenValue {
   /// As a message shows it.
   std::string text;
-  /// Finds it in oclsp.json.
-  std::function<std::optional<Span>()> locate;
+  std::optional<Location> origin;
 };
 
 /// By what they set, so that those of one key contradict each other.
 using WrittenValues = std::map<std::string, WrittenValue>;
 
-std::optional<Span> spanOf(const std::optional<Location>& origin) {
-  return origin ? std::optional(origin->span) : std::nullopt;
-}
-
-/// Where a name stands among the members of `key`, or else among the options, of an object in oclsp.json.
-std::optional<Span> spanOfName(const JsonValue& object, std::string_view key, std::string_view name) {
-  const JsonValue* members = object.member(key);
-  if (const JsonValue* member = members != nullptr ? members->member(name) : nullptr) return member->keySpan;
-  const JsonValue* options = object.member("options");
-  if (options == nullptr) return std::nullopt;
-  for (const JsonValue& item : options->items.empty() ? std::span(options, 1) : std::span(options->items)) {
-    for (const Option& option : parseOptions(item.text)) {
-      if (parseDefinition(option.words.back()).name == name) return item.spanOfPart(option.span);
-    }
-  }
-  return options->span;
-}
-
-WrittenValues valuesIn(const BuildSettings& build, const JsonValue& object) {
+WrittenValues valuesIn(const BuildSettings& build) {
+  const auto originIn = [](const auto& origins, const std::string& name) {
+    const auto found = origins.find(name);
+    return found != origins.end() ? found->second : std::nullopt;
+  };
   WrittenValues values;
   for (const WrittenOption& option : build.options) {
     const std::string text = join(option.words, " ");
-    values[identityOfOption(text)] = {text, [&option] { return spanOf(option.origin); }};
+    values[identityOfOption(text)] = {text, option.origin};
   }
   for (const MacroOption& macro : build.macros) {
     values["-D " + macro.name.substr(0, macro.name.find('('))] = {
         macro.value ? fmt::format("-D {}={}", macro.name, trim(*macro.value)) : "-U " + macro.name,
-        [&object, &macro] { return spanOfName(object, "defines", macro.name); }};
+        originIn(build.macroOrigins, macro.name)};
   }
-  for (const auto& entry : build.replacements)
-    values["replace " + entry.first] = {
-        fmt::format("{} for {}", trim(entry.second), entry.first),
-        [&object, &entry] { return spanOfName(object, "replace", entry.first); }};
+  for (const auto& [word, text] : build.replacements)
+    values["replace " + word] = {fmt::format("{} for {}", trim(text), word),
+                                 originIn(build.replacementOrigins, word)};
   return values;
 }
 
 class Comparison {
  public:
   Comparison(const Settings& project, const EntryHasFile& hasFile) : project_(project), hasFile_(hasFile) {
-    const JsonValue* programs = document_.root.member("programs");
-    for (size_t index = 0;
-         programs != nullptr && index < std::min(programs->items.size(), project.entries.size()); ++index)
-      ofEntries_[&project.entries[index]] = valuesIn(project.entries[index].build, programs->items[index]);
+    for (const ProgramEntry& entry : project.entries) ofEntries_[&entry] = valuesIn(entry.build);
   }
 
   void compare(const RecordedUnit& unit) {
@@ -84,24 +61,23 @@ class Comparison {
     const auto isBare = [](const ProgramEntry* entry) { return entry->leading.empty(); };
     if (unit.fragments.size() > 1 && !entries.empty() && std::ranges::all_of(entries, isBare) &&
         !entries.front()->files.empty()) {
-      warn(spanOf(entries.front()->files.front().origin()),
+      warn(entries.front()->files.front().origin(),
            fmt::format(
                "this entry builds {} without the text and files that the host was recorded to join to it; "
                "give them as \"prelude\" and \"prepend\", or remove the entry",
                file));
     }
     if (entries.empty()) entries.push_back(nullptr);
-    for (const auto& recorded : valuesIn(unit.build, document_.root)) {
+    for (const auto& recorded : valuesIn(unit.build)) {
       const auto keepsIt = [&](const ProgramEntry* entry) {
         const WrittenValue* own = valueFor(entry, recorded.first);
         return own == nullptr || own->text == recorded.second.text;
       };
       if (std::ranges::any_of(entries, keepsIt)) continue;
       const WrittenValue& own = *valueFor(entries.front(), recorded.first);
-      if (!told_.insert(&own).second) continue;
-      warn(own.locate(), fmt::format("'{}' overrides '{}', which the host was recorded to use for {}; remove "
-                                     "it to check what the host builds",
-                                     own.text, recorded.second.text, file));
+      warn(own.origin, fmt::format("'{}' overrides '{}', which the host was recorded to use for {}; remove "
+                                   "it to check what the host builds",
+                                   own.text, recorded.second.text, file));
     }
   }
 
@@ -116,19 +92,17 @@ class Comparison {
     return nullptr;
   }
 
-  void warn(const std::optional<Span>& span, const std::string& message) {
-    if (!span || warned_.size() >= limits::diagnosticsPerFile || !warned_.insert(*span).second) return;
-    warnings_.push_back(project_.problem(Severity::Warning, Location{project_.path, text_, *span}, message));
+  void warn(const std::optional<Location>& origin, const std::string& message) {
+    if (!origin || warned_.size() >= limits::diagnosticsPerFile || !warned_.insert(origin->span).second)
+      return;
+    warnings_.push_back(project_.problem(Severity::Warning, origin, message));
     warnings_.back().code = overrideCode;
   }
 
   const Settings& project_;
   const EntryHasFile& hasFile_;
-  TextPtr text_ = makeText(decodeFile(readFile(project_.path, limits::settingsBytes).bytes.value_or("")));
-  JsonDocument document_ = parseJsonTree(text_->view());
-  WrittenValues ofTopLevel_ = valuesIn(project_.build, document_.root);
+  WrittenValues ofTopLevel_ = valuesIn(project_.build);
   std::map<const ProgramEntry*, WrittenValues> ofEntries_;
-  std::set<const WrittenValue*> told_;
   std::set<Span> warned_;
   std::vector<Diagnostic> warnings_;
 };

@@ -30,6 +30,7 @@ void readDefines(SettingsReader& reader, const JsonValue& object, BuildSettings&
       reader.report(member->span, mistake);
       continue;
     }
+    build.macroOrigins[macro.name] = reader.locate(member->keySpan);
     build.macros.push_back(std::move(macro));
   }
 }
@@ -39,6 +40,7 @@ void readReplacements(SettingsReader& reader, const JsonValue& object, BuildSett
     if (member->key.empty()) {
       reader.report(member->keySpan, "the word to replace is empty; name one");
     } else {
+      build.replacementOrigins[member->key] = reader.locate(member->keySpan);
       build.replacements[member->key] = sourceTextOf(reader, *member);
     }
   }

@@ -198,8 +198,10 @@ void SettingsReader::addOption(const Option& option, Span span, BuildSettings& b
     report(span, option.mistake);
   } else if (option.is("-D")) {
     MacroOption macro = parseDefinition(value);
+    build.macroOrigins[macro.name] = locate(span);
     build.macros.push_back({std::move(macro.name), expandRoot(*macro.value, root())});
   } else if (option.is("-U")) {
+    build.macroOrigins[value] = locate(span);
     build.macros.push_back({value});
   } else if (option.is("-I")) {
     build.includeDirs.push_back(resolvePath(value, root()));

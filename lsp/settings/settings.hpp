@@ -32,6 +32,9 @@ struct BuildSettings {
   std::vector<std::string> forcedIncludes;
   std::vector<std::string> ignoredIncludes;
   std::map<std::string, std::string> replacements;
+  /// Where the value that counts is given, by the macro's name and by the word.
+  std::map<std::string, std::optional<Location>> macroOrigins;
+  std::map<std::string, std::optional<Location>> replacementOrigins;
 };
 
 struct LinkSettings {
