@@ -244,6 +244,7 @@ class Surveyor {
     const std::string name = findings_.symbols[occurrence.symbol].name;
     const std::optional<MacroHistory::State> state = history_.stateAt(name, occurrence.site.name);
     if (!state) return;
+    if (state->removed) occurrence.expansion = name;
     for (const uint32_t symbol : symbolsNamed(name)) {
       if (findings_.symbols[symbol].firstDeclaration.name.covers(state->definition))
         occurrence.symbol = symbol;

@@ -68,8 +68,10 @@ std::string cardFor(const Survey& survey, const Symbol& symbol, const std::optio
   parts.push_back(commentAsMarkdown(documentationOf(survey, symbol)));
   if (!survey.locate(symbol.firstDeclaration.name))
     parts.emplace_back("From the prelude or the build options.");
-  if (expansion && !expansion->empty() &&
-      withoutSpace(symbol.name + *expansion) != withoutSpace(symbol.declaration)) {
+  if (expansion == symbol.name) {
+    parts.emplace_back("It stays as it is here, since an `#undef` has removed it or it expands to itself.");
+  } else if (expansion && !expansion->empty() &&
+             withoutSpace(symbol.name + *expansion) != withoutSpace(symbol.declaration)) {
     parts.push_back("Expands to\n\n" + code(*expansion));
   }
   if (symbol.layout) parts.push_back(describeLayout(*symbol.layout, survey));

@@ -74,3 +74,17 @@ def test_variadic_macros_expand_as_the_compiler_does(edit, read):
     editor = read(VARIADIC + "void run(void) {" + "".join(f"@^{call};" for call in CALLS) + "}")
     assert [text.replace(" ", "") for text in expansions(editor)] == [
         warning["message"].replace(" ", "") for warning in told]
+
+
+def test_a_macro_that_is_gone_says_so(read):
+    editor = read("""
+        #define N 1
+        #ifdef @^N
+        #undef N
+        #endif
+        #define LATER @^N
+        #if @^N
+        #endif
+        int f(void) { return @^N; }
+        """)
+    assert ["`#undef`" in editor.hover(cursor=cursor) for cursor in range(4)] == [False, False, True, True]
