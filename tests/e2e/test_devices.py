@@ -40,6 +40,9 @@ def test_the_properties_agree_with_clinfo(oclsp, make_env, driver):
     # clinfo decodes this bit for `float` alone.
     info["CL_DEVICE_DOUBLE_FP_CONFIG"] = [flag for flag in info.get("CL_DEVICE_DOUBLE_FP_CONFIG", [])
                                           if flag != "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT"]
+    # A driver that has no LUID leaves the buffer as it was, and clinfo prints that.
+    if info.get("CL_DEVICE_LUID_VALID_KHR") is False:
+        del theirs["CL_DEVICE_LUID_KHR"]
     keys = {key for key in theirs if key.startswith("CL_DEVICE_")}
     assert len(keys) > 60 and len(keys & info.keys()) >= 0.75 * len(keys)
     differing = {key: (info[key], theirs[key]) for key in theirs.keys() & info.keys() - UNSTEADY
@@ -118,7 +121,7 @@ def test_the_doctor_is_not_ready_without_navigation(make_env, tmp_path):
         shutil.copy(BIN / name, tmp_path)
     ended = subprocess.run([tmp_path / "oclsp", "doctor"], env=make_env("oclgrind"), cwd=tmp_path, text=True,
                            capture_output=True)
-    assert ended.returncode == 0 and "ready" not in ended.stdout
+    assert ended.returncode == 0 and "oclsp is ready" not in ended.stdout
     assert ended.stdout.splitlines()[-1] == "1 device works, but navigation and completion do not."
 
 

@@ -130,7 +130,7 @@ def test_an_awkward_temporary_folder_does_no_harm(oclsp, workspace, tmp_path, fo
 
 
 @pytest.mark.parametrize("full, status, words", [
-    ('"$TMPDIR"', 0, "no problems"), ('"$TMPDIR" /var/tmp /tmp', 2, "No space left on device")])
+    ("/mnt/tmp", 0, "no problems"), ("/mnt/tmp /var/tmp /tmp", 2, "No space left on device")])
 def test_a_full_temporary_folder_is_passed_over_or_named(make_env, workspace, full, status, words):
     workspace.write(GOOD)
     if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode != 0:
@@ -139,11 +139,11 @@ def test_a_full_temporary_folder_is_passed_over_or_named(make_env, workspace, fu
     for name in ("oclsp", "oclsp-driver"):
         shutil.copy(BIN / name, workspace.root)
     script = f"""
-        mount -t tmpfs none /mnt && cp -r . "$OCL_ICD_VENDORS"/* /mnt && cd /mnt || exit 9
+        mount -t tmpfs none /mnt && cp -r . "$OCL_ICD_VENDORS"/* /mnt && cd /mnt && mkdir tmp || exit 9
         for folder in {full}; do
           mount -t tmpfs -o size=64k none "$folder" && ! cat /dev/zero >"$folder/all" 2>/dev/null || exit 9
         done
-        OCL_ICD_VENDORS=/mnt ./oclsp check main.cl 2>&1"""
+        TMPDIR=/mnt/tmp OCL_ICD_VENDORS=/mnt ./oclsp check main.cl 2>&1"""
     ended = subprocess.run(["unshare", "-rm", "sh", "-c", script], env=make_env("pocl"), cwd=workspace.root,
                            capture_output=True, text=True)
     assert ended.returncode == status and words in ended.stdout and "No OpenCL device" not in ended.stdout
