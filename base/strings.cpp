@@ -100,6 +100,10 @@ size_t findWord(std::string_view text, std::string_view word, size_t from) {
   return std::string_view::npos;
 }
 
+std::string counted(size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 std::string readableBytes(uint64_t bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
   auto amount = static_cast<double>(bytes);

@@ -38,6 +38,8 @@ size_t findWord(std::string_view text, std::string_view word, size_t from = 0);
 
 /// Such as "512 B", "48 KiB" or "1.5 GiB".
 std::string readableBytes(uint64_t bytes);
+/// Such as "1 error" or "2 errors".
+std::string counted(size_t count, const std::string& noun);
 
 /// Valid UTF-8 with no control characters but tab and newline, so that it cannot steer a terminal.
 std::string printable(std::string_view bytes);

@@ -182,6 +182,11 @@ void Devices::setRemotes(Remotes remotes) {
   });
 }
 
+void Devices::setJobs(unsigned jobs) {
+  if (std::exchange(state_->options.jobs, jobs) == jobs) return;
+  for (auto& [address, pool] : state_->pools) pool.setJobs(jobs);
+}
+
 void Devices::setConfinement(bool confine) {
   if (std::exchange(state_->confine, confine) != confine) restart();
 }

@@ -81,6 +81,8 @@ class Devices {
   ~Devices();
 
   void setRemotes(Remotes remotes);
+  /// Changes `Options::jobs`. Builds that are running go on.
+  void setJobs(unsigned jobs);
   /// Workers are confined unless this says otherwise. A change is a `restart`.
   void setConfinement(bool confine);
 

@@ -88,6 +88,11 @@ Ticket Pool::build(BuildRequest request, Urgency urgency, std::function<void(Bui
           }};
 }
 
+void Pool::setJobs(unsigned jobs) {
+  options_.jobs = std::max(jobs, 1U);
+  schedule();
+}
+
 void Pool::schedule() {
   while (startNext()) {
   }

@@ -24,6 +24,7 @@ class Pool {
   ~Pool();
 
   Ticket build(BuildRequest request, Urgency urgency, std::function<void(BuildOutcome)> done);
+  void setJobs(unsigned jobs);
   void forgetTimeouts() { fatal_.forgetTimeouts(); }
 
  private:

@@ -109,9 +109,9 @@ SelectionResult combine(const std::vector<Choice>& choices, bool lenient) {
   } else {
     selection = {.error = join(failures, " ")};
     // Only the command line is not lenient, and there the user has just typed the selector.
-    if (lenient && contains(selection.error, "No device matches"))
-      selection.error +=
-          R"( Change "devices" in oclsp.json or in your own settings, or pick another device.)";
+    const std::string choices = "The choices are";
+    const std::string cure = R"(Change "devices" in oclsp.json or in your own settings. )";
+    if (lenient) selection.error = replaceAll(selection.error, choices, cure + choices);
   }
   return result;
 }

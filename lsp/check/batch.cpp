@@ -1,6 +1,7 @@
 #include "lsp/check/batch.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <tuple>
 #include <utility>
 
@@ -28,6 +29,10 @@ ProgramResult resultOfException(const Builder& builder, const std::string& messa
 }
 
 }  // namespace
+
+unsigned defaultJobs() {
+  return std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+}
 
 void Batch::run(std::vector<ProgramPtr> programs, BatchOptions options, std::function<void()> finished) {
   options_ = std::move(options);

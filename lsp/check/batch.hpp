@@ -15,6 +15,9 @@
 
 namespace oclsp {
 
+/// One for each processor, up to a limit: each job is a driver process of some hundred megabytes.
+unsigned defaultJobs();
+
 struct BatchOptions {
   bool link = true;
   bool resources = false;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <chrono>
-#include <thread>
 
 #include <fmt/core.h>
 
@@ -23,11 +22,6 @@ struct CheckArguments {
   std::optional<unsigned> jobs;
   std::string format = "text";
 };
-
-/// Each job is a driver process of some hundred megabytes.
-unsigned defaultJobs() {
-  return std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
-}
 
 /// Says nothing in a short run. A terminal gets one line that is rewritten, and a log gets one now and then.
 class Progress {

@@ -49,9 +49,4 @@ struct Command {
   std::function<int()> (*declare)(Arguments& arguments);
 };
 
-/// Such as "1 error" or "2 errors", for a command's summary.
-inline std::string counted(size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
 }  // namespace oclsp

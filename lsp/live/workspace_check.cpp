@@ -61,6 +61,7 @@ void WorkspaceCheck::cancel() {
   nextRun_.cancel();
   gathering_.reset();
   batch_->cancel();
+  devices_.setJobs(1);
   progress_.reset();
   takeResults();
   answer(std::nullopt);
@@ -181,10 +182,14 @@ void WorkspaceCheck::build(CheckInputs inputs) {
     if (!nextResults_.pending()) nextResults_.start(resultsInterval, [this] { takeResults(); });
     changed_({});
   };
-  batch_->run(inputs_.programs, {.progress = advance, .wantedFiles = inputs_.files}, [this] { finish(); });
+  // Outside a run the open files have the devices to themselves, and one background build is enough.
+  devices_.setJobs(defaultJobs());
+  batch_->run(inputs_.programs, {.jobs = defaultJobs(), .progress = advance, .wantedFiles = inputs_.files},
+              [this] { finish(); });
 }
 
 void WorkspaceCheck::finish() {
+  devices_.setJobs(1);
   const BatchResult result = takeResults();
   if (nextRun_.pending() || gathering_ || settingsAwaited_) return;
   // A file may have changed while it was being built.

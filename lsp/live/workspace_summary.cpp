@@ -9,13 +9,6 @@
 #include "lsp/check/program_result.hpp"
 
 namespace oclsp {
-namespace {
-
-std::string counted(size_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-}  // namespace
 
 WorkspaceSummary summarize(const CheckInputs& inputs, const BatchResult& result) {
   const auto count = [&](Severity severity) -> size_t {

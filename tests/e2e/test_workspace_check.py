@@ -1,6 +1,7 @@
 """The server's check of the whole workspace."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -232,6 +233,28 @@ def test_typing_is_answered_while_it_runs_and_the_server_can_end(workspace, star
     editor.open("a.cl", BROKEN)
     assert "gian" in editor.wait_for_diagnostics("a.cl")[0]["message"]
     assert editor.shut_down() == 0
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="it runs one build for each processor")
+def test_a_slow_build_does_not_hold_back_the_others(workspace, start, faults):
+    workspace.write_file("a.cl", GOOD.replace(" k(", " faulty("))
+    workspace.write_file("b.cl", BROKEN)
+    editor = start(env=faults.env("compile:hang"), settings={"timeoutSeconds": 3600})
+    editor.begin("workspace/executeCommand", {"command": "oclsp.checkWorkspace"})
+    assert editor.wait_for(PUBLISH, lambda params: params["diagnostics"])["uri"] == editor.uri("b.cl")
+
+
+def test_a_kernel_that_no_compiler_saw_keeps_its_one_mark(workspace, start):
+    workspace.write_file("main.cl", "#ifdef FAST\n" + GOOD + "#endif\n")
+    editor = start()
+    assert "no problems" not in check(editor)["message"]
+    [mark] = problems(editor)
+    assert "not checked" in mark[2]
+    editor.open("main.cl")
+    assert problems(editor) == [mark]
+    editor.close("main.cl")
+    editor.configure({"defines": {"FAST": 1}})
+    assert problems(editor) == []
 
 
 def test_clearing_leaves_only_the_open_files(workspace, start):
