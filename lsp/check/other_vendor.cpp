@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 #include <string_view>
 
@@ -114,7 +115,7 @@ class VendorJudge {
     const std::string_view name = lexer.next().spelling;
     const std::string tag = tagOfExtension(name);
     if (lexer.next().is(":") && !lexer.next().is("disable") && !tag.empty() && !isKhronosTag(tag) &&
-        !device_.supports(name))
+        !device_.supports(name) && !isEnabled(name))
       enabled_.emplace_back(name);
   }
 
@@ -140,14 +141,13 @@ class VendorJudge {
     const std::vector<std::string_view> words = split(lower, '_');
     // Extensions add functions, types and constants in capitals, but no variables.
     if (use.role == Role::Value && name == lower) return {};
-    for (const std::string& extension : enabled_) {
-      if (std::ranges::count(words, tagOfExtension(extension)) > 0 && addsNames(extension)) return extension;
-    }
-    if (use.role == Role::Value || isSlip(name, use.role)) return {};
-    const auto unknown = std::ranges::find_if(enabled_, [](const std::string& extension) {
-      return builtins::find(extension) == nullptr && addsNames(extension);
+    const bool mayBeUntagged = use.role != Role::Value && !isSlip(name, use.role);
+    std::vector<std::string> candidates;
+    std::ranges::copy_if(enabled_, std::back_inserter(candidates), [&](const std::string& extension) {
+      return addsNames(extension) && (std::ranges::count(words, tagOfExtension(extension)) > 0 ||
+                                      (mayBeUntagged && builtins::find(extension) == nullptr));
     });
-    return unknown != enabled_.end() ? *unknown : "";
+    return join(candidates, " or ");
   }
 
   static bool addsNames(std::string_view extension) {

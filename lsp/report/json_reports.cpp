@@ -63,7 +63,6 @@ Json toJson(const Diagnostic& diagnostic, std::string_view folder) {
           {"code", diagnostic.code},
           {"devices", deviceNames(diagnostic)},
           {"variants", variantNames(diagnostic)},
-          {"programs", programNames(diagnostic, folder)},
           {"notes", std::move(notes)}};
 }
 
@@ -249,6 +248,8 @@ std::string renderJson(const Report& report, std::string_view folder) {
             {"kernels", toJson(report.kernels, folder)},
             {"complete", report.complete}};
   if (report.files) {
+    for (size_t index = 0; index < report.diagnostics.size(); ++index)
+      json["diagnostics"][index]["programs"] = programNames(report.diagnostics[index], folder);
     json["files"] = toJson(*report.files, folder);
     json["programs"] = programsJson(report.programs, folder);
   }

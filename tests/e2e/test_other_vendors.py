@@ -39,6 +39,11 @@ def test_a_file_for_another_vendor_is_not_checked_and_has_no_error(oclsp, worksp
     assert {file["state"] for file in outcome.json()["files"]} == {"not checked"}
 
 
+def test_each_extension_that_could_add_the_name_is_given(oclsp, workspace):
+    workspace.write("#pragma OPENCL EXTENSION cl_qcom_subgroup_uniform_load : enable\n" + WIDE)
+    assert "cl_qcom_subgroup_uniform_load or cl_qcom_extra_vector_types," in oclsp("check").stdout
+
+
 def test_it_fails_the_check_if_it_is_named_or_under_strict(oclsp, workspace):
     workspace.write(WIDE)
     assert [oclsp("check", *more).status for more in (["."], ["--strict"], ["main.cl"])] == [0, 2, 2]
