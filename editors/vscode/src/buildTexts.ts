@@ -22,7 +22,8 @@ export class BuildTexts implements vscode.TextDocumentContentProvider {
   /** An open document follows the builds. */
   constructor(private readonly server: Server) {
     server.onStatus(() => {
-      if (server.status?.state === "building" && !server.status.workspace) return;
+      // Asking a server that is stopping or starting would start another.
+      if (server.status?.state !== "idle" && !server.status?.workspace) return;
       for (const { uri } of vscode.workspace.textDocuments) {
         if (uri.scheme === buildTextScheme) this.changed.fire(uri);
       }
