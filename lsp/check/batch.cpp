@@ -1,6 +1,7 @@
 #include "lsp/check/batch.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <thread>
 #include <tuple>
 #include <utility>
@@ -37,12 +38,19 @@ unsigned defaultJobs() {
 void Batch::run(std::vector<ProgramPtr> programs, BatchOptions options, std::function<void()> finished) {
   options_ = std::move(options);
   finished_ = std::move(finished);
-  selecting_ = selectAll(&devices_, programs).start(loop_, [this, programs](Selections selections) {
+  const auto selected = [this, programs](Selections selections) {
     selecting_.reset();
     selections_ = std::move(selections);
     replaceJobs(programs);
     startRun();
-  });
+  };
+  const auto selectNone = [programs](const std::string& message) {
+    Selections selections;
+    for (const ProgramPtr& program : programs)
+      selections[program->devices].error = "internal error: " + message;
+    return selections;
+  };
+  selecting_ = selectAll(&devices_, programs).start(loop_, selected, selectNone);
 }
 
 void Batch::cancel() {
@@ -73,14 +81,49 @@ void Batch::outdateAll() {
   for (Job& job : jobs_) job.due = true;
 }
 
-std::set<std::string> Batch::outdatedFiles() const {
-  std::set<std::string> files;
+bool Batch::outdateUnavailable(const std::string& path) {
+  bool any = false;
+  for (Job& job : jobs_) {
+    if (job.result && job.result->unavailable && job.result->files.contains(path))
+      any = job.outdated = job.due = true;
+  }
+  return any;
+}
+
+void Batch::suspect(const std::function<bool(const ProgramResult&)>& mayDiffer) {
+  for (Job& job : jobs_) job.suspect = job.suspect || job.running || (job.result && mayDiffer(*job.result));
+}
+
+bool Batch::hasSuspects() const {
+  return std::ranges::any_of(jobs_, &Job::awaitsComparing);
+}
+
+bool Batch::compareNext() {
+  const auto job = std::ranges::find_if(jobs_, &Job::awaitsComparing);
+  if (job == jobs_.end()) return false;
+  job->suspect = false;
+  job->outdated = job->due = !job->result->hasSameInput();
+  return job->outdated;
+}
+
+std::map<std::string, size_t> Batch::outdatedFiles() const {
+  std::map<std::string, size_t> files;
   for (const Job& job : jobs_) {
     if (!job.outdated) continue;
-    for (const Unit& unit : job.builder.program->units) files.insert(unit.path);
-    for (const Diagnostic& diagnostic : job.result->diagnostics) files.insert(diagnostic.location.path);
+    for (const Unit& unit : job.builder.program->units) ++files[unit.path];
+    for (const Diagnostic& diagnostic : job.result->diagnostics) ++files[diagnostic.location.path];
   }
   return files;
+}
+
+std::vector<Diagnostic> Batch::currentDiagnosticsIn(const std::string& path) const {
+  std::vector<Diagnostic> found;
+  for (const Job& job : jobs_) {
+    if (!job.result || job.outdated) continue;
+    std::ranges::copy_if(job.result->diagnostics, std::back_inserter(found),
+                         [&](const Diagnostic& each) { return each.location.path == path; });
+  }
+  return found;
 }
 
 std::set<std::string> Batch::foldersRead() const {
@@ -194,6 +237,7 @@ void Batch::startNext(const DeviceAddress& address) {
   queue.pop_front();
   const bool link = options_.link && (options_.resources || job.builder.program->linkTime != LinkTime::Never);
   job.changedMeanwhile.clear();
+  job.suspect = false;
   const auto done = [this, &job](ProgramResult result) { collect(job, std::move(result)); };
   job.running = checkProgram(job.builder, link, options_.resources)
                     .start(loop_, done, std::bind_front(resultOfException, job.builder));

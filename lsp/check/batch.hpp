@@ -46,8 +46,19 @@ class Batch {
   bool outdate(const std::string& path, bool onDisk);
   /// Cancels, and has the next run build everything.
   void outdateAll();
-  /// The units of the outdated programs, and the files in which they found something.
-  std::set<std::string> outdatedFiles() const;
+  /// Outdates the results in which a device gave no verdict on `path`. Returns whether there were any.
+  bool outdateUnavailable(const std::string& path);
+  /// For a change whose effect no path tells: has `compareNext` look at the results that `mayDiffer` picks,
+  /// and at those of the builds that are running, once they end.
+  void suspect(const std::function<bool(const ProgramResult&)>& mayDiffer);
+  bool hasSuspects() const;
+  /// Compares the input of one suspect result with the files as they are. Returns whether that outdates it.
+  bool compareNext();
+  /// The units of the outdated programs and the files in which they found something, each with a number that
+  /// grows as more of its programs are outdated.
+  std::map<std::string, size_t> outdatedFiles() const;
+  /// What the results that are not outdated say about the file, not merged.
+  std::vector<Diagnostic> currentDiagnosticsIn(const std::string& path) const;
   /// The folders of all files that the results were built from.
   std::set<std::string> foldersRead() const;
   /// Whether another run would build something.
@@ -65,9 +76,12 @@ class Batch {
     bool outdated = false;
     /// The next run builds it.
     bool due = true;
+    bool suspect = false;
     Ticket running;
     /// What `outdate` was told while it was running.
     std::map<std::string, bool> changedMeanwhile;
+
+    bool awaitsComparing() const { return suspect && result && !due && !outdated; }
   };
 
   static Task<Selections> selectAll(Devices* devices, std::vector<ProgramPtr> programs);

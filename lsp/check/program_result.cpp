@@ -7,8 +7,9 @@
 #include <tuple>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "base/paths.hpp"
-#include "lsp/check/assembler.hpp"
 #include "lsp/check/bisect.hpp"
 #include "lsp/check/compile.hpp"
 #include "lsp/check/file_reports.hpp"
@@ -19,8 +20,26 @@ namespace {
 
 void noteFilesOf(const Assembly& unit, ProgramResult& result) {
   for (const Fragment& fragment : unit.unit.fragments) result.soughtNames.emplace(fileNameOf(fragment.path));
-  for (const Include& include : unit.includes) result.soughtNames.emplace(fileNameOf(include.name));
+  for (const Include& include : unit.includes) {
+    std::string_view name = include.name;
+    for (size_t end = 0; (end = name.find_first_of("/\\")) != std::string_view::npos;
+         name.remove_prefix(end + 1))
+      result.soughtFolders.emplace(name.substr(0, end));
+    result.soughtNames.emplace(name);
+  }
   for (const SourcePtr& source : unit.map.sources) result.files[source->path()] = hashOf(source->text());
+}
+
+size_t hashOfInput(const std::vector<AssemblyPtr>& units) {
+  std::string input;
+  for (const AssemblyPtr& unit : units) {
+    input += unit->problem;
+    for (const SourcePtr& source : unit->map.sources)
+      input += fmt::format("\n{} {}", source->path(), hashOf(source->text()));
+    for (const Include& include : unit->includes)
+      input += fmt::format("\n{} {}", include.target, include.problem);
+  }
+  return std::hash<std::string>()(input);
 }
 
 }  // namespace
@@ -41,18 +60,27 @@ bool ProgramResult::mayDependOn(const std::string& path) const {
          (below != files.end() && isWithin(below->first, path));
 }
 
+bool ProgramResult::hasSameInput() const {
+  std::vector<AssemblyPtr> units;
+  std::ranges::transform(assemblers, std::back_inserter(units), &Assembler::assemble);
+  return hashOfInput(units) == inputHash;
+}
+
 size_t hashOf(const TextPtr& text) {
   return text ? std::hash<std::string_view>()(text->view()) : 0;
 }
 
 Task<ProgramResult> checkProgram(Builder builder, bool link, bool resources) {
+  ProgramResult result{builder};
   std::vector<AssemblyPtr> units;
   for (const Unit& unit : builder.program->units) {
     Assembler assembler(builder, unit);
     AssemblyPtr assembly = assembler.assemble();
     assembly = co_await assembler.complete(assembly);
     units.push_back(assembly);
+    result.assemblers.push_back(std::move(assembler));
   }
+  result.inputHash = hashOfInput(units);
   LinkVerdict verdict;
   if (link) {
     verdict = co_await linkProgram(builder, units, resources);
@@ -63,11 +91,11 @@ Task<ProgramResult> checkProgram(Builder builder, bool link, bool resources) {
     }
   }
 
-  ProgramResult result{builder};
   Verdict linked = co_await bisect(builder, verdict.link);
   for (size_t index = 0; index < units.size(); ++index) {
     const AssemblyPtr& unit = units[index];
     Verdict compiled = co_await bisect(builder, verdict.compiles.at(index));
+    result.unavailable = result.unavailable || compiled.unavailable || linked.unavailable;
     KernelCensus census;
     co_await census.ask(builder, unit);
     result.coverage.push_back(

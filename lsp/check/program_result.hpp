@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "lsp/check/assembler.hpp"
 #include "lsp/check/builder.hpp"
 #include "lsp/check/coverage.hpp"
 #include "lsp/check/kernel_coverage.hpp"
@@ -26,11 +27,21 @@ struct ProgramResult {
   std::map<std::string, size_t> files;
   /// The last part of each name that was looked for, whether or not a file was found.
   std::set<std::string, std::less<>> soughtNames;
+  /// The other parts of those names.
+  std::set<std::string, std::less<>> soughtFolders;
+  /// For each unit. They know the device's macros.
+  std::vector<Assembler> assemblers;
+  /// Of the texts that were built, and of where each include led.
+  size_t inputHash = 0;
+  /// The device gave no verdict, as after a time-out, so the same input may yet give another result.
+  bool unavailable = false;
 
   /// Whether the program was built from another text of `path`. `hash` is from `hashOf`.
   bool differsIn(const std::string& path, size_t hash) const;
   /// Whether creating or deleting the file or folder at `path` may change the result.
   bool mayDependOn(const std::string& path) const;
+  /// Assembles the units again, and says whether a driver would still get the same.
+  bool hasSameInput() const;
 };
 
 /// Zero for null.

@@ -114,6 +114,8 @@ struct LiveChecks::State {
         if (check.dependsOn(path)) due.try_emplace(path, false);
       }
     }
+    // The newer verdict may be about files that have changed unreported.
+    for (const AssemblyPtr& unit : news.compiled) workspace.recheck(unit->unit.path);
     if (news.filesDiffer) refreshSoon();
     update();
     if (news.linked) listener.kernelsChanged();
@@ -156,7 +158,7 @@ struct LiveChecks::State {
     const bool mayHaveWork =
         !roster.files().empty() || !roster.checks().empty() || !marked.empty() || !due.empty();
     if ((refreshTimer.pending() && mayHaveWork) || roster.isWaiting() || next.workspace ||
-        std::ranges::any_of(roster.checks(), &ProgramCheck::isBusy)) {
+        workspace.isComparing() || std::ranges::any_of(roster.checks(), &ProgramCheck::isBusy)) {
       next.state = CheckStatus::State::Building;
     } else if (next.message = obstacleIn(roster); !next.message.empty()) {
       next.state = CheckStatus::State::Unavailable;
@@ -242,7 +244,7 @@ void LiveChecks::saved(const std::string& path) {
   if (file != nullptr && hasErrors(file->problems)) state_->project.rescan();
   if (file != nullptr && !file->programs.empty()) state_->roster.retryDevices();
   state_->refreshSoon();
-  state_->workspace.written(path);
+  state_->workspace.saved(path);
 }
 
 void LiveChecks::closed(const std::string& path) {
@@ -253,9 +255,9 @@ void LiveChecks::closed(const std::string& path) {
 }
 
 bool LiveChecks::diskChanged(const std::string& path) {
-  // The disk does not count for an open file.
-  if (state_->roster.find(path) != nullptr && !isSettingsFile(path)) return false;
   state_->workspace.written(path);
+  // The disk does not count for the text of an open file.
+  if (state_->roster.find(path) != nullptr && !isSettingsFile(path)) return false;
   if (!state_->mayMatter(path)) return false;
   state_->written.insert(path);
   state_->refreshSoon();

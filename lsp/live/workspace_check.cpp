@@ -52,6 +52,8 @@ void WorkspaceCheck::start(WorkspaceDone done) {
   project_.rescan();
   devices_.forgetTimeouts();
   waiting_.push_back(std::move(done));
+  answerPostponed_ = false;
+  gathering_.reset();
   progress_.reset();
   runAfter(Milliseconds(0));
 }
@@ -69,6 +71,7 @@ void WorkspaceCheck::cancel() {
 
 void WorkspaceCheck::clear() {
   cancel();
+  comparing_.reset();
   batch_.reset();
   inputs_ = {};
   outdated_.clear();
@@ -80,6 +83,7 @@ void WorkspaceCheck::clear() {
 void WorkspaceCheck::opened(const std::string& path) {
   open_.insert(path);
   edited(path);
+  recheck(path);
 }
 
 void WorkspaceCheck::edited(const std::string& path) {
@@ -90,9 +94,22 @@ void WorkspaceCheck::closed(const std::string& path) {
   open_.erase(path);
   if (!batch_) return;
   noteChange(path, false);
+  recheck(path);
   if (batch_->hasWork() && outdatesClosedFile()) runAfter(delayAfterWrite);
   // An editor may drop the diagnostics of a file that it closes.
   if (found_.contains(path)) changed_({path});
+}
+
+void WorkspaceCheck::saved(const std::string& path) {
+  if (!batch_) return;
+  if (batch_->outdateUnavailable(path)) {
+    hideOutdated();
+    runAfter(delayAfterWrite);
+  }
+  // Not every client watches files, and any error may have been mended on disk.
+  batch_->suspect([](const ProgramResult& result) { return hasErrors(result.diagnostics); });
+  written(path);
+  recheck(path);
 }
 
 void WorkspaceCheck::written(const std::string& path) {
@@ -107,10 +124,27 @@ void WorkspaceCheck::written(const std::string& path) {
   const auto isAffected = [&](const std::string& file) { return isWithin(file, path); };
   const bool mayBeWaiting = progress_ && std::ranges::any_of(inputs_.files, isAffected);
   if (noteChange(path, true) || mayChangePrograms || mayBeWaiting) runAfter(delayAfterWrite);
+  // What a folder or a link holds is not reported. Of one that was deleted, only the name is left.
+  if (kind == FileKind::Folder || (kind == FileKind::Missing && extensionOf(path).empty())) {
+    recheckAll();
+  } else if (kind == FileKind::Missing) {
+    recheck(path);
+  }
+}
+
+void WorkspaceCheck::recheck(const std::string& path) {
+  if (!batch_) return;
+  batch_->suspect([&](const ProgramResult& result) {
+    return result.files.contains(path) || result.mayDependOn(path) ||
+           result.soughtFolders.contains(fileNameOf(path));
+  });
+  startComparing();
 }
 
 void WorkspaceCheck::reconfigured() {
-  if (batch_) runAfter(Milliseconds(0));
+  if (!batch_) return;
+  runAfter(Milliseconds(0));
+  recheckAll();
 }
 
 void WorkspaceCheck::pickVariant(std::string variant) {
@@ -133,8 +167,12 @@ std::vector<Diagnostic> WorkspaceCheck::addTo(const std::string& path, std::vect
   const std::vector<Diagnostic>& found = entry->second;
   // An outdated result stands until it is replaced, unless there is a newer verdict or the text is another.
   if (outdated_.contains(path) &&
-      (open_.contains(path) || !sameText(found.front().location.text, project_.textOf(path))))
-    return live;
+      (open_.contains(path) || !sameText(found.front().location.text, project_.textOf(path)))) {
+    std::vector<Diagnostic> current = batch_->currentDiagnosticsIn(path);
+    if (current.empty()) return live;
+    std::ranges::move(live, std::back_inserter(current));
+    return coverage_.merge(std::move(current));
+  }
   if (live.empty()) return found;
   live.insert(live.begin(), found.begin(), found.end());
   return coverage_.merge(std::move(live));
@@ -143,22 +181,62 @@ std::vector<Diagnostic> WorkspaceCheck::addTo(const std::string& path, std::vect
 /// Returns whether the change outdates a result.
 bool WorkspaceCheck::noteChange(const std::string& path, bool onDisk) {
   if (!batch_->outdate(path, onDisk)) return false;
+  hideOutdated();
+  return true;
+}
+
+void WorkspaceCheck::hideOutdated() {
   std::set<std::string> hidden;
-  for (const std::string& file : batch_->outdatedFiles()) {
-    if (outdated_.insert(file).second && open_.contains(file) && found_.contains(file)) hidden.insert(file);
+  for (const auto& [file, count] : batch_->outdatedFiles()) {
+    if (std::exchange(outdated_[file], count) != count && open_.contains(file) && found_.contains(file))
+      hidden.insert(file);
   }
   if (!hidden.empty()) changed_(hidden);
-  return true;
 }
 
 /// If not, the checks of the open files say all that there is to say, and a run can wait for a save.
 bool WorkspaceCheck::outdatesClosedFile() const {
-  return !std::ranges::includes(open_, outdated_);
+  return std::ranges::any_of(outdated_, [this](const auto& file) { return !open_.contains(file.first); });
+}
+
+void WorkspaceCheck::recheckAll() {
+  batch_->suspect([](const ProgramResult&) { return true; });
+  startComparing();
+}
+
+void WorkspaceCheck::startComparing() {
+  if (comparing_ || !batch_->hasSuspects()) return;
+  const auto done = [this](bool) {
+    comparing_.reset();
+    startComparing();
+    changed_({});
+  };
+  comparing_ = compareSuspects().start(loop_, done, [](const std::string&) { return false; });
+  changed_({});
+}
+
+/// Takes one program in each turn of the loop.
+Task<bool> WorkspaceCheck::compareSuspects() {
+  while (batch_->hasSuspects()) {
+    Callback<bool> indexed([this](std::function<void(bool)> done) {
+      project_.whenIndexed([done] { done(true); });
+      return Ticket();
+    });
+    co_await indexed;
+    if (!batch_->compareNext()) continue;
+    hideOutdated();
+    runAfter(delayAfterWrite);
+  }
+  co_return true;
 }
 
 void WorkspaceCheck::runAfter(Milliseconds delay) {
-  gathering_.reset();
-  nextRun_.start(delay, [this] { run(); });
+  if (gathering_) {
+    changedWhileGathering_ = true;
+  } else if (!nextRun_.pending() || awaitsPause_) {
+    awaitsPause_ = delay == delayAfterEdit;
+    nextRun_.start(delay, [this] { run(); });
+  }
   if (progress_) return;
   progress_.emplace();
   changed_({});
@@ -166,6 +244,7 @@ void WorkspaceCheck::runAfter(Milliseconds delay) {
 
 void WorkspaceCheck::run() {
   if (settingsAwaited_) return;
+  changedWhileGathering_ = false;
   gathering_ = gatherPaths(&loop_, &project_, project_.roots(), variant_)
                    .start(
                        loop_, [this](CheckInputs inputs) { build(std::move(inputs)); },
@@ -176,10 +255,12 @@ void WorkspaceCheck::run() {
 
 void WorkspaceCheck::build(CheckInputs inputs) {
   gathering_.reset();
+  if (changedWhileGathering_) runAfter(delayAfterWrite);
   inputs_ = std::move(inputs);
   const auto advance = [this](size_t done, size_t total) {
     progress_ = {done, total};
     if (!nextResults_.pending()) nextResults_.start(resultsInterval, [this] { takeResults(); });
+    startComparing();
     changed_({});
   };
   // Outside a run the open files have the devices to themselves, and one background build is enough.
@@ -191,11 +272,15 @@ void WorkspaceCheck::build(CheckInputs inputs) {
 void WorkspaceCheck::finish() {
   devices_.setJobs(1);
   const BatchResult result = takeResults();
-  if (nextRun_.pending() || gathering_ || settingsAwaited_) return;
+  if (settingsAwaited_) return;
   // A file may have changed while it was being built.
-  if (batch_->hasWork() && outdatesClosedFile()) return runAfter(delayAfterWrite);
-  progress_.reset();
-  changed_({});
+  if (!nextRun_.pending() && batch_->hasWork() && outdatesClosedFile()) runAfter(delayAfterWrite);
+  if (!nextRun_.pending() && !gathering_) {
+    progress_.reset();
+    changed_({});
+  } else if (!std::exchange(answerPostponed_, true)) {
+    return;
+  }
   if (waiting_.empty()) return;
   WorkspaceSummary summary = summarize(inputs_, result);
   std::set<std::string> folders = batch_->foldersRead();
@@ -216,13 +301,13 @@ BatchResult WorkspaceCheck::takeResults() {
     if (!diagnostic.location.path.empty()) found_[diagnostic.location.path].push_back(diagnostic);
   }
   coverage_ = result.coverage;
-  const std::set<std::string> wasOutdated = std::exchange(outdated_, batch_->outdatedFiles());
+  auto wasOutdated = std::exchange(outdated_, batch_->outdatedFiles());
 
   std::set<std::string> files;
   for (const auto& [path, diagnostics] : found_) {
     const auto old = before.extract(path);
     if (!old || !std::ranges::equal(old.mapped(), diagnostics, looksTheSame) ||
-        wasOutdated.contains(path) != outdated_.contains(path))
+        wasOutdated[path] != (outdated_.contains(path) ? outdated_.at(path) : 0))
       files.insert(path);
   }
   for (const auto& [path, diagnostics] : before) files.insert(path);

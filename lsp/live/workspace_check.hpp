@@ -32,8 +32,11 @@ class WorkspaceCheck {
   void opened(const std::string& path);
   void edited(const std::string& path);
   void closed(const std::string& path);
-  /// The file was saved, or a file or folder was created, changed or deleted.
+  void saved(const std::string& path);
+  /// A file or folder was created, changed or deleted.
   void written(const std::string& path);
+  /// Has the programs that read or look for `path` built again if their input has changed unreported.
+  void recheck(const std::string& path);
   /// The roots, the settings or the picked devices have changed.
   void reconfigured();
   void pickVariant(std::string variant);
@@ -43,12 +46,18 @@ class WorkspaceCheck {
 
   /// Empty unless a run is going on, or is about to.
   std::optional<WorkspaceProgress> progress() const { return progress_; }
+  /// Whether results are being compared with the files, which may lead to a run.
+  bool isComparing() const { return comparing_ != nullptr; }
   /// Merges what was found in the file with what the checks of open files say about it.
   std::vector<Diagnostic> addTo(const std::string& path, std::vector<Diagnostic> live) const;
 
  private:
   bool noteChange(const std::string& path, bool onDisk);
+  void hideOutdated();
   bool outdatesClosedFile() const;
+  void recheckAll();
+  void startComparing();
+  Task<bool> compareSuspects();
   void runAfter(Milliseconds delay);
   void run();
   void build(CheckInputs inputs);
@@ -69,15 +78,21 @@ class WorkspaceCheck {
   CheckInputs inputs_;
   std::optional<WorkspaceProgress> progress_;
   std::vector<WorkspaceDone> waiting_;
+  /// They have waited for one further run. Changes may never stop, so they wait for no other.
+  bool answerPostponed_ = false;
 
   std::map<std::string, std::vector<Diagnostic>> found_;
   CoverageMap coverage_;
   /// See Batch::outdatedFiles.
-  std::set<std::string> outdated_;
+  std::map<std::string, size_t> outdated_;
 
   Timer nextRun_;
+  /// Only a run that waits for a pause in typing is put off by further changes.
+  bool awaitsPause_ = false;
   Timer nextResults_;
   Ticket gathering_;
+  bool changedWhileGathering_ = false;
+  Ticket comparing_;
 };
 
 }  // namespace oclsp

@@ -8,32 +8,13 @@ import pytest
 from support.client import ResponseError
 from support.editor import DELETED, PUBLISH
 from support.findings import findings
+from support.problems import check, marked_files, problems
 
 GOOD = "kernel void k(global int *v) { v[0] = 1; }\n"
 BROKEN = "kernel void k(global int *v) { v[0] = gian; }\n"
 NEEDS_N = "kernel void k(global int *v) { v[0] = N; }\n"
 USES_HEADER = '#include "values.h"\n' + NEEDS_N
 CANCELLED = -32800
-
-
-def check(editor):
-    return editor.execute("oclsp.checkWorkspace")
-
-
-def shown_now(editor):
-    latest = {params["uri"]: params["diagnostics"] for params in editor.received(PUBLISH)}
-    return {uri.removeprefix(editor.uri("") + "/"): found for uri, found in latest.items() if found}
-
-
-def problems(editor):
-    """All that a panel of problems would list, once the server has settled."""
-    editor.settle()
-    return sorted((name, each["range"]["start"]["line"] + 1, each["message"])
-                  for name, found in shown_now(editor).items() for each in found)
-
-
-def marked_files(editor):
-    return sorted({name for name, _, _ in problems(editor)})
 
 
 def test_it_shows_what_the_command_line_finds_before_and_after_each_file_is_opened(workspace, start, oclsp):
