@@ -47,9 +47,13 @@ class OutputReader {
       const std::string_view text = trim(reader_.take());
       if (!text.empty()) readLine({text, levelMarks(text)}, opensLog);
       opensLog = announcesLog(text);
+      isInLog_ = isInLog_ || opensLog;
       if (opensLog && reader_.peek().empty()) claims_.insert(Claim::Progress);
     }
     for (const std::string& words : surroundings) hearOfBuild(words);
+
+    if (failedInLog_ || (claims_.contains(Claim::BareFailure) && !claims_.contains(Claim::Progress)))
+      claims_.insert(Claim::Failure);
 
     ParsedLog parsed = std::move(reader_).finish();
     parsed.reportsFailure = parsed.reportsFailure || claims_.contains(Claim::BuildFailed) ||
@@ -74,6 +78,8 @@ class OutputReader {
     }
     if (dialect::chatter(line, reader_)) {
       if (!announcesLog(line.text)) claims_.insert(Claim::Progress);
+      if (line.text.ends_with(" started")) isInLog_ = true;
+      if (line.text.ends_with(" done")) isInLog_ = failedInLog_ = false;
       if (claimOf(line.text) == Claim::BuildSucceeded) claims_.insert(Claim::BuildSucceeded);
       return;
     }
@@ -88,8 +94,9 @@ class OutputReader {
     Claim claim = claimOf(line.text);
     if (claim == Claim::None && announcesLog(line.text)) return;
     // What comes right after the heading is the driver's, and so it is about the build.
-    if (opensLog && claim == Claim::Failure) claim = Claim::BuildFailed;
+    if (opensLog && (claim == Claim::Failure || claim == Claim::BareFailure)) claim = Claim::BuildFailed;
     if (opensLog && claim == Claim::None) claim = Claim::Trouble;
+    failedInLog_ = failedInLog_ || (isInLog_ && claim == Claim::BareFailure);
     claims_.insert(claim);
     hasUnknownLine_ = hasUnknownLine_ || claim == Claim::None;
     reader_.addUnknown(line.text);
@@ -119,6 +126,9 @@ class OutputReader {
   bool takesBareErrors_;
   std::set<Claim> claims_;
   bool hasUnknownLine_ = false;
+  /// After a log's heading or the start of a stage of the build, until a stage is done.
+  bool isInLog_ = false;
+  bool failedInLog_ = false;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/strings.hpp"
 #include "driver/log/dialects/dialects.hpp"
@@ -55,17 +56,27 @@ constexpr auto goodBuilds = std::to_array<std::string_view>({
     "*compilerwarning:*",
 });
 
-constexpr auto absentFailures = std::to_array<std::string_view>({
-    "0 error*",
-    "* 0 error*",
-    "0 failed*",
-    "* 0 failed*",
-    "*no error*",
-    "*without error*",
-    "*cl_success*",
-});
+constexpr auto missedSuccesses = std::to_array<std::string_view>(
+    {"*!= cl_success*", "*expected cl_success*", "*expected: cl_success*", "*not cl_success*"});
 
-constexpr auto crashWords = std::to_array<std::string_view>({"panicked", "panic", "traceback"});
+constexpr auto buildTopics =
+    std::to_array<std::string_view>({"*build*", "*compil*", "*link*", "*program*", "*kernel*", "*opencl*",
+                                     "*cl_*", "*llvm*", "*ptx*", "*backend*"});
+
+constexpr auto countedFailures =
+    std::to_array<std::string_view>({"error", "errors", "failed", "failure", "failures"});
+constexpr auto zeros = std::to_array<std::string_view>({"0", "no", "none", "zero", "without"});
+
+/// These stand between a word of failure and its value, as in "error norm is 0".
+constexpr auto valueLinks =
+    std::to_array<std::string_view>({":", "=", "code", "count", "norm", "rate", "is", "was", "of"});
+
+/// A zero after one of these is its number, as in "device 0 failed".
+constexpr auto numberedThings = std::to_array<std::string_view>(
+    {"device", "gpu", "platform", "program", "kernel", "build", "rank", "thread"});
+
+constexpr auto crashWords = std::to_array<std::string_view>(
+    {"panicked", "panic", "traceback", "segmentation fault", "access violation"});
 
 constexpr auto troubleWords = std::to_array<std::string_view>(
     {"invalid", "illegal", "unsupported", "not supported", "unrecognized", "insufficient", "exceeds"});
@@ -83,32 +94,108 @@ std::string proseOf(std::string_view line) {
   return lowercase(trim(prose));
 }
 
+/// Words, numbers such as "-1.5e-7", and single marks of punctuation.
+class Tokens {
+ public:
+  explicit Tokens(std::string_view prose) {
+    for (prose = trim(prose); !prose.empty(); prose = trim(prose.substr(tokens_.back().size()))) {
+      const auto isInWord = [&](size_t at) {
+        return isIdentifierChar(prose[at]) ||
+               ((prose[at] == '.' || prose[at] == '-') && at + 1 < prose.size() && isDigit(prose[at + 1]));
+      };
+      size_t end = 0;
+      while (end < prose.size() && isInWord(end)) ++end;
+      tokens_.push_back(prose.substr(0, std::max<size_t>(end, 1)));
+    }
+  }
+
+  size_t size() const { return tokens_.size(); }
+  bool has(std::string_view token) const { return std::ranges::count(tokens_, token) > 0; }
+  /// Empty beyond either end.
+  std::string_view operator[](size_t index) const {
+    return index < size() ? tokens_[index] : std::string_view();
+  }
+
+ private:
+  std::vector<std::string_view> tokens_;
+};
+
+bool isWord(std::string_view token) {
+  return !token.empty() && isIdentifierChar(token.front());
+}
+
+bool isSeparator(std::string_view token) {
+  return token == ":" || token == "=";
+}
+
+/// As in "0 errors", "no build errors" and "0 tests failed", but not in "passed: 0 failed: 3".
+bool followsZero(const Tokens& tokens, size_t at) {
+  const bool isPlural = tokens[at].ends_with('s');
+  if (isSeparator(tokens[at + 1]) && (!isPlural || isSeparator(tokens[at - 2]))) return false;
+  if (matchesAny(tokens[at - 1], zeros)) return isPlural || !matchesAny(tokens[at - 2], numberedThings);
+  return matchesAny(tokens[at - 2], zeros) && !matchesAny(tokens[at - 3], numberedThings) &&
+         isWord(tokens[at - 1]) && (isPlural || tokens[at - 1].ends_with('s'));
+}
+
 /// As in "error code: 0", or in a measurement such as "max error = 1.5e-7".
-bool countsNoError(std::string_view prose) {
-  const size_t found = prose.rfind("error");
-  if (found == npos) return false;
-  prose.remove_prefix(found);
-  for (const std::string_view part : {"error", "s", " code", " ", ":", "=", " "}) takePrefix(prose, part);
-  const auto number = takeNumber(prose);
-  return number &&
-         (prose.size() > 1 && prose[0] == '.' ? isDigit(prose[1]) : *number == 0 && prose.size() < 2);
+bool hasHarmlessValue(const Tokens& tokens, size_t at) {
+  const bool isError = tokens[at].starts_with("error");
+  ++at;
+  while (matchesAny(tokens[at], valueLinks)) ++at;
+  const std::string_view value = tokens[at];
+  if (matchesAny(value, zeros) || value == "cl_success") {
+    const std::string_view next = tokens[at + 1];
+    const bool startsNextCount = value == "0" && isWord(next) && isSeparator(tokens[at + 2]);
+    return contains(",;.()|]}", next) || startsNextCount || (isError && next == "error");
+  }
+  return isError && !value.empty() && isDigit(value.front()) &&
+         (contains(value, ".") || contains(value, "e-"));
+}
+
+/// Blanks each word of failure that the line itself denies. `tokens` are views of `prose`.
+std::string withoutDeniedFailures(const std::string& prose, const Tokens& tokens) {
+  std::string rest = prose;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const std::string_view word = tokens[at];
+    if (matchesAny(word, countedFailures) && (followsZero(tokens, at) || hasHarmlessValue(tokens, at)))
+      rest.replace(static_cast<size_t>(word.data() - prose.data()), word.size(), word.size(), ' ');
+  }
+  return rest;
+}
+
+/// For a line that ends as source does. A host's sentence may end in a semicolon too.
+bool isSurelySource(std::string_view line) {
+  return line.find_first_of("\"{") != npos || contains(line, "//") || contains(line, "/*") ||
+         (contains(line, "=") && !contains(line, " failed") && line.find(':') > line.find('='));
 }
 
 }  // namespace
 
 Claim claimOf(std::string_view line) {
-  if (dialect::looksLikeSource(line)) return Claim::None;
-  const std::string prose = proseOf(line);
+  const bool mayBeSource = dialect::looksLikeSource(line);
+  if (mayBeSource && isSurelySource(line)) return Claim::None;
+  const std::string whole = proseOf(line);
+  const Tokens tokens(whole);
+  const std::string prose = withoutDeniedFailures(whole, tokens);
   const auto hasOneOf = [&](std::span<const std::string_view> words) {
     return std::ranges::any_of(words, [&](std::string_view word) { return findWord(prose, word) != npos; });
   };
-  if (matchesAny(prose, absentFailures) || countsNoError(prose))
-    return contains(prose, "build") ? Claim::BuildSucceeded : Claim::Progress;
-  const bool fails = dialect::speaksOfFailure(prose);
-  const bool hasBadStatus = contains(prose, " -11") || contains(prose, "(-11");
-  if (matchesAny(prose, failedBuilds) || ((fails || hasBadStatus) && dialect::isSummary(prose)))
+  const bool fails = dialect::speaksOfFailure(prose) || matchesAny(prose, missedSuccesses);
+  // CL_BUILD_PROGRAM_FAILURE is -11.
+  const bool hasBadStatus = tokens.has("-11");
+  if (matchesAny(prose, failedBuilds) || (fails && hasBadStatus) ||
+      ((fails || hasBadStatus) && dialect::isSummary(prose)))
     return Claim::BuildFailed;
-  if (fails || hasOneOf(crashWords)) return Claim::Failure;
+  if (mayBeSource) return Claim::None;
+  if (hasOneOf(crashWords)) return Claim::Failure;
+  if (fails) {
+    // The prose lacks what looks like a path, such as "blur.cl" and "compile/link".
+    const bool isOfBuild =
+        matchesAny(prose, buildTopics) || findWord(line, ".cl") != npos || findWord(line, "link") != npos;
+    return isOfBuild || hasOneOf(troubleWords) ? Claim::Failure : Claim::BareFailure;
+  }
+  if (prose != whole || tokens.has("cl_success"))
+    return contains(prose, "build") ? Claim::BuildSucceeded : Claim::Progress;
   if (matchesAny(prose, goodBuilds)) return Claim::BuildSucceeded;
   if (hasOneOf(troubleWords)) return Claim::Trouble;
   return hasOneOf(progressWords) ? Claim::Progress : Claim::None;

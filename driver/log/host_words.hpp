@@ -12,6 +12,8 @@ enum class Claim {
   BuildSucceeded,
   /// Something is amiss, in words that also serve for harmless things, such as "invalid".
   Trouble,
+  /// Something failed, and nothing in the line ties it to the build.
+  BareFailure,
   /// Something failed, which may be the build.
   Failure,
   BuildFailed,

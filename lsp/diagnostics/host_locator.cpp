@@ -1,6 +1,7 @@
 #include "lsp/diagnostics/host_locator.hpp"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <tuple>
 #include <unordered_map>
@@ -20,6 +21,9 @@ namespace {
 
 /// A shorter line, such as a lone brace, says too little about where it is.
 constexpr size_t distinctiveEchoBytes = 6;
+
+/// Most such files are the host's, but a kernel may be kept in one.
+constexpr auto likelyHostFiles = std::to_array<std::string_view>({"*.c", "*.cxx", "*.cu", "*.m", "*.mm"});
 
 /// A line of one of the assembly's generated files. Both count from 0.
 struct Site {
@@ -75,7 +79,7 @@ class HostLocator {
     if (sites.empty() && missing == nullptr && !pointer.included && !namesOtherFile(position.file)) {
       const Site same{0, position.line - 1};
       // A file of another name may be a copy, but only its text can show that.
-      if (namesKernelFile(position.file) &&
+      if ((namesKernelFile(position.file) || matchesAny(position.file, likelyHostFiles)) &&
           !(same.line < textOf(same).lineCount() && confirms(same, pointer))) {
         return {{},
                 fmt::format("at line {} of {}, which is not a part of {}", position.line,

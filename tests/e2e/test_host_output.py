@@ -147,9 +147,46 @@ def test_a_warning_does_not_explain_a_failure(explain, host):
     "gpu.py:9: CompilerWarning: Non-empty compiler output encountered.\n  warn(text, CompilerWarning)\n",
     "Loaded /src/failed/error.cl\nAll 12 tests passed, 0 failed\n",
     'Build log:\n\nSource:\n  printf("error: %d\\n", n);\n',
+    'Build log:\n\nSource:\n  int error = -11;\n  puts("build failed");\n  // build failed\n',
+    "100% tests passed, 0 tests failed out of 4",
+    "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0",
+    "kernels: ok=4 failed=0 errors=0",
+    "Finished with no build errors",
+    "clBuildProgram: error code = CL_SUCCESS",
+    "Kernel error norm is 1.2e-6, offset -11",
+    "Compilation done\nmax abs error 3e-7",
+    "Compilation done\nThe error stays within bounds",
+    "libEGL warning: failed to open /dev/dri/card0\nCompilation done",
+    "Compilation started\nlibEGL warning: failed to open /dev/dri/card0\nCompilation done",
 ])
 def test_nothing_says_that_the_build_failed(explain, output):
     assert explain(output) == []
+
+
+@pytest.mark.parametrize("line", ["L2 error norm is 1.2e-6", "Failed to open the window"])
+def test_a_warning_and_a_failure_of_something_else_give_no_error(explain, line):
+    assert [each["severity"] for each in explain(WARNING + line)] == ["warning"]
+
+
+@pytest.mark.parametrize("line", [
+    "clBuildProgram failed (status != CL_SUCCESS)",
+    "clBuildProgram failed: got -11, expected CL_SUCCESS",
+    "clBuildProgram returned -6, expected CL_SUCCESS",
+    "app: gpu.c:31: main: Assertion `clBuildProgram(p, 1, &d, 0, 0, 0) == CL_SUCCESS' failed.",
+    "Build failed with 0 errors logged",
+    "Build failed: 0 errors, 0 warnings",
+    "Build failed: 0 error(s)",
+    "Assertion failed: CL_SUCCESS == clBuildProgram(p, 1, &d, 0, 0, 0)",
+    "Device 0 failed to build the program",
+    "clBuildProgram failed with -11;",
+    "clBuildProgram failed, status=-11;",
+    "clBuildProgram: err = -11;",
+    "Program 2: error -11",
+])
+def test_words_of_success_do_not_hide_a_failed_build(explain, line):
+    for before in ["", "Compilation started\n", "Program 1 built successfully\n"]:
+        [found] = explain(before + line)
+        assert found["message"].startswith("The build failed") and line in found["message"]
 
 
 @pytest.mark.parametrize("output, carried", [
@@ -159,6 +196,11 @@ def test_nothing_says_that_the_build_failed(explain, output):
     ("a.cl built successfully\nBuild log:\nError:E013:Insufficient Private Resources!", "Private Resources"),
     ("0.1 [gpu] successfully built program\n0.2 [gpu] could not build program: -11", "could not build"),
     ("0.2 [gpu] BUILD STATUS: -2\n0.2 BUILD LOG:\n0.3 \n", "STATUS: -2"),
+    ("Compilation started\nError: out of memory", "out of memory"),
+    ("Loading done\nBuild log:\n\nError: out of memory", "out of memory"),
+    ("Loading done\nbuild/link failed", "link failed"),
+    ("Loading done\nSegmentation fault (core dumped)", "Segmentation fault"),
+    ("Loading done\nKernels passed: 0 failed: 3", "failed: 3"),
     ("E/gpu( 41): Build failed\nE/gpu( 41): error: unknown argument: '-fast'", "unknown argument"),
 ])
 def test_a_failure_with_no_position_gives_one_error(explain, output, carried):
@@ -184,6 +226,7 @@ def test_a_failure_that_names_a_kernel_goes_on_its_name(explain, output):
     f'"/a/long/way/down/sums.cl", line 5:\n          error: {WEIGHT}',
     f"C:\\new\\notes\\sums.cl:5:21: error: {WEIGHT}",
     f"/opt/app/a_copy.cl:5:21: error: {WEIGHT}\n{ECHOES[0]}\n{CARETS[0]}",
+    f"/opt/app/a_copy.c:5:21: error: {WEIGHT}\n{ECHOES[0]}\n{CARETS[0]}",
     f"/tmp/dep-4f2a.cl:45:21: error: {WEIGHT}\n{ECHOES[0]}\n{CARETS[0]}",
     f'Err(Build("<source>:5:21: error: {WEIGHT}"))',
 ])
@@ -205,6 +248,13 @@ def test_a_string_in_a_compilers_message_stays_as_it_is(explain, message):
 def test_an_error_in_another_kernel_file_marks_no_line_of_this_one(explain, output):
     [found] = explain(output)
     assert found["line"] == 1 and "line 5 of" in found["message"] and "grain.cl" in found["message"]
+
+
+@pytest.mark.parametrize("name", ["main.c", "src/main.cpp", "main.cu"])
+@pytest.mark.parametrize("echo", ["", "    3 |   int x;\n      |       ^\n"])
+def test_a_host_compilers_warning_marks_no_line_of_the_kernel(explain, name, echo):
+    [found] = explain(f"{name}:3:7: warning: unused variable 'x' [-Wunused-variable]\n{echo}")
+    assert found["line"] == 1 and "line 3 of main.c" in found["message"]
 
 
 def test_a_loop_that_amd_could_not_unroll_is_reported_once(explain):
