@@ -195,7 +195,7 @@ class Run {
 }  // namespace
 
 FormatJob formatJobFor(Project& project, const std::string& path) {
-  std::vector<ProgramPtr> programs = project.programsFor(path);
+  std::vector<ProgramPtr> programs = project.allProgramsFor(path);
   if (programs.empty()) programs.push_back(project.configuration().programAlone(path));
   FormatJob job;
   for (const ProgramPtr& program : programs) {
@@ -205,6 +205,9 @@ FormatJob formatJobFor(Project& project, const std::string& path) {
     for (const auto& [word, replacement] : unit.replacements)
       job.replacements.emplace(word, trim(replacement).empty() ? "_" : replacement);
   }
+  // A header may have more readers than can be looked at.
+  job.macros.quotesConstants = programs.front()->unitFor(path).path != path || !project.standsAlone(path) ||
+                               !project.possibleUsersOf(path).empty();
   job.file = project.load(path, job.replacements).file;
   return job;
 }

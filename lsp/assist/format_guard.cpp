@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "base/strings.hpp"
+#include "lsp/builtins/catalog.hpp"
 #include "lsp/project/mentions.hpp"
+#include "lsp/source/host_syntax.hpp"
 #include "lsp/source/inclusion.hpp"
 #include "lsp/source/lexer.hpp"
 
@@ -50,16 +52,21 @@ class GapReader {
     }
     const bool defines = inDirective_ && directive_.is("define");
     const bool followsMacroName = defines && index_ == 3;
-    if (followsMacroName) restIsQuoted_ = macros_.quoted.contains(gap.before.spelling) || definesPath();
+    if (followsMacroName) {
+      restIsQuoted_ = (macros_.quotesConstants && (token.followsSpace || !token.is("("))) ||
+                      macros_.quoted.contains(gap.before.spelling) || definesPath();
+    }
     if (inDirective_ && index_ == 2) restIsQuoted_ = inclusionNamed(directive_.spelling).has_value();
 
     const bool inTrigraph = gap.before.is("?") && (token.is("?") || afterTwoQuestionMarks_);
     afterTwoQuestionMarks_ = gap.before.is("?") && token.is("?");
     gap.spaceMatters = followsMacroName || inTrigraph || quotedDepth_ > 0 || (restIsQuoted_ && index_ > 2);
 
+    // `PICK(QUOTE)(a+b)` calls what the first call gives.
+    const bool followsQuotingCall = std::exchange(endsQuotingCall_, token.is(")") && quotedDepth_ == 1);
     if (token.is(")") && quotedDepth_ > 0) --quotedDepth_;
-    if (token.is("(") &&
-        (quotedDepth_ > 0 || (!followsMacroName && macros_.quoting.contains(gap.before.spelling))))
+    if (token.is("(") && (quotedDepth_ > 0 || followsQuotingCall ||
+                          (!followsMacroName && macros_.quoting.contains(gap.before.spelling))))
       ++quotedDepth_;
     return gap;
   }
@@ -86,9 +93,77 @@ class GapReader {
   bool inDirective_ = false;
   bool restIsQuoted_ = false;
   bool afterTwoQuestionMarks_ = false;
+  bool endsQuotingCall_ = false;
   /// The open brackets of an argument that may be made into a string.
   size_t quotedDepth_ = 0;
 };
+
+/// In bytes.
+constexpr size_t longestField = 512;
+
+/// The size of the template field at the `%` that `rest` begins with, or 0 if that is the operator.
+size_t percentFieldSize(const Token& before, std::string_view rest) {
+  Lexer lexer(rest, 1);
+  const Token first = lexer.next();
+  if (rest.starts_with("%%")) return 2;
+  if (isOneOf(first, {"for", "endfor", "if", "elif", "else", "endif", "while", "endwhile"}))
+    return std::min(rest.find_first_of("\r\n"), rest.size());
+  const auto isConversion = [](const Token& token) {
+    return !token.followsSpace && token.kind != TokenKind::End &&
+           (token.kind == TokenKind::Number || contains("sdiufgexr", token.spelling.substr(0, 1)));
+  };
+  if (rest.starts_with("%(")) {
+    if (lexer.next().kind != TokenKind::Identifier || !lexer.next().is(")")) return 0;
+    const Token conversion = lexer.next();
+    return isConversion(conversion) ? conversion.span.end : 0;
+  }
+  // `%d` is a field where no operand comes before it, or as a part of a function's name.
+  const bool followsOperand =
+      before.kind == TokenKind::Punctuation
+          ? isOneOf(before, {")", "]", "++", "--"})
+          : builtins::find(before.spelling) == nullptr || before.spelling != lowercase(before.spelling);
+  return isConversion(first) && (!followsOperand || (first.span.size() == 1 && lexer.next().is("(")))
+             ? first.span.end
+             : 0;
+}
+
+/// The size of the template field that begins with the token after the gap, or 0. It errs towards a field,
+/// since code that is taken for one only keeps its layout.
+size_t fieldSizeAfter(const Gap& gap, std::string_view code) {
+  const Token& token = gap.after;
+  const std::string_view rest = code.substr(token.span.begin, longestField);
+  const auto through = [rest](std::string_view closer) {
+    const size_t at = rest.find(closer);
+    return at == npos ? 0 : at + closer.size();
+  };
+  if (token.is("@")) return 1;
+  if (token.is("%")) return percentFieldSize(gap.before, rest);
+  if (token.spelling.ends_with('$') && code.substr(token.span.end).starts_with('{')) return through("}");
+  if (rest.starts_with("{%")) return through("%}");
+  if (rest.starts_with("{#")) return through("#}");
+  if (rest.starts_with("<%")) return through("%>");
+  if (!rest.starts_with("{{") || Lexer(rest, 2).next().kind == TokenKind::Number) return 0;
+  return rest.find_first_of("{};", 2) + 2 == through("}}") ? through("}}") : 0;
+}
+
+/// Adds the macros that are handed a quoting one, as in `LIST(QUOTE)`. It may be called on their other
+/// arguments, or on any part of their bodies.
+void addReceivers(std::string_view code, Stringification& macros) {
+  std::vector<Token> callees;
+  Lexer lexer(code);
+  for (Token before, token = lexer.next(); token.kind != TokenKind::End;
+       before = std::exchange(token, lexer.next())) {
+    if (token.is("(")) callees.push_back(before);
+    if (callees.empty() || !isOneOf(token, {",", ")"})) continue;
+    const Token& callee = callees.back();
+    if (macros.quoting.contains(before.spelling) && callee.kind == TokenKind::Identifier &&
+        !callee.is("defined") && builtins::find(callee.spelling) == nullptr) {
+      macros.quoting.emplace(callee.spelling);
+      macros.quoted.emplace(callee.spelling);
+    }
+    if (token.is(")")) callees.pop_back();
+  }
+}
 
 /// Whether the gap still parts its tokens as it did, after the edits inside it.
 bool survives(const Gap& gap, std::span<const Edit> edits, std::string_view code) {
@@ -125,17 +200,24 @@ bool haveSameTokens(std::string_view before, std::string_view after, const Strin
 
 void Stringification::learnFrom(const Assembly& unit) {
   const language::MacroGraph graph(unit);
-  graph.addMacrosLeadingTo(quoting);
+  const auto namesQuotingMacro = [this](const SourceFile& file) {
+    return std::ranges::any_of(quoting, [&](const std::string& macro) {
+      return macro != "#" && findWord(file.code(), macro) != npos;
+    });
+  };
+  for (size_t known = 0; known != quoting.size();) {
+    graph.addMacrosLeadingTo(quoting);
+    known = quoting.size();
+    for (const SourcePtr& file : unit.map.sources) {
+      if (namesQuotingMacro(*file)) addReceivers(file->code(), *this);
+    }
+  }
   for (const SourcePtr& file : unit.map.sources) {
-    const auto isCalled = [&](const std::string& macro) {
-      return macro != "#" && findWord(file->code(), macro) != npos;
-    };
     const auto isComputedInclude = [&](const Directive& directive) {
       return directive.kind == DirectiveKind::Include &&
              Lexer(file->code(directive.operand)).next().kind == TokenKind::Identifier;
     };
-    if (std::ranges::none_of(file->outline().directives, isComputedInclude) &&
-        std::ranges::none_of(quoting, isCalled))
+    if (std::ranges::none_of(file->outline().directives, isComputedInclude) && !namesQuotingMacro(*file))
       continue;
     GapReader gaps(file->code(), *this);
     for (Token token = gaps.next().after; token.kind != TokenKind::End; token = gaps.next().after) {
@@ -150,8 +232,12 @@ std::optional<std::vector<Edit>> harmlessEdits(const SourceFile& file, const Rep
                                                const std::vector<Edit>& edits) {
   std::vector<Edit> kept;
   GapReader gaps(file.code(), macros);
+  std::optional<size_t> fieldEnd;
   for (auto edit = edits.begin(); edit != edits.end();) {
     const Gap gap = gaps.next();
+    if (const size_t size = fieldSizeAfter(gap, file.code()); size > 0)
+      fieldEnd = std::max(fieldEnd.value_or(0), gap.after.span.begin + size);
+    const bool touchesField = fieldEnd && gap.span().begin <= *fieldEnd;
     const size_t keptBefore = kept.size();
     std::vector<Edit> inGap;
     for (; edit != edits.end() && edit->span.begin <= gap.span().end; ++edit) {
@@ -160,7 +246,7 @@ std::optional<std::vector<Edit>> harmlessEdits(const SourceFile& file, const Rep
       inGap.push_back(*edit);
       kept.push_back(std::move(*placed));
     }
-    if (!inGap.empty() && !survives(gap, inGap, file.code())) kept.resize(keptBefore);
+    if (!inGap.empty() && (touchesField || !survives(gap, inGap, file.code()))) kept.resize(keptBefore);
   }
   // Edits that are harmless one by one could still close a wrapper, or spell a word that is replaced.
   const Text& text = *file.text();

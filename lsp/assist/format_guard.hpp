@@ -1,5 +1,5 @@
 // Keeps formatting from changing a program. It may only change the white space and comments between tokens,
-// and not where the preprocessor tells the difference.
+// and not where the preprocessor, or a host that fills in a template, tells the difference.
 #pragma once
 
 #include <optional>
@@ -17,6 +17,8 @@ struct Stringification {
   language::Names quoting{"#", "__has_include", "__has_include_next"};
   /// Those whose own bodies may end up there.
   language::Names quoted;
+  /// So may that of any macro without parameters, since other files read this one.
+  bool quotesConstants = false;
 
   /// Adds those of one unit, from all of its branches.
   void learnFrom(const Assembly& unit);

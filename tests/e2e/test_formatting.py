@@ -98,6 +98,11 @@ QUOTE = "#define Q(x) #x\n#define S(x) Q(x)\n"
     ('//@ oclsp.json\n{"programs": [{"files": "main.cl", "prelude": "#define S(x) #x"}]}\n',
      "constant char a[] = S(1+2);\n"),
     ('//@ user.cl\n#include "main.cl"\n' + QUOTE + "constant char a[] = S(SUM);\n", "#define SUM 1+2\n"),
+    ("", QUOTE + "#define LIST(X) X(a+b)\nconstant char s[] = LIST(Q);\n"),
+    ("", QUOTE + "#define LIST(X) X(a+b)\n#define ALL(X) LIST(X)\nconstant char s[] = ALL(S);\n"),
+    ("", QUOTE + "#define APPLY(f, x) f(x)\nconstant char s[] = APPLY(Q, a+b);\n"),
+    ("", QUOTE + "#define APPLY(f, x) f(x)\n#define T(x) APPLY(Q, x)\nconstant char s[] = T(a+b);\n"),
+    ("", QUOTE + "#define ID(f) f\nconstant char s[] = ID(Q)(a+b);\n"),
     ("", "#define TWO (2)\n#define ID(x) x\n"),
     ("", "int t ??(2 ??);\n"),
     ("//@ .clang-format\nSortIncludes: true\n", "#include <private/z.h>\n#include <b.h>\n#include <a.h>\n"),
@@ -115,6 +120,37 @@ def test_what_the_preprocessor_would_notice_is_left_alone(formatter, files, kept
         assert "??(" in text and "??)" in text
     elif "_Pragma" not in kept:
         assert text.endswith(kept)
+
+
+@pytest.mark.parametrize("kept", [
+    "float x = %(n)s;", "int i = 5 %% 2;", "float%(n)s x = vload%(n)s(0, a);", "float x = %(gain).3f;",
+    "float%d x = vload%d(%s, a);", "global @T@ *p = @N@;", "${T} x_${n} = ${n+1};", "{{T}} x = {{ a|f }};",
+    "{% for i in x %}\n a[{{i}}] = 1;\n{%- endfor %}", "{# a,b #}", "<% n=1 %>",
+    "% for i in range(3):\n a[${i}] = 1;\n% endfor",
+])
+def test_the_fields_of_a_template_stay_whole(formatter, kept):
+    text = formatted(formatter(f"int  a=1+2;\nvoid f() {{\n  {kept}\n}}\n"), tabSize=2)
+    assert text.startswith("int a = 1 + 2;\n") and kept in text
+
+
+def test_code_that_resembles_a_template_is_formatted(formatter):
+    editor = formatter("int x=a%(n)+b%s+c[0]%d, t[1][2]={{1,2}};\n")
+    assert formatted(editor) == "int x = a % (n) + b % s + c[0] % d, t[1][2] = {{1, 2}};\n"
+
+
+@pytest.mark.parametrize("earlier, settings, use, kept", [
+    (1, "{}", "#include S(DIR/v.h)\n", "#define DIR my-dir\n"),
+    (30, "{}", "constant char v[] = S(VERSION);\n", "#define VERSION 1.2-rc\n"),
+    (1, "{}", "", "constant char v[] = S(a+b);\n"),
+    (1, '{"programs": [{"files": "a0.cl"}, {"files": "z.cl", "replace": {"<n>": 4}}]}', "",
+     "int n = 1 + <n>;\n"),
+], ids=["include", "many readers", "call", "replace"])
+def test_a_header_is_kept_right_for_a_later_reader(formatter, earlier, settings, use, kept):
+    readers = "".join(f'//@ a{n}.cl\n#include "h.h"\nkernel void a() {{}}\n' for n in range(earlier))
+    editor = formatter(f'//@ oclsp.json\n{settings}\n{readers}//@ z.cl\n{QUOTE}#include "h.h"\n{use}'
+                       f"kernel void z() {{}}\n//@ h.h\nint  a=1+2;\n{kept}")
+    editor.settle()
+    assert formatted(editor, "h.h") == "int a = 1 + 2;\n" + kept
 
 
 def test_words_that_the_host_replaces_stay_whole(formatter):
