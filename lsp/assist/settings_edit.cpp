@@ -61,8 +61,10 @@ Edits changeMember(std::string_view text, const JsonValue& object, bool isRoot, 
   return value->type == JsonType::Null ? Edits{{value->span, fresh}} : extend(*value);
 }
 
-/// The same at the top level, which may be missing.
-Edits change(std::string_view text, std::string_view key, const std::string& fresh, const Extend& extend) {
+/// The same in `entry`, or else at the top level, which may be missing.
+Edits change(std::string_view text, const JsonValue* entry, std::string_view key, const std::string& fresh,
+             const Extend& extend) {
+  if (entry != nullptr) return changeMember(text, *entry, false, key, fresh, extend);
   const JsonDocument document = parseJsonTree(text);
   if (document.mistake || document.root.type != JsonType::Object) return {};
   if (document.root.span.size() > 0) return changeMember(text, document.root, true, key, fresh, extend);
@@ -88,23 +90,21 @@ Edits extendList(std::string_view text, const JsonValue& list, const std::string
 
 }  // namespace
 
-std::vector<Edit> addToList(std::string_view settings, std::string_view key, const std::string& item) {
-  return change(settings, key, "[" + item + "]",
+std::vector<Edit> addToList(std::string_view settings, std::string_view key, const std::string& item,
+                            const JsonValue* entry) {
+  return change(settings, entry, key, "[" + item + "]",
                 [&](const JsonValue& list) { return extendList(settings, list, item); });
 }
 
 std::vector<Edit> addDefine(std::string_view settings, std::string_view name, const std::string& value,
                             const JsonValue* entry) {
   const std::string fresh = fmt::format("{{{}: {}}}", jsonString(name), value);
-  const Extend extend = [&](const JsonValue& defines) {
-    return extendDefines(settings, defines, name, value);
-  };
-  return entry != nullptr ? changeMember(settings, *entry, false, "defines", fresh, extend)
-                          : change(settings, "defines", fresh, extend);
+  return change(settings, entry, "defines", fresh,
+                [&](const JsonValue& defines) { return extendDefines(settings, defines, name, value); });
 }
 
-std::vector<Edit> addOption(std::string_view settings, const std::string& option) {
-  return change(settings, "options", jsonString(option), [&](const JsonValue& options) -> Edits {
+std::vector<Edit> addOption(std::string_view settings, const std::string& option, const JsonValue* entry) {
+  return change(settings, entry, "options", jsonString(option), [&](const JsonValue& options) -> Edits {
     if (options.type != JsonType::String) return extendList(settings, options, jsonString(option));
     if (contains(options.text, option)) return {};
     return {insertion(options.span.end - 1, (options.text.empty() ? "" : " ") + option)};

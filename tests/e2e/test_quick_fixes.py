@@ -260,7 +260,9 @@ OWN_REAL = "typedef double real;\n"
     ({"programs": [{"files": "other.cl", "prelude": OWN_REAL}]}, "//@ other.cl\n"),
     ({"programs": [{"files": ["main.cl"], "defines": {"N": 1}}]}, "//@ other.cl\n" + OWN_REAL),
     ({"programs": [{"files": "main.cl", "prelude": OWN_REAL}, {"files": "main.cl"}]}, ""),
-], ids=["sibling", "its header", "a field", "its prelude", "own entry", "another variant"])
+    ({}, "//@ other.c\n" + OWN_REAL + "kernel void other() {}\n"),
+    ({"programs": [{"files": "other.kernel"}]}, "//@ other.kernel\n" + OWN_REAL),
+], ids=["sibling", "its header", "a field", "its prelude", "own entry", "another variant", "C", "named"])
 def test_a_define_that_would_break_another_program_is_kept_from_it(edit, oclsp, settings, others):
     editor = edit(f"//@ oclsp.json\n{json.dumps(settings)}\n{others}{USES_REAL}")
     assert "defines" not in json.loads(fix(editor, "Define real as float for main.cl in oclsp.json"))
@@ -272,16 +274,58 @@ def test_no_define_is_offered_for_an_entry_that_it_would_break(edit):
     assert [title for title in actions(editor) if title.startswith("Define")] == []
 
 
+@pytest.mark.parametrize("settings", [
+    {}, {"options": "-cl-std=CL1.2"}, {"programs": [{"files": "main.cl", "options": "-w"}]}])
+def test_a_language_version_is_kept_from_other_programs(edit, oclsp, settings):
+    editor = edit(f"//@ oclsp.json\n{json.dumps(settings)}\n"
+                  "//@ other.cl\n#if __OPENCL_C_VERSION__ == 200\n#error too new\n#endif\n//@ main.cl\n"
+                  "kernel void run(global int *v) { v[get_global_linear_id()] = 1; }", drivers="intel")
+    fix(editor, "Set -cl-std=CL2.0 for main.cl in oclsp.json")
+    assert oclsp("check", "--no-link", drivers="intel").status == 0
+
+
+def test_an_include_folder_is_kept_from_a_program_whose_header_it_would_hide(edit, oclsp):
+    editor = edit("""
+        //@ oclsp.json
+        {}
+        //@ p/inc/c.h
+        #define A 1
+        //@ q/c.h
+        #define B 1
+        //@ q/src/other.cl
+        #include "c.h"
+        kernel void other(global int *v) { v[0] = B; }
+        //@ main.cl
+        #include "c.h"
+        kernel void run(global int *v) { v[0] = A; }
+    """)
+    assert "Add 'q' to the include folders in oclsp.json" in actions(editor)
+    fix(editor, "Add 'p/inc' to the include folders for main.cl in oclsp.json")
+    assert oclsp("check", "--no-link").status == 0
+
+
+@pytest.mark.parametrize("own", [
+    "struct C { float real, imag; };", "struct C { float imag, real; };", "void f(int *real) {}",
+    "#define RE(c) c.real", '#include "complex.h"'])
+def test_no_define_is_offered_for_a_name_that_the_program_has_for_another_thing(edit, own):
+    editor = edit("//@ complex.h\nstruct C { float real; };\n"
+                  f"//@ main.cl\n{own}\nkernel void run(global real *v) {{}}")
+    assert [title for title in actions(editor) if title.startswith("Define")] == []
+
+
 def test_a_define_fits_the_use_of_its_name(edit):
     editor = edit("//@ oclsp.json\n{}\n//@ main.cl\n")
-    for body, value in [
-            ("T *p = 0;", "float"), ("v[0] = (T)v[1];", "float"), ("v[0] = sizeof(T);", "float"),
-            ("v[0] = (T)(1) + 2;", "float"), ("T x = 1;", "float"), ("v[0] = *(T *)0;", "float"),
-            ("v[0] = T * v[1];", "1"), ("v[0] = (T) - 1;", "1"), ("if (T) v[0] = 1;", "1"),
-            ("T int x = 1;", None)]:
-        editor.change("main.cl", f"kernel void run(global float *v) {{ {body} }}")
+    for macro, body, values in [
+            ("", "T *p = 0;", "float"), ("", "v[0] = (T)v[1];", "float"), ("", "v[0] = sizeof(T);", "float"),
+            ("", "v[0] = (T)(1) + 2;", "float"), ("", "T x = 1;", "float"), ("", "v[0] = *(T *)0;", "float"),
+            ("", "v[0] = T * v[1];", "1"), ("", "if (T) v[0] = 1;", "1"), ("", "v[0] = min(T, 1);", "1"),
+            ("", "v[0] = (T)-1;", "1 float"), ("", "v[T] = (T)-1;", "1"), ("", "T int x = 1;", ""),
+            ("CAST(x) ((T)(x))", "v[0] = CAST(1);", "float"),
+            ("DECL(t, n) t n", "DECL(T, x) = 1;", "1 float"),
+            ("TWICE (2 * T)", "v[0] = TWICE;", "1"), ("DECL(T) T x", "v[0] = T;", "1")]:
+        editor.change("main.cl", f"#define {macro or 'NONE'}\nkernel void run(global float *v) {{ {body} }}")
         offered = [title for title in actions(editor) if title.startswith("Define T")]
-        assert offered == ([f"Define T as {value} in oclsp.json"] if value else []), body
+        assert offered == [f"Define T as {value} in oclsp.json" for value in values.split()], body
 
 
 def applied_by_command(editor, command):
