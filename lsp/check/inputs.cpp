@@ -1,11 +1,9 @@
 #include "lsp/check/inputs.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <map>
-#include <thread>
 #include <tuple>
 #include <utility>
 
@@ -15,6 +13,7 @@
 #include "base/paths.hpp"
 #include "lsp/check/verdict.hpp"
 #include "lsp/project/file_role.hpp"
+#include "lsp/project/files_below.hpp"
 #include "lsp/settings/settings.hpp"
 
 namespace oclsp {
@@ -51,32 +50,6 @@ std::vector<std::string> rootsFor(Project& project, const std::vector<std::strin
     }
   }
   return {roots.begin(), roots.end()};
-}
-
-/// Walks the folder on a thread of its own.
-Callback<std::vector<std::string>> filesBelow(EventLoop& loop, const std::string& folder) {
-  struct Walk {
-    std::atomic<bool> cancelled = false;
-    std::thread thread;
-
-    ~Walk() {
-      cancelled = true;
-      if (thread.joinable()) thread.join();
-    }
-  };
-  return Callback<std::vector<std::string>>(
-      [&loop, folder](std::function<void(std::vector<std::string>)> done) {
-        const auto walk = std::make_shared<Walk>();
-        walk->thread = std::thread([&loop, folder, done = std::move(done), &cancelled = walk->cancelled] {
-          std::vector<std::string> found;
-          walkFiles(folder, true, [&](std::string path) {
-            found.push_back(std::move(path));
-            return !cancelled;
-          });
-          loop.post([done, found = std::move(found)]() mutable { done(std::move(found)); });
-        });
-        return Ticket(walk);
-      });
 }
 
 /// Awaiting it lets the loop do what else is waiting, if the task has held it for long enough.

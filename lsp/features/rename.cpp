@@ -154,7 +154,7 @@ void tellOfDoubts(const Session& session, const language::SearchResult& result, 
     if (reference.doubtful) guessed.push_back(reference.location);
   }
   if (guessed.empty() && result.undecided.empty()) return;
-  std::string message = fmt::format("Check '{}' in code that is skipped on this device or has errors.", name);
+  std::string message = fmt::format("Check '{}' where the compiler could not tell what it means.", name);
   if (!result.undecided.empty()) message += fmt::format(" Left alone: {}.", listOf(result.undecided));
   if (!guessed.empty()) message += fmt::format(" Renamed by its spelling: {}.", listOf(guessed));
   session.showMessage(result.undecided.empty() ? protocol::MessageType::Info : protocol::MessageType::Warning,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lsp/language/unit_queue.hpp"
+#include "lsp/language/workspace_files.hpp"
 
 namespace oclsp::language {
 
@@ -22,13 +23,14 @@ struct Neighbours {
   std::vector<ProgramPtr> programs;
   /// The files of the latter.
   std::vector<std::string> joined;
-  /// Uses that may as well mean something that the host defines.
+  /// Uses that may as well mean something else, and those in excluded files.
   std::vector<Location> undecided;
   /// Why it cannot be told what has to be renamed, as a sentence.
   std::string objection;
 };
 
-/// Looks through the workspace's OpenCL files that none of the `searched` units has read.
-Task<Neighbours> findNeighbours(Reader& reader, const UnitQueue& searched, SharedName symbol);
+/// Looks through the `files` that none of the `searched` units has read.
+Task<Neighbours> findNeighbours(Reader& reader, const WorkspaceFiles& files, const UnitQueue& searched,
+                                SharedName symbol);
 
 }  // namespace oclsp::language

@@ -17,6 +17,9 @@
 #include "lsp/language/rename_guard.hpp"
 #include "lsp/language/spelling.hpp"
 #include "lsp/language/unit_queue.hpp"
+#include "lsp/language/workspace_files.hpp"
+#include "lsp/project/file_role.hpp"
+#include "lsp/project/project.hpp"
 #include "lsp/source/abridge.hpp"
 #include "lsp/source/lexer.hpp"
 
@@ -68,15 +71,34 @@ class Search {
     auto following = follow(origin);
     bool goesOn = co_await following;
 
+    WorkspaceFiles files;
+    std::vector<ProgramPtr> programs{origin.program};
+    if (goesOn && isRename() && (shared_ || !editedHeaders().empty())) {
+      auto listing = findWorkspaceFiles(reader_);
+      files = co_await listing;
+    }
+    // The programs that are found may lead to edits in further headers.
+    for (std::set<std::string> headers; goesOn && isRename() && headers != editedHeaders();) {
+      headers = editedHeaders();
+      auto finding = findUnindexedReaders(reader_, files, headers);
+      const std::vector<ProgramPtr> readers = co_await finding;
+      std::ranges::copy(readers, std::back_inserter(programs));
+      if (followed_.empty()) break;
+      for (const ProgramPtr& program : readers) units_.add(program);
+      auto further = follow(std::nullopt);
+      goesOn = co_await further;
+    }
+
     Neighbours neighbours;
     if (goesOn && isRename() && shared_) {
-      auto finding = findNeighbours(reader_, units_, *shared_);
+      auto finding = findNeighbours(reader_, files, units_, *shared_);
       neighbours = co_await finding;
       result_.objection = neighbours.objection;
       for (const ProgramPtr& program : neighbours.programs) units_.add(program);
       for (const Location& use : neighbours.undecided) noteStray(use);
       auto further = follow(std::nullopt);
       goesOn = co_await further;
+      noteAliases();
     }
 
     for (auto& [place, reference] : found_) result_.references.push_back(std::move(reference));
@@ -87,8 +109,8 @@ class Search {
     if (goesOn && isRename()) {
       std::ranges::copy_if(neighbours.joined, std::back_inserter(result_.joined),
                            [this](const std::string& path) { return followed_.contains(path); });
-      neighbours.programs.insert(neighbours.programs.begin(), origin.program);
-      auto trying = objectionOfCompiler(reader_, planFor(std::move(neighbours.programs)));
+      std::ranges::move(neighbours.programs, std::back_inserter(programs));
+      auto trying = objectionOfCompiler(reader_, planFor(std::move(programs)));
       result_.objection = co_await trying;
     }
     co_return std::move(result_);
@@ -96,6 +118,32 @@ class Search {
 
  private:
   bool isRename() const { return !goal_.newName.empty(); }
+
+  /// The files with an edit, but for kernel files, which other programs seldom read.
+  std::set<std::string> editedHeaders() const {
+    std::set<std::string> paths;
+    for (const auto& [place, reference] : found_) paths.insert(place.first);
+    std::erase_if(paths, [this](const std::string& path) {
+      const SourcePtr file = reader_.project().load(path).file;
+      return !file || (hasKernelExtension(path) && definesKernel(*file));
+    });
+    return paths;
+  }
+
+  /// `alias("name")` refers to a symbol by a string, which libclang does not resolve.
+  void noteAliases() {
+    const std::string quoted = '"' + goal_.name + '"';
+    for (const std::string& path : mentioning_) {
+      const SourcePtr file = path.empty() ? nullptr : reader_.project().load(path).file;
+      if (!file || !contains(file->code(), quoted)) continue;
+      Lexer lexer(file->code());
+      bool inAlias = false;
+      for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+        if (inAlias && token.spelling == quoted) noteStray(file->locate(token.span));
+        inAlias = token.is("alias") || token.is("__alias__") || (inAlias && token.is("("));
+      }
+    }
+  }
 
   /// Reads the origin's unit, if one is given, and then the queued units. Returns false if the search ended
   /// early.
