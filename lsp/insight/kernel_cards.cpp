@@ -7,6 +7,7 @@
 
 #include "base/strings.hpp"
 #include "lsp/insight/card.hpp"
+#include "lsp/insight/device_table.hpp"
 #include "lsp/insight/limit_checks.hpp"
 
 namespace oclsp {
@@ -123,7 +124,8 @@ std::string kernelSummary(const KernelReport& kernel) {
   const std::string name =
       facts.name.empty() || kernel.location.spelling() == facts.name ? "" : facts.name + ": ";
   const std::string variant = kernel.variant.empty() ? "" : ", variant " + kernel.variant;
-  return printable(fmt::format("{}{} · on {}{}", name, join(parts, " · "), kernel.device->label(), variant));
+  return printable(
+      fmt::format("{}{} · on {}{}", name, join(parts, " · "), shortLabel(*kernel.device), variant));
 }
 
 std::string describeKernel(std::string_view name, std::span<const KernelReport> reports,

@@ -43,8 +43,9 @@ bool isKernelInDisguise(const SourceFile& file) {
   const Outline& outline = file.outline();
   const auto usesKeyword = [&](const FunctionShape& function) {
     const std::string_view head = file.code({function.extent.begin, function.name.begin});
-    return function.isKernel &&
-           (findWord(head, "kernel") != std::string_view::npos || contains(head, "__kernel"));
+    // In C, `kernel` may name a type or a struct. A kernel returns void, and no pointer.
+    return function.isKernel && findWord(head, "void") != npos && !trim(head).ends_with('*') &&
+           (findWord(head, "kernel") != npos || findWord(head, "__kernel") != npos);
   };
   const auto isMain = [&](const FunctionShape& function) { return file.code(function.name) == "main"; };
   const auto servesHost = [&](const Directive& directive) {

@@ -35,6 +35,24 @@ bool endsOuterBranch(std::string_view text) {
   return false;
 }
 
+/// Follows the conditionals that ask whether a driver or the host is reading the file.
+class DriverConditionals {
+ public:
+  void follow(std::span<const Token> directive) {
+    if (directive.empty()) return;
+    if (isOneOf(directive.front(), {"if", "ifdef", "ifndef"})) {
+      if (depth_ > 0 || hasOneOf(directive, {"__OPENCL_VERSION__", "__OPENCL_C_VERSION__"})) ++depth_;
+    } else if (directive.front().is("endif") && depth_ > 0) {
+      --depth_;
+    }
+  }
+
+  bool inside() const { return depth_ > 0; }
+
+ private:
+  size_t depth_ = 0;
+};
+
 }  // namespace
 
 Opening findOpening(std::string_view text) {
@@ -42,24 +60,25 @@ Opening findOpening(std::string_view text) {
   HostConditionals conditionals;
   std::vector<Token> before;
   bool pastBrackets = false;
-  bool asksForDriver = false;
+  DriverConditionals driverConditionals;
   Lexer lexer = lexerFor(text);
   for (Token token = lexer.next(); token.kind != TokenKind::End;) {
     if (opensDirective(token)) {
       const std::vector<Token> directive = readDirective(lexer, token);
       conditionals.follow(directive);
-      asksForDriver = conditionals.inConditional() &&
-                      (asksForDriver || hasOneOf(directive, {"__OPENCL_VERSION__", "__OPENCL_C_VERSION__"}));
+      driverConditionals.follow(directive);
       continue;
     }
-    // Only a file that a driver reads as it stands has code for the host under such a condition.
-    if (asksForDriver) return Opening::None;
     if (const std::optional<RawString> raw = rawStringAt(token, text)) {
-      if (conditionals.inConditional() &&
-          endsOuterBranch(text.substr(raw->contents.begin, raw->contents.size())))
-        return Opening::None;
-      if (!conditionals.skipping()) return Opening::Certain;
+      const std::string_view contents = text.substr(raw->contents.begin, raw->contents.size());
+      if (conditionals.inConditional() && endsOuterBranch(contents)) return Opening::None;
+      // A file that a driver reads as it stands may keep some other string for the host.
+      const bool isAside =
+          driverConditionals.inside() && !(contains(contents, "kernel") && contains(contents, "{"));
+      if (!conditionals.skipping() && !isAside) return Opening::Certain;
       lexer = Lexer(text, raw->end);
+    } else if (driverConditionals.inside()) {
+      if (hasKernelWord({&token, 1}) || token.is("kernel")) return Opening::None;
     } else if (!conditionals.skipping()) {
       // A string that follows a parameter list belongs to a function of the kernel's, unless that returns it.
       if (hasKernelWord({&token, 1}) || (token.is(")") && !yieldsString(before))) break;

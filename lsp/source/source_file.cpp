@@ -42,7 +42,7 @@ SourceFile::SourceFile(std::string path, TextPtr text, const Replacements& repla
   outline_ = updated ? std::move(*updated) : outlineOf(code());
 }
 
-// A key `FILE:WORD` holds only in the files of that name, and `KEY:3` for the third use of a key in a file.
+// A key `FILE:WORD` holds only in the files of that name, and `FILE:WORD:3` for its third use there.
 void SourceFile::replaceWords(const Replacements& replacements) {
   const std::string_view original = code();
   std::vector<std::pair<Span, const Replacements::value_type*>> found;
@@ -63,7 +63,9 @@ void SourceFile::replaceWords(const Replacements& replacements) {
   std::map<std::string_view, size_t> uses;
   for (const auto& [span, entry] : found) {
     if (span.begin < copied || result.size() > limits::programBytes) continue;
-    const auto ofThisUse = replacements.find(entry->first + ":" + std::to_string(++uses[entry->first]));
+    const std::string keyOfUse = entry->first + ":" + std::to_string(++uses[entry->first]);
+    const auto ofThisUse =
+        entry->first.starts_with(inThisFile) ? replacements.find(keyOfUse) : replacements.end();
     const std::string* replacement = ofThisUse != replacements.end() ? &ofThisUse->second : &entry->second;
     result.append(original.substr(copied, span.begin - copied));
     replaced_.push_back({span, {result.size(), result.size() + replacement->size()}});

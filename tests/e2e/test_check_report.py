@@ -96,6 +96,10 @@ def test_a_folder_check_finds_a_kernel_in_a_c_file_and_leaves_hosts_alone(oclsp,
         #include <stdio.h>
         const char *source = "kernel void k() { oops; }";
         int main(void) { return kernel_count(); }
+        //@ convolution.c
+        #include "convolution.h"
+        struct kernel *kernel_new(int n) { return malloc(n); }
+        static kernel make_gauss(int n) { return table[n]; }
         """)
     outcome = oclsp("check", "--format", "json")
     expect_marked(outcome, workspace)

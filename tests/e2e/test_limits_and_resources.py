@@ -124,6 +124,12 @@ def test_a_lens_does_not_count_a_local_argument_as_nothing(edit):
     assert lens["command"]["title"].startswith("local set by the host")
 
 
+def test_the_byte_of_local_memory_that_nvidia_always_reports_is_not_shown(oclsp, workspace, faults):
+    workspace.write("kernel void run(global int *v) { v[0] = 1; }")
+    outcome = oclsp("check", "--resources", "--format", "json", env=faults.env(pretend="nvidia"))
+    assert outcome.json()["kernels"][0]["localBytes"] == 0 and faults.events("one local byte")
+
+
 def test_resources(oclsp, workspace, driver):
     workspace.write(TILE % 256)
     [kernel] = oclsp("check", "--resources", "--format", "json", drivers=driver).json()["kernels"]

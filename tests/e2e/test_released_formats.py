@@ -49,3 +49,13 @@ def test_the_files_of_the_first_release(oclsp, workspace, tmp_path):
     outcome = oclsp("check", "--format", "json", **options)
     assert outcome.status == 1 and len(expect_marked(outcome, workspace)) == len(outcome.json()["diagnostics"])
     assert "box:" in oclsp("devices", **options).stdout
+
+
+def test_a_replaced_word_may_end_in_a_colon_and_a_number(oclsp, workspace):
+    workspace.write("""
+        //@ oclsp.json
+        {"replace": {"N": 3, "N:1": "4:1"}}
+        //@ main.cl
+        kernel void run(global int *v) { v[N] = v[0] ? N:1; }
+        """)
+    assert oclsp("check").status == 0

@@ -67,6 +67,17 @@ def test_a_raw_string_that_the_driver_skips_is_no_wrapper(check, workspace, open
     assert outcome.json()["diagnostics"] == expect_marked(outcome, workspace)
 
 
+@pytest.mark.parametrize("opening, closing", [
+    ('#ifndef G\n#define G\n#ifndef __OPENCL_VERSION__\n#include <string>\n#endif\nconst char *s = R"(\n',
+     ')";\n#endif\n'),
+    ('#ifndef __OPENCL_VERSION__\nconst char *s = R"(\n', ')";\n#endif\n'),
+    ('#ifndef __OPENCL_VERSION__\nconst char *s =\n#endif\nR"(\n', ')";\n'),
+])
+def test_a_wrapper_may_ask_whether_a_driver_reads_it(check, workspace, opening, closing):
+    workspace.write(opening + BROKEN + closing)
+    expect_marked(check(), workspace)
+
+
 @pytest.mark.parametrize("condition", ["defined M_PI_F", "defined(CLK_LOCAL_MEM_FENCE)", "INT_MAX > 32767",
                                        "FLT_DIG == 6", "defined DBL_MAX"])
 def test_a_standard_macro_chooses_the_header(check, workspace, condition):

@@ -3,13 +3,12 @@
 //   FAULT=STAGE:KIND   STAGE is list, context, compile, link or query. The last three are struck only for a
 //                      source that holds the word "faulty". KIND is crash, hang, exit, memory, noise, status,
 //                      empty-log, huge-log, binary-log, stop or escape.
-//   PRETEND=WHAT       1.0, 1.1, no-linker, broken-headers, no-compiler, broken-compiler, gpu, one-context,
-//                      opaque-binaries, success (compiles succeed with the log FAULT_LOG) or needs-file (see
-//                      FAULT_TARGET).
+//   PRETEND=WHAT       1.0, 1.1, no-linker, broken-headers, no-compiler, broken-compiler, gpu, nvidia,
+//                      one-context, opaque-binaries, success (compiles succeed with the log FAULT_LOG) or
+//                      needs-file (there is no device unless FAULT_TARGET can be written).
 //   FAULT_PLATFORM     Limits both to the platforms whose name holds this.
-//   FAULT_TARGET       What escape aims at, all of the test's own: a folder with the file "kept" and the
-//   local
-//                      socket "socket". FAULT_PORT is a port on the loopback, and FAULT_PROCESS a process.
+//   FAULT_TARGET       What escape aims at: the test's folder with the file "kept" and the local socket
+//                      "socket". FAULT_PORT is its port on the loopback, and FAULT_PROCESS its process.
 //   FAULT_JOURNAL      A file that gets a line for each build, fault and call that the device would lack.
 #include <algorithm>
 #include <csignal>
@@ -188,6 +187,7 @@ cl_int CL_API_CALL getDevices(cl_platform_id platform, cl_device_type type, cl_u
 cl_int CL_API_CALL getPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t capacity,
                                    void* value, size_t* size) {
   const Reply reply{capacity, value, size};
+  if (pretends("nvidia") && query == CL_PLATFORM_NAME) return reply.text("NVIDIA CUDA");
   if (pretendsOld() && query == CL_PLATFORM_VERSION)
     return reply.text("OpenCL " + variable("PRETEND") + " old");
   if (pretendsOld() && query == CL_PLATFORM_EXTENSIONS) return reply.text("cl_khr_icd");
@@ -292,6 +292,10 @@ cl_int CL_API_CALL getWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_ke
                                     size_t capacity, void* value, size_t* size) {
   if (pretends("1.0") && query >= CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE) {
     return forbid("clGetKernelWorkGroupInfo " + std::to_string(query), CL_INVALID_VALUE);
+  }
+  if (pretends("nvidia") && query == CL_KERNEL_LOCAL_MEM_SIZE) {
+    note("one local byte");
+    return Reply{capacity, value, size}.number<cl_ulong>(1);
   }
   if (const cl_int status = faultySource ? strike("query", CL_INVALID_KERNEL) : CL_SUCCESS) return status;
   return next->clGetKernelWorkGroupInfo(kernel, device, query, capacity, value, size);
