@@ -4,6 +4,8 @@
 #include <array>
 #include <iterator>
 #include <map>
+#include <set>
+#include <span>
 #include <string_view>
 
 #include "base/edit_distance.hpp"
@@ -14,7 +16,9 @@
 #include "lsp/check/guards.hpp"
 #include "lsp/check/verdict.hpp"
 #include "lsp/diagnostics/token_span.hpp"
+#include "lsp/source/condition.hpp"
 #include "lsp/source/host_syntax.hpp"
+#include "lsp/source/macro_table.hpp"
 #include "lsp/source/source_file.hpp"
 
 namespace oclsp {
@@ -45,6 +49,20 @@ constexpr auto vendorPrefixes = std::to_array<std::pair<std::string_view, std::s
 constexpr auto namelessTopics =
     std::to_array<std::string_view>({"printf", "fp64", "fp16", "unroll", "query", "options", "clang"});
 
+/// Most extensions put their vendor's tag in each name that they add. For those that do not: a part of the
+/// extension's name, and a part of what it adds.
+constexpr auto untaggedNames = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"vector_types", "32"},
+    {"vector_types", "64"},
+    {"subgroup", "sub_group"},
+    {"channels", "channel"},
+    {"atomic", "atomic_"},
+    {"popcnt", "popcnt"},
+    {"arbitrary_precision", "ap_"},
+});
+
+/// How many values of a vendor's macro are tried in a condition.
+constexpr size_t mostValuesTried = 8;
 /// How many macros may lie between a missing one and the vendor's that decides whether it is defined.
 constexpr int deepestVendorMacro = 3;
 /// Each unknown name costs a search of the unit, and most compilers stop after twenty errors.
@@ -72,11 +90,23 @@ std::string_view unknownNameIn(const Diagnostic& error) {
 class VendorJudge {
  public:
   VendorJudge(const Assembly& unit, const Device& device) : unit_(unit), device_(device) {
+    for (const MacroOption& macro : unit.unit.macros) {
+      if (macro.value) macros_.defineCopy(macro.name + " " + *macro.value);
+      if (!macro.value) macros_.undefine(macro.name);
+    }
     for (size_t source = 0; source < unit.map.sources.size(); ++source) {
       const SourceFile& file = *unit.map.sources[source];
       for (const Directive& directive : file.outline().directives) {
-        if (directive.kind == DirectiveKind::Other && seemsReached(unit, source, directive.span.begin))
-          notePragma(file.code(directive.operand));
+        const std::string_view operand = file.code(directive.operand);
+        const std::string_view name = Lexer(operand).next().spelling;
+        if (!seemsReached(unit, source, directive.span.begin)) {
+          if (directive.kind == DirectiveKind::Define)
+            skippedDefinitions_.insert({name, {source, &directive}});
+          continue;
+        }
+        if (directive.kind == DirectiveKind::Other) notePragma(operand);
+        if (directive.kind == DirectiveKind::Define) macros_.define(operand);
+        if (directive.kind == DirectiveKind::Undefine) macros_.undefine(name);
       }
     }
   }
@@ -109,6 +139,11 @@ class VendorJudge {
     bool followsWord = false;
   };
 
+  struct Definition {
+    size_t source = 0;
+    const Directive* directive = nullptr;
+  };
+
   void notePragma(std::string_view operand) {
     Lexer lexer(operand);
     if (!lexer.next().is("OPENCL") || !lexer.next().is("EXTENSION")) return;
@@ -133,19 +168,26 @@ class VendorJudge {
 
   std::string causeOfUnknown(std::string_view name) {
     if (const builtins::Builtin* builtin = builtins::find(name)) return extensionOfBuiltin(*builtin);
-    if (std::string cause = causeOfMissingMacro(name, deepestVendorMacro); !cause.empty()) return cause;
-    if (enabled_.empty()) return {};
-
     const NameUse use = firstUseOf(name);
     const std::string lower = lowercase(name);
-    const std::vector<std::string_view> words = split(lower, '_');
     // Extensions add functions, types and constants in capitals, but no variables.
-    if (use.role == Role::Value && name == lower) return {};
-    const bool mayBeUntagged = use.role != Role::Value && !isSlip(name, use.role);
+    const bool isVariable = use.role == Role::Value && name == lower && !name.starts_with("__");
+    // Only a directive shows that a name such as `cl_img_width` is an extension's.
+    if (lacks(name))
+      return isEnabled(name) || (!isVariable && !name.starts_with("cl_")) ? std::string(name) : "";
+    if (std::string cause = causeOfMissingMacro(name, deepestVendorMacro); !cause.empty())
+      return isMistypedInOtherBranch(name) ? "" : cause;
+    if (isVariable) return {};
+
+    const std::vector<std::string_view> words = split(lower, '_');
     std::vector<std::string> candidates;
     std::ranges::copy_if(enabled_, std::back_inserter(candidates), [&](const std::string& extension) {
-      return addsNames(extension) && (std::ranges::count(words, tagOfExtension(extension)) > 0 ||
-                                      (mayBeUntagged && builtins::find(extension) == nullptr));
+      if (std::ranges::count(words, tagOfExtension(extension)) > 0) return addsNames(extension);
+      const auto fits = [&](const auto& parts) {
+        return contains(extension, parts.first) && contains(lower, parts.second) &&
+               (name == parts.second || !isSlip(name, use.role));
+      };
+      return std::ranges::any_of(untaggedNames, fits) && builtins::find(extension) == nullptr;
     });
     return join(candidates, " or ");
   }
@@ -177,28 +219,106 @@ class VendorJudge {
     const auto [known, isNew] = causeByMacro_.try_emplace(std::string(name));
     if (!isNew) return known->second;
     std::string cause;
-    for (auto [definition, end] = skippedDefinitions().equal_range(name); definition != end; ++definition) {
-      const auto [file, offset] = definition->second;
-      const Guards& guards = guards_.try_emplace(file, file->code(), file->outline(), true).first->second;
-      if (guards.disables(offset)) continue;
-      const std::string here = causeInConditional(guards.at(offset), depth - 1);
+    for (auto [entry, end] = skippedDefinitions_.equal_range(name); entry != end; ++entry) {
+      if (guards_.in(entry->second.source).disables(entry->second.directive->span.begin)) continue;
+      const std::string here = causeInGuards(guardsThatSkip(entry->second), true, depth - 1);
       if (here.empty()) return {};
       if (cause.empty()) cause = here;
     }
     return known->second = cause;
   }
 
-  /// Looks at the innermost `#if`. One that a Khronos extension could satisfy is for no vendor.
-  std::string causeInConditional(const std::vector<Guard>& guards, int depth) {
-    std::string cause;
-    for (const Guard& guard : guards) {
-      if (guard.conditional != guards.front().conditional) break;
-      for (const std::string& macro : guard.macros()) {
-        if (isKhronosTag(tagOfExtension(macro)) && !device_.supports(macro)) return {};
-        if (cause.empty()) cause = causeOfMissingMacro(macro, depth);
-      }
+  /// Innermost first, as far as the `#if` that the compiler reaches.
+  std::vector<Guard> guardsThatSkip(const Definition& definition) {
+    const std::vector<Directive>& directives = unit_.map.sources[definition.source]->outline().directives;
+    std::vector<Guard> guards = guards_.in(definition.source).at(definition.directive->span.begin);
+    const auto reached = std::ranges::find_if(guards, [&](const Guard& guard) {
+      return seemsReached(unit_, definition.source, directives[guard.conditional].span.begin);
+    });
+    if (reached != guards.end())
+      std::erase_if(guards,
+                    [last = reached->conditional](const Guard& each) { return each.conditional < last; });
+    return guards;
+  }
+
+  /// Whether the branch that was taken in place of a skipped definition defines nearly the same name.
+  bool isMistypedInOtherBranch(std::string_view name) {
+    const Definition& definition = skippedDefinitions_.lower_bound(name)->second;
+    const std::vector<Guard> guards = guardsThatSkip(definition);
+    if (guards.empty()) return false;
+    const SourceFile& file = *unit_.map.sources[definition.source];
+    assist::NearestNames nearest(name);
+    int depth = 0;
+    for (const Directive& each : std::span(file.outline().directives).subspan(guards.back().conditional)) {
+      using enum DirectiveKind;
+      if (each.kind == If || each.kind == IfDefined || each.kind == IfNotDefined) ++depth;
+      if (each.kind == EndIf && --depth == 0) break;
+      if (each.kind == Define && seemsReached(unit_, definition.source, each.span.begin))
+        nearest.consider(Lexer(file.code(each.operand)).next().spelling);
     }
-    return cause;
+    return !nearest.names().empty();
+  }
+
+  /// Whether the condition has the value `wanted` once these macros are defined too.
+  bool becomes(bool wanted, std::string_view condition, const std::vector<std::string_view>& definitions) {
+    for (const std::string_view definition : definitions) {
+      macros_.push(Lexer(definition).next().spelling);
+      macros_.define(definition);
+    }
+    const std::optional<std::vector<Token>> tokens = macros_.expand(condition, true);
+    for (const std::string_view definition : definitions) macros_.pop(Lexer(definition).next().spelling);
+    return tokens && evaluateCondition(*tokens) == wanted;
+  }
+
+  /// What may follow `#define` for a macro of the condition: the skipped definitions, or else some values.
+  std::vector<std::string_view> possibleDefinitions(const std::string& macro, std::string_view condition) {
+    std::vector<std::string_view> definitions;
+    for (auto [entry, end] = skippedDefinitions_.equal_range(macro);
+         entry != end && !lacks(macro) && definitions.size() < mostValuesTried; ++entry)
+      definitions.push_back(unit_.map.sources[entry->second.source]->code(entry->second.directive->operand));
+    if (!definitions.empty()) return definitions;
+    const auto add = [&](std::string_view value) {
+      definitions.emplace_back(*supposed_.insert(macro + " " + std::string(value)).first);
+    };
+    add("1");
+    add("1000000");
+    for (const Token& token : macros_.expand(condition, true).value_or(std::vector<Token>())) {
+      if (token.kind == TokenKind::Number && definitions.size() < mostValuesTried) add(token.spelling);
+    }
+    return definitions;
+  }
+
+  /// The vendor's name with which the guards would hold, or not hold, as `wanted`. None is to blame if a
+  /// Khronos extension or a macro from the host would do as well.
+  std::string causeInGuards(const std::vector<Guard>& guards, bool wanted, int depth) {
+    std::string condition = "1";
+    std::vector<std::string> tested;
+    for (const Guard& guard : guards) {
+      condition += " && (" + guard.expression + ")";
+      std::ranges::move(guard.macros(), std::back_inserter(tested));
+    }
+    for (const std::string& macro : tested) {
+      if (device_.supports(macro)) macros_.defineCopy(macro + " 1");
+      if (isKhronosTag(tagOfExtension(macro)) && !device_.supports(macro)) return {};
+    }
+    if (becomes(wanted, condition, {})) return {};
+
+    std::string cause;
+    std::string firstVendor;
+    std::vector<std::string_view> together;
+    for (const std::string& macro : tested) {
+      const std::string vendor = causeOfMissingMacro(macro, depth);
+      if (vendor.empty() && (macro.starts_with('_') || macros_.isDefined(macro))) continue;
+      const std::vector<std::string_view> definitions = possibleDefinitions(macro, condition);
+      const bool cures = std::ranges::any_of(
+          definitions, [&](std::string_view definition) { return becomes(wanted, condition, {definition}); });
+      if (vendor.empty() && cures) return {};
+      if (vendor.empty()) continue;
+      if (cures && cause.empty()) cause = vendor;
+      if (firstVendor.empty()) firstVendor = vendor;
+      together.push_back(definitions[lacks(macro) ? 1 : 0]);
+    }
+    return cause.empty() && becomes(wanted, condition, together) ? firstVendor : cause;
   }
 
   std::string causeOfErrorDirective(const Location& at) {
@@ -219,23 +339,14 @@ class VendorJudge {
     const bool isDirective = std::ranges::any_of(outline->directives, [&](const Directive& directive) {
       return directive.kind == DirectiveKind::Message && directive.span.contains(offset);
     });
-    return isDirective ? causeInConditional(Guards(code, *outline, true).at(offset), deepestVendorMacro) : "";
-  }
-
-  using Definitions = std::multimap<std::string_view, std::pair<const SourceFile*, size_t>>;
-
-  const Definitions& skippedDefinitions() {
-    if (skippedDefinitions_) return *skippedDefinitions_;
-    Definitions& definitions = skippedDefinitions_.emplace();
-    for (size_t source = 0; source < unit_.map.sources.size(); ++source) {
-      const SourceFile& file = *unit_.map.sources[source];
-      for (const Directive& directive : file.outline().directives) {
-        if (directive.kind == DirectiveKind::Define && !seemsReached(unit_, source, directive.span.begin))
-          definitions.insert(
-              {Lexer(file.code(directive.operand)).next().spelling, {&file, directive.span.begin}});
-      }
-    }
-    return definitions;
+    if (!isDirective) return {};
+    std::vector<Guard> guards = Guards(code, *outline, true).at(offset);
+    if (guards.empty()) return {};
+    // Only the innermost `#if` tells what the error is about.
+    std::erase_if(guards, [innermost = guards.front().conditional](const Guard& each) {
+      return each.conditional != innermost;
+    });
+    return causeInGuards(guards, false, deepestVendorMacro);
   }
 
   NameUse firstUseOf(std::string_view name) const {
@@ -273,8 +384,12 @@ class VendorJudge {
   const Device& device_;
   /// The vendors' extensions that the unit enables and the device lacks.
   std::vector<std::string> enabled_;
-  std::optional<Definitions> skippedDefinitions_;
-  std::map<const SourceFile*, Guards> guards_;
+  std::multimap<std::string_view, Definition> skippedDefinitions_;
+  /// Holds the text of the definitions that were tried, which `macros_` only refers to.
+  std::set<std::string> supposed_;
+  /// As they are at the end of the unit.
+  MacroTable macros_{nullptr};
+  UnitGuards guards_{unit_};
   std::map<std::string, std::string> causeByMacro_;
 };
 

@@ -24,6 +24,16 @@ FOREIGN = {
     "cl_qcom_reqd_sub_group_size": "#ifdef cl_qcom_reqd_sub_group_size\n#define MOBILE\n#endif\n"
                                    "#ifdef MOBILE\n#define LANES 64\n#endif\n"
                                    "kernel void k(global int *a) { a[0] = LANES; }",
+    "__CUDA_ARCH__": "#if __CUDA_ARCH__ < 700\n#error too old\n#endif\nkernel void k(void) {}",
+    "cl_amd_media_ops": "#if !defined(cl_amd_media_ops) || !defined(cl_amd_popcnt)\n#error no\n#endif\n"
+                        "kernel void k(void) {}",
+    "__AMDGCN__": "#ifdef __AMDGCN__\n#define MAKER 2\n#else\n#define MAKER 0\n#endif\n"
+                  "#if MAKER != 2\n#error no\n#endif\nkernel void k(void) {}",
+    "__APPLE__": "#define TILE 8\n#if defined(__APPLE__) && TILE < 64\n#define LANES 8\n"
+                 "#elif defined(__NV_CL_C_VERSION)\n#define LANES 32\n#endif\n#define LINES 2\n"
+                 "kernel void k(global int *a) { a[0] = LANES; }",
+    "cl_amd_popcnt": "#pragma OPENCL EXTENSION cl_amd_popcnt : enable\n"
+                     "kernel void k(global uint *a) { a[0] = popcnt(a[0]); }",
 }
 
 
@@ -40,8 +50,10 @@ def test_a_file_for_another_vendor_is_not_checked_and_has_no_error(oclsp, worksp
 
 
 def test_each_extension_that_could_add_the_name_is_given(oclsp, workspace):
-    workspace.write("#pragma OPENCL EXTENSION cl_qcom_subgroup_uniform_load : enable\n" + WIDE)
-    assert "cl_qcom_subgroup_uniform_load or cl_qcom_extra_vector_types," in oclsp("check").stdout
+    workspace.write("#pragma OPENCL EXTENSION cl_arm_core_id : enable\n" + QCOM
+                    + "#pragma OPENCL EXTENSION cl_arm_matrix_multiply : enable\n"
+                      "kernel void k(global uint *a) { a[0] = arm_get_core_id(); }")
+    assert "extension cl_arm_core_id or cl_arm_matrix_multiply," in oclsp("check").stdout
 
 
 def test_it_fails_the_check_if_it_is_named_or_under_strict(oclsp, workspace):
@@ -62,6 +74,19 @@ MISTAKEN = [
     "#pragma OPENCL EXTENSION cl_ext_unheard_of : enable\nkernel void k(void) { @{unheard_of@}(); }",
     "#if !defined(cl_khr_unheard_of) && !defined(cl_amd_unheard_of)\n#@{error@} no\n#endif",
     "kernel void k(global int *a) { a[0] = @{amd_unheard_of@}(1, 2, 3); }",
+    "#define TILE 128\n#if defined(__APPLE__) || TILE > 64\n#@{error@} too large\n#endif",
+    "#if !defined(__APPLE__) && !defined(USE_FLOAT)\n#@{error@} choose one\n#endif",
+    *(f"{directives}\n#endif\nkernel void k(global int *a) {{ a[0] = @{{WARP@}}; }}" for directives in [
+        "#if !defined(__APPLE__) && defined(USE_BIG)\n#define WARP 64",
+        "#if defined(__APPLE__) || defined(USE_BIG)\n#define WARP 64",
+        "#ifdef USE_BIG\n#ifdef __APPLE__\n#define WARP 64\n#endif",
+        "#if defined(cl_amd_unheard_of)\n#define WARP 64\n#elif defined(USE_FLOAT)\n#define WARP 32",
+        "#ifdef __NV_CL_C_VERSION\n#define WARP 32\n#else\n#define WRAP 64"]),
+    "kernel void k(global int *a, int cl_img_width) { a[0] = @{cl_img_widht@}; }",
+    "kernel void k(global int *a, int qcom_width) { a[0] = @{qcom_widht@}; }",
+    *(f"#pragma OPENCL EXTENSION {name} : enable\nkernel void k(void) {{ @{{helper_gone@}}(2); }}"
+      for name in ["cl_APPLE_gl_sharing", "cl_amd_vec3", "cl_nv_copy_opts", "cl_amd_device_memory_flags",
+                   "cl_qcom_subgroup_shuffle", "cl_qcom_extra_vector_types"]),
 ]
 
 
@@ -118,13 +143,33 @@ def test_a_template_that_only_the_host_can_fill_in_is_not_checked(oclsp, workspa
     assert warning["code"] == "not-checked" and '"replace"' in warning["message"]
 
 
+def test_each_kind_of_field_is_recognised(oclsp, workspace):
+    values = ["{{ x }}", "{{ p.x }}", "{{ n * 2 }}", "%(x)g", "%(y).3f", "%d", "%.2f", "$n", "@N@"]
+    sources = [f"kernel void k(global float *a) {{ a[0] = @{{{field}@}}; }}" for field in values]
+    sources += [f"kernel void k(global @{{{field}@}} *a) {{ a[0] = 1; }}" for field in ["$type", "{T}", "%s"]]
+    sources += ["kernel void k(global int *a) {\n@{% for@} i in range(3):\n  a[${i}] = 1;\n% endfor\n}",
+                "kernel void k(global int *a) {\n  @{{{ T }}@} x = 1;\n}",
+                "kernel void k(global int *a) {\n  a[0] = 1;\n  @{{{ body }}@}\n}",
+                "#define N @{{{ n }}@}\nkernel void k(global int *a) { a[0] = N; }"]
+    workspace.write("".join(f"//@ {number}.cl\n{source}\n" for number, source in enumerate(sources)))
+    outcome = oclsp("check", "--format", "json")
+    expect_marked(outcome, workspace, "warning")
+    assert (outcome.status, findings(outcome)) == (2, [])
+
+
 def test_what_only_looks_like_a_template_keeps_its_errors(oclsp, workspace):
     workspace.write("""
         kernel void k(global int *a) {
           int t[1][1] = {{@{gain@}}};
           a[0] = @{bias@}; // ${not_code}
           printf("%(n)s", @{rate@});
+          int d = 2, $n = 3, u[2][1][1] = {
+            {{d}}, {{@{v0@}}},
+          };
+          a[0] = a[1] %d + a[2] %(uint)d + $n + @{offset@};
         }
+        typedef struct { int a[1]; } S;
+        S wrap(int val) { return (S){{@{vall@}}}; }
         """)
     outcome = oclsp("check", "--format", "json")
     expect_marked(outcome, workspace)
