@@ -4,12 +4,33 @@
 #include <map>
 #include <string_view>
 
+#include <fmt/core.h>
+
+#include "base/paths.hpp"
+
 namespace oclsp {
 namespace {
 
 std::string reasonIn(const Diagnostic& warning) {
   constexpr std::string_view lead = "not checked: ";
   return warning.message.substr(warning.message.starts_with(lead) ? lead.size() : 0);
+}
+
+/// For each file that is built and brings no kernel to any compiler, a warning about one that `#if` skips.
+std::map<std::string, const Omission*> programsWithAllSkipped(
+    std::span<const UnitCoverage* const> builds, const std::map<std::string, FileCoverage>& files) {
+  std::map<std::string, const Omission*> programs;
+  for (const auto& [path, coverage] : files) {
+    for (const Omission* omission : coverage.omissions(false)) {
+      if (omission->cause != Omission::Cause::Condition) continue;
+      for (const std::string& program : omission->warning.programs) programs.try_emplace(program, omission);
+    }
+  }
+  for (const UnitCoverage* build : builds) {
+    if (std::ranges::all_of(build->compiled, [](const auto& file) { return file.second.empty(); })) continue;
+    for (const auto& [path, kernels] : build->compiled) programs.erase(path);
+  }
+  return programs;
 }
 
 }  // namespace
@@ -30,6 +51,8 @@ void reportCoverage(Report& report, std::span<const UnitCoverage* const> builds,
       otherReasons.try_emplace(diagnostic.location.path, reasonIn(diagnostic));
   }
 
+  const std::map<std::string, const Omission*> allSkipped = programsWithAllSkipped(builds, files);
+
   std::vector<FileReport>& reports = report.files.emplace();
   for (const auto& [path, coverage] : files) {
     const bool wanted = wantedFiles.contains(path);
@@ -47,11 +70,15 @@ void reportCoverage(Report& report, std::span<const UnitCoverage* const> builds,
           std::ranges::all_of(omissions, [](const Omission* each) { return each->cause == EarlierError; });
     } else if (const auto other = otherReasons.find(path); other != otherReasons.end()) {
       file.reason = other->second;
+    } else if (allSkipped.contains(path)) {
+      const Diagnostic& warning = allSkipped.at(path)->warning;
+      file.reason = fmt::format("in {}, {}", fileNameOf(warning.location.path), reasonIn(warning));
     } else if (!coverage.wasChecked()) {
       file.reason = "no device built it";
     }
     if (!file.reason.empty())
-      file.state = coverage.wasChecked() ? FileReport::State::Partly : FileReport::State::NotChecked;
+      file.state = coverage.wasChecked() && !allSkipped.contains(path) ? FileReport::State::Partly
+                                                                       : FileReport::State::NotChecked;
     reports.push_back(std::move(file));
   }
 }

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "base/strings.hpp"
 #include "driver/client/probes.hpp"
+#include "lsp/check/kernel_instances.hpp"
 
 namespace oclsp {
 namespace {
@@ -30,24 +34,110 @@ bool steersPreprocessor(DirectiveKind kind) {
          kind == DirectiveKind::PragmaOnce;
 }
 
-void appendDirectives(std::string& text, const SourceFile& file, Span span,
-                      const std::map<Stretch, size_t>& markers) {
+/// What the question has besides the unit's own directives.
+struct Markers {
+  /// In each stretch, by the macro that must not be empty there, if any.
+  std::map<Stretch, std::map<std::string_view, size_t>> numbers;
+  size_t count = 0;
+  /// The macros that make kernels in one definition, and are empty in another.
+  std::set<std::string_view> makers;
+
+  size_t at(const SourceFile& file, size_t offset, std::string_view maker) {
+    if (!maker.empty()) makers.insert(maker);
+    const auto [entry, isNew] = numbers[stretchAt(file, offset)].try_emplace(maker, count);
+    if (isNew) ++count;
+    return entry->second;
+  }
+
+  std::string textAt(const Stretch& stretch) const {
+    std::string text;
+    if (!numbers.contains(stretch)) return text;
+    for (const auto& [maker, number] : numbers.at(stretch))
+      text += fmt::format("#ifndef OCLSP_EMPTY_{}\n#define {} 1\n#endif\n", maker, markerName(number));
+    return text;
+  }
+
+  std::string textBefore(std::string_view definition) const {
+    const std::string_view macro = Lexer(definition).next().spelling;
+    if (!makers.contains(macro)) return "";
+    return fmt::format("\n#{} OCLSP_EMPTY_{}\n", definesEmptyMacro(definition) ? "define" : "undef", macro);
+  }
+};
+
+/// For each macro that a definition leaves empty, what the first of its other definitions needs.
+std::map<std::string_view, Skip> sometimesEmptyMacros(const Assembly& unit, UnitGuards& guards) {
+  std::map<std::string_view, Skip> macros;
+  for (const bool empty : {true, false}) {
+    for (size_t source = 0; source < unit.map.sources.size(); ++source) {
+      const SourceFile& file = *unit.map.sources[source];
+      for (const Directive& directive : file.outline().directives) {
+        const std::string_view operand = file.code(directive.operand);
+        if (directive.kind != DirectiveKind::Define || definesEmptyMacro(operand) != empty) continue;
+        const std::string_view name = Lexer(operand).next().spelling;
+        if (empty) {
+          macros.try_emplace(name);
+        } else if (macros.contains(name) && (macros[name].guards.empty() || macros[name].disabled)) {
+          const size_t at = directive.span.begin;
+          macros[name] = {guards.in(source).at(at), guards.in(source).disables(at)};
+        }
+      }
+    }
+  }
+  return macros;
+}
+
+/// Whether an `#if` follows the kernel's head, with its only body in one branch and a semicolon in another.
+bool mayBeOnlyDeclared(const SourceFile& file, const KernelDefinition& kernel) {
+  using enum DirectiveKind;
+  size_t bodies = 0;
+  bool declared = false;
+  int depth = 0;
+  for (const Directive& directive :
+       std::span(file.outline().directives).subspan(stretchAt(file, kernel.span.begin).second)) {
+    if (depth <= 0 && directive.span.begin > kernel.brace) break;
+    if (!isConditional(directive.kind)) continue;
+    if (directive.kind != Else && directive.kind != ElseIf) depth += directive.kind == EndIf ? -1 : 1;
+    const Token first = Lexer(file.code(), directive.span.end).next();
+    if (first.is("{")) ++bodies;
+    declared = declared || first.is(";");
+  }
+  return declared && bodies == 1;
+}
+
+/// The uses of `_Pragma` in `code` that save or restore a macro.
+std::string macroPragmasIn(std::string_view code) {
+  std::string text;
+  if (!contains(code, "_macro")) return text;
+  Lexer lexer(code);
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    if (!token.is("_Pragma") || !lexer.next().is("(")) continue;
+    const std::string_view pragma = lexer.next().spelling;
+    if (contains(pragma, "push_macro") || contains(pragma, "pop_macro"))
+      text += fmt::format("_Pragma({})\n", pragma);
+  }
+  return text;
+}
+
+void appendDirectives(std::string& text, const SourceFile& file, Span span, const Markers& markers) {
   const std::vector<Directive>& directives = file.outline().directives;
   for (Stretch stretch = stretchAt(file, span.begin); span.begin < span.end; ++stretch.second) {
     const Directive* next = stretch.second < directives.size() ? &directives[stretch.second] : nullptr;
     if (next == nullptr || span.begin < next->span.begin) {
       if (!text.ends_with('\n')) text += '\n';
-      if (const auto marker = markers.find(stretch); marker != markers.end())
-        text += fmt::format("#define {} 1\n", markerName(marker->second));
+      text += macroPragmasIn(
+          file.code({span.begin, next == nullptr ? span.end : std::min(span.end, next->span.begin)}));
+      text += markers.textAt(stretch);
     }
     if (next == nullptr || span.end <= next->span.begin) return;
     const Span part{std::max(span.begin, next->span.begin), std::min(span.end, next->span.end)};
+    if (next->kind == DirectiveKind::Define && part.begin == next->span.begin)
+      text += markers.textBefore(file.code(next->operand));
     if (steersPreprocessor(next->kind)) text += file.code(part);
     span.begin = part.end;
   }
 }
 
-std::string directivesOf(const GeneratedFile& generated, const std::map<Stretch, size_t>& markers) {
+std::string directivesOf(const GeneratedFile& generated, const Markers& markers) {
   std::string text;
   for (size_t index = 0; index < generated.segments.size(); ++index) {
     const Segment& segment = generated.segments[index];
@@ -73,32 +163,35 @@ void KernelCensus::read(const AssemblyPtr& unit) {
 
   UnitGuards unitGuards(*unit);
   Skip ofFile;
-  for (KernelDefinition& definition : kernelDefinitionsIn(*unit)) {
+  const std::map<std::string_view, Skip> sometimesEmpty = sometimesEmptyMacros(*unit, unitGuards);
+  Markers markers;
+  for (KernelDefinition& definition : kernelInstancesIn(*unit)) {
+    const SourceFile& file = *unit->map.sources[definition.source];
+    const size_t head = mayBeOnlyDeclared(file, definition) ? definition.brace : definition.span.begin;
     if (kernels_.empty() || kernels_.back().definition.source != definition.source)
       ofFile = unitGuards.ofFile(definition.source);
     const Guards& guards = unitGuards.in(definition.source);
     // Of heads in several branches, one that is switched off does not take the shared body with it.
-    Skip skip{guards.at(definition.span.begin), ofFile.disabled || guards.disables(definition.brace)};
+    Skip skip{guards.at(head), ofFile.disabled || guards.disables(definition.brace)};
     skip.guards.insert(skip.guards.end(), ofFile.guards.begin(), ofFile.guards.end());
-    const bool reached = seemsReached(*unit, definition.source, definition.span.begin) ||
+    std::string_view maker;
+    if (const auto macro = sometimesEmpty.find(file.code(definition.span)); macro != sometimesEmpty.end()) {
+      maker = macro->first;
+      skip.guards.insert(skip.guards.end(), macro->second.guards.begin(), macro->second.guards.end());
+      skip.disabled = skip.disabled || macro->second.disabled;
+    }
+    const size_t atHead = markers.at(file, head, maker);
+    question_.markersOfKernel.emplace_back(atHead, markers.at(file, definition.brace, maker));
+    const bool reached = seemsReached(*unit, definition.source, head) ||
                          seemsReached(*unit, definition.source, definition.brace);
     kernels_.push_back({std::move(definition), std::move(skip), reached});
   }
   const auto isCertain = [](const KernelSite& kernel) {
     return kernel.skip.disabled || (kernel.reached && kernel.skip.guards.empty());
   };
-  if (std::ranges::all_of(kernels_, isCertain)) return;
+  if (markers.makers.empty() && std::ranges::all_of(kernels_, isCertain)) return;
 
-  std::map<Stretch, size_t> markers;
-  for (const KernelSite& kernel : kernels_) {
-    const auto markerAt = [&](size_t offset) {
-      const Stretch stretch = stretchAt(*unit->map.sources[kernel.definition.source], offset);
-      return markers.try_emplace(stretch, markers.size()).first->second;
-    };
-    const size_t atName = markerAt(kernel.definition.span.begin);
-    question_.markersOfKernel.emplace_back(atName, markerAt(kernel.definition.brace));
-  }
-  for (size_t number = 0; number < markers.size(); ++number) question_.markers.push_back(markerName(number));
+  for (size_t number = 0; number < markers.count; ++number) question_.markers.push_back(markerName(number));
   for (const GeneratedFile& file : unit->map.files) question_.texts.push_back(directivesOf(file, markers));
 }
 

@@ -72,7 +72,16 @@ class CoverageWriter {
                  const std::vector<Diagnostic>& diagnostics)
       : builder_(builder), unit_(unit), kernels_(kernels), diagnostics_(diagnostics), guards_(unit) {
     for (const KernelSite& kernel : kernels) {
-      if (kernel.reached) reachedNames_.insert(kernel.definition.name);
+      if (kernel.reached)
+        (isIncluded(kernel) ? includedNames_ : reachedNames_).insert(kernel.definition.name);
+    }
+    std::map<std::pair<size_t, std::string_view>, size_t> uses;
+    for (const KernelSite& kernel : kernels) {
+      const KernelDefinition& definition = kernel.definition;
+      const std::string_view word = unit.map.sources[definition.source]->code(definition.span);
+      const size_t use = uses[{definition.source, word}]++;
+      keys_.push_back(word == definition.name || use == 0 ? std::string(word)
+                                                          : fmt::format("{} {}", word, use));
     }
     for (const Fragment& fragment : unit.unit.fragments) read_.insert(fragment.path);
     for (const Include& include : unit.includes) {
@@ -101,7 +110,22 @@ class CoverageWriter {
  private:
   using Kernels = std::span<const KernelSite>;
 
-  bool isCovered(const KernelSite& kernel) const { return reachedNames_.contains(kernel.definition.name); }
+  /// Whether it stands at the `#include` of a template.
+  bool isIncluded(const KernelSite& kernel) const {
+    const KernelDefinition& definition = kernel.definition;
+    return std::ranges::binary_search(unit_.map.sources[definition.source]->outline().directives,
+                                      definition.span.begin, {},
+                                      [](const Directive& each) { return each.operand.begin; });
+  }
+
+  /// That an `#include` is reached says nothing about the conditions within its file.
+  bool isCovered(const KernelSite& kernel) const {
+    return reachedNames_.contains(kernel.definition.name) ||
+           (isIncluded(kernel) && includedNames_.contains(kernel.definition.name));
+  }
+
+  /// What other builds know the kernel by. A name that macros make may differ there, so its place serves.
+  const std::string& keyOf(const KernelSite& kernel) const { return keys_[&kernel - kernels_.data()]; }
 
   Omission& omit(Omission::Cause cause, Location at, std::string_view message) {
     std::vector<Diagnostic> warning{{.kind = DiagnosticKind::NotChecked,
@@ -125,7 +149,7 @@ class CoverageWriter {
     omission.warning.notes = {{include->at, fmt::format("{} skips this #include", builder_.device->label())}};
     omission.wholeFile = true;
     for (const KernelSite& kernel : kernels) {
-      if (!kernel.skip.disabled && !isCovered(kernel)) omission.kernels.push_back(kernel.definition.name);
+      if (!kernel.skip.disabled && !isCovered(kernel)) omission.kernels.push_back(keyOf(kernel));
     }
   }
 
@@ -143,7 +167,7 @@ class CoverageWriter {
     if (!isHere && obstacle.notes.empty()) omission.warning.notes = {{obstacle.at, "the cause is here"}};
     omission.wholeFile = true;
     for (const KernelSite& kernel : kernels) {
-      if (!kernel.skip.disabled) omission.kernels.push_back(kernel.definition.name);
+      if (!kernel.skip.disabled) omission.kernels.push_back(keyOf(kernel));
     }
   }
 
@@ -162,13 +186,13 @@ class CoverageWriter {
         omit(Omission::Cause::Condition, at,
              fmt::format("not checked: an #if skips the kernel '{}'{}", kernel.definition.name,
                          conditionsAndCure(kernel.skip)))
-            .kernels = {kernel.definition.name};
+            .kernels = {keyOf(kernel)};
       } else if (mayBeCutOff && readingOrder(unit_, stop_->location.path, stop_->location.span.begin) <
                                     readingOrder(unit_, at.path, at.span.begin)) {
         if (!cutOff) cutOff = omitAfterStop(at);
-        coverage_.omissions[*cutOff].kernels.push_back(kernel.definition.name);
+        coverage_.omissions[*cutOff].kernels.push_back(keyOf(kernel));
       } else {
-        compiled.push_back(kernel.definition.name);
+        compiled.push_back(keyOf(kernel));
       }
     }
   }
@@ -189,6 +213,8 @@ class CoverageWriter {
   const std::vector<Diagnostic>& diagnostics_;
   UnitGuards guards_;
   std::set<std::string_view> reachedNames_;
+  std::set<std::string_view> includedNames_;
+  std::vector<std::string> keys_;
   std::set<std::string_view> read_;
   const Diagnostic* stop_ = nullptr;
   UnitCoverage coverage_;

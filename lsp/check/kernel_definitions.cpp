@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/strings.hpp"
+#include "lsp/check/kernel_instances.hpp"
 #include "lsp/source/host_syntax.hpp"
 #include "lsp/source/include_graph.hpp"
 #include "lsp/source/macro_table.hpp"
@@ -44,21 +45,44 @@ struct KernelHead {
   size_t end = 0;
 };
 
+/// Whether parentheses hold what only a function's can: nothing, `void`, or a type before a name.
+bool holdsParameters(TokenSpan group) {
+  const auto declares = [](const Token& type, const Token& name) {
+    return type.kind == TokenKind::Identifier && name.kind == TokenKind::Identifier;
+  };
+  return group.size() == 2 || std::ranges::count(group, "void", &Token::spelling) > 0 ||
+         std::ranges::adjacent_find(group, declares) != group.end();
+}
+
 /// Reads on from the qualifier at `index`. The name is the last word before a parenthesis that is not an
-/// attribute's. Before two of them it is a macro, whose arguments tell it from other uses.
+/// attribute's. Before two of them it is a macro, whose arguments tell it from other uses. A macro
+/// right after the parameters stands for an attribute.
 KernelHead readKernelHead(TokenSpan tokens, size_t index) {
   KernelHead head{std::string(tokens[index].spelling), tokens[index].span};
+  const auto isCapitals = [](std::string_view word) {
+    return std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
+  };
+  bool named = false;
+  bool hasParameters = false;
   while (index < tokens.size() && !isOneOf(tokens[index], {"{", ";"})) {
     const size_t word = index++;
     if (index == tokens.size() || !tokens[index].is("(") || tokens[word].kind != TokenKind::Identifier)
       continue;
     index = pastParentheses(tokens, index);
     if (tokens[word].spelling.starts_with("__attribute")) continue;
+    if (named && tokens[word - 1].is(")") && !holdsParameters(tokens.subspan(word + 1, index - word - 1)) &&
+        (hasParameters || (isCapitals(tokens[word].spelling) && !isCapitals(head.name))))
+      continue;
     head = {std::string(tokens[word].spelling), tokens[word].span};
+    named = true;
+    hasParameters = holdsParameters(tokens.subspan(word + 1, index - word - 1));
     if (index == tokens.size() || !tokens[index].is("(")) continue;
     for (const Token& token : tokens.subspan(word + 1, index - word - 1)) head.name += token.spelling;
     index = pastParentheses(tokens, index);
+    hasParameters = true;
   }
+  // One branch of an #if may only declare what the next defines.
+  if (index + 1 < tokens.size() && tokens[index].is(";") && tokens[index + 1].is("{")) ++index;
   head.end = index;
   if (index == tokens.size() || tokens[index].is(";")) head.name.clear();
   return head;
@@ -79,6 +103,10 @@ class KernelMacros {
     for (const MacroOption& macro : unit.unit.macros)
       options_.push_back(macro.name + " " + macro.value.value_or(""));
     definitions_.insert(definitions_.end(), options_.begin(), options_.end());
+
+    for (const std::string_view definition : definitions_) {
+      if (definesEmptyMacro(definition)) empty_.insert(Lexer(definition).next().spelling);
+    }
 
     std::vector<std::string_view> sought{"kernel"};
     for (size_t depth = 0; depth < deepestKernelMacro && !sought.empty(); ++depth)
@@ -104,6 +132,8 @@ class KernelMacros {
     const auto macro = macros_.find(token.spelling);
     return macro != macros_.end() && !macro->second.isAlias;
   }
+
+  bool mayBeEmpty(const Token& token) const { return empty_.contains(token.spelling); }
 
   std::vector<Token> expand(TokenSpan use) {
     if (!table_) {
@@ -147,6 +177,7 @@ class KernelMacros {
   std::vector<std::string> options_;
   std::vector<std::string_view> definitions_;
   std::map<std::string_view, KernelMacro> macros_;
+  std::set<std::string_view> empty_;
   std::optional<MacroTable> table_;
   /// What the tokens of the last expansion refer to.
   std::string use_;
@@ -198,19 +229,19 @@ class KernelFinder {
     if (std::ranges::none_of(use, [&](const Token& token) { return macros_.mayMakeHead(token); })) {
       // The arguments may hold the head of a kernel as it is written.
       const auto keyword = std::ranges::find_if(use, isKernelKeyword);
-      return keyword == use.end() ? end : readHead(tokens, index + (keyword - use.begin()));
+      if (keyword == use.end()) return end;
+      const size_t known = found_.size();
+      end = readHead(tokens, index + (keyword - use.begin()));
+      if (found_.size() > known && macros_.mayBeEmpty(first)) found_.back().span = first.span;
+      return end;
     }
     std::vector<Token> made = macros_.expand(use);
     if (!hasOneOf(made, {"{", ";"}) && std::ranges::none_of(made, isKernelKeyword)) return end;
     if (!hasOneOf(made, {"{", ";"}) && (end == tokens.size() || !tokens[end].is("{")))
       return readHead(tokens, index);
     if (end < tokens.size()) made.push_back(tokens[end]);
-    for (size_t at = 0; at < made.size(); ++at) {
-      if (!isKernelKeyword(made[at])) continue;
-      KernelHead head = readKernelHead(made, at);
-      at = head.end;
-      if (!head.name.empty()) found_.push_back({source_, std::move(head.name), first.span, first.span.begin});
-    }
+    for (std::string& name : kernelNamesIn(made))
+      found_.push_back({source_, std::move(name), first.span, first.span.begin});
     return end;
   }
 
@@ -228,6 +259,17 @@ class KernelFinder {
 };
 
 }  // namespace
+
+std::vector<std::string> kernelNamesIn(std::span<const Token> tokens) {
+  std::vector<std::string> names;
+  for (size_t index = 0; index < tokens.size(); ++index) {
+    if (!isKernelKeyword(tokens[index])) continue;
+    KernelHead head = readKernelHead(tokens, index);
+    index = head.end;
+    if (!head.name.empty()) names.push_back(std::move(head.name));
+  }
+  return names;
+}
 
 std::vector<KernelDefinition> kernelDefinitionsIn(const Assembly& unit) {
   return KernelFinder(unit).find();

@@ -1,6 +1,7 @@
 """A kernel that `#if` keeps from every compiler is marked, and no other is."""
 
 import json
+import textwrap
 
 import pytest
 
@@ -63,6 +64,19 @@ EXEMPT = {
     "no-kernel-macro": "#define KERNEL_INLINE static\n#ifdef A\nKERNEL_INLINE void helper(void) {}\n#endif",
     "macro-same-name": "#define MAKE(n, T) kernel void n(global T *v) {}\n"
                        "#ifdef A\nMAKE(k, long)\n#else\nMAKE(k, int)\n#endif",
+    "same-made-name": "#define N(x) x##_f\n#ifdef A\nkernel void N(k)(int a) {}\n#else\n"
+                      "kernel void N(k)(long a) {}\n#endif",
+    "made-as-written": "#define N k\n#ifdef A\nkernel void N(int a) {}\n#else\n"
+                       "kernel void k(long a) {}\n#endif",
+    "two-bodies": "kernel void k(void)\n#ifdef A\n{}\n#elif defined(B)\n;\n#else\n{}\n#endif",
+    "maker-not-empty": "#ifdef A\n#define DEF(n)\n#else\n#define DEF(n) kernel void n(void) {}\n#endif\n"
+                       "DEF(k)",
+    "pragma-operator": '#define B\n_Pragma("push_macro(\\"B\\")")\n#undef B\n_Pragma("pop_macro(\\"B\\")")\n'
+                       "#ifdef B\nkernel void k(void) {}\n#endif",
+    "template-same-name": '#define N k\n#ifdef A\n#include "t.h"\n#else\n#include "t.h"\n#endif\n'
+                          "//@ t.h\nkernel void N(void) {}",
+    "template-partly": '#define N(x) x##_i\n#include "t.h"\n#undef N\n#define N(x) x##_f\n#define REAL\n'
+                       '#include "t.h"\n//@ t.h\n#ifdef REAL\nkernel void N(root)(void) {}\n#endif',
     "header-if-0": '#if 0\n#include "old.h"\n#endif\n//@ old.h\nkernel void old(void) {}',
     "header-same-name": '#ifdef A\n#include "a.h"\n#else\n#include "b.h"\n#endif\n'
                         "//@ a.h\nkernel void k(void) {}\n//@ b.h\nkernel void k(void) {}",
@@ -103,8 +117,96 @@ def test_kernels_whose_heads_macros_make_are_marked(skipped):
         #endif
         """)
     assert [message.split("'")[1] for message in messages] == [
-        "first", "second", "third", "fourth_int", "fill_long", "PREFIXED(unseen)", "of_the_host", "fill_char",
+        "first", "second", "third", "fourth_int", "fill_long", "my_unseen", "of_the_host", "fill_char",
         "fill_short"]
+
+
+def test_a_name_that_macros_make_is_read_where_it_stands(skipped):
+    messages = skipped("""
+        #define PASTE(a, b) a##b
+        #define CAT(a, b) PASTE(a, b)
+        #define FILL kernel void CAT(fill_, T)(void) {}
+        #define WG(n) __attribute__((reqd_work_group_size(n, 1, 1)))
+        #define NAME a
+        #define T int
+        kernel void NAME(void) {}
+        kernel void CAT(f_, T)(void) {}
+        kernel void sized(global int *v) WG(64) {}
+        #ifdef MORE
+        #undef NAME
+        #undef T
+        #define NAME b
+        #define T double
+        kernel void @{NAME@}(void) {}
+        kernel void @{CAT@}(f_, T)(void) {}
+        @{FILL@}
+        kernel void @{other@}(global int *v) WG(64) {}
+        #endif
+        FILL
+        """)
+    assert [message.split("'")[1] for message in messages] == ["b", "f_double", "fill_double", "other"]
+
+
+TEMPLATE = """
+    #define NAME(x) x##_f
+    #include "t.h"
+    #undef NAME
+    #ifdef USE_HALF
+    #define NAME(x) x##_h
+    #include @{"t.h"@}
+    #endif
+    //@ t.h
+    kernel void NAME(add)(global int *v) {}
+    """
+
+
+def test_a_skipped_include_of_a_template_is_marked(skipped):
+    [message] = skipped(TEMPLATE)
+    assert "'add_h', which needs defined(USE_HALF)." in message
+
+
+def test_a_made_name_that_one_variant_compiles_is_not_marked(skipped):
+    source = "#ifdef USE_HALF\nkernel void HOSTS(void) {}\n#endif\n" + textwrap.dedent(TEMPLATE)
+    assert skipped(source.replace("@{", "").replace("@}", ""), "--strict", settings={"programs": [
+        {"name": "plain", "files": "main.cl"},
+        {"name": "half", "files": "main.cl", "defines": {"USE_HALF": 1, "HOSTS": "k"}}]}) == []
+
+
+def test_kernels_that_the_taken_branch_leaves_out_are_marked(skipped):
+    messages = skipped("""
+        #ifdef WIDE
+        #define DEF(n) kernel void n(void) { nope; }
+        #define IF_WIDE(...) __VA_ARGS__
+        #else
+        #define DEF(n)
+        #define IF_WIDE(...)
+        #endif
+        @{DEF@}(a)
+        @{IF_WIDE@}(kernel void b(void) { nope; })
+        kernel void run(void) {}
+        kernel void @{c@}(void)
+        #ifdef WIDE
+        { nope; }
+        #else
+        ;
+        #endif
+        kernel void @{d@}(void)
+        #ifndef WIDE
+        ;
+        #else
+        { nope; }
+        #endif
+        """)
+    for name, message in zip("abcd", messages):
+        assert f"'{name}', which needs defined(WIDE)." in message
+
+
+def test_a_named_file_whose_only_kernels_are_in_a_skipped_header_is_not_checked(oclsp, workspace):
+    workspace.write('#ifdef OP\n#include "k.h"\n#endif\n//@ k.h\nkernel void k(void) {}\n')
+    outcome = oclsp("check", "--format", "json", "main.cl")
+    assert outcome.status == 2 and {each["state"] for each in outcome.json()["files"]} == {"not checked"}
+    assert oclsp("check", "-DOP", "--strict", "main.cl").status == 0
+    assert oclsp("check").status == 0
 
 
 def test_the_devices_compiler_decides_which_branch_is_taken(skipped, driver):
