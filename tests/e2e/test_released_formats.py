@@ -47,7 +47,8 @@ def test_the_files_of_the_first_release(oclsp, workspace, tmp_path):
     options = {"drivers": "oclgrind", "env": {"PATH": f"{BIN}:{os.environ['PATH']}"}}
 
     outcome = oclsp("check", "--format", "json", **options)
-    assert outcome.status == 1 and len(expect_marked(outcome, workspace)) == len(outcome.json()["diagnostics"])
+    assert outcome.status == 1
+    assert len(expect_marked(outcome, workspace)) == len(outcome.json()["diagnostics"])
     assert "box:" in oclsp("devices", **options).stdout
 
 
