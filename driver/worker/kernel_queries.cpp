@@ -77,7 +77,7 @@ KernelFacts refusedKernel(std::string name, cl_int status) {
           .creationStatus = status};
 }
 
-/// Before OpenCL 1.2, only a kernel that has been created tells its name.
+/// If that fails, it gives one refused kernel with no name.
 std::vector<KernelFacts> queryAllAtOnce(cl_program program, cl_device_id device, int version) {
   constexpr cl_uint most = 100'000;
   cl_uint count = 0;
@@ -107,8 +107,10 @@ std::vector<KernelFacts> listKernels(cl_program program, int version, const std:
 }
 
 std::vector<KernelFacts> queryKernels(cl_program program, cl_device_id device, int version) {
-  if (version < 120) return queryAllAtOnce(program, device, version);
-  std::vector<KernelFacts> kernels = listKernels(program, version, {});
+  // This goes first, since only here does Oclgrind end the worker with the name of an undefined function.
+  std::vector<KernelFacts> kernels = queryAllAtOnce(program, device, version);
+  if (version < 120 || (!kernels.empty() && kernels.front().creationStatus == CL_SUCCESS)) return kernels;
+  kernels = listKernels(program, version, {});
   for (KernelFacts& facts : kernels) {
     cl_int status = CL_SUCCESS;
     const opencl::Kernel kernel(clCreateKernel(program, facts.name.c_str(), &status));

@@ -144,15 +144,6 @@ Task<LinkAttempt> buildApart(Builder builder, std::vector<AssemblyPtr> units, bo
   co_return attempt;
 }
 
-/// Oclgrind links an undefined function without a word, and then refuses to create any kernel.
-void blameUndefinedFunctions(LinkAttempt& attempt, const std::vector<AssemblyPtr>& units) {
-  if (attempt.kernels.empty() || std::ranges::count(attempt.kernels, 0, &KernelFacts::creationStatus) > 0)
-    return;
-  Entries undefined = undefinedFunctions(units);
-  if (!undefined.empty()) attempt.kernels.clear();
-  append(attempt.entries, std::move(undefined));
-}
-
 /// Fills in the attempt for a link that ran, or died running.
 Task<LinkAttempt> judgeLink(Builder builder, std::vector<AssemblyPtr> units, BuildOutcome outcome,
                             LinkAttempt attempt) {
@@ -170,10 +161,7 @@ Task<LinkAttempt> judgeLink(Builder builder, std::vector<AssemblyPtr> units, Bui
   verdict.log = step.log;
   attempt.kernels = finished->kernels;
   attempt.entries = linkEntries(step.log);
-  if (step.status == 0) {
-    blameUndefinedFunctions(attempt, units);
-    co_return attempt;
-  }
+  if (step.status == 0) co_return attempt;
 
   if (refusesOptions(step) || (!hasErrorEntry(attempt.entries) && !builder.program->linkOptions.empty())) {
     verdict.diagnostics = co_await findRefusedOptions(builder, units.front(), true);
