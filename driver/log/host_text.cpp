@@ -24,8 +24,8 @@ constexpr auto messageKeys =
 
 std::optional<unsigned> takeDigits(std::string_view& text, size_t most, int base) {
   unsigned value = 0;
-  const char* const end = text.data() + std::min(most, text.size());
-  const auto [next, error] = std::from_chars(text.data(), end, value, base);
+  const std::string_view digits = text.substr(0, most);
+  const auto [next, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
   if (error != std::errc()) return std::nullopt;
   text.remove_prefix(next - text.data());
   return value;

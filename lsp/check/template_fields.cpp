@@ -139,7 +139,7 @@ std::optional<Location> takeTemplateErrors(std::vector<Diagnostic>& diagnostics,
       if (!field && note.location) field = fieldNear(*note.location, error.message, unit);
     }
     if (!field) continue;
-    const size_t soundUntil = field->text->slice({0, field->span.begin}).find_last_of(";") + 1;
+    const size_t soundUntil = field->text->slice({0, field->span.begin}).rfind(';') + 1;
     const size_t firstError = error.location.path == field->path ? error.location.span.begin : npos;
     std::erase_if(diagnostics, [&, until = std::min(soundUntil, firstError)](const Diagnostic& each) {
       return isCompileError(each) &&

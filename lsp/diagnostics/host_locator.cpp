@@ -80,7 +80,7 @@ class HostLocator {
       const Site same{0, position.line - 1};
       // A file of another name may be a copy, but only its text can show that.
       if ((namesKernelFile(position.file) || matchesAny(position.file, likelyHostFiles)) &&
-          !(same.line < textOf(same).lineCount() && confirms(same, pointer))) {
+          (same.line >= textOf(same).lineCount() || !confirms(same, pointer))) {
         return {{},
                 fmt::format("at line {} of {}, which is not a part of {}", position.line,
                             baseNameIn(position.file), fileNameOf(unit_.unit.path))};

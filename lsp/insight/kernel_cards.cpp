@@ -57,7 +57,7 @@ size_t localArguments(const KernelFacts& kernel) {
 
 /// The driver's figure leaves out the arguments, whose sizes the host sets.
 std::string shortLocalMemoryOf(const KernelFacts& kernel) {
-  const std::string fixed = readableBytes(kernel.localBytes) + " local";
+  std::string fixed = readableBytes(kernel.localBytes) + " local";
   if (localArguments(kernel) == 0) return fixed;
   return kernel.localBytes == 0 ? "local set by the host" : fixed + ", and more set by the host";
 }

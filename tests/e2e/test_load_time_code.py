@@ -97,9 +97,12 @@ def test_each_way_is_named_as_the_reason_for_no_figures(oclsp, plant):
                         "a constructor"),
         **dict.fromkeys(["section.cl", "pragma.cl"], "a section of its own"),
         **dict.fromkeys(["assembly.cl", "body.cl"], "assembly"),
-        "destructor.cl": "a destructor", "resolver.cl": "an indirect function",
+        "destructor.cl": "a destructor",
         "label.cl": "the reserved symbol '__orc_init_func.mine'", "init.cl": "the reserved symbol '_init'"}
-    assert outcome.json()["kernels"] == []
+    # This compiler ignores the attribute ifunc, and PoCL's does not.
+    assert [kernel["file"] for kernel in outcome.json()["kernels"]] == ["resolver.cl"]
+    plant(["resolver.cl"], mark="system call")
+    assert "an indirect function" in oclsp("check", "resolver.cl", drivers="pocl").stdout
 
 
 def test_opening_and_saving_run_nothing_and_the_hover_says_why(edit, own_settings, markers):

@@ -68,4 +68,6 @@ def test_no_command_asks_for_more_than_the_device_has(oclsp, workspace, faults, 
 def test_a_working_driver_is_not_taken_for_an_old_one(oclsp, workspace, faults, driver):
     workspace.write(PROJECT)
     assert oclsp("check", drivers=driver, env=faults.env()).status == 0
-    assert faults.events()[-2:] == ["compile", "link"]
+    # Rusticl gives its warnings only in a further compile.
+    last = ["compile", "link", "compile"] if driver.name == "rusticl" else ["compile", "link"]
+    assert faults.events()[-len(last):] == last
