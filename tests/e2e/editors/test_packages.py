@@ -42,7 +42,7 @@ def test_the_tarball_works_anywhere_and_through_a_link(tmp_path, expect_to_work)
     shutil.unpack_archive(package("tarball", tmp_path / "dist"), folder)
     [top] = folder.iterdir()
     assert libraries_of(top / "bin/oclsp") == set()
-    assert libraries_of(top / "bin/oclsp-driver") <= {"libOpenCL"}
+    assert libraries_of(top / "bin/oclsp-driver") <= {"libOpenCL", "libseccomp"}
     (tmp_path / "oclsp").symlink_to(top / "bin/oclsp")
     expect_to_work(tmp_path / "oclsp")
 
