@@ -77,7 +77,7 @@ KernelFacts refusedKernel(std::string name, cl_int status) {
           .creationStatus = status};
 }
 
-/// If that fails, it gives one refused kernel with no name.
+/// A kernel that is refused here has no name.
 std::vector<KernelFacts> queryAllAtOnce(cl_program program, cl_device_id device, int version) {
   constexpr cl_uint most = 100'000;
   cl_uint count = 0;
@@ -90,7 +90,8 @@ std::vector<KernelFacts> queryAllAtOnce(cl_program program, cl_device_id device,
   std::vector<KernelFacts> kernels;
   for (cl_kernel handle : created) {
     const opencl::Kernel kernel(handle);
-    if (kernel) kernels.push_back(factsOf(handle, device, version));
+    // Intel's GPU runtime answers with success, and leaves a null for a kernel that it cannot create.
+    kernels.push_back(kernel ? factsOf(handle, device, version) : refusedKernel({}, CL_INVALID_KERNEL));
   }
   return kernels;
 }
@@ -109,7 +110,8 @@ std::vector<KernelFacts> listKernels(cl_program program, int version, const std:
 std::vector<KernelFacts> queryKernels(cl_program program, cl_device_id device, int version) {
   // This goes first, since only here does Oclgrind end the worker with the name of an undefined function.
   std::vector<KernelFacts> kernels = queryAllAtOnce(program, device, version);
-  if (version < 120 || (!kernels.empty() && kernels.front().creationStatus == CL_SUCCESS)) return kernels;
+  const auto wasCreated = [](const KernelFacts& kernel) { return kernel.creationStatus == CL_SUCCESS; };
+  if (version < 120 || (!kernels.empty() && std::ranges::all_of(kernels, wasCreated))) return kernels;
   kernels = listKernels(program, version, {});
   for (KernelFacts& facts : kernels) {
     cl_int status = CL_SUCCESS;

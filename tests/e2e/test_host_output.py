@@ -219,7 +219,7 @@ def test_a_failure_that_names_a_kernel_goes_on_its_name(explain, output):
 
 
 @pytest.mark.parametrize("output", [
-    f"ERROR: [HLS 207-3776] {WEIGHT} (/project/sums.cl:5:21)\nERROR: [v++ 60-592] Failed to finish compilation",
+    f"ERROR: [HLS 207-3776] {WEIGHT} (/src/sums.cl:5:21)\nERROR: [v++ 60-592] Failed to finish compilation",
     f"INFO: [v++ 60-1] Running\nERROR: [v++ 207-3776] {WEIGHT}: C:\\work\\sums.cl:5:21",
     f'"/a/long/way/down/su\nms.cl", line 5: error: {WEIGHT}',
     f'"/a/long/way/down/sums.cl",\n          line 5: error: {WEIGHT}',

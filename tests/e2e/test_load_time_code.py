@@ -87,7 +87,7 @@ def test_no_way_has_any_effect(oclsp, plant, driver, own_settings, workspace, ma
     assert made(markers) == set()
 
 
-def test_each_way_is_named_as_the_reason_for_no_figures(oclsp, plant):
+def test_each_way_is_named_as_the_reason_for_no_figures(oclsp, plant, workspace):
     plant()
     outcome = oclsp("check", "--resources", "--format", "json", drivers="intel")
     reasons = {found["file"]: found["message"].partition("the program has ")[2].partition(",")[0]
@@ -101,7 +101,7 @@ def test_each_way_is_named_as_the_reason_for_no_figures(oclsp, plant):
         "label.cl": "the reserved symbol '__orc_init_func.mine'", "init.cl": "the reserved symbol '_init'"}
     # This compiler ignores the attribute ifunc, and PoCL's does not.
     assert [kernel["file"] for kernel in outcome.json()["kernels"]] == ["resolver.cl"]
-    plant(["resolver.cl"], mark="system call")
+    workspace.write_file("resolver.cl", f"#define MARK\n{WAYS['resolver.cl']}\n{KERNEL}")
     assert "an indirect function" in oclsp("check", "resolver.cl", drivers="pocl").stdout
 
 
