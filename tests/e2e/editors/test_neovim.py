@@ -286,6 +286,8 @@ def test_the_check_lists_the_place(neovim, workspace, arguments):
     editor = neovim()
     editor.command(f"Oclsp check {arguments}")
     [item] = wait_for(editor.api.funcs.getqflist)
+    wait_for(lambda: editor.api.funcs.getqflist({"winid": 0})["winid"])
+    assert editor.api.eval("&buftype") == "", "the list took the cursor"
     editor.command("cfirst")
     assert "gian" in item["text"] and editor.api.eval("getline('.')[col('.') - 1:]").startswith("gian")
 

@@ -17,6 +17,15 @@ local function stop_following()
   watchers = {}
 end
 
+--- A check ends while the user is at work, so its list opens without taking the cursor.
+local function open_list()
+  local window = vim.api.nvim_get_current_win()
+  vim.cmd.cwindow()
+  if vim.api.nvim_win_is_valid(window) then
+    vim.api.nvim_set_current_win(window)
+  end
+end
+
 local function watch(folder)
   local watcher = assert(vim.uv.new_fs_event())
   table.insert(watchers, watcher)
@@ -71,14 +80,14 @@ function M.workspace(root)
       end
       vim.iter(summary.folders):each(watch)
       update()
-      vim.cmd.cwindow()
+      open_list()
     end)
   end)
 end
 
 function M.cancel()
   client.ask("cancelWorkspaceCheck", {}, function()
-    vim.cmd.cwindow()
+    open_list()
   end)
 end
 
@@ -108,7 +117,7 @@ local function show_report(root, result)
     }
   end, parsed and report.diagnostics or {})
   vim.fn.setqflist({}, " ", { title = title, items = items })
-  vim.cmd.cwindow()
+  open_list()
   if result.code > 1 or result.signal ~= 0 then
     vim.notify("oclsp could not check everything. " .. vim.trim(result.stderr), vim.log.levels.ERROR)
   elseif #items == 0 then
