@@ -11,13 +11,13 @@
 
 namespace oclsp {
 
-struct EventLoop::State {
+struct EventLoop::AsioContext {
   boost::asio::io_context context{1};
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> keepRunning{
       context.get_executor()};
 };
 
-EventLoop::EventLoop() : state_(std::make_unique<State>()) {}
+EventLoop::EventLoop() : state_(std::make_unique<AsioContext>()) {}
 
 EventLoop::~EventLoop() = default;
 
@@ -39,8 +39,8 @@ boost::asio::io_context& EventLoop::context() {
   return state_->context;
 }
 
-struct Timer::State {
-  explicit State(boost::asio::io_context& context) : timer(context) {}
+struct Timer::AsioTimer {
+  explicit AsioTimer(boost::asio::io_context& context) : timer(context) {}
 
   boost::asio::steady_timer timer;
   std::function<void()> task;
@@ -48,7 +48,7 @@ struct Timer::State {
   uint64_t generation = 0;
 };
 
-Timer::Timer(EventLoop& loop) : state_(std::make_shared<State>(loop.context())) {}
+Timer::Timer(EventLoop& loop) : state_(std::make_shared<AsioTimer>(loop.context())) {}
 
 Timer::~Timer() = default;
 

@@ -27,8 +27,8 @@ class EventLoop {
   boost::asio::io_context& context();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  struct AsioContext;
+  std::unique_ptr<AsioContext> state_;
 };
 
 /// Its task never runs after `cancel`, another `start` or destruction. The task may destroy the timer.
@@ -44,8 +44,8 @@ class Timer {
   bool pending() const;
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  struct AsioTimer;
+  std::shared_ptr<AsioTimer> state_;
 };
 
 /// Held by whoever wants a callback. Dropping the last copy withdraws the interest: the callback is not

@@ -23,6 +23,8 @@ constexpr size_t logBytes = 8 * mebibyte;
 constexpr size_t diagnosticsPerFile = 1'000;
 /// Files looked at below one workspace folder.
 constexpr size_t workspaceFiles = 500'000;
+/// Files looked at before warning that a glob matches none. The event loop waits meanwhile.
+constexpr size_t globWarningFiles = 10'000;
 /// Of the files that may use a header, those that are looked at, nearest first.
 constexpr size_t headerUsers = 1'000;
 /// Fields of one record whose offsets libclang is asked for.

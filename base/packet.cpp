@@ -1,15 +1,8 @@
 // A packet is a marker, the number of its parts, the size of each, and the parts, of which the first is the
-// JSON. Numbers take four bytes, the lowest first, since a remote may be another kind of machine.
+// message. Numbers take four bytes, the lowest first, since a remote may be another kind of machine.
 #include "base/packet.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cerrno>
 #include <cstdint>
-#include <mutex>
-
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "base/limits.hpp"
 
@@ -40,17 +33,17 @@ size_t headerBytes(size_t parts) {
 
 }  // namespace
 
-std::string encodePacket(std::string_view json, const std::vector<std::string_view>& attachments) {
+std::string encodePacket(std::string_view message, const std::vector<std::string_view>& attachments) {
   std::string bytes(marker);
   appendNumber(bytes, attachments.size() + 1);
-  appendNumber(bytes, json.size());
-  size_t bodyBytes = json.size();
+  appendNumber(bytes, message.size());
+  size_t bodyBytes = message.size();
   for (const std::string_view attachment : attachments) {
     appendNumber(bytes, attachment.size());
     bodyBytes += attachment.size();
   }
   bytes.reserve(bytes.size() + bodyBytes);
-  bytes += json;
+  bytes += message;
   for (const std::string_view attachment : attachments) bytes += attachment;
   return bytes;
 }
@@ -82,45 +75,12 @@ std::optional<Packet> PacketReader::next() {
   Packet packet;
   size_t offset = headerBytes(parts);
   for (size_t part = 1; part <= parts; ++part) {
-    std::string& target = part == 1 ? packet.json : packet.attachments.emplace_back();
+    std::string& target = part == 1 ? packet.message : packet.attachments.emplace_back();
     target.assign(buffer_, offset, numberAt(buffer_, part));
     offset += target.size();
   }
   buffer_.erase(0, offset);
   return packet;
-}
-
-ParentChannel::ParentChannel()
-    : input_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
-  const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-  dup2(nothing, STDIN_FILENO);
-  close(nothing);
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-}
-
-std::optional<Packet> ParentChannel::receive() {
-  std::array<char, 65536> chunk;
-  while (true) {
-    if (auto packet = reader_.next()) return packet;
-    if (reader_.broken()) return {};
-    const ssize_t count = read(input_, chunk.data(), chunk.size());
-    if (count == 0 || (count < 0 && errno != EINTR)) return {};
-    if (count > 0) reader_.feed({chunk.data(), static_cast<size_t>(count)});
-  }
-}
-
-void ParentChannel::send(std::string_view json, const std::vector<std::string_view>& attachments) const {
-  sendEncoded(encodePacket(json, attachments));
-}
-
-void ParentChannel::sendEncoded(std::string_view bytes) const {
-  static std::mutex sending;
-  const std::scoped_lock lock(sending);
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const ssize_t count = write(output_, rest.data(), rest.size());
-    if (count < 0 && errno != EINTR) return;
-    rest.remove_prefix(static_cast<size_t>(std::max<ssize_t>(count, 0)));
-  }
 }
 
 }  // namespace oclsp

@@ -8,13 +8,14 @@
 
 namespace oclsp {
 
-/// Sources and logs travel as attachments: they are large and need not be UTF-8.
 struct Packet {
-  std::string json;
+  /// Made by `serialize`.
+  std::string message;
+  /// Bytes that the receiver can pass on without reading them.
   std::vector<std::string> attachments;
 };
 
-std::string encodePacket(std::string_view json, const std::vector<std::string_view>& attachments = {});
+std::string encodePacket(std::string_view message, const std::vector<std::string_view>& attachments = {});
 
 /// Cuts a stream into packets. Bytes before the first packet, such as a login banner, are skipped.
 class PacketReader {
@@ -28,27 +29,6 @@ class PacketReader {
   std::string buffer_;
   bool started_ = false;
   bool broken_ = false;
-};
-
-/// A helper's own end. It takes over standard input and output, and points the latter at standard error, so
-/// that nothing a library prints can reach the server as a packet. Calls block; `send` is thread-safe.
-class ParentChannel {
- public:
-  ParentChannel();
-
-  /// Empty once the server has gone.
-  std::optional<Packet> receive();
-  void send(std::string_view json, const std::vector<std::string_view>& attachments = {}) const;
-  /// Sends the result of `encodePacket`.
-  void sendEncoded(std::string_view bytes) const;
-
-  /// For watching, without reading, whether the server has gone.
-  int inputDescriptor() const { return input_; }
-
- private:
-  int input_ = -1;
-  int output_ = -1;
-  PacketReader reader_;
 };
 
 }  // namespace oclsp

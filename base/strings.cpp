@@ -22,12 +22,6 @@ std::string fenceFor(std::string_view text, size_t shortest) {
   return fence;
 }
 
-std::string oneLine(std::string_view text) {
-  std::string line = printable(text);
-  std::ranges::replace(line, '\n', ' ');
-  return line;
-}
-
 /// The length of the character at the start of `text` if a terminal would act on it, else 0.
 size_t controlLength(std::string_view text) {
   const auto byte = [&](size_t index) {
@@ -78,6 +72,21 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
     joined += part;
   }
   return joined;
+}
+
+bool isInCapitals(std::string_view word) {
+  return std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
+std::string shortList(std::span<const std::string> items, size_t most) {
+  if (items.size() <= most) return join(items, ", ");
+  return join(items.first(most), ", ") + " and " + std::to_string(items.size() - most) + " more";
+}
+
+std::string oneLine(std::string_view text) {
+  std::string line = printable(text);
+  std::ranges::replace_if(line, isSpace, ' ');
+  return line;
 }
 
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to) {

@@ -29,9 +29,13 @@ std::string_view trim(std::string_view text);
 /// ASCII letters only.
 std::string lowercase(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
+/// Whether it has no small letter.
+bool isInCapitals(std::string_view word);
 /// Leaves out empty parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> parts, std::string_view separator);
+/// Joins with commas, and past `most` items ends in "and 3 more".
+std::string shortList(std::span<const std::string> items, size_t most = 10);
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to);
 /// The first place at or after `from` where `word` is not part of a longer identifier, or npos.
 size_t findWord(std::string_view text, std::string_view word, size_t from = 0);
@@ -43,6 +47,8 @@ std::string counted(size_t count, const std::string& noun);
 
 /// Valid UTF-8 with no control characters but tab and newline, so that it cannot steer a terminal.
 std::string printable(std::string_view bytes);
+/// The same, with a space for each tab and newline.
+std::string oneLine(std::string_view text);
 /// One line that Markdown shows literally.
 std::string markdownText(std::string_view text);
 /// An inline code span that `text` cannot break out of.

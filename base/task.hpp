@@ -20,14 +20,14 @@ template <typename Result>
 class [[nodiscard]] Task {
  public:
   struct promise_type;
-  using Handle = std::coroutine_handle<promise_type>;
+  using CoroutineHandle = std::coroutine_handle<promise_type>;
 
   /// Makes the result of a task that has thrown, from the exception's message.
-  using Recover = std::function<Result(const std::string& message)>;
+  using RecoverResult = std::function<Result(const std::string& message)>;
 
-  struct Ending {
+  struct FinalAwaiter {
     bool await_ready() const noexcept { return false; }
-    std::coroutine_handle<> await_suspend(Handle handle) const noexcept {
+    std::coroutine_handle<> await_suspend(CoroutineHandle handle) const noexcept {
       promise_type& promise = handle.promise();
       if (promise.awaiter) return promise.awaiter;
       EventLoop& loop = *promise.loop;
@@ -48,11 +48,11 @@ class [[nodiscard]] Task {
     /// These three are for a task that was started, and not awaited.
     EventLoop* loop = nullptr;
     std::function<void(Result)> done;
-    Recover recover;
+    RecoverResult recover;
 
-    Task get_return_object() { return Task(Handle::from_promise(*this)); }
+    Task get_return_object() { return Task(CoroutineHandle::from_promise(*this)); }
     std::suspend_always initial_suspend() const noexcept { return {}; }
-    Ending final_suspend() const noexcept { return {}; }
+    FinalAwaiter final_suspend() const noexcept { return {}; }
     void return_value(Result value) { result = std::move(value); }
     void unhandled_exception() { error = std::current_exception(); }
 
@@ -68,7 +68,7 @@ class [[nodiscard]] Task {
   }
 
   bool await_ready() const noexcept { return false; }
-  Handle await_suspend(std::coroutine_handle<> awaiter) noexcept {
+  CoroutineHandle await_suspend(std::coroutine_handle<> awaiter) noexcept {
     handle_.promise().awaiter = awaiter;
     return handle_;
   }
@@ -77,7 +77,8 @@ class [[nodiscard]] Task {
   /// Runs the task from the loop, and hands its result to `done` unless the ticket is dropped first. If the
   /// task throws, `done` gets what `recover` makes, or without that is destroyed uncalled. Either way the
   /// exception then comes out of `EventLoop::run`, as does one from `done`.
-  [[nodiscard]] Ticket start(EventLoop& loop, std::function<void(Result)> done, Recover recover = {}) && {
+  [[nodiscard]] Ticket start(EventLoop& loop, std::function<void(Result)> done,
+                             RecoverResult recover = {}) && {
     handle_.promise().loop = &loop;
     handle_.promise().done = std::move(done);
     handle_.promise().recover = std::move(recover);
@@ -89,7 +90,7 @@ class [[nodiscard]] Task {
   }
 
  private:
-  explicit Task(Handle handle) : handle_(handle) {}
+  explicit Task(CoroutineHandle handle) : handle_(handle) {}
 
   static void deliver(promise_type& promise) {
     // The callback may destroy the task, so nothing of it may be in use meanwhile.
@@ -104,16 +105,37 @@ class [[nodiscard]] Task {
     done(std::move(*result));
   }
 
-  Handle handle_;
+  CoroutineHandle handle_;
 };
 
-/// Awaits an operation that calls back later. `Begin` gets the callback, and may return a ticket to hold.
+/// Calls `begin` with a callback. It may return a ticket to hold.
+template <typename Result, typename Begin>
+Ticket beginOperation(const Begin& begin, std::function<void(Result)> done) {
+  if constexpr (std::is_void_v<decltype(begin(done))>) {
+    return begin(std::move(done)), nullptr;
+  } else {
+    return begin(std::move(done));
+  }
+}
+
+/// For a command that has nothing else to do: begins an operation, and runs the loop until it calls back.
+template <typename Result, typename Begin>
+Result waitFor(EventLoop& loop, const Begin& begin) {
+  Result result{};
+  const Ticket ticket = beginOperation<Result>(begin, [&](Result given) {
+    result = std::move(given);
+    loop.stop();
+  });
+  loop.run();
+  return result;
+}
+
+/// Awaits an operation that calls back later.
 template <typename Result>
 class Callback {
  public:
-  using Begin = std::function<Ticket(std::function<void(Result)>)>;
-
-  explicit Callback(Begin begin) : begin_(std::move(begin)) {}
+  template <std::invocable<std::function<void(Result)>> Begin>
+  explicit Callback(Begin begin) : begin_(std::bind_front(beginOperation<Result, Begin>, std::move(begin))) {}
 
   bool await_ready() const noexcept { return false; }
   void await_suspend(std::coroutine_handle<> awaiter) {
@@ -127,9 +149,28 @@ class Callback {
   Result await_resume() { return std::move(**result_); }
 
  private:
-  Begin begin_;
+  std::function<Ticket(std::function<void(Result)>)> begin_;
   std::shared_ptr<std::optional<Result>> result_ = std::make_shared<std::optional<Result>>();
   Ticket ticket_;
+};
+
+/// Awaiting it lets the loop do what else is waiting, unless it did so within the last few milliseconds.
+class Yield {
+ public:
+  explicit Yield(EventLoop& loop) : timer_(loop) {}
+
+  bool await_ready() const { return std::chrono::steady_clock::now() < due_; }
+  void await_suspend(std::coroutine_handle<> task) {
+    timer_.start(Milliseconds(0), [task] {
+      due_ = std::chrono::steady_clock::now() + Milliseconds(5);
+      task.resume();
+    });
+  }
+  void await_resume() const {}
+
+ private:
+  static inline std::chrono::steady_clock::time_point due_;
+  Timer timer_;
 };
 
 }  // namespace oclsp

@@ -8,12 +8,15 @@
 #include <string_view>
 #include <vector>
 
+#include "base/fields.hpp"
+
 namespace oclsp {
 
 /// A half-open range of byte offsets.
 struct Span {
   size_t begin = 0;
   size_t end = 0;
+  OCLSP_SERIALIZED(begin, end)
 
   size_t size() const { return end - begin; }
   bool contains(size_t offset) const { return begin <= offset && offset < end; }
@@ -45,6 +48,8 @@ class Text {
   size_t lineCount() const { return lineStarts().size(); }
   /// Without the line ending. A line past the last is the empty span at the end of the text.
   Span lineSpan(size_t line) const;
+  size_t lineOf(size_t offset) const { return positionOf(offset, ColumnUnit::Byte).line; }
+  Span lineAround(size_t offset) const { return lineSpan(lineOf(offset)); }
   LineColumn positionOf(size_t offset, ColumnUnit unit) const;
   /// Clamps to the end of the line or text, and never lands inside a character.
   size_t offsetOf(LineColumn position, ColumnUnit unit) const;

@@ -7,7 +7,12 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+# Most of the time goes to the same templates in each file. So a unity build compiles each target as one file,
+# and the names in a target's anonymous namespaces must differ.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# Users wait for drivers, and hardly for oclsp's own code. Higher levels would make the build a third longer.
+# Tail calls keep a long chain of coroutines from filling the stack.
+string(REPLACE "-O3" "-O1 -foptimize-sibling-calls" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # The build tree has the layout of an installation, so helpers are found the same way in both.
 set(OCLSP_PRIVATE_DIR lib/oclsp)
@@ -36,31 +41,26 @@ if(OCLSP_SANITIZE MATCHES "thread")
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
-# Sets `variable` to the .cpp files in the given folders and below. A unity build compiles up to ten files of
-# one folder together, so names in the anonymous namespaces of a folder must differ.
-function(oclsp_sources variable)
-  list(TRANSFORM ARGN APPEND "/*.cpp")
-  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
-  foreach(file IN LISTS found)
-    get_filename_component(folder "${file}" DIRECTORY)
-    file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${folder}")
-    string(MAKE_C_IDENTIFIER "${folder}" folder)
-    list(LENGTH files_in_${folder} count)
-    list(APPEND files_in_${folder} "${file}")
-    math(EXPR batch "${count} / 10")
-    set_source_files_properties("${file}" PROPERTIES UNITY_GROUP ${folder}_${batch})
-  endforeach()
+# Sets `variable` to the .cpp files in `folder` and below.
+function(oclsp_sources variable folder)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS "${folder}/*.cpp")
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
-# Gives each target in `folder` and below the groups of `oclsp_sources`.
-function(oclsp_group_sources folder)
-  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
-  set_property(TARGET ${targets} PROPERTY UNITY_BUILD_MODE GROUP)
-  get_directory_property(subfolders DIRECTORY "${folder}" SUBDIRECTORIES)
-  foreach(subfolder IN LISTS subfolders)
-    oclsp_group_sources("${subfolder}")
-  endforeach()
+# Makes the library of a layer, such as oclsp_check for lsp/check, from the files in its folder and below. The
+# further arguments are the folders of the layers that it uses.
+function(oclsp_layer folder)
+  oclsp_sources(sources ${folder})
+  # These belong to the programs, or to libraries that only the helpers link.
+  list(FILTER sources EXCLUDE REGEX "/(driver/(worker|record)|analysis/helper)/[^/]*$|/(confinement|main)\\.cpp$")
+  if(folder STREQUAL "base")
+    list(FILTER sources EXCLUDE REGEX "/base/os/[^/]*$")
+  endif()
+  set(libraries ${folder} ${ARGN})
+  list(TRANSFORM libraries REPLACE "^(.*/)?([^/]+)$" "oclsp_\\2")
+  list(POP_FRONT libraries name)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${libraries})
 endfunction()
 
 # Links the C++ runtime into `target` and hides it. The Intel CPU runtime brings a newer libstdc++ than

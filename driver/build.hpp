@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/fields.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
 
@@ -18,6 +19,7 @@ struct EmbeddedHeader {
   /// Flat and generated, such as "oclsp_2.h".
   std::string name;
   TextPtr text;
+  OCLSP_SERIALIZED(name, text)
 };
 
 /// Self-contained: it names no path, so a worker needs no shared file system.
@@ -25,6 +27,7 @@ struct UnitSource {
   TextPtr main;
   std::vector<EmbeddedHeader> headers;
   std::string options;
+  OCLSP_SERIALIZED(main, headers, options)
 };
 
 enum class BuildKind {
@@ -43,11 +46,12 @@ struct BuildRequest {
   /// Link with -create-library. A library has no kernels to query.
   bool library = false;
   std::chrono::milliseconds timeout = limits::defaultBuildTime;
-  /// Create the kernels and ask for their figures, unless that would run code of the program's.
+  /// Create the kernels and ask for their figures, unless that would run some of the program's code.
   bool measureKernels = false;
-  /// The user vouches for the sources, so kernels are created also where there is no telling whether code
-  /// runs.
+  /// The user trusts the sources, so kernels are created even if the worker cannot tell whether that would
+  /// run code.
   bool trusted = false;
+  OCLSP_SERIALIZED(kind, units, linkOptions, library, timeout, measureKernels, trusted)
 };
 
 struct StepResult {
@@ -55,6 +59,7 @@ struct StepResult {
   int status = 0;
   /// Raw bytes, maybe not UTF-8.
   std::string log;
+  OCLSP_SERIALIZED(status, log)
 };
 
 struct KernelArgument {
@@ -65,6 +70,7 @@ struct KernelArgument {
   std::string addressSpace;
   /// Such as "const restrict" or "read_only".
   std::string qualifiers;
+  OCLSP_SERIALIZED(name, type, addressSpace, qualifiers)
 };
 
 struct KernelFacts {
@@ -84,6 +90,8 @@ struct KernelFacts {
   std::string unmeasured;
   /// The OpenCL status with which creating the kernel failed, or 0.
   int creationStatus = 0;
+  OCLSP_SERIALIZED(name, localBytes, privateBytes, maxWorkGroupSize, preferredMultiple, requiredWorkGroupSize,
+                   argumentCount, arguments, registers, spillBytes, unmeasured, creationStatus)
 };
 
 struct Finished {
@@ -91,6 +99,7 @@ struct Finished {
   std::optional<StepResult> link;
   /// A kernel's name is empty if an OpenCL 1.1 driver could tell it only by creating the kernel.
   std::vector<KernelFacts> kernels;
+  OCLSP_SERIALIZED(link, kernels)
 };
 
 /// The worker died while it was building.

@@ -1,13 +1,8 @@
-oclsp_sources(engine assist builtins check diagnostics insight language live project record report settings source)
-add_library(oclsp_engine STATIC ${engine})
-target_link_libraries(oclsp_engine PUBLIC oclsp_driver)
-
-# Commands and features register themselves, so they are linked as objects and not from an archive.
-oclsp_sources(program cli features server)
-add_executable(oclsp ${program})
-target_link_libraries(oclsp PRIVATE oclsp_engine oclsp_protocol CLI11::CLI11)
+add_executable(oclsp cli/main.cpp)
+target_link_libraries(oclsp_cli PUBLIC CLI11::CLI11)
+target_link_libraries(oclsp PRIVATE oclsp_cli)
 oclsp_private_runtime(oclsp)
 install(TARGETS oclsp RUNTIME DESTINATION bin)
 
 add_subdirectory(builtins)
-add_subdirectory(clang)
+add_subdirectory(analysis/helper)

@@ -1,6 +1,7 @@
 // The structures that many methods share. Names and fields are those of LSP 3.17.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -11,6 +12,24 @@
 #include "protocol/uri.hpp"
 
 namespace oclsp::protocol {
+
+template <size_t Size>
+struct MethodName {
+  constexpr MethodName(const char (&given)[Size]) { std::ranges::copy(given, text); }
+  char text[Size]{};
+};
+
+/// These two declare a method for the router. A struct with the same members serves as well.
+template <MethodName Name, typename MethodParams>
+struct Notification {
+  static constexpr std::string_view method = Name.text;
+  using Params = MethodParams;
+};
+
+template <MethodName Name, typename MethodParams, typename MethodResult>
+struct Request : Notification<Name, MethodParams> {
+  using Result = MethodResult;
+};
 
 /// Signed, because clients do send -1, and clamping it keeps a document in step where refusing would not.
 struct Position {

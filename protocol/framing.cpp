@@ -60,7 +60,7 @@ std::optional<Frame> FrameReader::next() {
     if (end == npos) {
       if (bytes.size() <= 2 * longestHeader) return std::nullopt;
       consume(bytes.size() - longestHeader);
-      return fault(Frame::Kind::Malformed, notAHeader);
+      return fault(FrameKind::Malformed, notAHeader);
     }
     consume(end + 1);
     if (auto problem = readHeaderLine(trim(bytes.substr(0, end)))) return problem;
@@ -72,14 +72,14 @@ std::optional<Frame> FrameReader::readHeaderLine(std::string_view line) {
   if (line.empty()) {
     inBody_ = length_.has_value();
     if (!std::exchange(inHeaders_, false) || inBody_) return std::nullopt;
-    return fault(Frame::Kind::Malformed, "A message has no valid Content-Length header, and was skipped.");
+    return fault(FrameKind::Malformed, "A message has no valid Content-Length header, and was skipped.");
   }
   const auto header = lengthHeaderEnding(line);
   if (!header) {
     inHeaders_ = isHeader(line);
-    return inHeaders_ ? std::nullopt : fault(Frame::Kind::Malformed, notAHeader);
+    return inHeaders_ ? std::nullopt : fault(FrameKind::Malformed, notAHeader);
   }
-  auto problem = header->offset > 0 ? fault(Frame::Kind::Malformed, notAHeader) : std::nullopt;
+  auto problem = header->offset > 0 ? fault(FrameKind::Malformed, notAHeader) : std::nullopt;
   recovering_ = false;
   length_ = header->value;
   return problem;
@@ -87,7 +87,7 @@ std::optional<Frame> FrameReader::readHeaderLine(std::string_view line) {
 
 std::optional<Frame> FrameReader::readBody() {
   if (*length_ > limits::messageBytes) {
-    return fault(Frame::Kind::TooLarge,
+    return fault(FrameKind::TooLarge,
                  fmt::format("A message is larger than the limit of {}, and was skipped.",
                              readableBytes(limits::messageBytes)));
   }
@@ -95,7 +95,7 @@ std::optional<Frame> FrameReader::readBody() {
   for (size_t end = 0; (end = body.find('\n', searched_)) != npos; searched_ = end + 1) {
     if (const auto header = lengthHeaderEnding(body.substr(0, end))) {
       consume(header->offset);
-      return fault(Frame::Kind::Malformed, "A message is shorter than its Content-Length, and was skipped.");
+      return fault(FrameKind::Malformed, "A message is shorter than its Content-Length, and was skipped.");
     }
   }
   searched_ = body.size();
@@ -103,10 +103,10 @@ std::optional<Frame> FrameReader::readBody() {
   consume(body.size());
   length_.reset();
   inBody_ = false;
-  return Frame{Frame::Kind::Message, std::string(body)};
+  return Frame{FrameKind::Message, std::string(body)};
 }
 
-std::optional<Frame> FrameReader::fault(Frame::Kind kind, std::string problem) {
+std::optional<Frame> FrameReader::fault(FrameKind kind, std::string problem) {
   length_.reset();
   inHeaders_ = inBody_ = false;
   if (std::exchange(recovering_, true)) return std::nullopt;

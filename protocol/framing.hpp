@@ -9,9 +9,10 @@ namespace oclsp::protocol {
 
 std::string framed(std::string_view body);
 
+enum class FrameKind { Message, Malformed, TooLarge };
+
 struct Frame {
-  enum class Kind { Message, Malformed, TooLarge };
-  Kind kind = Kind::Message;
+  FrameKind kind = FrameKind::Message;
   /// The body, or a sentence on what was wrong.
   std::string text;
 };
@@ -27,7 +28,7 @@ class FrameReader {
  private:
   std::optional<Frame> readHeaderLine(std::string_view line);
   std::optional<Frame> readBody();
-  std::optional<Frame> fault(Frame::Kind kind, std::string problem);
+  std::optional<Frame> fault(FrameKind kind, std::string problem);
   std::string_view unread() const { return std::string_view(buffer_).substr(consumed_); }
   void consume(size_t count);
 

@@ -37,14 +37,7 @@ struct InitializeRequest {
   };
 };
 
-struct InitializedNotification {
-  static constexpr std::string_view method = "initialized";
-  using Params = Nothing;
-};
-
-struct ExitNotification {
-  static constexpr std::string_view method = "exit";
-  using Params = Nothing;
-};
+using InitializedNotification = Notification<"initialized", Nothing>;
+using ExitNotification = Notification<"exit", Nothing>;
 
 }  // namespace oclsp::protocol

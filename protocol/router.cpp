@@ -56,13 +56,13 @@ enum class Phase { Uninitialized, Running, ShutDown };
 
 }  // namespace
 
-struct Router::State : std::enable_shared_from_this<State> {
+struct Router::Dispatcher : std::enable_shared_from_this<Dispatcher> {
   std::function<void(std::string)> transmit;
   Phase phase = Phase::Uninitialized;
   std::map<std::string, std::function<void(JsonView, AnyReply)>, std::less<>> requestHandlers;
   std::map<std::string, std::function<void(JsonView)>, std::less<>> notificationHandlers;
   /// The client's unanswered requests, by the text of their id, which a faulty client may repeat.
-  std::multimap<std::string, std::weak_ptr<AnyReply::Pending>> open;
+  std::multimap<std::string, std::weak_ptr<AnyReply::OpenRequest>> open;
   /// The server's unanswered requests, likewise.
   std::map<std::string, std::function<void(std::optional<JsonView>)>> awaited;
   uint64_t lastId = 0;
@@ -71,7 +71,7 @@ struct Router::State : std::enable_shared_from_this<State> {
   void sendError(JsonView id, ErrorCode code, std::string_view message) const {
     send({.id = RawJson{isId(id) ? id.text() : "null"}, .error = ResponseError{code, printable(message)}});
   }
-  /// For a fault that no response can tell of.
+  /// Reports a fault that belongs to no request, so that no response can carry it.
   void log(std::string_view message) const {
     send({.method = LogMessageNotification::method,
           .params = toJson(MessageParams{MessageType::Error, printable(message)})});
@@ -84,14 +84,14 @@ struct Router::State : std::enable_shared_from_this<State> {
   void cancel(const std::string& id, std::string_view reason);
 };
 
-struct AnyReply::Pending {
+struct AnyReply::OpenRequest {
   /// Empty once the request is answered.
-  std::weak_ptr<Router::State> router;
-  decltype(Router::State::open)::iterator entry;
+  std::weak_ptr<Router::Dispatcher> router;
+  decltype(Router::Dispatcher::open)::iterator entry;
   std::vector<Ticket> work;
   bool initializes = false;
 
-  ~Pending() { answer({.error = ResponseError{ErrorCode::InternalError, "The request was dropped."}}); }
+  ~OpenRequest() { answer({.error = ResponseError{ErrorCode::InternalError, "The request was dropped."}}); }
 
   void answer(Outgoing response) {
     const auto state = std::exchange(router, {}).lock();
@@ -121,7 +121,7 @@ void AnyReply::keep(Ticket work) const {
   if (wanted()) pending_->work.push_back(std::move(work));
 }
 
-void Router::State::dispatch(JsonView message) {
+void Router::Dispatcher::dispatch(JsonView message) {
   if (isResponse(message)) return handleResponse(message);
   const JsonView id = message["id"];
   if (const char* fault = faultIn(message)) return sendError(id, ErrorCode::InvalidRequest, fault);
@@ -130,8 +130,8 @@ void Router::State::dispatch(JsonView message) {
   handleNotification(method, message["params"]);
 }
 
-void Router::State::handleRequest(const std::string& method, JsonView id, JsonView params) {
-  const auto pending = std::make_shared<AnyReply::Pending>();
+void Router::Dispatcher::handleRequest(const std::string& method, JsonView id, JsonView params) {
+  const auto pending = std::make_shared<AnyReply::OpenRequest>();
   pending->router = weak_from_this();
   pending->entry = open.emplace(id.text(), pending);
   pending->initializes = method == "initialize";
@@ -161,7 +161,7 @@ void Router::State::handleRequest(const std::string& method, JsonView id, JsonVi
   }
 }
 
-void Router::State::handleNotification(const std::string& method, JsonView params) {
+void Router::Dispatcher::handleNotification(const std::string& method, JsonView params) {
   if (method == "$/cancelRequest") return cancel(params["id"].text(), "The request was cancelled.");
   const auto handler = notificationHandlers.find(method);
   if (handler == notificationHandlers.end() || (phase != Phase::Running && method != "exit")) return;
@@ -172,17 +172,17 @@ void Router::State::handleNotification(const std::string& method, JsonView param
   }
 }
 
-void Router::State::handleResponse(JsonView message) {
+void Router::Dispatcher::handleResponse(JsonView message) {
   const auto request = awaited.extract(message["id"].text());
   if (request) request.mapped()(message["error"].isNull() ? std::optional(message["result"]) : std::nullopt);
 }
 
-void Router::State::cancel(const std::string& id, std::string_view reason) {
+void Router::Dispatcher::cancel(const std::string& id, std::string_view reason) {
   const auto request = open.find(id);
   if (request != open.end()) AnyReply(request->second.lock()).fail(ErrorCode::RequestCancelled, reason);
 }
 
-Router::Router(std::function<void(std::string)> send) : state_(std::make_shared<State>()) {
+Router::Router(std::function<void(std::string)> send) : state_(std::make_shared<Dispatcher>()) {
   state_->transmit = std::move(send);
 }
 

@@ -1,10 +1,6 @@
-// JSON-RPC with the lifecycle of LSP. A method is a struct, and its handler sees neither JSON nor an id:
+// JSON-RPC with the lifecycle of LSP. A method is a type, and its handler sees neither JSON nor an id:
 //
-//   struct HoverRequest {
-//     static constexpr std::string_view method = "textDocument/hover";
-//     using Params = TextDocumentPositionParams;
-//     using Result = std::optional<Hover>;  // A notification has none.
-//   };
+//   using HoverRequest = Request<"textDocument/hover", TextDocumentPositionParams, std::optional<Hover>>;
 //
 //   router.on<HoverRequest>([](const TextDocumentPositionParams& params, Reply<std::optional<Hover>> reply) {
 //     reply(std::nullopt);
@@ -39,8 +35,8 @@ enum class ErrorCode {
 /// router answers by itself when the client cancels, when the handler throws and when the last copy goes.
 class AnyReply {
  public:
-  struct Pending;
-  explicit AnyReply(std::shared_ptr<Pending> pending) : pending_(std::move(pending)) {}
+  struct OpenRequest;
+  explicit AnyReply(std::shared_ptr<OpenRequest> pending) : pending_(std::move(pending)) {}
 
   void fail(ErrorCode code, std::string_view message) const;
   /// False once the request is answered or cancelled.
@@ -52,7 +48,7 @@ class AnyReply {
   void succeed(const RawJson& result) const;
 
  private:
-  std::shared_ptr<Pending> pending_;
+  std::shared_ptr<OpenRequest> pending_;
 };
 
 template <typename Result>
@@ -64,7 +60,7 @@ class Reply : public AnyReply {
 };
 
 template <typename Method>
-concept Request = requires { typename Method::Result; };
+concept RequestMethod = requires { typename Method::Result; };
 
 class Router {
  public:
@@ -77,7 +73,7 @@ class Router {
   template <typename Method, typename Handler>
   void on(Handler handler) {
     using Params = typename Method::Params;
-    if constexpr (Request<Method>) {
+    if constexpr (RequestMethod<Method>) {
       onRequest(Method::method, [handler = std::move(handler)](JsonView params, AnyReply reply) mutable {
         handler(fromJson<Params>(params), Reply<typename Method::Result>(std::move(reply)));
       });
@@ -94,7 +90,7 @@ class Router {
   }
 
   /// `done` gets nothing if the client answers with an error or with the wrong type. It may never answer.
-  template <Request Method>
+  template <RequestMethod Method>
   void request(const typename Method::Params& params,
                std::function<void(std::optional<typename Method::Result>)> done = {}) {
     sendRequest(Method::method, toJson(params), [done = std::move(done)](std::optional<JsonView> json) {
@@ -117,7 +113,7 @@ class Router {
   /// Fails the requests that are still open, and lets go of all handlers and callbacks.
   void close();
 
-  struct State;
+  struct Dispatcher;
 
  private:
   void onRequest(std::string_view method, std::function<void(JsonView, AnyReply)> handler);
@@ -126,7 +122,7 @@ class Router {
   void sendRequest(std::string_view method, const RawJson& params,
                    std::function<void(std::optional<JsonView>)> done);
 
-  std::shared_ptr<State> state_;
+  std::shared_ptr<Dispatcher> state_;
 };
 
 }  // namespace oclsp::protocol

@@ -50,15 +50,8 @@ struct DidChangeNotification {
   };
 };
 
-struct DidSaveNotification {
-  static constexpr std::string_view method = "textDocument/didSave";
-  using Params = TextDocumentParams;
-};
-
-struct DidCloseNotification {
-  static constexpr std::string_view method = "textDocument/didClose";
-  using Params = TextDocumentParams;
-};
+using DidSaveNotification = Notification<"textDocument/didSave", TextDocumentParams>;
+using DidCloseNotification = Notification<"textDocument/didClose", TextDocumentParams>;
 
 struct PublishDiagnosticsNotification {
   static constexpr std::string_view method = "textDocument/publishDiagnostics";

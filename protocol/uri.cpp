@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "base/paths.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp::protocol {
@@ -30,9 +29,9 @@ std::string percentDecoded(std::string_view text) {
 
 }  // namespace
 
-Uri Uri::fromPath(std::string_view absolutePath) {
+Uri Uri::fromPath(const Path& absolutePath) {
   std::string spelling = "file://";
-  for (const char c : absolutePath) {
+  for (const char c : absolutePath.str()) {
     if (isIdentifierChar(c) || c == '/' || c == '.' || c == '-' || c == '~') {
       spelling += c;
     } else {
@@ -42,11 +41,12 @@ Uri Uri::fromPath(std::string_view absolutePath) {
   return Uri(std::move(spelling));
 }
 
-std::optional<std::string> Uri::path() const {
+std::optional<Path> Uri::path() const {
   constexpr std::string_view scheme = "file:";
   std::string_view rest = spelling_;
   // Some clients send a bare path.
-  if (!isAbsolute(rest)) {
+  const bool isBarePath = Path(spelling_).isAbsolute();
+  if (!isBarePath) {
     if (lowercase(rest.substr(0, scheme.size())) != scheme) return std::nullopt;
     rest.remove_prefix(scheme.size());
     if (rest.starts_with("//")) {
@@ -56,8 +56,8 @@ std::optional<std::string> Uri::path() const {
     }
   }
   // A file has no query or fragment, so "?" and "#" are part of a name that the client did not escape.
-  std::string path = isAbsolute(spelling_) ? spelling_ : percentDecoded(rest);
-  if (!isAbsolute(path) || std::ranges::count(path, '\0') > 0) return std::nullopt;
+  Path path(isBarePath ? spelling_ : percentDecoded(rest));
+  if (!path.isAbsolute() || std::ranges::count(path.str(), '\0') > 0) return std::nullopt;
   return path;
 }
 

@@ -2,8 +2,9 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
+
+#include "base/os/path.hpp"
 
 namespace oclsp::protocol {
 
@@ -12,11 +13,11 @@ class Uri {
  public:
   Uri() = default;
   explicit Uri(std::string spelling) : spelling_(std::move(spelling)) {}
-  static Uri fromPath(std::string_view absolutePath);
+  static Uri fromPath(const Path& absolutePath);
 
   const std::string& spelling() const { return spelling_; }
   /// The absolute path, not yet canonical. Empty for another scheme than `file`, and for another host.
-  std::optional<std::string> path() const;
+  std::optional<Path> path() const;
 
   auto operator<=>(const Uri&) const = default;
 

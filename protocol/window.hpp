@@ -15,15 +15,8 @@ struct MessageParams {
   OCLSP_JSON(type, message)
 };
 
-struct ShowMessageNotification {
-  static constexpr std::string_view method = "window/showMessage";
-  using Params = MessageParams;
-};
-
-struct LogMessageNotification {
-  static constexpr std::string_view method = "window/logMessage";
-  using Params = MessageParams;
-};
+using ShowMessageNotification = Notification<"window/showMessage", MessageParams>;
+using LogMessageNotification = Notification<"window/logMessage", MessageParams>;
 
 struct CreateProgressRequest {
   static constexpr std::string_view method = "window/workDoneProgress/create";
@@ -44,10 +37,8 @@ struct WorkDoneProgress {
   OCLSP_JSON(kind, title, message, cancellable, percentage)
 };
 
-struct CancelProgressNotification {
-  static constexpr std::string_view method = "window/workDoneProgress/cancel";
-  using Params = CreateProgressRequest::Params;
-};
+using CancelProgressNotification =
+    Notification<"window/workDoneProgress/cancel", CreateProgressRequest::Params>;
 
 struct ProgressNotification {
   static constexpr std::string_view method = "$/progress";

@@ -8,13 +8,10 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
-#include <filesystem>
 #include <initializer_list>
 #include <memory>
 #include <string_view>
-#include <system_error>
 
 #include <fcntl.h>
 #include <linux/capability.h>
@@ -28,7 +25,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/process.hpp"
+#include "base/os/files.hpp"
+#include "base/os/posix.hpp"
+#include "base/os/process.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp {
@@ -60,7 +59,7 @@ uint64_t writingRights(long version) {
          (version >= versionWithTruncate ? rightToTruncate : 0);
 }
 
-std::string limitWriting(std::vector<std::string> writable) {
+std::string limitWriting(std::vector<Path> writable) {
   const long version = syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
   if (version < 0) return failureOf("the kernel offers no Landlock, which came with Linux 5.13", errno);
   const landlock_ruleset_attr handled{.handled_access_fs = writingRights(version)};
@@ -68,28 +67,24 @@ std::string limitWriting(std::vector<std::string> writable) {
   if (rules.get() < 0) return failureOf("Landlock cannot be set up", errno);
 
   const uint64_t toFiles = handled.handled_access_fs & (LANDLOCK_ACCESS_FS_WRITE_FILE | rightToTruncate);
-  const auto allow = [&rules](const std::string& path, uint64_t rights) {
-    Descriptor target(open(path.c_str(), O_PATH | O_CLOEXEC));
+  const auto allow = [&rules](const Path& path, uint64_t rights) {
+    Descriptor target(open(path.str().c_str(), O_PATH | O_CLOEXEC));
     const landlock_path_beneath_attr rule{.allowed_access = rights, .parent_fd = target.get()};
     syscall(SYS_landlock_add_rule, rules.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
     return target;
   };
-  std::error_code error;
-  if (const char* further = std::getenv("OCLSP_WRITABLE")) {
-    for (const std::string_view path : split(further, ':')) writable.emplace_back(path);
-  }
-  for (const std::string& path : writable) {
-    allow(path, std::filesystem::is_directory(path, error) ? handled.handled_access_fs : toFiles);
-  }
-  for (std::filesystem::directory_iterator entry("/dev", error), end; !error && entry != end;
-       entry.increment(error)) {
-    const std::string name = entry->path().filename().string();
-    const auto beginsName = [&name](std::string_view start) { return name.starts_with(start); };
-    if (std::ranges::any_of(deviceNodes, beginsName)) allow(entry->path().string(), toFiles);
+  const std::string further = environmentVariable("OCLSP_WRITABLE").value_or("");
+  for (const std::string_view path : split(further, ':')) writable.emplace_back(path);
+  for (const Path& path : writable) allow(path, isFolder(path) ? handled.handled_access_fs : toFiles);
+  for (FolderReader devices(Path("/dev")); const auto entry = devices.next();) {
+    const auto beginsName = [&entry](std::string_view start) {
+      return entry->path.fileName().starts_with(start);
+    };
+    if (std::ranges::any_of(deviceNodes, beginsName)) allow(entry->path, toFiles);
   }
   // NVIDIA's driver names its threads here. The descriptor stays open, or procfs may forget the folder and
   // the rule with it.
-  allow("/proc/self/task", toFiles).release();
+  allow(Path("/proc/self/task"), toFiles).release();
 
   if (syscall(SYS_landlock_restrict_self, rules.get(), 0) == 0) return {};
   return failureOf("Landlock cannot be turned on", errno);
@@ -189,7 +184,7 @@ void dropCapabilities() {
 
 }  // namespace
 
-std::string confineProcess(const std::vector<std::string>& writableFolders) {
+std::string confineProcess(const std::vector<Path>& writableFolders) {
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   dropCapabilities();
   const std::string files = limitWriting(writableFolders);
@@ -205,7 +200,7 @@ std::string confineProcess(const std::vector<std::string>& writableFolders) {
 
 #else
 
-std::string oclsp::confineProcess(const std::vector<std::string>&) {
+std::string oclsp::confineProcess(const std::vector<Path>&) {
   return "oclsp can confine its helpers only on Linux";
 }
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/os/path.hpp"
+
 namespace oclsp {
 
 /// From here on, this process and all that it starts can write only below `writableFolders`, to the paths in
@@ -12,6 +14,6 @@ namespace oclsp {
 ///
 /// Call it before any thread is started, since Landlock binds only the calling thread. Returns why the system
 /// cannot do all of this, as a clause, or nothing. What it can do is then still done.
-std::string confineProcess(const std::vector<std::string>& writableFolders);
+std::string confineProcess(const std::vector<Path>& writableFolders);
 
 }  // namespace oclsp

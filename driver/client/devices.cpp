@@ -8,18 +8,18 @@
 
 #include <fmt/core.h>
 
-#include "base/installation.hpp"
+#include "base/os/installation.hpp"
 #include "base/task.hpp"
-#include "driver/client/answers.hpp"
+#include "driver/client/async_cache.hpp"
+#include "driver/client/device_discovery.hpp"
 #include "driver/client/pool.hpp"
-#include "driver/client/probes.hpp"
 #include "driver/client/selection.hpp"
-#include "driver/client/survey.hpp"
+#include "driver/probes.hpp"
 
 namespace oclsp {
 namespace {
 
-/// A question about a device, which is told from others by its address.
+/// The key of a cached probe. Devices are compared by their addresses.
 struct DeviceQuestion {
   DevicePtr device;
   std::string options;
@@ -40,41 +40,90 @@ Task<Value> soon(Value value) {
   co_return value;
 }
 
-}  // namespace
+class WorkerCompiler final : public Compiler, public std::enable_shared_from_this<WorkerCompiler> {
+ public:
+  using Listings = AsyncCache<std::string, DeviceListing>;
+  using Probes = AsyncCache<DeviceQuestion, ProbeResult>;
+  using Macros = AsyncCache<DeviceQuestion, MacroValues>;
+  using Selections = AsyncCache<DeviceQuery, DeviceSelection>;
 
-struct Devices::State {
-  using Listings = Answers<std::string, DeviceListing>;
-  using Probes = Answers<DeviceQuestion, ProbeResult>;
-  using Macros = Answers<DeviceQuestion, MacroValues>;
-  using Selections = Answers<DeviceQuery, DeviceSelection>;
+  WorkerCompiler(EventLoop& loop, WorkerOptions options)
+      : loop_(loop),
+        options_(options),
+        listings_(loop, std::bind_front(&WorkerCompiler::findListing, this)),
+        probes_(loop, std::bind_front(&WorkerCompiler::findProbe, this)),
+        macros_(loop, std::bind_front(&WorkerCompiler::findMacros, this)),
+        selections_(loop, std::bind_front(&WorkerCompiler::findSelection, this)) {}
 
-  State(EventLoop& loop, Options options)
-      : loop(loop),
-        options(options),
-        listings(loop, std::bind_front(&State::findListing, this)),
-        probes(loop, std::bind_front(&State::findProbe, this)),
-        macros(loop, std::bind_front(&State::findMacros, this)),
-        selections(loop, std::bind_front(&State::findSelection, this)) {}
-
-  std::optional<Host> hostCalled(const std::string& remote) const {
-    if (remote.empty()) return Host{"", {helperProgram("oclsp-driver")}, confine, options.likeHostProgram};
-    const auto found = remotes.find(remote);
-    return found == remotes.end() ? std::nullopt : std::optional(Host{remote, found->second, confine});
+  void configure(const Remotes& remotes, bool confine) override {
+    const Remotes before = std::exchange(remotes_, remotes);
+    if (std::exchange(confine_, confine) != confine) return restart();
+    if (remotes == before) return;
+    forget([&](const std::string& remote) {
+      const auto host = hostCalled(remote);
+      return !remote.empty() && (!host || !before.contains(remote) || before.at(remote) != host->command);
+    });
   }
 
-  Ticket build(const DevicePtr& device, Urgency urgency, BuildRequest request,
-               std::function<void(BuildOutcome)> done) {
+  void setJobs(unsigned jobs) override {
+    if (std::exchange(options_.jobs, jobs) == jobs) return;
+    for (auto& [address, pool] : pools_) pool.setJobs(jobs);
+  }
+
+  void list(const std::string& remote, std::function<void(const DeviceListing&)> done) override {
+    listings_.ask(remote, std::move(done));
+  }
+
+  void select(const DeviceQuery& query, std::function<void(const DeviceSelection&)> done) override {
+    selections_.ask(query, std::move(done));
+  }
+
+  Ticket build(const DevicePtr& device, BuildRequest request, Urgency urgency,
+               std::function<void(BuildOutcome)> done) override {
+    return buildInPool(device, urgency, std::move(request),
+                       [alive = weak_from_this(), done = std::move(done)](BuildOutcome outcome) {
+                         if (!alive.expired()) done(std::move(outcome));
+                       });
+  }
+
+  void macros(const DevicePtr& device, const std::string& options, std::vector<std::string> names,
+              std::function<void(const MacroValues&)> done) override {
+    std::ranges::sort(names);
+    macros_.ask({device, options, std::move(names)}, std::move(done));
+  }
+
+  void forgetTimeouts() override {
+    for (auto& [address, pool] : pools_) pool.forgetTimeouts();
+  }
+
+  void restart() override {
+    forget([](const std::string&) { return true; });
+  }
+
+ private:
+  std::optional<WorkerHost> hostCalled(const std::string& remote) const {
+    if (remote.empty())
+      return WorkerHost{"", {helperProgram("oclsp-driver").str()}, confine_, options_.likeHostProgram};
+    const auto found = remotes_.find(remote);
+    return found == remotes_.end() ? std::nullopt
+                                   : std::optional(WorkerHost{remote, found->second, confine_});
+  }
+
+  Ticket buildInPool(const DevicePtr& device, Urgency urgency, BuildRequest request,
+                     std::function<void(BuildOutcome)> done) {
     const DeviceAddress& address = device->address;
-    auto pool = pools.find(address);
-    if (pool == pools.end()) {
+    auto pool = pools_.find(address);
+    if (pool == pools_.end()) {
       auto host = hostCalled(address.remote);
       if (!host)
         return soon(BuildOutcome{.end = Unavailable{unknownRemote(address.remote)}})
-            .start(loop, std::move(done));
-      const auto survey = surveys[address.remote].lock();
-      auto [worker, loadTime] = survey ? survey->takeWorker(address.driver) : Survey::LoadedWorker();
-      pool = pools.try_emplace(address, loop, options, std::move(*host), device, std::move(worker), loadTime)
-                 .first;
+            .start(loop_, std::move(done));
+      const auto discovery = discoveries_[address.remote].lock();
+      auto [worker, loadTime] =
+          discovery ? discovery->takeWorker(address.driver) : DeviceDiscovery::LoadedWorker();
+      pool =
+          pools_.try_emplace(address, loop_, options_, std::move(*host), device, std::move(worker), loadTime)
+              .first;
     }
     return pool->second.build(std::move(request), urgency, std::move(done));
   }
@@ -85,15 +134,15 @@ struct Devices::State {
       deliver(std::move(listing), lasting);
     };
     auto host = hostCalled(remote);
-    if (!host) return soon(DeviceListing{.problem = unknownRemote(remote)}).start(loop, std::move(done));
-    auto survey = std::make_shared<Survey>(loop, std::move(*host), std::move(done));
-    surveys[remote] = survey;
-    return survey;
+    if (!host) return soon(DeviceListing{.problem = unknownRemote(remote)}).start(loop_, std::move(done));
+    auto discovery = std::make_shared<DeviceDiscovery>(loop_, std::move(*host), std::move(done));
+    discoveries_[remote] = discovery;
+    return discovery;
   }
 
   Ticket findProbe(const DeviceQuestion& question, Probes::Deliver deliver) {
     const DevicePtr& device = question.device;
-    ProbeBuilder builder = std::bind_front(&State::build, this, device, Urgency::Keystroke);
+    ProbeBuilder builder = std::bind_front(&WorkerCompiler::buildInPool, this, device, Urgency::Keystroke);
     Task<ProbeResult> probe = question.options.empty()
                                   ? probeDevice(device, std::move(builder))
                                   : probeOption(device, question.options, std::move(builder));
@@ -101,7 +150,7 @@ struct Devices::State {
       const bool lasting = !result.transient;
       deliver(std::move(result), lasting);
     };
-    return std::move(probe).start(loop, done, [](const std::string& error) {
+    return std::move(probe).start(loop_, done, [](const std::string& error) {
       return ProbeResult{nullptr, "oclsp had an internal error: " + error, true};
     });
   }
@@ -110,33 +159,33 @@ struct Devices::State {
   Ticket findMacros(const DeviceQuestion& question, Macros::Deliver deliver) {
     const DeviceQuestion setting{question.device, question.options};
     std::vector<std::string> unknown = question.macros;
-    std::erase_if(unknown, [&](const std::string& name) { return knownMacros[setting].contains(name); });
+    std::erase_if(unknown, [&](const std::string& name) { return knownMacros_[setting].contains(name); });
     auto done = [=, this, names = question.macros](const BuildOutcome& outcome) {
-      MacroValues& known = knownMacros[setting];
+      MacroValues& known = knownMacros_[setting];
       known.merge(macroAnswers(outcome, unknown));
       MacroValues values;
       for (const std::string& name : names) {
         if (const auto found = known.find(name); found != known.end()) values.insert(*found);
       }
-      // A whole answer can be put together again at no cost.
+      // A complete answer needs no cache entry, since `knownMacros` has all of it.
       const bool lasting = values.size() < names.size() && !std::holds_alternative<Unavailable>(outcome.end);
       deliver(std::move(values), lasting);
     };
-    if (unknown.empty()) return soon(BuildOutcome()).start(loop, std::move(done));
-    return build(question.device, Urgency::Keystroke,
-                 macroQuestion(*question.device, question.options, unknown), std::move(done));
+    if (unknown.empty()) return soon(BuildOutcome()).start(loop_, std::move(done));
+    return buildInPool(question.device, Urgency::Keystroke,
+                       macroQuestion(*question.device, question.options, unknown), std::move(done));
   }
 
   Ticket findSelection(const DeviceQuery& query, Selections::Deliver deliver) {
     DeviceSource source{
-        remotes, [this](const std::string& remote, auto done) { listings.ask(remote, std::move(done)); },
+        remotes_, [this](const std::string& remote, auto done) { listings_.ask(remote, std::move(done)); },
         [this](const DevicePtr& device, const std::string& option, auto done) {
-          probes.ask({device, option}, std::move(done));
+          probes_.ask({device, option}, std::move(done));
         }};
     const auto done = [deliver = std::move(deliver)](SelectionResult result) {
       deliver(std::move(result.selection), !result.transient);
     };
-    return selectDevices(query, std::move(source)).start(loop, done, [](const std::string& error) {
+    return selectDevices(query, std::move(source)).start(loop_, done, [](const std::string& error) {
       return SelectionResult{{.error = "oclsp had an internal error while choosing a device: " + error},
                              true};
     });
@@ -147,78 +196,32 @@ struct Devices::State {
     const auto asksStale = [&stale](const DeviceQuestion& question) {
       return stale(question.device->address.remote);
     };
-    std::erase_if(pools, [&stale](const auto& pool) { return stale(pool.first.remote); });
-    std::erase_if(knownMacros, [&asksStale](const auto& known) { return asksStale(known.first); });
-    listings.forget(stale);
-    probes.forget(asksStale);
-    macros.forget(asksStale);
-    selections.forget([](const DeviceQuery&) { return true; });
+    std::erase_if(pools_, [&stale](const auto& pool) { return stale(pool.first.remote); });
+    std::erase_if(knownMacros_, [&asksStale](const auto& known) { return asksStale(known.first); });
+    listings_.forget(stale);
+    probes_.forget(asksStale);
+    macros_.forget(asksStale);
+    selections_.forget([](const DeviceQuery&) { return true; });
   }
 
-  EventLoop& loop;
-  Options options;
-  Remotes remotes;
-  bool confine = true;
-  std::map<DeviceAddress, Pool> pools;
+  EventLoop& loop_;
+  WorkerOptions options_;
+  Remotes remotes_;
+  bool confine_ = true;
+  std::map<DeviceAddress, Pool> pools_;
   /// Each lives as long as its listing is kept.
-  std::map<std::string, std::weak_ptr<Survey>> surveys;
-  std::map<DeviceQuestion, MacroValues> knownMacros;
-  Listings listings;
-  Probes probes;
-  Macros macros;
-  Selections selections;
+  std::map<std::string, std::weak_ptr<DeviceDiscovery>> discoveries_;
+  std::map<DeviceQuestion, MacroValues> knownMacros_;
+  Listings listings_;
+  Probes probes_;
+  Macros macros_;
+  Selections selections_;
 };
 
-Devices::Devices(EventLoop& loop, Options options) : state_(std::make_shared<State>(loop, options)) {}
+}  // namespace
 
-Devices::~Devices() = default;
-
-void Devices::setRemotes(Remotes remotes) {
-  if (remotes == state_->remotes) return;
-  const Remotes before = std::exchange(state_->remotes, std::move(remotes));
-  state_->forget([&](const std::string& remote) {
-    const auto host = state_->hostCalled(remote);
-    return !remote.empty() && (!host || !before.contains(remote) || before.at(remote) != host->command);
-  });
-}
-
-void Devices::setJobs(unsigned jobs) {
-  if (std::exchange(state_->options.jobs, jobs) == jobs) return;
-  for (auto& [address, pool] : state_->pools) pool.setJobs(jobs);
-}
-
-void Devices::setConfinement(bool confine) {
-  if (std::exchange(state_->confine, confine) != confine) restart();
-}
-
-void Devices::list(const std::string& remote, std::function<void(const DeviceListing&)> done) {
-  state_->listings.ask(remote, std::move(done));
-}
-
-void Devices::select(const DeviceQuery& query, std::function<void(const DeviceSelection&)> done) {
-  state_->selections.ask(query, std::move(done));
-}
-
-Ticket Devices::build(const DevicePtr& device, BuildRequest request, Urgency urgency,
-                      std::function<void(BuildOutcome)> done) {
-  return state_->build(device, urgency, std::move(request),
-                       [alive = std::weak_ptr(state_), done = std::move(done)](BuildOutcome outcome) {
-                         if (!alive.expired()) done(std::move(outcome));
-                       });
-}
-
-void Devices::macros(const DevicePtr& device, const std::string& options, std::vector<std::string> names,
-                     std::function<void(const MacroValues&)> done) {
-  std::ranges::sort(names);
-  state_->macros.ask({device, options, std::move(names)}, std::move(done));
-}
-
-void Devices::forgetTimeouts() {
-  for (auto& [address, pool] : state_->pools) pool.forgetTimeouts();
-}
-
-void Devices::restart() {
-  state_->forget([](const std::string&) { return true; });
+std::shared_ptr<Compiler> startWorkers(EventLoop& loop, WorkerOptions options) {
+  return std::make_shared<WorkerCompiler>(loop, options);
 }
 
 }  // namespace oclsp

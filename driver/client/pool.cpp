@@ -12,7 +12,8 @@
 namespace oclsp {
 namespace {
 
-using Reason = wire::Died::Reason;
+using Clock = std::chrono::steady_clock;
+using Reason = wire::DeathReason;
 
 constexpr size_t unlimited = ~size_t{0};
 constexpr size_t mostKeystrokeWorkers = 3;
@@ -22,7 +23,7 @@ constexpr unsigned mostStartAttempts = 3;
 
 }  // namespace
 
-struct Pool::Job {
+struct Pool::PooledBuild {
   BuildRequest request;
   Urgency urgency;
   /// Empty once it is withdrawn.
@@ -34,8 +35,8 @@ struct Pool::Job {
   bool retried = false;
 };
 
-struct Pool::Slot {
-  explicit Slot(EventLoop& loop) : dismissal(loop) {}
+struct Pool::WorkerSlot {
+  explicit WorkerSlot(EventLoop& loop) : dismissal(loop) {}
 
   bool idle() const { return ready && !job; }
 
@@ -43,12 +44,12 @@ struct Pool::Slot {
   Clock::time_point created = Clock::now();
   bool adopted = false;
   bool ready = false;
-  JobPtr job;
+  PooledBuildPtr job;
   /// Ends a worker that has been idle for long, or whose build is withdrawn and drags on.
   Timer dismissal;
 };
 
-Pool::Pool(EventLoop& loop, Devices::Options options, Host host, DevicePtr device,
+Pool::Pool(EventLoop& loop, WorkerOptions options, WorkerHost host, DevicePtr device,
            std::unique_ptr<Worker> loaded, Milliseconds loadTime)
     : loop_(loop),
       options_(options),
@@ -63,24 +64,26 @@ Pool::Pool(EventLoop& loop, Devices::Options options, Host host, DevicePtr devic
 }
 
 Pool::~Pool() {
-  for (const Slot& slot : slots_) {
+  for (const WorkerSlot& slot : slots_) {
     if (slot.job) queue_.push_front(slot.job);
   }
   failWaiting("The workers were restarted.");
 }
 
 Ticket Pool::build(BuildRequest request, Urgency urgency, std::function<void(BuildOutcome)> done) {
-  const auto job = std::make_shared<Job>(Job{std::move(request), urgency, std::move(done), this});
+  const auto job =
+      std::make_shared<PooledBuild>(PooledBuild{std::move(request), urgency, std::move(done), this});
   if (const BuildOutcome* known = fatal_.find(job->request)) {
     job->outcome = *known;
     finish(job);
   } else {
-    queue_.insert(std::ranges::find_if(queue_, [&](const JobPtr& other) { return other->urgency > urgency; }),
-                  job);
+    queue_.insert(
+        std::ranges::find_if(queue_, [&](const PooledBuildPtr& other) { return other->urgency > urgency; }),
+        job);
     schedule();
   }
   return {job.get(), [weak = std::weak_ptr(job)](void*) {
-            const JobPtr withdrawn = weak.lock();
+            const PooledBuildPtr withdrawn = weak.lock();
             if (!withdrawn) return;
             // Destroyed last, since it may hold other tickets.
             const auto callback = std::exchange(withdrawn->done, nullptr);
@@ -104,11 +107,11 @@ void Pool::schedule() {
 
 bool Pool::startNext() {
   const auto next =
-      std::ranges::find_if(queue_, [this](const JobPtr& job) { return mayStart(job->urgency); });
+      std::ranges::find_if(queue_, [this](const PooledBuildPtr& job) { return mayStart(job->urgency); });
   if (next == queue_.end()) return false;
-  // Keystrokes keep to the oldest worker, which is the warmest and holds their headers.
-  Slot* chosen = nullptr;
-  for (Slot& slot : slots_) {
+  // A keystroke's build goes to the oldest worker, which has warmed up the most and holds its headers.
+  WorkerSlot* chosen = nullptr;
+  for (WorkerSlot& slot : slots_) {
     if (slot.idle() && (chosen == nullptr || (*next)->urgency != Urgency::Keystroke)) chosen = &slot;
   }
   if (chosen == nullptr) return false;
@@ -130,14 +133,15 @@ bool Pool::mayStart(Urgency urgency) const {
 size_t Pool::workersWanted() {
   const size_t jobs = options_.jobs;
   const auto busy =
-      static_cast<size_t>(std::ranges::count_if(slots_, [](const Slot& slot) { return !!slot.job; }));
+      static_cast<size_t>(std::ranges::count_if(slots_, [](const WorkerSlot& slot) { return !!slot.job; }));
   if (!options_.interactive) return std::min(jobs, busy + queue_.size());
   if (queue_.empty() && busy == 0) return 0;
 
-  // A keystroke waits for another, but not for much longer than a new worker would take.
+  // A keystroke's build waits for the one before it, but not for much longer than a new worker takes to
+  // start.
   size_t forKeystrokes = 1;
   const bool keystrokeWaits = !queue_.empty() && queue_.front()->urgency == Urgency::Keystroke;
-  for (const Slot& slot : slots_) {
+  for (const WorkerSlot& slot : slots_) {
     if (!keystrokeWaits || !slot.job || slot.job->urgency != Urgency::Keystroke) continue;
     const auto patience = std::chrono::ceil<Milliseconds>(slot.job->started + 2 * startCost_ - Clock::now());
     if (patience.count() > 0) {
@@ -151,23 +155,23 @@ size_t Pool::workersWanted() {
 }
 
 size_t Pool::running(Urgency urgency) const {
-  return std::ranges::count_if(slots_,
-                               [&](const Slot& slot) { return slot.job && slot.job->urgency == urgency; });
+  return std::ranges::count_if(
+      slots_, [&](const WorkerSlot& slot) { return slot.job && slot.job->urgency == urgency; });
 }
 
 size_t Pool::waiting(Urgency urgency) const {
-  return std::ranges::count(queue_, urgency, &Job::urgency);
+  return std::ranges::count(queue_, urgency, &PooledBuild::urgency);
 }
 
 size_t Pool::readyWorkers() const {
-  return std::ranges::count(slots_, true, &Slot::ready);
+  return std::ranges::count(slots_, true, &WorkerSlot::ready);
 }
 
-void Pool::releaseLater(Slot& slot) {
+void Pool::releaseLater(WorkerSlot& slot) {
   if (!options_.interactive) return;
   const Milliseconds spareTime = tuning::idleTime() / 10;
   slot.dismissal.start(spareTime, [this, &slot, spareTime] {
-    const auto takesKeystrokes = [&slot](const Slot& other) {
+    const auto takesKeystrokes = [&slot](const WorkerSlot& other) {
       return &other != &slot && other.ready && (!other.job || other.job->urgency == Urgency::Keystroke);
     };
     if (std::ranges::any_of(slots_, takesKeystrokes) && queue_.empty()) return remove(slot);
@@ -178,8 +182,8 @@ void Pool::releaseLater(Slot& slot) {
 }
 
 void Pool::addWorker(std::unique_ptr<Worker> loaded) {
-  Slot& slot = slots_.emplace_back(loop_);
-  auto listener = [this, &slot](wire::Message message) { hear(slot, std::move(message)); };
+  WorkerSlot& slot = slots_.emplace_back(loop_);
+  auto listener = [this, &slot](wire::WorkerMessage message) { hear(slot, std::move(message)); };
   slot.adopted = loaded != nullptr;
   if (slot.adopted) {
     slot.worker = std::move(loaded);
@@ -190,7 +194,7 @@ void Pool::addWorker(std::unique_ptr<Worker> loaded) {
   }
 }
 
-void Pool::hear(Slot& slot, wire::Message message) {
+void Pool::hear(WorkerSlot& slot, wire::WorkerMessage message) {
   if (const auto* death = std::get_if<wire::Died>(&message)) {
     died(slot, *death);
   } else if (std::holds_alternative<wire::Hello>(message)) {
@@ -212,9 +216,9 @@ void Pool::hear(Slot& slot, wire::Message message) {
       if (!slot.adopted) startCost_ = std::max(took, leastStartCost);
       releaseLater(slot);
     }
-  } else if (auto* compiled = std::get_if<wire::Compiled>(&message); compiled != nullptr && slot.job) {
+  } else if (auto* compiled = std::get_if<wire::UnitCompiled>(&message); compiled != nullptr && slot.job) {
     return slot.job->outcome.compiles.push_back(std::move(compiled->result));
-  } else if (auto* result = std::get_if<wire::Built>(&message); result != nullptr && slot.job) {
+  } else if (auto* result = std::get_if<wire::BuildEnded>(&message); result != nullptr && slot.job) {
     built(slot, std::move(*result));
   } else {
     died(slot, {Reason::Outside, "answered out of turn"});
@@ -222,10 +226,10 @@ void Pool::hear(Slot& slot, wire::Message message) {
   schedule();
 }
 
-void Pool::built(Slot& slot, wire::Built result) {
-  const JobPtr job = std::exchange(slot.job, nullptr);
+void Pool::built(WorkerSlot& slot, wire::BuildEnded result) {
+  const PooledBuildPtr job = std::exchange(slot.job, nullptr);
   slot.dismissal.cancel();
-  result.worn ? remove(slot) : releaseLater(slot);
+  result.needsReplacing ? remove(slot) : releaseLater(slot);
   if (!result.problem.empty()) {
     backOff();
     return fail(job, driverTrouble(result.problem));
@@ -237,13 +241,13 @@ void Pool::built(Slot& slot, wire::Built result) {
   finish(job);
 }
 
-void Pool::died(Slot& slot, const wire::Died& death) {
+void Pool::died(WorkerSlot& slot, const wire::Died& death) {
   const bool unreachable = death.reason == Reason::Unreachable;
   const std::string explanation = unreachable ? death.cause : driverTrouble(describeFailedStart(death));
   if (!slot.ready) {
     return failedToStart(slot, explanation, death.reason == Reason::Outside || (unreachable && slot.adopted));
   }
-  const JobPtr job = std::move(slot.job);
+  const PooledBuildPtr job = std::move(slot.job);
   remove(slot);
   if (!job) return;
   backOff();
@@ -251,11 +255,11 @@ void Pool::died(Slot& slot, const wire::Died& death) {
   if (unreachable || death.reason == Reason::Outside) {
     if (!job->done || std::exchange(job->retried, true)) return fail(job, explanation);
     // What ended one worker has probably ended the idle ones too, and the news may not have come yet.
-    slots_.remove_if(std::mem_fn(&Slot::idle));
+    slots_.remove_if(std::mem_fn(&WorkerSlot::idle));
     job->outcome = {};
-    queue_.insert(
-        std::ranges::find_if(queue_, [&](const JobPtr& other) { return other->urgency >= job->urgency; }),
-        job);
+    queue_.insert(std::ranges::find_if(
+                      queue_, [&](const PooledBuildPtr& other) { return other->urgency >= job->urgency; }),
+                  job);
     return;
   }
   if (death.reason == Reason::Deadline) {
@@ -268,7 +272,7 @@ void Pool::died(Slot& slot, const wire::Died& death) {
   finish(job);
 }
 
-void Pool::failedToStart(Slot& slot, const std::string& explanation, bool worthRetrying) {
+void Pool::failedToStart(WorkerSlot& slot, const std::string& explanation, bool worthRetrying) {
   remove(slot);
   backOff();
   if (worthRetrying && ++failedStarts_ < mostStartAttempts) return;
@@ -283,18 +287,18 @@ void Pool::backOff() {
     backOff_.start(pause, [this] { schedule(); });
 }
 
-void Pool::remove(const Slot& slot) {
-  slots_.remove_if([&slot](const Slot& other) { return &other == &slot; });
+void Pool::remove(const WorkerSlot& slot) {
+  slots_.remove_if([&slot](const WorkerSlot& other) { return &other == &slot; });
 }
 
-void Pool::withdraw(Job& job) {
-  const auto isJob = [&job](const JobPtr& other) { return other.get() == &job; };
-  const auto slot = std::ranges::find_if(slots_, isJob, &Slot::job);
+void Pool::withdraw(PooledBuild& job) {
+  const auto isJob = [&job](const PooledBuildPtr& other) { return other.get() == &job; };
+  const auto slot = std::ranges::find_if(slots_, isJob, &WorkerSlot::job);
   if (slot == slots_.end()) {
     queue_.erase(std::ranges::find_if(queue_, isJob));
     return;
   }
-  // Waiting as long as a new worker takes costs at most twice what knowing the future would.
+  // The build gets as long to finish as a new worker takes to start. Then its worker is killed.
   slot->dismissal.start(startCost_, [this, slot] {
     slot->job->pool = nullptr;
     slots_.erase(slot);
@@ -302,20 +306,20 @@ void Pool::withdraw(Job& job) {
   });
 }
 
-void Pool::finish(const JobPtr& job) {
+void Pool::finish(const PooledBuildPtr& job) {
   job->pool = nullptr;
   loop_.post([job] {
     if (const auto done = std::exchange(job->done, nullptr)) done(std::move(job->outcome));
   });
 }
 
-void Pool::fail(const JobPtr& job, std::string reason) {
+void Pool::fail(const PooledBuildPtr& job, std::string reason) {
   job->outcome.end = Unavailable{std::move(reason)};
   finish(job);
 }
 
 void Pool::failWaiting(const std::string& reason) {
-  for (const JobPtr& job : std::exchange(queue_, {})) fail(job, reason);
+  for (const PooledBuildPtr& job : std::exchange(queue_, {})) fail(job, reason);
 }
 
 std::string Pool::startTrouble(const std::string& clause) const {

@@ -14,12 +14,12 @@
 
 namespace oclsp {
 
-/// The workers of one device, and the builds that wait for them. `Devices::build` has the contract.
+/// The workers of one device, and the builds that wait for them. `Compiler::build` has the contract.
 class Pool {
  public:
   /// `loaded` is a worker that has loaded the device's driver already, or null.
-  Pool(EventLoop& loop, Devices::Options options, Host host, DevicePtr device, std::unique_ptr<Worker> loaded,
-       Milliseconds loadTime);
+  Pool(EventLoop& loop, WorkerOptions options, WorkerHost host, DevicePtr device,
+       std::unique_ptr<Worker> loaded, Milliseconds loadTime);
   /// Builds that are left end as Unavailable.
   ~Pool();
 
@@ -28,10 +28,9 @@ class Pool {
   void forgetTimeouts() { fatal_.forgetTimeouts(); }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  struct Job;
-  struct Slot;
-  using JobPtr = std::shared_ptr<Job>;
+  struct PooledBuild;
+  struct WorkerSlot;
+  using PooledBuildPtr = std::shared_ptr<PooledBuild>;
 
   // Which build runs where, and how many workers there are.
   void schedule();
@@ -41,43 +40,43 @@ class Pool {
   size_t running(Urgency urgency) const;
   size_t waiting(Urgency urgency) const;
   size_t readyWorkers() const;
-  void releaseLater(Slot& slot);
+  void releaseLater(WorkerSlot& slot);
 
   // The life of a worker.
   void addWorker(std::unique_ptr<Worker> loaded);
-  void hear(Slot& slot, wire::Message message);
-  void built(Slot& slot, wire::Built result);
-  void died(Slot& slot, const wire::Died& death);
-  void failedToStart(Slot& slot, const std::string& explanation, bool worthRetrying);
+  void hear(WorkerSlot& slot, wire::WorkerMessage message);
+  void built(WorkerSlot& slot, wire::BuildEnded result);
+  void died(WorkerSlot& slot, const wire::Died& death);
+  void failedToStart(WorkerSlot& slot, const std::string& explanation, bool worthRetrying);
   void backOff();
-  void remove(const Slot& slot);
+  void remove(const WorkerSlot& slot);
 
   // The life of a build.
-  void withdraw(Job& job);
-  void finish(const JobPtr& job);
-  void fail(const JobPtr& job, std::string reason);
+  void withdraw(PooledBuild& job);
+  void finish(const PooledBuildPtr& job);
+  void fail(const PooledBuildPtr& job, std::string reason);
   void failWaiting(const std::string& reason);
   std::string startTrouble(const std::string& clause) const;
   std::string driverTrouble(const std::string& clause) const;
 
   EventLoop& loop_;
-  Devices::Options options_;
-  Host host_;
+  WorkerOptions options_;
+  WorkerHost host_;
   DevicePtr device_;
-  std::list<Slot> slots_;
+  std::list<WorkerSlot> slots_;
   /// The most urgent first.
-  std::list<JobPtr> queue_;
+  std::list<PooledBuildPtr> queue_;
   FatalBuilds fatal_;
   /// How long the last new worker took to become ready.
   Milliseconds startCost_;
   /// Lowered for a while when a worker fails to start beside others, as on a GPU that allows one context.
   size_t capacity_;
-  Clock::time_point capacityExpiry_;
+  std::chrono::steady_clock::time_point capacityExpiry_;
   BackOff restarts_{workerRestarts};
   unsigned failedStarts_ = 0;
   /// No worker is started while this is pending.
   Timer backOff_;
-  /// For when a running keystroke will have become slow.
+  /// Schedules again once a keystroke's build has run for so long that another worker is worth starting.
   Timer reconsider_;
 };
 

@@ -10,7 +10,7 @@
 namespace oclsp {
 namespace {
 
-/// One selector on its way to devices.
+/// One selector, and the devices found for it so far.
 struct Choice {
   std::string text;
   Selector selector;
@@ -72,7 +72,7 @@ Task<Choice> choose(Choice choice, std::string languageOption, const DeviceSourc
       choice.chosen.push_back(probed.device);
       continue;
     }
-    // If no device takes the language, the best one gets to say so.
+    // If no device accepts the language version, the best one is used, and its build shows the error.
     if (choice.chosen.empty()) choice.chosen.push_back(probed.device);
     if (!testsLanguage) break;
     auto trying = probeOf(*source, probed.device, languageOption);

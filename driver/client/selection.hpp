@@ -4,8 +4,8 @@
 #include <string>
 
 #include "base/task.hpp"
-#include "driver/client/devices.hpp"
-#include "driver/client/probes.hpp"
+#include "driver/compiler.hpp"
+#include "driver/probes.hpp"
 
 namespace oclsp {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "driver/client/devices.hpp"
+#include "driver/compiler.hpp"
 
 namespace oclsp {
 

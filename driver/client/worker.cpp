@@ -7,14 +7,14 @@
 
 #include <fmt/core.h>
 
-#include "base/installation.hpp"
+#include "base/os/installation.hpp"
 #include "base/strings.hpp"
 #include "driver/wire/tuning.hpp"
 
 namespace oclsp {
 namespace {
 
-using Reason = wire::Died::Reason;
+using Reason = wire::DeathReason;
 
 constexpr int commandNotFound = 127;
 
@@ -49,11 +49,11 @@ std::string describeFailedStart(const wire::Died& death) {
   return withOutput("it " + death.cause, death.lastOutput);
 }
 
-Worker::Worker(EventLoop& loop, Host host, Listener listener)
+Worker::Worker(EventLoop& loop, WorkerHost host, WorkerListener listener)
     : host_(std::move(host)), listener_(std::move(listener)), silence_(loop) {
-  process_ = std::make_shared<ChildProcess>(loop, host_.command,
-                                            ChildProcess::Callbacks{std::bind_front(&Worker::receive, this),
-                                                                    std::bind_front(&Worker::ended, this)});
+  process_ = std::make_shared<ChildProcess>(
+      loop, host_.command,
+      ProcessCallbacks{std::bind_front(&Worker::receive, this), std::bind_front(&Worker::ended, this)});
   const Milliseconds half = Milliseconds(tuning::startTime()) / 2;
   expectAnswer(half, half, [this] {
     giveUp(
@@ -81,16 +81,16 @@ void Worker::build(BuildRequest request) {
     }
   }
   const Milliseconds timeout = request.timeout;
-  ask(wire::Build{std::move(request)}, timeout);
+  ask(wire::StartBuild{std::move(request)}, timeout);
 }
 
-void Worker::ask(const wire::Message& message, Milliseconds timeout) {
+void Worker::ask(const wire::WorkerMessage& message, Milliseconds timeout) {
   if (!process_) return;
   process_->write(wire::encode(message));
   expectAnswer(timeout, tuning::startTime(), [this] { giveUp(title() + " has stopped answering."); });
 }
 
-// One timer would be overdue as soon as this process wakes from being suspended.
+// Two timers, because one alone would be overdue as soon as this process wakes from being suspended.
 void Worker::expectAnswer(Milliseconds expected, Milliseconds grace, std::function<void()> silent) {
   silence_.start(expected, [this, grace, silent = std::move(silent)] { silence_.start(grace, silent); });
 }
@@ -104,7 +104,7 @@ void Worker::receive(std::string_view bytes) {
   };
   const std::weak_ptr alive = process_;
   while (auto packet = reader_.next()) {
-    auto message = wire::decode(std::move(*packet));
+    auto message = wire::decode(*packet);
     if (!message || std::holds_alternative<wire::Hello>(*message) == greeted_) return garbled();
     if (!std::exchange(greeted_, true)) {
       std::string unfit = whyUnfit(std::get<wire::Hello>(*message));
@@ -117,7 +117,7 @@ void Worker::receive(std::string_view bytes) {
 }
 
 void Worker::ended(const ProcessEnd& end) {
-  if (host_.remote.empty() && (greeted_ || end.kind == ProcessEnd::Kind::Signalled)) {
+  if (host_.remote.empty() && (greeted_ || end.kind == ExitKind::Crashed || end.kind == ExitKind::Killed)) {
     return tell(wire::Died{Reason::Outside, end.describe(), end.lastErrorOutput});
   }
   if (!greeted_) return giveUp(whyNotStarted(end));
@@ -127,7 +127,7 @@ void Worker::ended(const ProcessEnd& end) {
 }
 
 std::string Worker::whyNotStarted(const ProcessEnd& end) const {
-  const bool notFound = end.kind == ProcessEnd::Kind::Exited && end.code == commandNotFound;
+  const bool notFound = end.exitedWith(commandNotFound);
   if (notFound && contains(end.lastErrorOutput, "libOpenCL")) {
     return fmt::format(
         "The OpenCL loader (libOpenCL.so.1) is not installed{}. Install it and a driver: on Debian and "
@@ -161,10 +161,10 @@ void Worker::giveUp(std::string explanation) {
   tell(wire::Died{Reason::Unreachable, std::move(explanation)});
 }
 
-void Worker::tell(wire::Message message) {
-  if (!std::holds_alternative<wire::Compiled>(message)) silence_.cancel();
+void Worker::tell(wire::WorkerMessage message) {
+  if (!std::holds_alternative<wire::UnitCompiled>(message)) silence_.cancel();
   if (std::holds_alternative<wire::Died>(message)) process_.reset();
-  const Listener listener = listener_;
+  const WorkerListener listener = listener_;
   listener(std::move(message));
 }
 

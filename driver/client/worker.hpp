@@ -6,15 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "base/child_process.hpp"
 #include "base/event_loop.hpp"
+#include "base/os/child_process.hpp"
 #include "base/packet.hpp"
 #include "driver/wire/messages.hpp"
 
 namespace oclsp {
 
 /// Where workers run.
-struct Host {
+struct WorkerHost {
   /// Empty for this machine.
   std::string remote;
   std::vector<std::string> command;
@@ -27,18 +27,18 @@ struct Host {
 class Worker {
  public:
   /// Gets a compatible `Hello` first, and `Died` last, however the worker ends. It may destroy the worker.
-  using Listener = std::function<void(wire::Message)>;
+  using WorkerListener = std::function<void(wire::WorkerMessage)>;
 
-  Worker(EventLoop& loop, Host host, Listener listener);
+  Worker(EventLoop& loop, WorkerHost host, WorkerListener listener);
 
-  void setListener(Listener listener) { listener_ = std::move(listener); }
+  void setListener(WorkerListener listener) { listener_ = std::move(listener); }
 
   void load(const std::string& library, bool withProperties);
   void open(const Device& device, bool warmUp);
   void build(BuildRequest request);
 
  private:
-  void ask(const wire::Message& message, Milliseconds timeout);
+  void ask(const wire::WorkerMessage& message, Milliseconds timeout);
   /// Calls `silent` if nothing is heard for `expected`, and then for `grace`.
   void expectAnswer(Milliseconds expected, Milliseconds grace, std::function<void()> silent);
   void receive(std::string_view bytes);
@@ -48,10 +48,10 @@ class Worker {
   /// "oclsp-driver", and where.
   std::string title() const;
   void giveUp(std::string explanation);
-  void tell(wire::Message message);
+  void tell(wire::WorkerMessage message);
 
-  Host host_;
-  Listener listener_;
+  WorkerHost host_;
+  WorkerListener listener_;
   PacketReader reader_;
   bool greeted_ = false;
   /// The headers that the worker holds.

@@ -11,6 +11,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/fields.hpp"
+
 namespace oclsp {
 
 /// Enumerations are decoded to a string, and bit fields and name lists to several. A name with a version
@@ -24,6 +26,7 @@ struct Property {
   PropertyValue value;
   /// For people, with units.
   std::string display;
+  OCLSP_SERIALIZED(name, value, display)
 };
 
 /// How a worker finds the device again.

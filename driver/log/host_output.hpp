@@ -7,8 +7,8 @@
 
 namespace oclsp {
 
-/// As `readLog`, but the host's own lines give no entries. There is no status to go by, so `reportsFailure`
-/// weighs the words of failure against those of success, and `unknown` means that nothing settles it.
+/// As `readLog`, but the host's own lines give no entries. The build's status is not known, so
+/// `reportsFailure` is decided from what the output says, and `unknown` means that it does not say.
 ParsedLog readHostOutput(std::string_view output);
 
 }  // namespace oclsp

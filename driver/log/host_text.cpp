@@ -4,8 +4,6 @@
 #include <array>
 #include <charconv>
 #include <optional>
-#include <span>
-#include <utility>
 
 #include "base/strings.hpp"
 #include "driver/log/line_syntax.hpp"
@@ -31,7 +29,8 @@ std::optional<unsigned> takeDigits(std::string_view& text, size_t most, int base
   return value;
 }
 
-/// Reads what follows a backslash. Echoes are compared by their ASCII alone, so `\u` need give no more.
+/// Reads what follows a backslash. `\u` is decoded only for ASCII, since the source lines that a log
+/// repeats are compared by their ASCII characters alone.
 std::optional<std::string> takeEscape(std::string_view& text) {
   constexpr std::string_view letters = "ntre\\\"'/";
   constexpr std::string_view meanings = "\n\t\r\x1B\\\"'/";
@@ -73,14 +72,14 @@ size_t firstLocatedLevel(std::string_view text) {
   return npos;
 }
 
-/// The size of the line if the string is cut off.
+/// Returns the size of the line if the string is never closed.
 size_t closingQuote(std::string_view line, size_t open) {
   size_t at = open + 1;
   while (at < line.size() && line[at] != line[open]) at += line[at] == '\\' ? 2 : 1;
   return std::min(at, line.size());
 }
 
-/// An apostrophe opens nothing, but Python writes b'…'.
+/// An apostrophe within a word opens no string, except in Python's b'…'.
 bool opensString(std::string_view line, size_t quote) {
   if (quote > 0 && line[quote - 1] == 'b') --quote;
   return quote == 0 || !isIdentifierChar(line[quote - 1]);
@@ -153,8 +152,8 @@ class Unescaper {
 
 }  // namespace
 
-HostText hostText(std::string_view output) {
-  HostText text;
+CleanedOutput cleanedOutput(std::string_view output) {
+  CleanedOutput text;
   std::string plain = plainLog(output);
   for (int depth = 0; depth < escapeDepth; ++depth) plain = Unescaper(text.surroundings).read(plain);
   std::vector<std::string_view> lines = logLines(plain);

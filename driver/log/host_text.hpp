@@ -7,13 +7,13 @@
 
 namespace oclsp {
 
-struct HostText {
+struct CleanedOutput {
   /// Valid UTF-8, without colours, escapes and prefixes.
   std::vector<std::string> lines;
   /// What stood around the strings that were unescaped, such as the other members of a JSON object.
   std::vector<std::string> surroundings;
 };
 
-HostText hostText(std::string_view output);
+CleanedOutput cleanedOutput(std::string_view output);
 
 }  // namespace oclsp

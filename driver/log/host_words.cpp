@@ -43,7 +43,7 @@ constexpr auto failedBuilds = std::to_array<std::string_view>({
     "*error* detected in the compilation*",
 });
 
-/// The last of them are said only of a program that was built: by Intel's CPU runtime, and by PyOpenCL.
+/// Phrases that report a successful build. The last ones are those of Intel's CPU runtime and of PyOpenCL.
 constexpr auto goodBuilds = std::to_array<std::string_view>({
     "*buil*succe*",
     "*succe*buil*",
@@ -163,7 +163,7 @@ std::string withoutDeniedFailures(const std::string& prose, const Tokens& tokens
   return rest;
 }
 
-/// For a line that ends as source does. A host's sentence may end in a semicolon too.
+/// Tells source from a host's sentence, for a line that ends as source does, such as in a semicolon.
 bool isSurelySource(std::string_view line) {
   return line.find_first_of("\"{") != npos || contains(line, "//") || contains(line, "/*") ||
          (contains(line, "=") && !contains(line, " failed") && line.find(':') > line.find('='));
@@ -171,9 +171,9 @@ bool isSurelySource(std::string_view line) {
 
 }  // namespace
 
-Claim claimOf(std::string_view line) {
+BuildClaim claimOf(std::string_view line) {
   const bool mayBeSource = dialect::looksLikeSource(line);
-  if (mayBeSource && isSurelySource(line)) return Claim::None;
+  if (mayBeSource && isSurelySource(line)) return BuildClaim::None;
   const std::string whole = proseOf(line);
   const Tokens tokens(whole);
   const std::string prose = withoutDeniedFailures(whole, tokens);
@@ -185,20 +185,20 @@ Claim claimOf(std::string_view line) {
   const bool hasBadStatus = tokens.has("-11");
   if (matchesAny(prose, failedBuilds) || (fails && hasBadStatus) ||
       ((fails || hasBadStatus) && dialect::isSummary(prose)))
-    return Claim::BuildFailed;
-  if (mayBeSource) return Claim::None;
-  if (hasOneOf(crashWords)) return Claim::Failure;
+    return BuildClaim::BuildFailed;
+  if (mayBeSource) return BuildClaim::None;
+  if (hasOneOf(crashWords)) return BuildClaim::Failure;
   if (fails) {
-    // The prose lacks what looks like a path, such as "blur.cl" and "compile/link".
+    // `proseOf` has removed whatever looks like a path, such as "blur.cl" and "compile/link".
     const bool isOfBuild =
         matchesAny(prose, buildTopics) || findWord(line, ".cl") != npos || findWord(line, "link") != npos;
-    return isOfBuild || hasOneOf(troubleWords) ? Claim::Failure : Claim::BareFailure;
+    return isOfBuild || hasOneOf(troubleWords) ? BuildClaim::Failure : BuildClaim::BareFailure;
   }
   if (prose != whole || tokens.has("cl_success"))
-    return contains(prose, "build") ? Claim::BuildSucceeded : Claim::Progress;
-  if (matchesAny(prose, goodBuilds)) return Claim::BuildSucceeded;
-  if (hasOneOf(troubleWords)) return Claim::Trouble;
-  return hasOneOf(progressWords) ? Claim::Progress : Claim::None;
+    return contains(prose, "build") ? BuildClaim::BuildSucceeded : BuildClaim::Progress;
+  if (matchesAny(prose, goodBuilds)) return BuildClaim::BuildSucceeded;
+  if (hasOneOf(troubleWords)) return BuildClaim::Trouble;
+  return hasOneOf(progressWords) ? BuildClaim::Progress : BuildClaim::None;
 }
 
 bool announcesLog(std::string_view line) {

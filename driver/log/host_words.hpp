@@ -5,7 +5,7 @@
 
 namespace oclsp {
 
-enum class Claim {
+enum class BuildClaim {
   None,
   /// Something went well, such as "Compilation done".
   Progress,
@@ -19,7 +19,7 @@ enum class Claim {
   BuildFailed,
 };
 
-Claim claimOf(std::string_view line);
+BuildClaim claimOf(std::string_view line);
 
 /// Whether the line announces a build log, and holds none of it.
 bool announcesLog(std::string_view line);

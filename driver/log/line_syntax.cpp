@@ -14,14 +14,14 @@ constexpr size_t marksPerLine = 4;
 constexpr std::string_view digits = "0123456789";
 
 /// A longer spelling comes before its own ending.
-constexpr std::array<std::pair<std::string_view, Level>, 7> levelWords{{
-    {"catastrophic error", Level::Fatal},
-    {"fatal error", Level::Fatal},
-    {"fatal", Level::Fatal},
-    {"error", Level::Error},
-    {"warning", Level::Warning},
-    {"note", Level::Note},
-    {"remark", Level::Remark},
+constexpr std::array<std::pair<std::string_view, LogLevel>, 7> levelWords{{
+    {"catastrophic error", LogLevel::Fatal},
+    {"fatal error", LogLevel::Fatal},
+    {"fatal", LogLevel::Fatal},
+    {"error", LogLevel::Error},
+    {"warning", LogLevel::Warning},
+    {"note", LogLevel::Note},
+    {"remark", LogLevel::Remark},
 }};
 
 bool endsWithWord(std::string_view text, std::string_view lowercaseWord) {

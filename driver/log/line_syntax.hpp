@@ -10,11 +10,11 @@
 
 namespace oclsp {
 
-enum class Level { Fatal, Error, Warning, Note, Remark };
+enum class LogLevel { Fatal, Error, Warning, Note, Remark };
 
 /// A word such as "error" and its colon, with the text on either side.
 struct LevelMark {
-  Level level;
+  LogLevel level;
   std::string_view before;
   /// As the log spells it, such as "Error" or "fatal error".
   std::string_view word;

@@ -1,13 +1,12 @@
 #include "driver/log/log_reader.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
 #include "driver/log/log_text.hpp"
-#include "driver/log/symbols.hpp"
+#include "driver/log/symbol_names.hpp"
 
 namespace oclsp {
 namespace {
@@ -50,20 +49,20 @@ bool LogReader::takeEcho(LogPosition& position) {
   return true;
 }
 
-void LogReader::add(Level level, LogPosition position, std::string_view message) {
+void LogReader::add(LogLevel level, LogPosition position, std::string_view message) {
   std::vector<LogPosition> includers = std::exchange(includers_, {});
   if (!includers.empty()) includersByFile_[position.file] = std::move(includers);
-  if (level == Level::Note) {
+  if (level == LogLevel::Note) {
     addNote({std::move(position), std::string(message)});
     return;
   }
   closeEntry();
-  if (level == Level::Remark) return;
+  if (level == LogLevel::Remark) return;
 
-  LogEntry entry{.severity = level == Level::Warning ? Severity::Warning : Severity::Error,
+  LogEntry entry{.severity = level == LogLevel::Warning ? Severity::Warning : Severity::Error,
                  .position = std::move(position),
                  .message = std::string(message),
-                 .fatal = level == Level::Fatal};
+                 .fatal = level == LogLevel::Fatal};
   if (const auto known = includersByFile_.find(entry.position.file); known != includersByFile_.end()) {
     entry.includedFrom = known->second;
   }

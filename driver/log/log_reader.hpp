@@ -1,4 +1,4 @@
-// What a dialect works with: the lines that are left, and the entries so far.
+// The state of parsing a log, which each dialect works on: the lines that are left, and the entries so far.
 #pragma once
 
 #include <array>
@@ -27,7 +27,7 @@ class LogReader {
   bool takeEcho(LogPosition& position);
 
   /// A note joins the entry before it, and a remark is dropped together with its notes.
-  void add(Level level, LogPosition position, std::string_view message);
+  void add(LogLevel level, LogPosition position, std::string_view message);
   void addNote(LogNote note);
   /// An `#include` line that leads to the next message.
   void addIncluder(LogPosition position);
@@ -40,7 +40,7 @@ class LogReader {
   ParsedLog finish() &&;
 
  private:
-  /// Whether the last entry is new and within bounds. It waits for its notes before it is judged.
+  /// Whether the last entry is new and within bounds. This is decided only once its notes are read.
   bool keepsLastEntry();
   void closeEntry();
 

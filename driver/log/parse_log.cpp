@@ -21,7 +21,7 @@ ParsedLog readLog(std::string_view log) {
   while (!reader.atEnd()) {
     const std::string_view text = trim(reader.take());
     if (text.empty()) continue;
-    const dialect::Line line{text, levelMarks(text)};
+    const dialect::LogLine line{text, levelMarks(text)};
     if (dialect::readWith(dialect::exact, line, reader) || dialect::readWith(dialect::vague, line, reader)) {
       recognised = true;
     } else {

@@ -19,7 +19,7 @@ struct Status {
   std::string_view meaning;
 };
 
-/// Those that finding a device, building a program or querying a kernel can give.
+/// The statuses that finding a device, building a program or querying a kernel can give.
 constexpr auto statuses = std::to_array<Status>({
     {0, "CL_SUCCESS", "the call succeeded"},
     {-1, "CL_DEVICE_NOT_FOUND", "the platform has no such device"},

@@ -7,7 +7,7 @@
 #include "base/strings.hpp"
 #include "driver/log/line_syntax.hpp"
 #include "driver/log/log_text.hpp"
-#include "driver/log/symbols.hpp"
+#include "driver/log/symbol_names.hpp"
 
 namespace oclsp {
 namespace {

@@ -5,7 +5,7 @@ if(NOT OCLSP_LAYER_HEADERS)
   return()
 endif()
 
-add_library(oclsp-record MODULE layer.cpp)
+add_library(oclsp-record MODULE layer.cpp "${PROJECT_SOURCE_DIR}/base/os/injected.cpp")
 target_include_directories(oclsp-record SYSTEM PRIVATE "${OCLSP_LAYER_HEADERS}")
 target_compile_definitions(oclsp-record PRIVATE CL_TARGET_OPENCL_VERSION=300)
 

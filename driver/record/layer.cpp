@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <climits>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
 #include <new>
 #include <string>
@@ -16,9 +14,8 @@
 #include <vector>
 
 #include <CL/cl_layer.h>
-#include <fcntl.h>
-#include <unistd.h>
 
+#include "base/os/injected.hpp"
 #include "driver/record/events.hpp"
 
 namespace oclsp {
@@ -30,7 +27,7 @@ const cl_icd_dispatch* next = nullptr;
 cl_icd_dispatch own;
 bool started = false;
 /// Not a string, which would be destroyed at exit while the host's threads may still build.
-std::array<char, PATH_MAX> journalPath;
+std::array<char, 4096> journalPath;
 
 class Event {
  public:
@@ -43,10 +40,7 @@ class Event {
   /// Never creates the journal: a process that outlives `oclsp record` must leave nothing behind.
   void append() {
     bytes_ += '\n';
-    const int file = open(journalPath.data(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW);
-    if (file < 0) return;
-    while (write(file, bytes_.data(), bytes_.size()) < 0 && errno == EINTR) continue;
-    close(file);
+    injected::appendToFile(journalPath.data(), bytes_);
   }
 
  private:
@@ -59,7 +53,7 @@ void note(std::string_view kind, cl_program program, Describe describe) noexcept
   try {
     Event event;
     event.addText(kind);
-    event.addText(std::to_string(getpid()));
+    event.addText(std::to_string(injected::processId()));
     event.addHandle(program);
     describe(event);
     event.append();
@@ -88,8 +82,7 @@ void addSetting(Event& event, cl_program program, cl_uint deviceCount, const cl_
     next->clGetDeviceInfo(device, CL_DEVICE_NAME, name.size() - 1, name.data(), nullptr);
   }
   event.addText(name.data());
-  std::vector<char> folder(PATH_MAX);
-  event.addOptional(getcwd(folder.data(), folder.size()));
+  event.addText(injected::workingDirectory());
 }
 
 cl_int noteFailure(cl_program program, cl_int status) {
@@ -189,7 +182,7 @@ clInitLayer(cl_uint entryCount, const cl_icd_dispatch* target, cl_uint* ownCount
             const cl_icd_dispatch** ownDispatch) {
   using namespace oclsp;
   const size_t size = std::min(entryCount * sizeof(void*), sizeof own);
-  const char* path = std::getenv(journal::pathVariable);
+  const char* path = injected::environmentVariable(journal::pathVariable);
   // A second start in one process would make the layer call itself.
   if (started || target == nullptr || ownCount == nullptr || ownDispatch == nullptr) return CL_INVALID_VALUE;
   if (size <= offsetof(cl_icd_dispatch, clLinkProgram)) return CL_INVALID_VALUE;

@@ -1,24 +1,25 @@
 // What the server and `oclsp-driver` say to each other.
 //
-//   worker                      server
-//   Hello                 ->
-//                         <-    LoadDriver, once
-//   DriverLoaded          ->
-//                         <-    OpenDevice, once
-//   DeviceOpened          ->
-//                         <-    Build, any number of times
-//   Compiled..., Built    ->
+//   worker                          server
+//   Hello                     ->
+//                             <-    LoadDriver, once
+//   DriverLoaded              ->
+//                             <-    OpenDevice, once
+//   DeviceOpened              ->
+//                             <-    StartBuild, any number of times
+//   UnitCompiled, for each    ->
+//   BuildEnded                ->
 //
 // `Died` may come at any time, and nothing follows it.
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "base/fields.hpp"
 #include "base/packet.hpp"
 #include "driver/build.hpp"
 #include "driver/device/device.hpp"
@@ -28,22 +29,24 @@ namespace oclsp::wire {
 /// Rises with each change to these messages.
 constexpr unsigned revision = 2;
 
-struct Registration {
+struct RegisteredDriver {
   /// The .icd file, or the variable that names the library.
   std::string place;
   /// Empty, without a `problem`, for the OpenCL library itself, which may be a driver and no loader.
   std::string library;
   /// Why there is no library.
   std::string problem;
+  OCLSP_SERIALIZED(place, library, problem)
 };
 
-/// Its first two fields never change, so that any two versions can tell that they differ.
+/// Any two versions can read each other's `revision` and `version`, and so can tell that they differ.
 struct Hello {
   unsigned revision = wire::revision;
   std::string version;
-  std::vector<Registration> drivers;
+  std::vector<RegisteredDriver> drivers;
   /// Why this worker cannot work at all.
   std::string problem;
+  OCLSP_SERIALIZED(revision, version, drivers, problem)
 };
 
 struct LoadDriver {
@@ -53,27 +56,31 @@ struct LoadDriver {
   bool confine = true;
   /// Load the system's C++ library first, as a host program in C++ or Python does.
   bool likeHostProgram = false;
+  OCLSP_SERIALIZED(library, withProperties, timeout, confine, likeHostProgram)
 };
 
 struct ListedDevice {
   std::string name;
   std::vector<Property> properties;
+  OCLSP_SERIALIZED(name, properties)
 };
 
 struct ListedPlatform {
   std::string name;
   std::vector<ListedDevice> devices;
+  OCLSP_SERIALIZED(name, devices)
 };
 
 struct DriverLoaded {
   std::vector<ListedPlatform> platforms;
   std::string problem;
-  /// The real path of the library, which tells a driver that is registered under two names. May be empty.
+  /// The real path of the library, which shows when one driver is registered under two names. May be empty.
   std::string file;
   /// The devices came from the OpenCL library itself, which is a driver and no loader.
   bool withoutLoader = false;
   /// Why the worker is not confined, as a clause. Empty if it is.
   std::string unconfined;
+  OCLSP_SERIALIZED(platforms, problem, file, withoutLoader, unconfined)
 };
 
 struct OpenDevice {
@@ -84,51 +91,58 @@ struct OpenDevice {
   /// Compile something small, since a compiler's first run is its slowest.
   bool warmUp = false;
   std::chrono::milliseconds timeout{};
+  OCLSP_SERIALIZED(platform, device, name, warmUp, timeout)
 };
 
 struct DeviceOpened {
   std::string problem;
+  OCLSP_SERIALIZED(problem)
 };
 
 /// A header without text is the one that this worker last got under that name.
-struct Build {
+struct StartBuild {
   BuildRequest request;
+  OCLSP_SERIALIZED(request)
 };
 
-struct Compiled {
+struct UnitCompiled {
   StepResult result;
+  OCLSP_SERIALIZED(result)
 };
 
-struct Built {
+struct BuildEnded {
   Finished finished;
   std::chrono::microseconds elapsed{};
   /// Why the driver could not take the source at all.
   std::string problem;
   /// The driver has leaked or lost resources, so the worker should be replaced.
-  bool worn = false;
+  bool needsReplacing = false;
+  OCLSP_SERIALIZED(finished, elapsed, problem, needsReplacing)
+};
+
+enum class DeathReason {
+  Crash,
+  Deadline,
+  /// Something else ended it, so that trying again may work.
+  Outside,
+  /// Concluded by the server: the worker did not start, or the connection to it is lost.
+  Unreachable,
 };
 
 struct Died {
-  enum class Reason {
-    Crash,
-    Deadline,
-    /// Something else ended it, so that trying again may work.
-    Outside,
-    /// Concluded by the server: the worker did not start, or the connection to it is lost.
-    Unreachable,
-  };
-  Reason reason = Reason::Crash;
+  DeathReason reason = DeathReason::Crash;
   /// A clause such as "was killed by SIGSEGV", or whole sentences if it is unreachable.
   std::string cause;
   std::string lastOutput;
+  OCLSP_SERIALIZED(reason, cause, lastOutput)
 };
 
-using Message =
-    std::variant<Hello, LoadDriver, DriverLoaded, OpenDevice, DeviceOpened, Build, Compiled, Built, Died>;
+using WorkerMessage = std::variant<Hello, LoadDriver, DriverLoaded, OpenDevice, DeviceOpened, StartBuild,
+                                   UnitCompiled, BuildEnded, Died>;
 
 /// The bytes of one packet.
-std::string encode(const Message& message);
+std::string encode(const WorkerMessage& message);
 /// Empty if the packet is malformed. A `Hello` of another revision has only its first two fields.
-std::optional<Message> decode(Packet packet);
+std::optional<WorkerMessage> decode(const Packet& packet);
 
 }  // namespace oclsp::wire

@@ -6,13 +6,13 @@
 #include <cstdlib>
 
 #include "base/limits.hpp"
+#include "base/os/process.hpp"
 
 namespace oclsp::tuning {
 
 inline uint64_t positiveNumber(const char* variable, uint64_t usual) {
   constexpr uint64_t largest = 100'000'000;
-  const char* text = std::getenv(variable);
-  const uint64_t number = text != nullptr ? std::strtoull(text, nullptr, 10) : 0;
+  const uint64_t number = std::strtoull(environmentVariable(variable).value_or("").c_str(), nullptr, 10);
   return number > 0 && number <= largest ? number : usual;
 }
 

@@ -1,6 +1,5 @@
 #include "driver/worker/device_queries.hpp"
 
-#include <algorithm>
 #include <functional>
 #include <initializer_list>
 #include <limits>
@@ -278,7 +277,7 @@ void askAll(const InfoCall& call, std::initializer_list<Query> queries, cl_uint 
     const bool extended = !extension.empty() && findWord(extensions, extension) != std::string_view::npos;
     if (ownVersion < first && !extended) continue;
     const auto answer = ask(call, query.code);
-    if (Result decoded = answer ? query.decoder(*answer) : std::nullopt) {
+    if (MaybeDecoded decoded = answer ? query.decoder(*answer) : std::nullopt) {
       properties.push_back({std::string(query.name), std::move(decoded->value), std::move(decoded->display)});
     }
   }

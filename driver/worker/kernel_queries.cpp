@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <string>
 #include <utility>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
 
@@ -89,7 +89,7 @@ std::vector<KernelFacts> queryAllAtOnce(cl_program program, cl_device_id device,
 
   std::vector<KernelFacts> kernels;
   for (cl_kernel handle : created) {
-    const opencl::Kernel kernel(handle);
+    const opencl::KernelHandle kernel(handle);
     // Intel's GPU runtime answers with success, and leaves a null for a kernel that it cannot create.
     kernels.push_back(kernel ? factsOf(handle, device, version) : refusedKernel({}, CL_INVALID_KERNEL));
   }
@@ -101,10 +101,9 @@ std::vector<KernelFacts> queryAllAtOnce(cl_program program, cl_device_id device,
 std::vector<KernelFacts> listKernels(cl_program program, int version, const std::string& unmeasured) {
   if (version < 120) return {{.unmeasured = unmeasured}};
   const std::string names = textOf(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
-  std::vector<KernelFacts> kernels;
-  for (const std::string_view name : split(names, ';'))
-    kernels.push_back({.name = printable(name), .unmeasured = unmeasured});
-  return kernels;
+  return collect(split(names, ';'), [&](const std::string_view name) {
+    return KernelFacts{.name = printable(name), .unmeasured = unmeasured};
+  });
 }
 
 std::vector<KernelFacts> queryKernels(cl_program program, cl_device_id device, int version) {
@@ -115,7 +114,7 @@ std::vector<KernelFacts> queryKernels(cl_program program, cl_device_id device, i
   kernels = listKernels(program, version, {});
   for (KernelFacts& facts : kernels) {
     cl_int status = CL_SUCCESS;
-    const opencl::Kernel kernel(clCreateKernel(program, facts.name.c_str(), &status));
+    const opencl::KernelHandle kernel(clCreateKernel(program, facts.name.c_str(), &status));
     facts = kernel ? factsOf(kernel.get(), device, version) : refusedKernel(facts.name, status);
   }
   return kernels;

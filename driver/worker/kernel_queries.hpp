@@ -12,7 +12,7 @@ namespace oclsp {
 /// that the driver does not give is zero.
 std::vector<KernelFacts> queryKernels(cl_program program, cl_device_id device, int version);
 
-/// Gives only their names, with the reason for that, and loads nothing.
+/// Gives only the kernels' names, and so does not load the program. `unmeasured` says why.
 std::vector<KernelFacts> listKernels(cl_program program, int version, const std::string& unmeasured);
 
 }  // namespace oclsp

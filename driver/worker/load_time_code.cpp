@@ -95,7 +95,7 @@ class ModuleSummary {
 
   std::vector<Symbol> symbols_;
   std::string_view names_;
-  /// A way in which the source speaks to the assembler or the linker.
+  /// Something in the source that reaches the assembler or the linker directly, such as "assembly".
   std::string lowLevel_;
 };
 

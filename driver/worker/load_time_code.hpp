@@ -11,8 +11,8 @@ namespace oclsp {
 /// Looks at the binary of a compiled unit, not of a linked program: PoCL loads a program to give that.
 ///
 /// Returns what may run, such as "a constructor", or an empty string if nothing can. Returns nothing if the
-/// binary is not LLVM bitcode, so that there is no telling. With `runsOnHost`, everything counts through
-/// which a source can speak to the assembler or the linker, since that can register a constructor too.
+/// binary is not LLVM bitcode, in which case it cannot tell. With `runsOnHost`, it also reports inline
+/// assembly, sections and reserved symbols, since a source can register a constructor through those too.
 std::optional<std::string> findLoadTimeCode(std::string_view binary, bool runsOnHost);
 
 }  // namespace oclsp

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include <dlfcn.h>
-
-#include "base/paths.hpp"
+#include "base/os/shared_library.hpp"
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
 #include "driver/worker/device_queries.hpp"
@@ -32,19 +30,12 @@ cl_int listIds(std::vector<Id>& ids, Query query, Arguments... arguments) {
 
 /// The loader skips a driver without saying why.
 std::string whyNoPlatform(const std::string& library, cl_int status) {
-  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (handle == nullptr) return dlerror();
+  if (std::string problem = loadLibrary(library); !problem.empty()) return problem;
   if (status != CL_SUCCESS && status != platformNotFound) {
     return "listing its platforms failed with " + statusName(status);
   }
-  if (dlsym(handle, entryPoint) == nullptr) return "the library is not an OpenCL driver";
+  if (fileOfFunction(entryPoint, library).empty()) return "the library is not an OpenCL driver";
   return "it loads but offers no platform, which usually means that its hardware or kernel module is missing";
-}
-
-/// The file that holds `function`, or empty.
-std::string fileOfFunction(void* function) {
-  Dl_info owner{};
-  return dladdr(function, &owner) == 0 ? "" : canonicalPath(owner.dli_fname);
 }
 
 std::string cleanName(std::string_view name) {
@@ -60,12 +51,11 @@ std::string nameOf(cl_device_id device) {
 LoadedDriver::LoadedDriver(const std::string& library) {
   std::vector<cl_platform_id> ids;
   const cl_int status = listIds(ids, clGetPlatformIDs);
-  void* handle = library.empty() ? nullptr : dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  const std::string openClLibrary = fileOfFunction(dlsym(RTLD_NEXT, "clGetPlatformIDs"));
-  if (handle != nullptr) {
-    file_ = fileOfFunction(dlsym(handle, entryPoint));
-    // A driver without the symbol answers with that of a loader which it links.
-    if (file_ == openClLibrary) file_.clear();
+  const Path openClLibrary = fileOfFunction("clGetPlatformIDs");
+  if (isLibraryLoaded(library)) {
+    file_ = fileOfFunction(entryPoint, library);
+    // If a driver lacks the function and links the loader, the loader's function is found.
+    if (file_ == openClLibrary) file_ = {};
   } else if (!ids.empty()) {
     // A loader would have opened the library. clvk and the drivers of many Arm boards take its place.
     withoutLoader_ = true;
@@ -73,7 +63,7 @@ LoadedDriver::LoadedDriver(const std::string& library) {
   }
   if (ids.empty() && !library.empty()) problem_ = whyNoPlatform(library, status);
   for (cl_platform_id id : ids) {
-    Platform& platform = platforms_.emplace_back(Platform{id});
+    PlatformDevices& platform = platforms_.emplace_back(PlatformDevices{id});
     const cl_int listed = listIds(platform.devices, clGetDeviceIDs, id, CL_DEVICE_TYPE_ALL);
     if (listed != CL_SUCCESS && listed != CL_DEVICE_NOT_FOUND) {
       problem_ = "listing its devices failed with " + statusName(listed);
@@ -82,8 +72,8 @@ LoadedDriver::LoadedDriver(const std::string& library) {
 }
 
 wire::DriverLoaded LoadedDriver::describe(bool withProperties) const {
-  wire::DriverLoaded description{.problem = problem_, .file = file_, .withoutLoader = withoutLoader_};
-  for (const Platform& platform : platforms_) {
+  wire::DriverLoaded description{.problem = problem_, .file = file_.str(), .withoutLoader = withoutLoader_};
+  for (const PlatformDevices& platform : platforms_) {
     wire::ListedPlatform& listed = description.platforms.emplace_back();
     listed.name = cleanName(opencl::textOf(clGetPlatformInfo, platform.id, CL_PLATFORM_NAME));
     for (cl_device_id device : platform.devices) {

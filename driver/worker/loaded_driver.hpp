@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/os/path.hpp"
 #include "driver/wire/messages.hpp"
 #include "driver/worker/opencl.hpp"
 
@@ -11,20 +12,20 @@ namespace oclsp {
 /// The platforms and devices of the one driver that the loader can see.
 class LoadedDriver {
  public:
-  struct Platform {
+  struct PlatformDevices {
     cl_platform_id id = nullptr;
     std::vector<cl_device_id> devices;
   };
 
   explicit LoadedDriver(const std::string& library);
 
-  const std::vector<Platform>& platforms() const { return platforms_; }
+  const std::vector<PlatformDevices>& platforms() const { return platforms_; }
   wire::DriverLoaded describe(bool withProperties) const;
 
  private:
-  std::vector<Platform> platforms_;
+  std::vector<PlatformDevices> platforms_;
   std::string problem_;
-  std::string file_;
+  Path file_;
   bool withoutLoader_ = false;
 };
 

@@ -16,13 +16,13 @@
 
 namespace oclsp::opencl {
 
-struct Release {
+struct ReleaseHandle {
   void operator()(cl_program program) const { clReleaseProgram(program); }
   void operator()(cl_kernel kernel) const { clReleaseKernel(kernel); }
 };
 
-using Program = std::unique_ptr<std::remove_pointer_t<cl_program>, Release>;
-using Kernel = std::unique_ptr<std::remove_pointer_t<cl_kernel>, Release>;
+using ProgramHandle = std::unique_ptr<std::remove_pointer_t<cl_program>, ReleaseHandle>;
+using KernelHandle = std::unique_ptr<std::remove_pointer_t<cl_kernel>, ReleaseHandle>;
 
 /// Calls a clGet...Info function, whose last three arguments are left out. Zero if it fails.
 template <typename Value, typename Query, typename... Arguments>

@@ -44,26 +44,26 @@ std::string dottedVersion(uint64_t packed) {
   return fmt::format("{}.{}.{}", packed >> 22U, (packed >> 12U) & 0x3FFU, packed & 0xFFFU);
 }
 
-Result shownBy(std::string_view answer, std::string (*show)(uint64_t)) {
+MaybeDecoded shownBy(std::string_view answer, std::string (*show)(uint64_t)) {
   const auto value = numberIn(answer);
-  return value ? Result({*value, show(*value)}) : std::nullopt;
+  return value ? MaybeDecoded({*value, show(*value)}) : std::nullopt;
 }
 
-Result withUnit(std::string_view answer, std::string_view unit) {
+MaybeDecoded withUnit(std::string_view answer, std::string_view unit) {
   const auto value = numberIn(answer);
-  return value ? Result({*value, fmt::format("{}{}", *value, unit)}) : std::nullopt;
+  return value ? MaybeDecoded({*value, fmt::format("{}{}", *value, unit)}) : std::nullopt;
 }
 
-Decoded string(const std::string& value) {
+DecodedProperty string(const std::string& value) {
   return {value, value};
 }
 
-Decoded list(std::vector<std::string> names) {
+DecodedProperty list(std::vector<std::string> names) {
   std::string display = names.empty() ? "none" : join(names, ", ");
   return {std::move(names), std::move(display)};
 }
 
-Decoded separatedBy(std::string_view answer, char separator) {
+DecodedProperty separatedBy(std::string_view answer, char separator) {
   const std::string whole = textIn(answer);
   std::vector<std::string> names;
   for (const std::string_view name : split(whole, separator)) names.emplace_back(trim(name));
@@ -71,14 +71,15 @@ Decoded separatedBy(std::string_view answer, char separator) {
 }
 
 /// `names` are those of the values from zero up.
-Result enumeration(std::string_view answer, Names names) {
+MaybeDecoded enumeration(std::string_view answer, Names names) {
   const auto value = numberIn(answer);
   if (!value) return std::nullopt;
   return string(*value < names.size() ? std::string(names.begin()[*value]) : inHexadecimal(*value));
 }
 
 /// `names` are those of the bits from the lowest up, without their common start and end.
-Result bitField(std::string_view answer, std::string_view start, Names names, std::string_view end = "") {
+MaybeDecoded bitField(std::string_view answer, std::string_view start, Names names,
+                      std::string_view end = "") {
   auto unnamed = numberIn(answer);
   if (!unnamed) return std::nullopt;
   std::vector<std::string> set;
@@ -93,7 +94,7 @@ Result bitField(std::string_view answer, std::string_view start, Names names, st
 }
 
 /// Each `x` of the pattern stands for one byte.
-Result identifier(std::string_view answer, std::string_view pattern) {
+MaybeDecoded identifier(std::string_view answer, std::string_view pattern) {
   std::string shown;
   for (const char place : pattern) {
     if (place != 'x') {
@@ -104,7 +105,7 @@ Result identifier(std::string_view answer, std::string_view pattern) {
     shown += fmt::format("{:02x}", static_cast<unsigned char>(answer.front()));
     answer.remove_prefix(1);
   }
-  return answer.empty() ? Result(string(shown)) : std::nullopt;
+  return answer.empty() ? MaybeDecoded(string(shown)) : std::nullopt;
 }
 
 std::string partitionName(intptr_t type) {
@@ -124,64 +125,64 @@ std::string partitionName(intptr_t type) {
 
 }  // namespace
 
-Result count(std::string_view answer) {
+MaybeDecoded count(std::string_view answer) {
   return withUnit(answer, "");
 }
 
-Result hexadecimal(std::string_view answer) {
+MaybeDecoded hexadecimal(std::string_view answer) {
   return shownBy(answer, inHexadecimal);
 }
 
-Result bytes(std::string_view answer) {
+MaybeDecoded bytes(std::string_view answer) {
   return shownBy(answer, readableBytes);
 }
 
-Result bits(std::string_view answer) {
+MaybeDecoded bits(std::string_view answer) {
   return withUnit(answer, " bits");
 }
 
-Result pixels(std::string_view answer) {
+MaybeDecoded pixels(std::string_view answer) {
   return withUnit(answer, " pixels");
 }
 
-Result megahertz(std::string_view answer) {
+MaybeDecoded megahertz(std::string_view answer) {
   return withUnit(answer, " MHz");
 }
 
-Result nanoseconds(std::string_view answer) {
+MaybeDecoded nanoseconds(std::string_view answer) {
   return withUnit(answer, " ns");
 }
 
-Result version(std::string_view answer) {
+MaybeDecoded version(std::string_view answer) {
   return shownBy(answer, dottedVersion);
 }
 
-Result boolean(std::string_view answer) {
+MaybeDecoded boolean(std::string_view answer) {
   const auto value = numberIn(answer);
-  return value ? Result({*value != 0, *value != 0 ? "yes" : "no"}) : std::nullopt;
+  return value ? MaybeDecoded({*value != 0, *value != 0 ? "yes" : "no"}) : std::nullopt;
 }
 
-Result text(std::string_view answer) {
+MaybeDecoded text(std::string_view answer) {
   return string(textIn(answer));
 }
 
-Result words(std::string_view answer) {
+MaybeDecoded words(std::string_view answer) {
   return separatedBy(answer, ' ');
 }
 
-Result semicolonList(std::string_view answer) {
+MaybeDecoded semicolonList(std::string_view answer) {
   return separatedBy(answer, ';');
 }
 
-Result sizes(std::string_view answer) {
+MaybeDecoded sizes(std::string_view answer) {
   const auto values = arrayOf<size_t>(answer);
   if (!values) return std::nullopt;
   std::vector<std::string> shown;
   for (const size_t value : *values) shown.push_back(std::to_string(value));
-  return Decoded{std::vector<uint64_t>(values->begin(), values->end()), list(shown).display};
+  return DecodedProperty{std::vector<uint64_t>(values->begin(), values->end()), list(shown).display};
 }
 
-Result namesWithVersions(std::string_view answer) {
+MaybeDecoded namesWithVersions(std::string_view answer) {
   struct NameVersion {
     uint32_t version;
     std::array<char, 64> name;
@@ -195,29 +196,29 @@ Result namesWithVersions(std::string_view answer) {
   return list(std::move(names));
 }
 
-Result uuid(std::string_view answer) {
+MaybeDecoded uuid(std::string_view answer) {
   return identifier(answer, "xxxx-xx-xx-xx-xxxxxx");
 }
 
-Result luid(std::string_view answer) {
+MaybeDecoded luid(std::string_view answer) {
   return identifier(answer, "xx-xxxxxx");
 }
 
-Result pciAddress(std::string_view answer) {
+MaybeDecoded pciAddress(std::string_view answer) {
   const auto parts = arrayOf<uint32_t>(answer).value_or(std::vector<uint32_t>());
   if (parts.size() != 4) return std::nullopt;
   return string(fmt::format("{:04x}:{:02x}:{:02x}.{:x}", parts[0], parts[1], parts[2], parts[3]));
 }
 
-Result cacheType(std::string_view answer) {
+MaybeDecoded cacheType(std::string_view answer) {
   return enumeration(answer, {"CL_NONE", "CL_READ_ONLY_CACHE", "CL_READ_WRITE_CACHE"});
 }
 
-Result localMemoryType(std::string_view answer) {
+MaybeDecoded localMemoryType(std::string_view answer) {
   return enumeration(answer, {"CL_NONE", "CL_LOCAL", "CL_GLOBAL"});
 }
 
-Result partitionTypes(std::string_view answer) {
+MaybeDecoded partitionTypes(std::string_view answer) {
   const auto types = arrayOf<intptr_t>(answer);
   if (!types) return std::nullopt;
   std::vector<std::string> names;
@@ -227,56 +228,56 @@ Result partitionTypes(std::string_view answer) {
   return list(std::move(names));
 }
 
-Result deviceType(std::string_view answer) {
+MaybeDecoded deviceType(std::string_view answer) {
   return bitField(answer, "CL_DEVICE_TYPE_", {"DEFAULT", "CPU", "GPU", "ACCELERATOR", "CUSTOM"});
 }
 
-Result floatingPoint(std::string_view answer) {
+MaybeDecoded floatingPoint(std::string_view answer) {
   return bitField(answer, "CL_FP_",
                   {"DENORM", "INF_NAN", "ROUND_TO_NEAREST", "ROUND_TO_ZERO", "ROUND_TO_INF", "FMA",
                    "SOFT_FLOAT", "CORRECTLY_ROUNDED_DIVIDE_SQRT"});
 }
 
-Result execution(std::string_view answer) {
+MaybeDecoded execution(std::string_view answer) {
   return bitField(answer, "CL_EXEC_", {"KERNEL", "NATIVE_KERNEL"});
 }
 
-Result queueProperties(std::string_view answer) {
+MaybeDecoded queueProperties(std::string_view answer) {
   return bitField(answer, "CL_QUEUE_",
                   {"OUT_OF_ORDER_EXEC_MODE_ENABLE", "PROFILING_ENABLE", "ON_DEVICE", "ON_DEVICE_DEFAULT"});
 }
 
-Result affinityDomains(std::string_view answer) {
+MaybeDecoded affinityDomains(std::string_view answer) {
   return bitField(answer, "CL_DEVICE_AFFINITY_DOMAIN_",
                   {"NUMA", "L4_CACHE", "L3_CACHE", "L2_CACHE", "L1_CACHE", "NEXT_PARTITIONABLE"});
 }
 
-Result sharedVirtualMemory(std::string_view answer) {
+MaybeDecoded sharedVirtualMemory(std::string_view answer) {
   return bitField(answer, "CL_DEVICE_SVM_",
                   {"COARSE_GRAIN_BUFFER", "FINE_GRAIN_BUFFER", "FINE_GRAIN_SYSTEM", "ATOMICS"});
 }
 
-Result unifiedMemory(std::string_view answer) {
+MaybeDecoded unifiedMemory(std::string_view answer) {
   return bitField(answer, "CL_UNIFIED_SHARED_MEMORY_",
                   {"ACCESS", "ATOMIC_ACCESS", "CONCURRENT_ACCESS", "CONCURRENT_ATOMIC_ACCESS"}, "_INTEL");
 }
 
-Result atomics(std::string_view answer) {
+MaybeDecoded atomics(std::string_view answer) {
   return bitField(answer, "CL_DEVICE_ATOMIC_",
                   {"ORDER_RELAXED", "ORDER_ACQ_REL", "ORDER_SEQ_CST", "SCOPE_WORK_ITEM", "SCOPE_WORK_GROUP",
                    "SCOPE_DEVICE", "SCOPE_ALL_DEVICES"});
 }
 
-Result deviceEnqueue(std::string_view answer) {
+MaybeDecoded deviceEnqueue(std::string_view answer) {
   return bitField(answer, "CL_DEVICE_QUEUE_", {"SUPPORTED", "REPLACEABLE_DEFAULT"});
 }
 
-Result commandBuffers(std::string_view answer) {
+MaybeDecoded commandBuffers(std::string_view answer) {
   return bitField(answer, "CL_COMMAND_BUFFER_CAPABILITY_",
                   {"KERNEL_PRINTF", "DEVICE_SIDE_ENQUEUE", "SIMULTANEOUS_USE", "OUT_OF_ORDER"}, "_KHR");
 }
 
-Result dotProducts(std::string_view answer) {
+MaybeDecoded dotProducts(std::string_view answer) {
   return bitField(answer, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_", {"4x8BIT_PACKED", "4x8BIT"}, "_KHR");
 }
 

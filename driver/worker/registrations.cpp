@@ -1,103 +1,83 @@
 #include "driver/worker/registrations.hpp"
 
-#include <algorithm>
-#include <cstdlib>
-#include <filesystem>
 #include <set>
 #include <string>
 #include <string_view>
-#include <system_error>
 
-#include <dlfcn.h>
-
-#include "base/files.hpp"
-#include "base/paths.hpp"
+#include "base/os/files.hpp"
+#include "base/os/process.hpp"
+#include "base/os/shared_library.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp {
 namespace {
 
-using wire::Registration;
+using wire::RegisteredDriver;
 
-constexpr std::string_view systemFolder = "/etc/OpenCL/vendors";
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
+Path pathInVariable(const char* name) {
+  return Path(environmentVariable(name).value_or(""));
 }
 
-/// The worker changes its folder before it loads the library.
+/// Makes a relative path absolute, since the worker changes its folder before it loads the library.
 std::string anchored(std::string_view library) {
-  return contains(library, "/") ? joinPath(workingDirectory(), library) : std::string(library);
+  return contains(library, "/") ? (workingDirectory() / library).str() : std::string(library);
 }
 
-Registration readRegistration(const std::string& file) {
+RegisteredDriver readRegistration(const Path& file) {
   constexpr size_t longest = 65536;
   const FileContent content = readFile(file, longest);
-  if (!content.bytes) return {file, "", "the file cannot be read: " + content.problem};
+  if (!content.bytes) return {file.str(), "", "the file cannot be read: " + content.problem};
   const auto lines = split(trim(*content.bytes), '\n');
-  if (lines.empty()) return {file, "", "the file is empty"};
-  return {file, anchored(trim(lines.front()))};
+  if (lines.empty()) return {file.str(), "", "the file is empty"};
+  return {file.str(), anchored(trim(lines.front()))};
 }
 
-void addFolder(const std::string& folder, std::vector<Registration>& drivers) {
-  std::set<std::string> files;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (entry->path().extension() == ".icd") files.insert(entry->path().string());
+void addFolder(const Path& folder, std::vector<RegisteredDriver>& drivers) {
+  std::set<Path> files;
+  for (FolderReader reader(folder); const auto entry = reader.next();) {
+    if (entry->path.str().ends_with(".icd") && entry->path.fileName() != ".icd") files.insert(entry->path);
   }
-  for (const std::string& file : files) drivers.push_back(readRegistration(file));
+  for (const Path& file : files) drivers.push_back(readRegistration(file));
 }
 
-/// A loader that is installed in a prefix of its own, as conda-forge's is, looks for drivers there.
-std::string loaderPrefix() {
-  Dl_info loader{};
-  if (dladdr(dlsym(RTLD_NEXT, "clGetPlatformIDs"), &loader) == 0) return {};
-  const std::string library = canonicalPath(loader.dli_fname);
-  const std::string_view prefix = parentOf(parentOf(library));
-  return prefix == "/" ? "" : std::string(prefix);
-}
-
-std::string defaultFolder() {
-  std::string chosen = variable("OPENCL_VENDOR_PATH");
-  if (!chosen.empty()) return chosen;
-  const std::string own = loaderPrefix() + std::string(systemFolder);
-  return stampOf(own).kind == FileKind::Folder ? own : std::string(systemFolder);
+Path defaultFolder() {
+  if (Path chosen = pathInVariable("OPENCL_VENDOR_PATH"); !chosen.empty()) return chosen;
+  // A loader that is installed in a prefix of its own, as conda-forge's is, looks for drivers there.
+  const Path own = fileOfFunction("clGetPlatformIDs").parent().parent() / "etc/OpenCL/vendors";
+  return own.isAbsolute() && isFolder(own) ? own : Path("/etc/OpenCL/vendors");
 }
 
 /// The forms of OCL_ICD_VENDORS are those of ocl-icd, which include the Khronos loader's.
-void addVendors(std::vector<Registration>& drivers) {
-  const std::string chosen = variable("OCL_ICD_VENDORS");
+void addVendors(std::vector<RegisteredDriver>& drivers) {
+  const Path chosen = pathInVariable("OCL_ICD_VENDORS");
   if (chosen.empty()) return addFolder(defaultFolder(), drivers);
-  const FileKind kind = stampOf(chosen).kind;
-  if (kind == FileKind::Folder) return addFolder(chosen, drivers);
-  if (chosen.ends_with(".icd")) {
-    const std::string registered = joinPath(defaultFolder(), chosen);
-    const bool isRegistered = !contains(chosen, "/") && stampOf(registered).kind == FileKind::Regular;
+  if (isFolder(chosen)) return addFolder(chosen, drivers);
+  if (chosen.str().ends_with(".icd")) {
+    const Path registered = defaultFolder() / chosen.str();
+    const bool isRegistered = chosen.parent().empty() && isRegularFile(registered);
     drivers.push_back(readRegistration(isRegistered ? registered : chosen));
-  } else if (kind == FileKind::Regular || contains(fileNameOf(chosen), ".so")) {
-    drivers.push_back({"OCL_ICD_VENDORS", anchored(chosen)});
+  } else if (isRegularFile(chosen) || contains(chosen.fileName(), ".so")) {
+    drivers.push_back({"OCL_ICD_VENDORS", anchored(chosen.str())});
   }
 }
 
 }  // namespace
 
-std::vector<Registration> registeredDrivers() {
-  std::vector<Registration> drivers;
+std::vector<RegisteredDriver> registeredDrivers() {
+  std::vector<RegisteredDriver> drivers;
 #ifdef __APPLE__
   drivers.push_back({"macOS", "/System/Library/Frameworks/OpenCL.framework/OpenCL"});
 #endif
-  const std::string libraries = variable("OCL_ICD_FILENAMES");
+  const std::string libraries = environmentVariable("OCL_ICD_FILENAMES").value_or("");
   for (const std::string_view library : split(libraries, ':')) {
     drivers.push_back({"OCL_ICD_FILENAMES", anchored(library)});
   }
   addVendors(drivers);
 
-  std::set<std::string> seen;
-  std::erase_if(drivers, [&seen](const Registration& driver) {
-    const std::string& library = driver.library;
-    return !library.empty() && !seen.insert(isAbsolute(library) ? canonicalPath(library) : library).second;
+  std::set<Path> seen;
+  std::erase_if(drivers, [&seen](const RegisteredDriver& driver) {
+    const Path library(driver.library);
+    return !library.empty() && !seen.insert(library.isAbsolute() ? library.canonical() : library).second;
   });
   if (seen.empty()) drivers.push_back({"the OpenCL library"});
   return drivers;

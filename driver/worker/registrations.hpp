@@ -7,6 +7,6 @@
 namespace oclsp {
 
 /// The drivers that an ICD loader would open in this environment, each once, found without loading any.
-std::vector<wire::Registration> registeredDrivers();
+std::vector<wire::RegisteredDriver> registeredDrivers();
 
 }  // namespace oclsp

@@ -9,4 +9,4 @@ foreach(file IN LISTS files)
 endforeach()
 
 configure_file(data_files.cpp.in data_files.cpp @ONLY)
-target_sources(oclsp_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/data_files.cpp")
+target_sources(oclsp_builtins PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/data_files.cpp")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 #include "lsp/builtins/data_format.hpp"
 
@@ -27,9 +28,7 @@ const Builtin* lookUp(std::string_view name, bool attribute) {
 }
 
 std::string heading(const Builtin& builtin) {
-  std::vector<std::string> lines;
-  lines.reserve(builtin.signatures.size());
-  for (const Signature& signature : builtin.signatures) lines.push_back(signature.label);
+  std::vector<std::string> lines = collect(builtin.signatures, &Overload::label);
   if (lines.empty()) {
     lines.push_back(builtin.type.empty() ? builtin.name : std::string(builtin.type) + " " + builtin.name);
   }

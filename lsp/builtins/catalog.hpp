@@ -13,7 +13,7 @@ namespace oclsp::builtins {
 enum class Kind { Function, Type, Qualifier, Keyword, Attribute, Constant, Macro, Extension, Feature };
 
 /// One line that stands for a group of overloads: "gentype clamp(gentype x, gentype low, gentype high)".
-struct Signature {
+struct Overload {
   std::string label;
   /// Each is a part of `label`, in order. A variadic function's last one is "...".
   std::vector<std::string> parameters;
@@ -24,7 +24,7 @@ struct Builtin {
   std::string name;
   Kind kind = Kind::Function;
   /// Of a function, or of an attribute that takes arguments.
-  std::vector<Signature> signatures;
+  std::vector<Overload> signatures;
   /// What the placeholders in the signatures, such as `gentype`, stand for. May be empty.
   std::string_view placeholders;
   std::string_view description;

@@ -114,8 +114,8 @@ std::string substituted(std::string_view text, const Member& member) {
 }
 
 /// The parameters lie between the first "(" and the last ")", and may hold parentheses of their own.
-Signature parseSignature(std::string label) {
-  Signature signature{.label = std::move(label)};
+Overload parseSignature(std::string label) {
+  Overload signature{.label = std::move(label)};
   const std::string_view text = signature.label;
   size_t begin = text.find('(') + 1;
   int depth = 1;

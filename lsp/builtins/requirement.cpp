@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 #include "driver/device/device.hpp"
 
@@ -33,9 +34,7 @@ std::string Requirement::describe() const {
   std::vector<std::string> choices;
   bool namedLanguage = false;
   for (const Alternative& alternative : alternatives) {
-    std::vector<std::string> names;
-    names.reserve(alternative.capabilities.size());
-    for (const std::string_view name : alternative.capabilities) names.push_back(markdownCode(name));
+    std::vector<std::string> names = collect(alternative.capabilities, markdownCode);
     std::string choice;
     if (alternative.firstVersion != 0) {
       choice = (namedLanguage ? "" : "OpenCL C ") + describeVersions(alternative) +

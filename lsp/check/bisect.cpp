@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "lsp/diagnostics/from_log.hpp"
-#include "lsp/source/abridge.hpp"
+#include "lsp/preprocess/abridge.hpp"
 
 namespace oclsp {
 namespace {
@@ -17,8 +17,9 @@ constexpr size_t mostHalvings = 16;
 /// The bodies of a program in the order of its files, and builds that leave a range of them out.
 class Suspects {
  public:
-  Suspects(Builder builder, Mystery mystery) : builder_(std::move(builder)), mystery_(std::move(mystery)) {
-    for (const AssemblyPtr& unit : mystery_.units) {
+  Suspects(Builder builder, UnlocatedFailure unlocated)
+      : builder_(std::move(builder)), unlocated_(std::move(unlocated)) {
+    for (const PreparedUnitPtr& unit : unlocated_.units) {
       // Headers come first, so that a function is blamed before the kernel that only calls it.
       for (auto file = unit->map.sources.rbegin(); file != unit->map.sources.rend(); ++file) {
         for (const FunctionShape& function : (*file)->outline().functions) {
@@ -38,12 +39,12 @@ class Suspects {
       const size_t number = numbers_.at(&function);
       return begin <= number && number < end;
     };
-    std::vector<AssemblyPtr> units;
-    units.reserve(mystery_.units.size());
-    for (const AssemblyPtr& unit : mystery_.units)
-      units.push_back(std::make_shared<const Assembly>(withoutBodies(*unit, leaveOut, "")));
-    BuildRequest request = builder_.requestFor(mystery_.kind, units);
-    // A request that has killed a compiler is answered from memory, so even the whole text has to differ.
+    std::vector<PreparedUnitPtr> units;
+    units.reserve(unlocated_.units.size());
+    for (const PreparedUnitPtr& unit : unlocated_.units)
+      units.push_back(std::make_shared<const PreparedUnit>(withoutBodies(*unit, leaveOut, "")));
+    BuildRequest request = builder_.requestFor(unlocated_.kind, units);
+    // The outcome of a request that crashed a compiler is cached, so a real second try needs a changed text.
     if (begin == end)
       request.units.front().main = makeText(std::string(request.units.front().main->view()) + "\n");
     const BuildOutcome outcome = co_await builder_.run(request);
@@ -51,7 +52,7 @@ class Suspects {
   }
 
   Task<bool> emptyKernelFails(std::string options) const {
-    BuildRequest request = builder_.requestFor(mystery_.kind, {});
+    BuildRequest request = builder_.requestFor(unlocated_.kind, {});
     request.units = {emptyKernel(std::move(options))};
     const BuildOutcome outcome = co_await builder_.run(request);
     const StepResult* step = lastStep(outcome);
@@ -59,9 +60,9 @@ class Suspects {
   }
 
  private:
-  bool showsSymptom(const BuildOutcome& outcome, std::span<const AssemblyPtr> units) const {
-    if (mystery_.symptom == Mystery::Symptom::Crash) return std::holds_alternative<Crashed>(outcome.end);
-    if (mystery_.symptom == Mystery::Symptom::Hang) return std::holds_alternative<TimedOut>(outcome.end);
+  bool showsSymptom(const BuildOutcome& outcome, std::span<const PreparedUnitPtr> units) const {
+    if (unlocated_.symptom == FailureSymptom::Crash) return std::holds_alternative<Crashed>(outcome.end);
+    if (unlocated_.symptom == FailureSymptom::Hang) return std::holds_alternative<TimedOut>(outcome.end);
     const StepResult* step = lastStep(outcome);
     if (step == nullptr || step->status == 0) return false;
     const std::vector<Diagnostic> found = diagnoseStep(*step, units, DiagnosticKind::Compile);
@@ -70,13 +71,13 @@ class Suspects {
   }
 
   Builder builder_;
-  Mystery mystery_;
+  UnlocatedFailure unlocated_;
   std::map<const FunctionShape*, size_t> numbers_;
   std::vector<Location> names_;
 };
 
-/// The first body that the failure needs once those before it are gone.
-Task<std::optional<size_t>> findCulprit(const Suspects* suspects, Mystery::Symptom symptom) {
+/// Leaves out ever more bodies from the start, and returns the one whose removal ends the failure.
+Task<std::optional<size_t>> findCulprit(const Suspects* suspects, FailureSymptom symptom) {
   size_t failing = 0;
   size_t passing = suspects->count();
   if (passing == 0) co_return std::nullopt;
@@ -88,8 +89,8 @@ Task<std::optional<size_t>> findCulprit(const Suspects* suspects, Mystery::Sympt
     const bool fails = co_await suspects->failsWithout(0, middle);
     (fails ? failing : passing) = middle;
   }
-  // A program that is merely slow also gets under the limit at some point, through no one function's fault.
-  if (symptom == Mystery::Symptom::Hang && suspects->count() > 1) {
+  // A program that is merely slow also gets under the limit at some point, so test this one body alone.
+  if (symptom == FailureSymptom::Hang && suspects->count() > 1) {
     const bool stillHangs = co_await suspects->failsWithout(failing, failing + 1);
     if (stillHangs) co_return std::nullopt;
   }
@@ -113,11 +114,11 @@ void blame(Verdict& verdict, const std::string& explanation) {
 }  // namespace
 
 Task<Verdict> bisect(Builder builder, Verdict verdict) {
-  if (!verdict.mystery) co_return verdict;
-  const Mystery mystery = *std::exchange(verdict.mystery, std::nullopt);
-  const Suspects suspects(builder, mystery);
+  if (!verdict.unlocated) co_return verdict;
+  const UnlocatedFailure unlocated = *std::exchange(verdict.unlocated, std::nullopt);
+  const Suspects suspects(builder, unlocated);
 
-  const std::string options = mystery.units.front()->source.options;
+  const std::string options = unlocated.units.front()->source.options;
   const bool failsWithOptions = co_await suspects.emptyKernelFails(options);
   if (failsWithOptions) {
     const std::string none;
@@ -133,9 +134,9 @@ Task<Verdict> bisect(Builder builder, Verdict verdict) {
     co_return verdict;
   }
 
-  const std::optional<size_t> culprit = co_await findCulprit(&suspects, mystery.symptom);
+  const std::optional<size_t> culprit = co_await findCulprit(&suspects, unlocated.symptom);
   if (!culprit) co_return verdict;
-  // The first function is where the search also ends if no build of it failed at all.
+  // The search also ends at the first function if none of its builds failed, so confirm the failure.
   bool recurs = *culprit > 0;
   if (!recurs) recurs = co_await suspects.failsWithout(0, 0);
   if (!recurs) {

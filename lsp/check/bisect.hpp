@@ -4,8 +4,9 @@
 
 namespace oclsp {
 
-/// Finds the function behind the verdict's mystery by leaving bodies out, in a bounded number of builds, and
-/// moves the diagnostic there. If an empty kernel fails too, it blames the driver or the options instead.
+/// If the verdict has an unlocated failure, finds the function that causes it by leaving bodies out, in a
+/// bounded number of builds, and moves the diagnostic there. If an empty kernel fails too, it blames the
+/// driver or the options instead.
 Task<Verdict> bisect(Builder builder, Verdict verdict);
 
 }  // namespace oclsp

@@ -1,11 +1,11 @@
 #include "lsp/check/builder.hpp"
 
-#include <cstdlib>
+#include <algorithm>
 
 #include <fmt/core.h>
 
-#include "base/console.hpp"
-#include "base/paths.hpp"
+#include "base/os/console.hpp"
+#include "base/os/process.hpp"
 
 namespace oclsp {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 /// With OCLSP_TRACE set, each build that ends gets a line on standard error.
 std::function<void(BuildOutcome)> traced(const Builder& builder, const BuildRequest& request,
                                          std::function<void(BuildOutcome)> done) {
-  static const bool tracing = std::getenv("OCLSP_TRACE") != nullptr;
+  static const bool tracing = environmentVariable("OCLSP_TRACE").has_value();
   if (!tracing) return done;
   constexpr const char* urgencies[] = {"keystroke", "dependent", "background"};
   constexpr const char* kinds[] = {"compile", "link", "build"};
@@ -24,8 +24,8 @@ std::function<void(BuildOutcome)> traced(const Builder& builder, const BuildRequ
   }
   const std::string what =
       fmt::format("{} {} of {} ({} bytes) on {}", urgencies[static_cast<int>(builder.urgency)],
-                  kinds[static_cast<int>(request.kind)], fileNameOf(builder.program->units.front().path),
-                  bytes, builder.device->label());
+                  kinds[static_cast<int>(request.kind)], builder.program->units.front().source.name(), bytes,
+                  builder.device->label());
   return [what, done = std::move(done)](BuildOutcome outcome) {
     const std::chrono::duration<double, std::milli> inside = outcome.elapsed;
     complain(fmt::format("{}: {:.2f} ms in the driver", what, inside.count()));
@@ -41,13 +41,9 @@ Builder Builder::with(Urgency other) const {
   return copy;
 }
 
-BuildKind Builder::compileKind() const {
-  return device->traits.compilesSeparately ? BuildKind::Compile : BuildKind::Build;
-}
-
-BuildRequest Builder::requestFor(BuildKind kind, std::span<const AssemblyPtr> units) const {
+BuildRequest Builder::requestFor(BuildKind kind, std::span<const PreparedUnitPtr> units) const {
   BuildRequest request{.kind = kind, .timeout = program->timeout};
-  for (const AssemblyPtr& unit : units) request.units.push_back(unit->source);
+  for (const PreparedUnitPtr& unit : units) request.units.push_back(unit->source);
   if (kind == BuildKind::Link) {
     request.linkOptions = joinOptions(program->linkOptions);
     request.library = program->library;
@@ -58,35 +54,31 @@ BuildRequest Builder::requestFor(BuildKind kind, std::span<const AssemblyPtr> un
 Callback<BuildOutcome> Builder::run(const BuildRequest& request) const {
   if (builds != nullptr) ++*builds;
   return Callback<BuildOutcome>([this, &request](std::function<void(BuildOutcome)> done) {
-    return devices->build(device, request, urgency, traced(*this, request, std::move(done)));
+    return compiler->build(device, request, urgency, traced(*this, request, std::move(done)));
   });
 }
 
 Callback<std::vector<DevicePtr>> Builder::allDevices() const {
   return Callback<std::vector<DevicePtr>>([this](std::function<void(std::vector<DevicePtr>)> done) {
-    devices->list(device->address.remote, [done](const DeviceListing& listing) { done(listing.devices); });
-    return Ticket();
+    compiler->list(device->address.remote, [done](const DeviceListing& listing) { done(listing.devices); });
   });
 }
 
-Callback<bool> Builder::yield() const {
-  return Callback<bool>([this](std::function<void(bool)> done) {
-    loop->post([done] { done(true); });
-    return Ticket();
-  });
-}
-
-void Builder::sign(std::vector<Diagnostic>& diagnostics) const {
+void Builder::attribute(std::span<Diagnostic> diagnostics) const {
   for (Diagnostic& diagnostic : diagnostics) {
     diagnostic.devices = {device};
     if (!program->variant.empty()) diagnostic.variants = {program->variant};
   }
 }
 
-std::string joinOptions(std::span<const DriverOption> options) {
-  std::string joined;
-  for (const DriverOption& option : options) joined.append(joined.empty() ? "" : " ").append(option.text);
-  return joined;
+void Builder::addTo(Coverage& coverage) const {
+  addDevice(coverage.devices, device);
+  if (!program->variant.empty() && std::ranges::count(coverage.variants, program->variant) == 0)
+    coverage.variants.push_back(program->variant);
+}
+
+void addDevice(std::vector<DevicePtr>& devices, const DevicePtr& device) {
+  if (std::ranges::count(devices, device->address, &Device::address) == 0) devices.push_back(device);
 }
 
 UnitSource emptyKernel(std::string options) {

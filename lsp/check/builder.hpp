@@ -1,13 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
 #include "base/task.hpp"
-#include "driver/client/devices.hpp"
+#include "driver/compiler.hpp"
 #include "lsp/check/verdict.hpp"
-#include "lsp/project/project.hpp"
+#include "lsp/diagnostics/merge.hpp"
+#include "lsp/workspace/project.hpp"
 
 namespace oclsp {
 
@@ -15,7 +15,7 @@ namespace oclsp {
 struct Builder {
   EventLoop* loop = nullptr;
   Project* project = nullptr;
-  Devices* devices = nullptr;
+  Compiler* compiler = nullptr;
   ProgramPtr program;
   DevicePtr device;
   Urgency urgency = Urgency::Background;
@@ -24,21 +24,23 @@ struct Builder {
 
   Builder with(Urgency other) const;
   /// The call that compiles one unit on this device.
-  BuildKind compileKind() const;
+  BuildKind compileKind() const {
+    return device->traits.compilesSeparately ? BuildKind::Compile : BuildKind::Build;
+  }
 
   /// With the program's link options and time limit.
-  BuildRequest requestFor(BuildKind kind, std::span<const AssemblyPtr> units) const;
+  BuildRequest requestFor(BuildKind kind, std::span<const PreparedUnitPtr> units) const;
   Callback<BuildOutcome> run(const BuildRequest& request) const;
   Callback<std::vector<DevicePtr>> allDevices() const;
-  /// Lets the loop do what else is waiting.
-  Callback<bool> yield() const;
 
-  /// Says which device and variant the diagnostics are from.
-  void sign(std::vector<Diagnostic>& diagnostics) const;
+  /// Marks the diagnostics as coming from this device and variant.
+  void attribute(std::span<Diagnostic> diagnostics) const;
+  /// Records that something was checked on this device and variant.
+  void addTo(Coverage& coverage) const;
 };
 
-/// The options as one string for the driver.
-std::string joinOptions(std::span<const DriverOption> options);
+/// Does nothing if a device with that address is there already.
+void addDevice(std::vector<DevicePtr>& devices, const DevicePtr& device);
 
 /// A source that every working compiler accepts.
 UnitSource emptyKernel(std::string options);

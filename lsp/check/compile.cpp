@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "base/paths.hpp"
+#include "base/os/path.hpp"
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
+#include "lsp/check/coverage/unknown_host_text.hpp"
 #include "lsp/check/failures.hpp"
-#include "lsp/check/symbols.hpp"
-#include "lsp/check/unchecked.hpp"
+#include "lsp/check/link_symbols.hpp"
+#include "lsp/check/requirements/requirements.hpp"
 #include "lsp/diagnostics/from_log.hpp"
-#include "lsp/insight/requirements.hpp"
-#include "lsp/source/abridge.hpp"
+#include "lsp/preprocess/abridge.hpp"
 
 namespace oclsp {
 namespace {
@@ -19,16 +19,16 @@ bool isErrorEntry(const LogEntry& entry) {
   return entry.severity == Severity::Error;
 }
 
-Task<Verdict> explained(Builder builder, AssemblyPtr unit, Verdict verdict) {
+Task<Verdict> withExplanations(Builder builder, PreparedUnitPtr unit, Verdict verdict) {
   if (builder.program->units.size() == 1 && !builder.program->library)
     promoteUndefinedCalls(verdict.diagnostics, *unit);
-  excuseDoubtfulErrors(verdict, *unit);
-  warnOfDoubts(verdict.diagnostics, *unit);
+  replaceErrorsFromHostText(verdict, *unit);
+  warnOfUnknownHostText(verdict.diagnostics, *unit);
   if (!verdict.diagnostics.empty()) {
     const std::vector<DevicePtr> devices = co_await builder.allDevices();
     explainRequirements(verdict.diagnostics, *unit, *builder.device, devices);
   }
-  builder.sign(verdict.diagnostics);
+  builder.attribute(verdict.diagnostics);
   co_return verdict;
 }
 
@@ -42,23 +42,23 @@ std::optional<std::vector<LogEntry>> withoutStop(std::vector<LogEntry> entries, 
   const auto isStop = [&](const LogEntry& entry) {
     return atStop(entry) && isErrorEntry(entry) && contains(entry.message, "array");
   };
-  // An error with no place may be some vendor's way to sum up the stop itself.
-  const auto isDoubtful = [&](const LogEntry& entry) {
+  // An error with no position may be a vendor's summary of the appended error itself.
+  const auto isAmbiguous = [&](const LogEntry& entry) {
     return atStop(entry) || contains(entry.message, "oclsp_front_end_only") ||
            (isErrorEntry(entry) && entry.position.line == 0);
   };
   const size_t stops = std::erase_if(entries, isStop);
   const bool ended =
       stops == 1 || (stops == 0 && mayStopEarlier && std::ranges::any_of(entries, isErrorEntry));
-  if (!ended || std::ranges::any_of(entries, isDoubtful)) return std::nullopt;
+  if (!ended || std::ranges::any_of(entries, isAmbiguous)) return std::nullopt;
   return entries;
 }
 
 }  // namespace
 
-Task<Verdict> compileWhole(Builder builder, AssemblyPtr unit) {
+Task<Verdict> compileWhole(Builder builder, PreparedUnitPtr unit) {
   if (!unit->problem.empty()) co_return unbuildable(*unit);
-  const std::vector<AssemblyPtr> units{unit};
+  const std::vector<PreparedUnitPtr> units{unit};
   const BuildRequest request = builder.requestFor(builder.compileKind(), units);
   const BuildOutcome outcome = co_await builder.run(request);
   const StepResult* step = lastStep(outcome);
@@ -66,12 +66,21 @@ Task<Verdict> compileWhole(Builder builder, AssemblyPtr unit) {
   co_return co_await judgeCompile(builder, unit, *step);
 }
 
-Task<std::optional<Verdict>> compileFrontEnd(Builder builder, AssemblyPtr unit,
+Task<LinkVerdict> compileEach(Builder builder, std::vector<PreparedUnitPtr> units) {
+  LinkVerdict verdict;
+  for (const PreparedUnitPtr& unit : units) {
+    Verdict compiled = co_await compileWhole(builder, unit);
+    verdict.compiles.push_back(std::move(compiled));
+  }
+  co_return verdict;
+}
+
+Task<std::optional<Verdict>> compileFrontEnd(Builder builder, PreparedUnitPtr unit,
                                              std::optional<QuickPass> quick) {
   if (!unit->problem.empty()) co_return std::nullopt;
-  Assembly abridged = quick ? quick->abridge(*unit) : *unit;
+  PreparedUnit abridged = quick ? quick->abridge(*unit) : *unit;
   const size_t stopLine = appendStop(abridged);
-  const std::vector<AssemblyPtr> units{std::make_shared<const Assembly>(std::move(abridged))};
+  const std::vector<PreparedUnitPtr> units{std::make_shared<const PreparedUnit>(std::move(abridged))};
   const BuildRequest request = builder.requestFor(builder.compileKind(), units);
   const BuildOutcome outcome = co_await builder.run(request);
 
@@ -85,13 +94,13 @@ Task<std::optional<Verdict>> compileFrontEnd(Builder builder, AssemblyPtr unit,
   Verdict verdict;
   verdict.diagnostics = placeEntries(*entries, units, DiagnosticKind::Compile);
   if (quick && !quick->confine(verdict.diagnostics)) co_return std::nullopt;
-  verdict = co_await explained(builder, unit, std::move(verdict));
+  verdict = co_await withExplanations(builder, unit, std::move(verdict));
   if (quick) quick->addUnaffected(verdict.diagnostics);
   co_return verdict;
 }
 
-Task<Verdict> judgeCompile(Builder builder, AssemblyPtr unit, StepResult step) {
-  const std::vector<AssemblyPtr> units{unit};
+Task<Verdict> judgeCompile(Builder builder, PreparedUnitPtr unit, StepResult step) {
+  const std::vector<PreparedUnitPtr> units{unit};
   Verdict verdict;
   verdict.log = step.log;
   if (refusesOptions(step)) {
@@ -111,16 +120,16 @@ Task<Verdict> judgeCompile(Builder builder, AssemblyPtr unit, StepResult step) {
   } else {
     verdict.diagnostics = diagnoseStep(step, units, DiagnosticKind::Compile);
   }
-  noteMystery(verdict, builder.compileKind(), units);
-  co_return co_await explained(builder, unit, std::move(verdict));
+  noteUnlocatedFailure(verdict, builder.compileKind(), units);
+  co_return co_await withExplanations(builder, unit, std::move(verdict));
 }
 
-void noteMystery(Verdict& verdict, BuildKind kind, std::vector<AssemblyPtr> units) {
+void noteUnlocatedFailure(Verdict& verdict, BuildKind kind, std::vector<PreparedUnitPtr> units) {
   const auto isPlacedError = [](const Diagnostic& diagnostic) {
     return isError(diagnostic) && diagnostic.placed;
   };
   if (hasErrors(verdict.diagnostics) && std::ranges::none_of(verdict.diagnostics, isPlacedError)) {
-    verdict.mystery = {Mystery::Symptom::Error, kind, std::move(units)};
+    verdict.unlocated = {FailureSymptom::Error, kind, std::move(units)};
   }
 }
 

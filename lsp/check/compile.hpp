@@ -9,17 +9,20 @@
 namespace oclsp {
 
 /// With the user's exact text and options.
-Task<Verdict> compileWhole(Builder builder, AssemblyPtr unit);
+Task<Verdict> compileWhole(Builder builder, PreparedUnitPtr unit);
 
-/// Stops before code generation, and so misses what only that finds and the warnings that come at the end of
+/// One verdict for each unit, and no link.
+Task<LinkVerdict> compileEach(Builder builder, std::vector<PreparedUnitPtr> units);
+
+/// Stops before code generation, and so misses the errors of that step and the warnings given at the end of
 /// a file. With `quick`, compiles only the bodies that it keeps. Empty if the result cannot be trusted.
-Task<std::optional<Verdict>> compileFrontEnd(Builder builder, AssemblyPtr unit,
+Task<std::optional<Verdict>> compileFrontEnd(Builder builder, PreparedUnitPtr unit,
                                              std::optional<QuickPass> quick);
 
 /// The verdict on a whole compile that has run.
-Task<Verdict> judgeCompile(Builder builder, AssemblyPtr unit, StepResult step);
+Task<Verdict> judgeCompile(Builder builder, PreparedUnitPtr unit, StepResult step);
 
-/// Sets the verdict's mystery if it has errors and none of them has a place.
-void noteMystery(Verdict& verdict, BuildKind kind, std::vector<AssemblyPtr> units);
+/// Sets `verdict.unlocated` if it has errors and none of them has a position.
+void noteUnlocatedFailure(Verdict& verdict, BuildKind kind, std::vector<PreparedUnitPtr> units);
 
 }  // namespace oclsp

@@ -2,20 +2,20 @@
 
 #include <fmt/core.h>
 
-#include "base/paths.hpp"
+#include "base/os/path.hpp"
 #include "driver/log/status.hpp"
 
 namespace oclsp {
 namespace {
 
-Diagnostic notChecked(const Assembly& unit, std::string message) {
+Diagnostic notChecked(const PreparedUnit& unit, std::string message) {
   return {.kind = DiagnosticKind::NotChecked,
           .location = unit.top(),
           .message = std::move(message),
           .placed = false};
 }
 
-Diagnostic refusal(const Builder& builder, const Assembly& unit, const DriverOption& option,
+Diagnostic refusal(const Builder& builder, const PreparedUnit& unit, const DriverOption& option,
                    const StepResult& step) {
   Diagnostic diagnostic{
       .kind = DiagnosticKind::Settings,
@@ -24,11 +24,11 @@ Diagnostic refusal(const Builder& builder, const Assembly& unit, const DriverOpt
           "{} refuses the build option '{}', so nothing was checked; remove it, or choose another device",
           builder.device->label(), option.text),
       .placed = option.origin.has_value()};
-  if (!option.origin && option.text == "-cl-std=CLC++" && extensionOf(unit.unit.path) == ".clcpp") {
+  if (!option.origin && option.text == "-cl-std=CLC++" && extensionOf(unit.unit.source.name()) == ".clcpp") {
     diagnostic.message = fmt::format(
         "{} cannot compile C++ for OpenCL, so {} was not checked; choose another device, or name the file "
         ".cl if it is OpenCL C",
-        builder.device->label(), fileNameOf(unit.unit.path));
+        builder.device->label(), unit.unit.source.name());
   }
   const std::string said = readableLog(step.log);
   diagnostic.notes.push_back(
@@ -38,12 +38,12 @@ Diagnostic refusal(const Builder& builder, const Assembly& unit, const DriverOpt
 
 }  // namespace
 
-Verdict unbuildable(const Assembly& unit) {
+Verdict unbuildable(const PreparedUnit& unit) {
   if (unit.problemAt) return {{{.location = *unit.problemAt, .message = unit.problem, .fatal = true}}};
   return {{notChecked(unit, "not checked: " + unit.problem)}};
 }
 
-Verdict internalError(const Assembly& unit, const std::string& message) {
+Verdict internalError(const PreparedUnit& unit, const std::string& message) {
   return {
       .diagnostics = {notChecked(
           unit, fmt::format("not checked: oclsp had an internal error ({}); save to try again", message))},
@@ -51,10 +51,10 @@ Verdict internalError(const Assembly& unit, const std::string& message) {
 }
 
 Verdict interrupted(const Builder& builder, const BuildOutcome& outcome, BuildKind kind,
-                    std::vector<AssemblyPtr> units) {
+                    std::vector<PreparedUnitPtr> units) {
   const std::string tool =
       fmt::format("the {} of {}", kind == BuildKind::Link ? "linker" : "compiler", builder.device->label());
-  const Assembly& unit = *units.front();
+  const PreparedUnit& unit = *units.front();
   Verdict verdict;
   if (const auto* crashed = std::get_if<Crashed>(&outcome.end)) {
     verdict.diagnostics = {
@@ -63,13 +63,13 @@ Verdict interrupted(const Builder& builder, const BuildOutcome& outcome, BuildKi
     if (const std::string said = readableLog(verdict.log); !said.empty()) {
       verdict.diagnostics.back().notes.push_back({std::nullopt, "its last output: " + said});
     }
-    verdict.mystery = {Mystery::Symptom::Crash, kind, std::move(units)};
+    verdict.unlocated = {FailureSymptom::Crash, kind, std::move(units)};
   } else if (const auto* timedOut = std::get_if<TimedOut>(&outcome.end)) {
     verdict.diagnostics = {notChecked(
         unit,
         fmt::format("not checked: {} timed out after {:g} s; \"timeoutSeconds\" or --timeout gives it longer",
                     tool, std::chrono::duration<double>(timedOut->limit).count()))};
-    verdict.mystery = {Mystery::Symptom::Hang, kind, std::move(units)};
+    verdict.unlocated = {FailureSymptom::Hang, kind, std::move(units)};
     verdict.unavailable = true;
   } else {
     const auto* unavailable = std::get_if<Unavailable>(&outcome.end);
@@ -77,11 +77,11 @@ Verdict interrupted(const Builder& builder, const BuildOutcome& outcome, BuildKi
         unit, "not checked: " + (unavailable != nullptr ? unavailable->reason : tool + " gave no result"))};
     verdict.unavailable = true;
   }
-  builder.sign(verdict.diagnostics);
+  builder.attribute(verdict.diagnostics);
   return verdict;
 }
 
-Task<std::vector<Diagnostic>> findRefusedOptions(Builder builder, AssemblyPtr unit, bool linking) {
+Task<std::vector<Diagnostic>> findRefusedOptions(Builder builder, PreparedUnitPtr unit, bool linking) {
   std::vector<DriverOption> suspects = linking ? builder.program->linkOptions : unit->unit.options;
   const size_t singles = suspects.size();
   // Options that pass one by one may still be refused together.
@@ -97,7 +97,7 @@ Task<std::vector<Diagnostic>> findRefusedOptions(Builder builder, AssemblyPtr un
     if (step != nullptr && step->status != 0)
       refusals.push_back(refusal(builder, *unit, suspects[index], *step));
   }
-  builder.sign(refusals);
+  builder.attribute(refusals);
   co_return refusals;
 }
 

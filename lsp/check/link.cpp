@@ -6,51 +6,43 @@
 #include <fmt/core.h>
 
 #include "driver/log/usage.hpp"
-#include "lsp/check/argument_probe.hpp"
 #include "lsp/check/compile.hpp"
+#include "lsp/check/coverage/unknown_host_text.hpp"
+#include "lsp/check/limits/argument_probe.hpp"
+#include "lsp/check/limits/limit_checks.hpp"
 #include "lsp/check/link_attempt.hpp"
+#include "lsp/check/link_symbols.hpp"
 #include "lsp/check/siblings.hpp"
-#include "lsp/check/symbols.hpp"
-#include "lsp/check/unchecked.hpp"
 #include "lsp/diagnostics/from_log.hpp"
-#include "lsp/insight/limit_checks.hpp"
-#include "lsp/source/abridge.hpp"
-#include "lsp/source/assemble.hpp"
+#include "lsp/preprocess/abridge.hpp"
+#include "lsp/preprocess/prepare.hpp"
 
 namespace oclsp {
 namespace {
 
 constexpr size_t mostSiblings = 4;
 
-std::vector<Diagnostic> placed(const LogEntry& entry, std::span<const AssemblyPtr> units) {
-  return placeEntries({&entry, 1}, units, DiagnosticKind::Link);
-}
-
-bool mentions(const Assembly& unit, const std::string& name) {
-  return !unit.occurrences(name).empty();
-}
-
 /// Warns about the functions that only siblings define, and links again with those, since some drivers name
 /// only the first function that they miss. What that shows about the siblings themselves is not reported.
-Task<LinkAttempt> linkWithSiblings(Builder builder, AssemblyPtr unit, LinkAttempt attempt) {
-  std::vector<AssemblyPtr> units{unit};
-  const std::vector<AssemblyPtr> alone{unit};
+Task<LinkAttempt> linkWithSiblings(Builder builder, PreparedUnitPtr unit, LinkAttempt attempt) {
+  std::vector<PreparedUnitPtr> units{unit};
+  const std::vector<PreparedUnitPtr> alone{unit};
   for (size_t linked = 1; true; linked = units.size()) {
     std::vector<LogEntry> remaining;
     for (const LogEntry& entry : attempt.entries) {
-      AssemblyPtr sibling;
+      PreparedUnitPtr sibling;
       if (entry.fault == SymbolFault::Undefined)
         sibling = co_await findSiblingDefining(builder, unit, entry.symbol);
       if (!sibling) {
         remaining.push_back(entry);
         continue;
       }
-      for (Diagnostic& warning : placed(entry, alone)) {
+      for (Diagnostic& warning : placeEntries({&entry, 1}, alone, DiagnosticKind::Link)) {
         pointToSibling(warning, *unit, *sibling);
         attempt.verdict.link.diagnostics.push_back(std::move(warning));
       }
-      const auto isSibling = [&](const AssemblyPtr& other) { return other->unit.path == sibling->unit.path; };
-      if (std::ranges::none_of(units, isSibling)) units.push_back(sibling);
+      const auto sourceOf = [](const PreparedUnitPtr& other) { return other->unit.source; };
+      if (std::ranges::count(units, sibling->unit.source, sourceOf) == 0) units.push_back(sibling);
     }
     attempt.entries = std::move(remaining);
     if (units.size() == linked || units.size() > mostSiblings + 1 || !attempt.entries.empty())
@@ -58,7 +50,7 @@ Task<LinkAttempt> linkWithSiblings(Builder builder, AssemblyPtr unit, LinkAttemp
 
     const LinkAttempt together = co_await attemptLink(builder, units);
     std::ranges::copy_if(together.entries, std::back_inserter(attempt.entries), [&](const LogEntry& entry) {
-      return entry.fault == SymbolFault::Undefined && mentions(*unit, entry.symbol);
+      return entry.fault == SymbolFault::Undefined && !unit->occurrences(entry.symbol).empty();
     });
     std::ranges::copy_if(together.kernels, std::back_inserter(attempt.kernels),
                          [&](const KernelFacts& kernel) { return exports(*unit, kernel.name); });
@@ -67,9 +59,9 @@ Task<LinkAttempt> linkWithSiblings(Builder builder, AssemblyPtr unit, LinkAttemp
 
 /// NVIDIA tells registers and spills only to clBuildProgram, and only with an option of its own. It cuts that
 /// report off after 4 KiB, so the kernels that it has told about are left out of a further build.
-Task<std::vector<KernelFacts>> withRegisters(Builder builder, AssemblyPtr unit,
+Task<std::vector<KernelFacts>> withRegisters(Builder builder, PreparedUnitPtr unit,
                                              std::vector<KernelFacts> kernels) {
-  const AssemblyPtr whole = inlined(*unit);
+  const PreparedUnitPtr whole = inlined(*unit);
   const BodyFilter isKnown = [&](const SourceFile& file, const FunctionShape& function) {
     const auto kernel = std::ranges::find(kernels, file.code(function.name), &KernelFacts::name);
     return kernel != kernels.end() && kernel->registers && function.selfContained;
@@ -80,8 +72,8 @@ Task<std::vector<KernelFacts>> withRegisters(Builder builder, AssemblyPtr unit,
   };
   for (auto before = unknown() + 1; unknown() > 0 && unknown() < before;) {
     before = unknown();
-    const std::vector<AssemblyPtr> rest{
-        std::make_shared<const Assembly>(withoutBodies(*whole, isKnown, "", isKnown))};
+    const std::vector<PreparedUnitPtr> rest{
+        std::make_shared<const PreparedUnit>(withoutBodies(*whole, isKnown, "", isKnown))};
     BuildRequest request = builder.requestFor(BuildKind::Build, rest);
     request.units.front().options += " -cl-nv-verbose";
     const BuildOutcome outcome = co_await builder.run(request);
@@ -93,7 +85,7 @@ Task<std::vector<KernelFacts>> withRegisters(Builder builder, AssemblyPtr unit,
 /// One warning serves, since a program's kernels are all left uncreated for the same reason.
 void warnOfUnmeasured(std::vector<Diagnostic>& diagnostics, const std::vector<KernelReport>& kernels) {
   const auto first = std::ranges::min_element(kernels, {}, [](const KernelReport& kernel) {
-    return std::tie(kernel.location.path, kernel.location.span);
+    return std::tie(kernel.location.source, kernel.location.span);
   });
   if (first == kernels.end() || first->facts.unmeasured.empty() || first->facts.creationStatus != 0) return;
   diagnostics.push_back(
@@ -107,14 +99,15 @@ void warnOfUnmeasured(std::vector<Diagnostic>& diagnostics, const std::vector<Ke
        .symbol = first->facts.name});
 }
 
-LinkVerdict conclude(const Builder& builder, const std::vector<AssemblyPtr>& units, LinkAttempt attempt,
+LinkVerdict conclude(const Builder& builder, const std::vector<PreparedUnitPtr>& units, LinkAttempt attempt,
                      UserTypeBytes userTypes) {
   LinkVerdict verdict = std::move(attempt.verdict);
   std::vector<Diagnostic>& diagnostics = verdict.link.diagnostics;
   std::ranges::move(placeEntries(attempt.entries, units, DiagnosticKind::Link),
                     std::back_inserter(diagnostics));
-  for (const AssemblyPtr& unit : units) excuseDoubtfulErrors(verdict.link, *unit);
-  if (std::ranges::none_of(diagnostics, preventsCheck)) noteMystery(verdict.link, BuildKind::Link, units);
+  for (const PreparedUnitPtr& unit : units) replaceErrorsFromHostText(verdict.link, *unit);
+  if (std::ranges::none_of(diagnostics, preventsCheck))
+    noteUnlocatedFailure(verdict.link, BuildKind::Link, units);
 
   addReportedUsage(verdict.link.log, attempt.kernels);
   for (KernelFacts& facts : attempt.kernels) {
@@ -127,21 +120,15 @@ LinkVerdict conclude(const Builder& builder, const std::vector<AssemblyPtr>& uni
                       std::back_inserter(diagnostics));
   }
   warnOfUnmeasured(diagnostics, verdict.kernels);
-  builder.sign(diagnostics);
+  builder.attribute(diagnostics);
   return verdict;
 }
 
 }  // namespace
 
-Task<LinkVerdict> linkProgram(Builder builder, std::vector<AssemblyPtr> units, bool countRegisters) {
-  if (std::ranges::any_of(units, [](const AssemblyPtr& unit) { return !unit->problem.empty(); })) {
-    LinkVerdict verdict;
-    for (const AssemblyPtr& unit : units) {
-      Verdict compiled = co_await compileWhole(builder, unit);
-      verdict.compiles.push_back(std::move(compiled));
-    }
-    co_return verdict;
-  }
+Task<LinkVerdict> linkProgram(Builder builder, std::vector<PreparedUnitPtr> units, bool countRegisters) {
+  if (std::ranges::any_of(units, [](const PreparedUnitPtr& unit) { return !unit->problem.empty(); }))
+    co_return co_await compileEach(builder, units);
   LinkAttempt attempt = co_await attemptLink(builder, units);
   if (countRegisters && units.size() == 1 && !attempt.kernels.empty() &&
       builder.device->supports("cl_nv_compiler_options")) {
@@ -153,17 +140,17 @@ Task<LinkVerdict> linkProgram(Builder builder, std::vector<AssemblyPtr> units, b
   co_return conclude(builder, units, std::move(attempt), std::move(userTypes));
 }
 
-Location locateKernel(std::span<const AssemblyPtr> units, const std::string& name) {
-  for (const AssemblyPtr& unit : units) {
+Location locateKernel(std::span<const PreparedUnitPtr> units, const std::string& name) {
+  for (const PreparedUnitPtr& unit : units) {
     for (const FunctionSite& site : unit->functions(name)) {
       if (site.isDefinition) return site.name;
     }
   }
-  for (const AssemblyPtr& unit : units) {
+  for (const PreparedUnitPtr& unit : units) {
     const std::vector<Location> uses = unit->occurrences(name);
     if (!uses.empty()) return uses.front();
   }
-  for (const AssemblyPtr& unit : units) {
+  for (const PreparedUnitPtr& unit : units) {
     if (std::optional<Location> call = macroCallMaking(*unit, name)) return *call;
   }
   return units.front()->top();

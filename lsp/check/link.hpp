@@ -9,9 +9,10 @@ namespace oclsp {
 
 /// Compiles the units wholly, links them, and measures the kernels against the device's limits. With
 /// `countRegisters` it spends a further build on that where the driver needs one.
-Task<LinkVerdict> linkProgram(Builder builder, std::vector<AssemblyPtr> units, bool countRegisters);
+Task<LinkVerdict> linkProgram(Builder builder, std::vector<PreparedUnitPtr> units, bool countRegisters);
 
-/// The kernel's name in its definition, or the best place there is.
-Location locateKernel(std::span<const AssemblyPtr> units, const std::string& name);
+/// The kernel's name in its definition, or else a use of it, the macro call that makes it, or the top of
+/// the first unit.
+Location locateKernel(std::span<const PreparedUnitPtr> units, const std::string& name);
 
 }  // namespace oclsp

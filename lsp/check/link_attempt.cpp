@@ -7,9 +7,9 @@
 #include "driver/log/status.hpp"
 #include "lsp/check/compile.hpp"
 #include "lsp/check/failures.hpp"
-#include "lsp/check/symbols.hpp"
+#include "lsp/check/link_symbols.hpp"
 #include "lsp/diagnostics/from_log.hpp"
-#include "lsp/source/assemble.hpp"
+#include "lsp/preprocess/prepare.hpp"
 
 namespace oclsp {
 namespace {
@@ -35,7 +35,8 @@ Entries linkEntries(std::string_view log) {
 }
 
 /// Joins what building each unit by itself said, and drops the undefined functions that another unit has.
-Entries acrossUnits(const std::vector<Entries>& byUnit, const std::vector<AssemblyPtr>& units, bool library) {
+Entries acrossUnits(const std::vector<Entries>& byUnit, const std::vector<PreparedUnitPtr>& units,
+                    bool library) {
   const auto provides = [&](size_t unit, const std::string& function) {
     // A unit that does more than declare the function, and does not miss it, must get it from a macro.
     const bool misses = std::ranges::find(byUnit[unit], function, &LogEntry::symbol) != byUnit[unit].end();
@@ -67,7 +68,7 @@ void addOption(std::string& options, std::string_view option) {
   options.append(options.empty() ? "" : " ").append(option);
 }
 
-/// Drivers need describe a kernel's arguments only under this option.
+/// A driver has to describe a kernel's arguments only under this option.
 void askForArguments(BuildRequest& request, const Device& device) {
   if (versionIn(device.text("CL_DEVICE_VERSION")) < 120) return;
   constexpr std::string_view option = "-cl-kernel-arg-info";
@@ -83,9 +84,9 @@ bool linkForgetsCompileOptions(const Device& device) {
          (device.platform.starts_with("Intel(R) OpenCL") && contains(device.platform, "Graphics"));
 }
 
-/// The request whose kernels are those that the host gets.
-BuildRequest measuringRequest(const Builder& builder, BuildKind kind, const std::vector<AssemblyPtr>& units,
-                              bool withArguments) {
+/// A request that creates and measures the same kernels as the host would get.
+BuildRequest measuringRequest(const Builder& builder, BuildKind kind,
+                              const std::vector<PreparedUnitPtr>& units, bool withArguments) {
   BuildRequest request = builder.requestFor(kind, units);
   request.measureKernels = true;
   request.trusted = builder.program->trusted;
@@ -98,10 +99,10 @@ BuildRequest measuringRequest(const Builder& builder, BuildKind kind, const std:
 }
 
 /// PoCL and NVIDIA keep no log of a failed clLinkProgram, but clBuildProgram has one.
-Task<Entries> investigate(Builder builder, std::vector<AssemblyPtr> units, std::string* log) {
+Task<Entries> investigate(Builder builder, std::vector<PreparedUnitPtr> units, std::string* log) {
   std::vector<Entries> byUnit;
-  for (const AssemblyPtr& unit : units) {
-    const std::vector<AssemblyPtr> whole{inlined(*unit)};
+  for (const PreparedUnitPtr& unit : units) {
+    const std::vector<PreparedUnitPtr> whole{inlined(*unit)};
     const BuildRequest request = builder.requestFor(BuildKind::Build, whole);
     const BuildOutcome outcome = co_await builder.run(request);
     const StepResult* step = lastStep(outcome);
@@ -118,11 +119,11 @@ Task<Entries> investigate(Builder builder, std::vector<AssemblyPtr> units, std::
 }
 
 /// A device that cannot link builds each unit by itself.
-Task<LinkAttempt> buildApart(Builder builder, std::vector<AssemblyPtr> units, bool withArguments) {
+Task<LinkAttempt> buildApart(Builder builder, std::vector<PreparedUnitPtr> units, bool withArguments) {
   LinkAttempt attempt;
   std::vector<Entries> byUnit;
-  for (const AssemblyPtr& unit : units) {
-    const std::vector<AssemblyPtr> alone{unit};
+  for (const PreparedUnitPtr& unit : units) {
+    const std::vector<PreparedUnitPtr> alone{unit};
     const BuildRequest request = measuringRequest(builder, BuildKind::Build, alone, withArguments);
     const BuildOutcome outcome = co_await builder.run(request);
     const StepResult* step = lastStep(outcome);
@@ -145,7 +146,7 @@ Task<LinkAttempt> buildApart(Builder builder, std::vector<AssemblyPtr> units, bo
 }
 
 /// Fills in the attempt for a link that ran, or died running.
-Task<LinkAttempt> judgeLink(Builder builder, std::vector<AssemblyPtr> units, BuildOutcome outcome,
+Task<LinkAttempt> judgeLink(Builder builder, std::vector<PreparedUnitPtr> units, BuildOutcome outcome,
                             LinkAttempt attempt) {
   Verdict& verdict = attempt.verdict.link;
   const auto* finished = std::get_if<Finished>(&outcome.end);
@@ -175,7 +176,7 @@ Task<LinkAttempt> judgeLink(Builder builder, std::vector<AssemblyPtr> units, Bui
   co_return attempt;
 }
 
-Task<LinkAttempt> linkOnce(Builder builder, std::vector<AssemblyPtr> units, bool withArguments) {
+Task<LinkAttempt> linkOnce(Builder builder, std::vector<PreparedUnitPtr> units, bool withArguments) {
   if (!builder.device->traits.compilesSeparately)
     co_return co_await buildApart(builder, units, withArguments);
   const BuildRequest request = measuringRequest(builder, BuildKind::Link, units, withArguments);
@@ -198,10 +199,10 @@ Task<LinkAttempt> linkOnce(Builder builder, std::vector<AssemblyPtr> units, bool
   co_return co_await judgeLink(builder, units, outcome, std::move(attempt));
 }
 
-/// Whether it failed in a way that neither the text nor a function's name accounts for.
+/// Whether it failed with an error that has neither a position nor the name of a function.
 bool failedObscurely(const LinkAttempt& attempt) {
   const auto isObscure = [](const Verdict& verdict) {
-    return verdict.mystery ? verdict.mystery->symptom != Mystery::Symptom::Hang : false;
+    return verdict.unlocated ? verdict.unlocated->symptom != FailureSymptom::Hang : false;
   };
   const auto isPlainError = [](const Diagnostic& found) { return isError(found) && !preventsCheck(found); };
   return isObscure(attempt.verdict.link) || std::ranges::any_of(attempt.verdict.compiles, isObscure) ||
@@ -211,10 +212,10 @@ bool failedObscurely(const LinkAttempt& attempt) {
 
 }  // namespace
 
-Task<LinkAttempt> attemptLink(Builder builder, std::vector<AssemblyPtr> units) {
+Task<LinkAttempt> attemptLink(Builder builder, std::vector<PreparedUnitPtr> units) {
   LinkAttempt attempt = co_await linkOnce(builder, units, true);
-  // Only the user's exact options may give an error. With the further one, NVIDIA 580 writes invalid PTX for
-  // a kernel that has no arguments.
+  // Only the user's exact options may give an error. With -cl-kernel-arg-info, NVIDIA 580 writes invalid PTX
+  // for a kernel that has no arguments.
   if (failedObscurely(attempt)) attempt = co_await linkOnce(builder, units, false);
   co_return attempt;
 }

@@ -1,4 +1,4 @@
-// One link of given units, with the reasons for a failure found out however the driver allows.
+// One link of given units. Where a failure has no log, further builds and the source tell its cause.
 #pragma once
 
 #include <vector>
@@ -15,6 +15,6 @@ struct LinkAttempt {
   std::vector<KernelFacts> kernels;
 };
 
-Task<LinkAttempt> attemptLink(Builder builder, std::vector<AssemblyPtr> units);
+Task<LinkAttempt> attemptLink(Builder builder, std::vector<PreparedUnitPtr> units);
 
 }  // namespace oclsp

@@ -4,11 +4,11 @@
 #include <set>
 
 #include "base/strings.hpp"
-#include "lsp/check/assembler.hpp"
+#include "lsp/check/coverage/unknown_host_text.hpp"
 #include "lsp/check/rebase.hpp"
-#include "lsp/check/unchecked.hpp"
-#include "lsp/source/abridge.hpp"
-#include "lsp/source/include_graph.hpp"
+#include "lsp/check/unit_preparer.hpp"
+#include "lsp/preprocess/abridge.hpp"
+#include "lsp/preprocess/include_graph.hpp"
 
 namespace oclsp {
 namespace {
@@ -18,7 +18,7 @@ constexpr long mostErrors = 12;
 constexpr size_t fewestBytesWorthLeavingOut = 1024;
 
 /// The index of the one file whose text differs.
-std::optional<size_t> onlyChangedFile(const Assembly& before, const Assembly& after) {
+std::optional<size_t> onlyChangedFile(const PreparedUnit& before, const PreparedUnit& after) {
   if (!sameFiles(before, after)) return std::nullopt;
   std::optional<size_t> changed;
   for (size_t index = 0; index < after.map.sources.size(); ++index) {
@@ -44,7 +44,7 @@ const FunctionShape* editedFunction(const SourceFile& before, const SourceFile& 
 }
 
 /// The bodies that use a macro whose effect outlasts them. Empty if the edited file uses one at all.
-std::optional<std::vector<Location>> farReachingBodies(const Assembly& unit, const SourceFile& edited) {
+std::optional<std::vector<Location>> farReachingBodies(const PreparedUnit& unit, const SourceFile& edited) {
   std::set<std::string_view> macros;
   for (const Reading& reading : unit.graph->readings)
     macros.insert(reading.file->outline().braceMacros.begin(), reading.file->outline().braceMacros.end());
@@ -62,7 +62,7 @@ std::optional<std::vector<Location>> farReachingBodies(const Assembly& unit, con
 }
 
 /// In C++ a body can matter to its callers, through constexpr, auto and templates.
-bool isCxx(const Assembly& unit) {
+bool isCxx(const PreparedUnit& unit) {
   return contains(lowercase(unit.source.options), "-cl-std=clc++");
 }
 
@@ -72,18 +72,18 @@ bool canLeaveOut(const SourceFile& file, const FunctionShape& function) {
 
 }  // namespace
 
-const FunctionShape* bodyAround(const Assembly& unit, const Location& location) {
-  const SourceFile* file = unit.fileAt(location.path);
+const FunctionShape* bodyAround(const PreparedUnit& unit, const Location& location) {
+  const SourceFile* file = unit.fileAt(location.source);
   if (file == nullptr) return nullptr;
   // The closing brace counts, since a missing return is reported there.
   const size_t offset = file->codeOffset(location.span.begin);
   return file->outline().bodyAround({offset, offset});
 }
 
-std::optional<QuickPass> QuickPass::plan(const Assembly& before, const std::vector<Diagnostic>& known,
-                                         const Assembly& after) {
+std::optional<QuickPass> QuickPass::plan(const PreparedUnit& before, const std::vector<Diagnostic>& known,
+                                         const PreparedUnit& after) {
   const std::optional<size_t> changed = onlyChangedFile(before, after);
-  if (!changed || isCxx(after) || hasDoubts(before) || hasDoubts(after) ||
+  if (!changed || isCxx(after) || hasUnknownHostText(before) || hasUnknownHostText(after) ||
       std::ranges::count_if(known, isError) > mostErrors)
     return std::nullopt;
   const SourceFile& old = *before.map.sources[*changed];
@@ -95,20 +95,20 @@ std::optional<QuickPass> QuickPass::plan(const Assembly& before, const std::vect
   QuickPass pass;
   pass.kept_ = std::move(*farReaching);
   pass.kept_.push_back(now.locate(edited->body));
-  const FileEdit edit(now.path(), *old.text(), now.text());
+  const FileEdit edit(now.id(), *old.text(), now.text());
   for (const Diagnostic& diagnostic : known) {
     const FunctionShape* body = bodyAround(before, diagnostic.location);
     if (!diagnostic.placed || diagnostic.fatal || (isError(diagnostic) && body == nullptr))
       return std::nullopt;
     std::optional<Diagnostic> moved = edit.rebase(diagnostic);
     if (!moved ||
-        (body != nullptr && diagnostic.location.path == now.path() && body->body.begin == edited->body.begin))
+        (body != nullptr && diagnostic.location.source == now.id() && body->body.begin == edited->body.begin))
       continue;
     // An old clang reports an implicit declaration at its first use alone, so that use has to stay.
     if (isError(diagnostic) || contains(diagnostic.message, "implicit declaration")) {
       const FunctionShape* other = bodyAround(after, moved->location);
       if (other == nullptr) return std::nullopt;
-      pass.kept_.push_back(after.fileAt(moved->location.path)->locate(other->body));
+      pass.kept_.push_back(after.fileAt(moved->location.source)->locate(other->body));
     }
     pass.outsideEdit_.push_back(std::move(*moved));
   }
@@ -124,10 +124,10 @@ bool QuickPass::savesWork() const {
   return bytesLeftOut_ >= fewestBytesWorthLeavingOut;
 }
 
-Assembly QuickPass::abridge(const Assembly& after) const {
+PreparedUnit QuickPass::abridge(const PreparedUnit& after) const {
   const auto leaveOut = [&](const SourceFile& file, const FunctionShape& function) {
     return canLeaveOut(file, function) && std::ranges::none_of(kept_, [&](const Location& body) {
-             return body.path == file.path() && file.codeOffset(body.span.begin) == function.body.begin;
+             return body.source == file.id() && file.codeOffset(body.span.begin) == function.body.begin;
            });
   };
   // A body that never ends needs no return value, so it draws no warning.
@@ -152,7 +152,7 @@ void QuickPass::addUnaffected(std::vector<Diagnostic>& diagnostics) const {
 
 bool QuickPass::keeps(const Location& location) const {
   return std::ranges::any_of(kept_, [&](const Location& body) {
-    return body.path == location.path && body.span.contains(location.span.begin);
+    return body.source == location.source && body.span.contains(location.span.begin);
   });
 }
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "lsp/diagnostics/diagnostic.hpp"
-#include "lsp/source/assembly.hpp"
-#include "lsp/source/source_file.hpp"
+#include "lsp/preprocess/prepared_unit.hpp"
+#include "lsp/preprocess/source_file.hpp"
 
 namespace oclsp {
 
@@ -13,13 +13,13 @@ namespace oclsp {
 /// diagnostics still holds. A body cannot change the meaning of anything outside it.
 class QuickPass {
  public:
-  /// Empty when in doubt. `known` are the diagnostics of `before`.
-  static std::optional<QuickPass> plan(const Assembly& before, const std::vector<Diagnostic>& known,
-                                       const Assembly& after);
+  /// Empty unless the edit is known to stay within one body. `known` are the diagnostics of `before`.
+  static std::optional<QuickPass> plan(const PreparedUnit& before, const std::vector<Diagnostic>& known,
+                                       const PreparedUnit& after);
 
   /// Whether enough is left out to make it worth doing.
   bool savesWork() const;
-  Assembly abridge(const Assembly& after) const;
+  PreparedUnit abridge(const PreparedUnit& after) const;
   /// Keeps what a compile of the abridged unit says about the bodies that it kept. Returns false if it found
   /// an error elsewhere, which shows that abridging changed the program.
   bool confine(std::vector<Diagnostic>& found) const;
@@ -37,6 +37,6 @@ class QuickPass {
 };
 
 /// The function whose braces enclose a place in one of the unit's files, or null.
-const FunctionShape* bodyAround(const Assembly& unit, const Location& location);
+const FunctionShape* bodyAround(const PreparedUnit& unit, const Location& location);
 
 }  // namespace oclsp

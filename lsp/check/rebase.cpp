@@ -1,13 +1,11 @@
 #include "lsp/check/rebase.hpp"
 
-#include <algorithm>
-
 #include "base/strings.hpp"
 
 namespace oclsp {
 
-FileEdit::FileEdit(std::string path, const Text& before, TextPtr after)
-    : path_(std::move(path)),
+FileEdit::FileEdit(SourceId source, const Text& before, TextPtr after)
+    : source_(std::move(source)),
       after_(std::move(after)),
       change_(changeBetween(before.view(), after_->view())) {
   const size_t newEnd = change_.replaced.begin + change_.insertedSize;
@@ -18,7 +16,7 @@ FileEdit::FileEdit(std::string path, const Text& before, TextPtr after)
 }
 
 std::optional<Location> FileEdit::rebase(const Location& location) const {
-  if (location.path != path_) return location;
+  if (location.source != source_) return location;
   Span span = location.span;
   if (!change_.empty() && span.end > change_.replaced.begin) {
     if (span.begin + slack_ < change_.replaced.end) return std::nullopt;
@@ -29,7 +27,7 @@ std::optional<Location> FileEdit::rebase(const Location& location) const {
            isIdentifierChar(text[offset]);
   };
   if (joinsWord(after_->view(), span.begin) || joinsWord(after_->view(), span.end)) return std::nullopt;
-  return Location{path_, after_, span};
+  return Location{source_, after_, span};
 }
 
 std::optional<Diagnostic> FileEdit::rebase(Diagnostic diagnostic) const {

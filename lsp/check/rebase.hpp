@@ -2,26 +2,23 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "lsp/diagnostics/diagnostic.hpp"
 
 namespace oclsp {
 
-/// The step from one text of a file to another.
+/// The difference between two texts of one source.
 class FileEdit {
  public:
-  FileEdit(std::string path, const Text& before, TextPtr after);
+  FileEdit(SourceId source, const Text& before, TextPtr after);
 
   /// Empty if the edit changed what is there. Places in other files stay as they are.
   std::optional<Location> rebase(const Location& location) const;
   /// A note whose place was changed loses it.
   std::optional<Diagnostic> rebase(Diagnostic diagnostic) const;
 
-  const TextChange& change() const { return change_; }
-
  private:
-  std::string path_;
+  SourceId source_;
   TextPtr after_;
   TextChange change_;
   /// How far back the change could equally be said to start. A line that is inserted above one that begins

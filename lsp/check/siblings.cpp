@@ -4,39 +4,39 @@
 
 #include <fmt/core.h>
 
-#include "base/paths.hpp"
 #include "base/strings.hpp"
-#include "lsp/check/symbols.hpp"
+#include "lsp/check/link_symbols.hpp"
+#include "lsp/syntax/file_types.hpp"
 
 namespace oclsp {
 
-Task<AssemblyPtr> findSiblingDefining(Builder builder, AssemblyPtr unit, std::string function) {
+bool isSibling(const SourceId& source, const SourceId& other) {
+  return hasKernelExtension(other.name()) && source.file().parent() == other.file().parent();
+}
+
+Task<PreparedUnitPtr> findSiblingDefining(Builder builder, PreparedUnitPtr unit, std::string function) {
   Project& project = *builder.project;
-  const std::vector<std::string> files = project.openClFiles(parentOf(unit->unit.path));
-  for (const std::string& path : files) {
-    if (parentOf(path) != parentOf(unit->unit.path) || !hasKernelExtension(path) || unit->reads(path))
-      continue;
-    co_await builder.yield();
-    const TextPtr text = project.textOf(path);
+  const std::vector<SourceId> files = project.openClFiles(unit->unit.source.file().parent());
+  for (const SourceId& file : files) {
+    if (!isSibling(unit->unit.source, file) || unit->reads(file)) continue;
+    co_await Yield(*builder.loop);
+    const TextPtr text = project.textOf(file);
     if (!text || findWord(text->view(), function) == std::string_view::npos) continue;
-    AssemblyOptions options;
-    options.inlineIncludes = !builder.device->traits.compilesSeparately;
-    AssemblyPtr sibling =
-        project.assemble(project.configuration().programAlone(path)->units.front(), options);
+    PreparedUnitPtr sibling = project.prepare(project.configuration().programAlone(file)->units.front(),
+                                              {.inlineIncludes = !builder.device->traits.compilesSeparately});
     if (sibling->problem.empty() && exports(*sibling, function)) co_return sibling;
   }
   co_return nullptr;
 }
 
-void pointToSibling(Diagnostic& undefined, const Assembly& unit, const Assembly& sibling) {
-  const std::string& settingsFolder = unit.unit.settingsFolder;
-  const std::string_view folder = settingsFolder.empty() ? parentOf(unit.unit.path) : settingsFolder;
-  const std::string siblingName = displayPath(sibling.unit.path, folder);
+void pointToSibling(Diagnostic& undefined, const PreparedUnit& unit, const PreparedUnit& sibling) {
+  const Path& settingsFolder = unit.unit.settingsFolder;
+  const Path folder = settingsFolder.empty() ? unit.unit.source.file().parent() : settingsFolder;
   undefined.severity = Severity::Warning;
   undefined.code = "sibling-definition";
   undefined.message = fmt::format(
       R"('{0}' is defined only in {1}, which is not part of this program; to link the two, add {{"files": ["{2}", "{1}"], "link": true}} to "programs" in oclsp.json)",
-      undefined.symbol, siblingName, displayPath(unit.unit.path, folder));
+      undefined.symbol, sibling.unit.source.displayFrom(folder), unit.unit.source.displayFrom(folder));
   const std::vector<FunctionSite> sites = sibling.functions(undefined.symbol);
   undefined.notes = {{std::ranges::find_if(sites, &FunctionSite::isDefinition)->name,
                       fmt::format("'{}' is defined here", undefined.symbol)}};

@@ -8,10 +8,13 @@
 
 namespace oclsp {
 
+/// Whether `other` is a kernel file, or a buffer named like one, in the folder of `source`.
+bool isSibling(const SourceId& source, const SourceId& other);
+
 /// A kernel file in the same folder as `unit` that defines `function` for others to call, or null.
-Task<AssemblyPtr> findSiblingDefining(Builder builder, AssemblyPtr unit, std::string function);
+Task<PreparedUnitPtr> findSiblingDefining(Builder builder, PreparedUnitPtr unit, std::string function);
 
 /// Turns the error about an undefined function into a warning that says how to link `sibling`.
-void pointToSibling(Diagnostic& undefined, const Assembly& unit, const Assembly& sibling);
+void pointToSibling(Diagnostic& undefined, const PreparedUnit& unit, const PreparedUnit& sibling);
 
 }  // namespace oclsp

@@ -8,24 +8,26 @@
 #include <vector>
 
 #include "lsp/diagnostics/diagnostic.hpp"
-#include "lsp/source/assembly.hpp"
+#include "lsp/preprocess/prepared_unit.hpp"
 
 namespace oclsp {
 
-/// A failure that names no place, and how to bring it about again.
-struct Mystery {
-  enum class Symptom { Crash, Hang, Error };
-  Symptom symptom = Symptom::Error;
+enum class FailureSymptom { Crash, Hang, Error };
+
+/// A failure for which the driver gave no position, and the build that reproduces it.
+struct UnlocatedFailure {
+  FailureSymptom symptom = FailureSymptom::Error;
   BuildKind kind = BuildKind::Compile;
-  std::vector<AssemblyPtr> units;
+  std::vector<PreparedUnitPtr> units;
 };
 
+/// The result of one compile or link, placed in the user's sources.
 struct Verdict {
   std::vector<Diagnostic> diagnostics;
   /// Raw bytes.
   std::string log;
-  std::optional<Mystery> mystery;
-  /// The device was out of reach or took too long, so the same text may do better another time.
+  std::optional<UnlocatedFailure> unlocated;
+  /// The device could not be reached or timed out, so building the same text again may succeed.
   bool unavailable = false;
 };
 

@@ -1,16 +1,13 @@
-// A subcommand of `oclsp`. Each lives in a file of its own, as a `const Registered<Command>`.
+// The subcommands of `oclsp`. To add one, declare its function here and list it in main.cpp.
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "base/registry.hpp"
+#include <CLI/CLI.hpp>
 
-namespace CLI {
-class App;
-}
+#include "base/strings.hpp"
 
 namespace oclsp {
 
@@ -20,33 +17,32 @@ constexpr int sourceErrors = 1;
 constexpr int couldNotCheck = 2;
 }  // namespace exit_status
 
-/// Declares a command's arguments. It hides CLI11, which is slow to compile. `name` is "--flag" or "-f" for
-/// an option, and a bare word for a positional argument; `value` names the option's value in the help.
-class Arguments {
- public:
-  explicit Arguments(CLI::App& command) : command_(command) {}
+/// An option that takes one value each time that it is given, or a positional argument that takes all that
+/// are left.
+inline void addRepeated(CLI::App& command, const char* name, const char* value,
+                        std::vector<std::string>& target, const char* help) {
+  // Bound directly, CLI11 would read "[a,b]" as a list, which is wrong for paths and macros.
+  const bool positional = name[0] != '-';
+  CLI::Option* option = command.add_option(name)->description(help)->type_name(value)->take_all();
+  option->expected(1, positional ? -1 : 1)->allow_extra_args(positional);
+  option->each([&target](const std::string& given) { target.push_back(given); });
+}
 
-  void flag(const char* name, bool& target, const char* help);
-  void required(const char* name, const char* value, std::string& target, const char* help);
-  void optional(const char* name, const char* value, std::string& target, const char* help);
-  void positive(const char* name, const char* value, std::optional<double>& target, const char* help);
-  void positive(const char* name, const char* value, std::optional<unsigned>& target, const char* help);
-  /// An option takes one value each time that it is given. A positional argument takes all that are left.
-  void repeated(const char* name, const char* value, std::vector<std::string>& target, const char* help);
-  void choice(const char* name, const std::vector<std::string>& choices, std::string& target,
-              const char* help);
-  /// Text for the end of the help.
-  void examples(const char* text);
+inline void addFormat(CLI::App& command, const std::vector<std::string>& choices, std::string& target,
+                      const char* help) {
+  command.add_option("--format", target, help)
+      ->type_name(join(choices, "|"))
+      ->check(CLI::IsMember(choices).description(""));
+}
 
- private:
-  CLI::App& command_;
-};
+/// Runs a command once its arguments are parsed, and returns the exit status.
+using CommandAction = std::function<int()>;
 
-struct Command {
-  const char* name;
-  const char* summary;
-  /// Declares the arguments, and returns what to run once they are parsed, which gives the exit status.
-  std::function<int()> (*declare)(Arguments& arguments);
-};
+/// Each declares the arguments of one command, and is defined in the file of that command.
+CommandAction declareCheck(CLI::App& command);
+CommandAction declareDevices(CLI::App& command);
+CommandAction declareDoctor(CLI::App& command);
+CommandAction declareExplain(CLI::App& command);
+CommandAction declareRecord(CLI::App& command);
 
 }  // namespace oclsp

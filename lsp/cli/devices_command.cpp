@@ -1,21 +1,21 @@
-#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "base/console.hpp"
+#include "base/os/console.hpp"
+#include "driver/client/devices.hpp"
 #include "lsp/cli/command.hpp"
-#include "lsp/insight/device_table.hpp"
-#include "lsp/insight/driver_findings.hpp"
-#include "lsp/insight/machines.hpp"
-#include "lsp/settings/configuration.hpp"
+#include "lsp/cli/doctor/driver_findings.hpp"
+#include "lsp/ide/devices/device_table.hpp"
+#include "lsp/ide/devices/machines.hpp"
+#include "lsp/workspace/settings/configuration.hpp"
 #include "protocol/json_mapping.hpp"
 
 namespace oclsp {
 namespace {
 
-struct Options {
+struct DevicesArguments {
   bool verbose = false;
   std::string format = "text";
 };
@@ -36,11 +36,11 @@ struct ListingJson {
 
 /// A platform without devices, such as Mesa's Clover, is so common that it is named only when there is no
 /// device at all.
-std::vector<std::string> problemsOf(const std::vector<Machine>& machines, bool anyDevice) {
+std::vector<std::string> driverProblems(const std::vector<Machine>& machines, bool anyDevice) {
   std::vector<std::string> problems;
   for (const Machine& machine : machines) {
-    for (const Finding& finding : examineDrivers(machine)) {
-      if (finding.health == Health::Good || (anyDevice && finding.step == Step::Devices)) continue;
+    for (const DoctorFinding& finding : examineDrivers(machine)) {
+      if (finding.health == Health::Good || (anyDevice && finding.step == DoctorStep::Devices)) continue;
       problems.push_back(finding.text + (finding.advice.empty() ? "" : ". " + finding.advice));
     }
   }
@@ -57,18 +57,17 @@ std::string asJson(const std::vector<DevicePtr>& devices, const std::vector<std:
   return protocol::toJson(listing).text + "\n";
 }
 
-int runDevices(const Options& options) {
+int runDevices(const DevicesArguments& arguments) {
   EventLoop loop;
-  Devices workers(loop, {});
   Configuration configuration;
-  const std::vector<Machine> machines = listMachines(loop, workers, configuration);
+  const std::vector<Machine> machines = listMachines(loop, *startWorkers(loop, {}), configuration);
   const std::vector<DevicePtr> devices = devicesOf(machines);
-  const std::vector<std::string> problems = problemsOf(machines, !devices.empty());
+  const std::vector<std::string> problems = driverProblems(machines, !devices.empty());
 
-  if (options.format == "json") {
+  if (arguments.format == "json") {
     print(Stream::Output, asJson(devices, problems));
   } else if (!devices.empty()) {
-    print(Stream::Output, options.verbose ? deviceDetails(devices) : deviceTable(devices));
+    print(Stream::Output, arguments.verbose ? deviceDetails(devices) : deviceTable(devices));
   }
   for (const std::string& problem : problems) complain(problem);
   if (!devices.empty()) return exit_status::clean;
@@ -76,15 +75,13 @@ int runDevices(const Options& options) {
   return exit_status::couldNotCheck;
 }
 
-std::function<int()> declareDevices(Arguments& arguments) {
-  const auto options = std::make_shared<Options>();
-  arguments.flag("-v,--verbose", options->verbose, "Show every property of each device");
-  arguments.choice("--format", {"text", "json"}, options->format, "JSON has every property");
-  return [options] { return runDevices(*options); };
+}  // namespace
+
+CommandAction declareDevices(CLI::App& command) {
+  const auto arguments = std::make_shared<DevicesArguments>();
+  command.add_flag("-v,--verbose", arguments->verbose, "Show every property of each device");
+  addFormat(command, {"text", "json"}, arguments->format, "JSON has every property");
+  return [arguments] { return runDevices(*arguments); };
 }
 
-const Registered<Command> devicesCommand({"devices", "List the devices of this machine and of your remotes",
-                                          declareDevices});
-
-}  // namespace
 }  // namespace oclsp

@@ -1,35 +1,32 @@
-#include <functional>
 #include <memory>
 #include <string>
 
-#include "base/console.hpp"
-#include "base/files.hpp"
-#include "base/paths.hpp"
+#include "base/os/console.hpp"
+#include "base/os/files.hpp"
 #include "lsp/cli/command.hpp"
-#include "lsp/insight/doctor.hpp"
+#include "lsp/cli/doctor/doctor.hpp"
 
 namespace oclsp {
 namespace {
 
-int runDoctor(const std::string& path) {
+int runDoctor(const Path& path) {
   if (stampOf(path).kind == FileKind::Missing) {
-    complain("there is no file or folder '" + path + "'");
+    complain("there is no file or folder '" + path.str() + "'");
     return exit_status::couldNotCheck;
   }
-  const Diagnosis diagnosis = diagnose(canonicalPath(path));
-  print(Stream::Output, diagnosis.render());
-  return diagnosis.healthy() ? exit_status::clean : exit_status::couldNotCheck;
+  const DoctorReport report = examineInstallation(path.canonical());
+  print(Stream::Output, report.render());
+  return report.healthy() ? exit_status::clean : exit_status::couldNotCheck;
 }
-
-std::function<int()> declareDoctor(Arguments& arguments) {
-  const auto path = std::make_shared<std::string>(".");
-  arguments.optional("path", "PATH", *path, "Test the settings of this file or folder (default: .)");
-  arguments.examples("Exit status: 0 if a device works and the settings are right, 2 otherwise.");
-  return [path] { return runDoctor(*path); };
-}
-
-const Registered<Command> doctorCommand({"doctor", "Test the loader, drivers, devices and settings",
-                                         declareDoctor});
 
 }  // namespace
+
+CommandAction declareDoctor(CLI::App& command) {
+  const auto path = std::make_shared<std::string>(".");
+  command.add_option("path", *path, "Test the settings of this file or folder (default: .)")
+      ->type_name("PATH");
+  command.footer("Exit status: 0 if a device works and the settings are right, 2 otherwise.");
+  return [path] { return runDoctor(Path(*path)); };
+}
+
 }  // namespace oclsp

@@ -8,7 +8,7 @@
 #include "driver/build.hpp"
 #include "driver/device/device.hpp"
 #include "driver/log/log_entry.hpp"
-#include "lsp/source/location.hpp"
+#include "lsp/syntax/location.hpp"
 
 namespace oclsp {
 
@@ -52,8 +52,8 @@ struct Diagnostic {
 
   std::vector<DevicePtr> devices;
   std::vector<std::string> variants;
-  /// The paths of the units whose builds gave it. Only a check of many programs sets it.
-  std::vector<std::string> programs;
+  /// The units whose builds gave it. Only a check of many programs sets it.
+  std::vector<SourceId> programs;
   /// What to add to the message when only some of the devices, or variants, give it. Set by merging.
   std::string scope;
 };

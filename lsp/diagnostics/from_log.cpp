@@ -12,15 +12,15 @@
 #include "base/strings.hpp"
 #include "driver/log/host_output.hpp"
 #include "driver/log/status.hpp"
-#include "driver/log/symbols.hpp"
+#include "driver/log/symbol_names.hpp"
 #include "lsp/diagnostics/host_locator.hpp"
 #include "lsp/diagnostics/log_files.hpp"
-#include "lsp/diagnostics/repeats.hpp"
+#include "lsp/diagnostics/merge.hpp"
 #include "lsp/diagnostics/source_warnings.hpp"
 #include "lsp/diagnostics/symbol_sites.hpp"
 #include "lsp/diagnostics/user_names.hpp"
-#include "lsp/source/include_graph.hpp"
-#include "lsp/source/lexer.hpp"
+#include "lsp/preprocess/include_graph.hpp"
+#include "lsp/syntax/token_buffer.hpp"
 
 namespace oclsp {
 namespace {
@@ -30,17 +30,12 @@ constexpr size_t macroUseBytes = size_t{16} << 10U;
 
 /// Whether `inner` lies between the parentheses that follow the macro's name at `use`.
 bool isArgumentOf(const Location& use, const Location& inner) {
-  if (use.path != inner.path || inner.span.begin < use.span.end ||
+  if (use.source != inner.source || inner.span.begin < use.span.end ||
       inner.span.begin - use.span.end > macroUseBytes) {
     return false;
   }
-  Lexer lexer(use.text->view().substr(0, inner.span.begin), use.span.end);
-  if (!lexer.next().is("(")) return false;
-  int depth = 1;
-  for (Token token = lexer.next(); depth > 0 && token.kind != TokenKind::End; token = lexer.next()) {
-    depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
-  }
-  return depth > 0;
+  const TokenBuffer between(use.text->slice({use.span.end, inner.span.begin}));
+  return between.after(0).is("(") && !between.after(0).partner();
 }
 
 /// For a note that has no place in the user's files.
@@ -78,8 +73,8 @@ void moveTo(Diagnostic& diagnostic, const Location& location) {
   diagnostic.pointsBehind = false;
 }
 
-/// A compiler has nothing to say about an `#error` or `#warning` that has no text.
-std::string wordsForSilence(const Diagnostic& diagnostic) {
+/// A compiler logs an empty message for an `#error` or `#warning` that has no text.
+std::string textForEmptyMessage(const Diagnostic& diagnostic) {
   std::string_view written = diagnostic.location.spelling();
   if (written.starts_with('#')) written = trim(written.substr(1));
   return diagnostic.placed && (written == "error" || written == "warning") ? "#" + std::string(written)
@@ -88,7 +83,7 @@ std::string wordsForSilence(const Diagnostic& diagnostic) {
 
 class Placer {
  public:
-  Placer(std::span<const AssemblyPtr> units, const Locator& locator)
+  Placer(std::span<const PreparedUnitPtr> units, const Locator& locator)
       : units_(units), locator_(locator), names_(units, locator), top_(units.front()->top()) {}
 
   Diagnostic place(const LogEntry& entry, DiagnosticKind kind) {
@@ -100,7 +95,7 @@ class Placer {
                           .code = entry.code,
                           .placed = false,
                           .fatal = entry.fatal};
-    const Place at = locate({entry.position, entry.message, !entry.includedFrom.empty()});
+    const LogPlace at = locate({entry.position, entry.message, !entry.includedFrom.empty()});
     if (at.location) moveTo(diagnostic, *at.location);
     diagnostic.pointsBehind = at.pointsBehind;
     for (const LogNote& note : entry.notes) addNote(diagnostic, note, entry);
@@ -108,18 +103,18 @@ class Placer {
     if (!diagnostic.placed) placeByIncluder(diagnostic, entry);
     if (!diagnostic.placed && entry.position.line == 0) placeBySymbol(diagnostic, entry);
     if (entry.fault != SymbolFault::None) diagnostic.symbol = entry.symbol;
-    if (diagnostic.message.empty()) diagnostic.message = wordsForSilence(diagnostic);
+    if (diagnostic.message.empty()) diagnostic.message = textForEmptyMessage(diagnostic);
     if (!at.remark.empty()) diagnostic.message += fmt::format(" ({})", names_.restore(at.remark));
     return diagnostic;
   }
 
  private:
-  Place locate(const Pointer& pointer) const {
-    return pointer.position.line > 0 ? locator_(pointer) : Place();
+  LogPlace locate(const LoggedPoint& point) const {
+    return point.position.line > 0 ? locator_(point) : LogPlace();
   }
 
   void addNote(Diagnostic& diagnostic, const LogNote& note, const LogEntry& entry) const {
-    const Place at =
+    const LogPlace at =
         locate({note.position, note.isSpelling ? entry.message : note.message, liesInHeader(note, entry)});
     if (!at.location && note.position.line > 0 && addsNothing(note)) return;
     // PoCL points at the macro's name even for a mistake in an argument, where other drivers point.
@@ -155,7 +150,7 @@ class Placer {
     }
   }
 
-  std::span<const AssemblyPtr> units_;
+  std::span<const PreparedUnitPtr> units_;
   const Locator& locator_;
   UserNames names_;
   Location top_;
@@ -172,16 +167,16 @@ std::string describeFailure(const StepResult& step, const ParsedLog& parsed) {
   return fmt::format("{} The driver gives no position, and says:\n{}", opening, log);
 }
 
-std::vector<Diagnostic> placeWith(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
+std::vector<Diagnostic> placeWith(std::span<const LogEntry> entries, std::span<const PreparedUnitPtr> units,
                                   DiagnosticKind kind, const Locator& locator) {
   Placer placer(units, locator);
   std::vector<Diagnostic> diagnostics;
   // A log may repeat itself under other file names, as it does for each device of a program.
-  std::set<std::tuple<std::string, Span, Severity, std::string>> seen;
+  std::set<std::tuple<SourceId, Span, Severity, std::string>> seen;
   for (const LogEntry& entry : entries) {
     Diagnostic diagnostic = placer.place(entry, kind);
     const Location& at = diagnostic.location;
-    if (seen.emplace(at.path, at.span, diagnostic.severity, diagnostic.message).second) {
+    if (seen.emplace(at.source, at.span, diagnostic.severity, diagnostic.message).second) {
       diagnostics.push_back(std::move(diagnostic));
     }
   }
@@ -189,13 +184,14 @@ std::vector<Diagnostic> placeWith(std::span<const LogEntry> entries, std::span<c
   return diagnostics;
 }
 
-void noteSearchedFolders(std::vector<Diagnostic>& diagnostics, const Assembly& unit) {
+void noteSearchedFolders(std::vector<Diagnostic>& diagnostics, const PreparedUnit& unit) {
   if (!unit.graph) return;
   for (Diagnostic& diagnostic : diagnostics) {
     if (diagnostic.severity != Severity::Error) continue;
     for (const auto& [index, note] : unit.graph->searches) {
       const Location& at = *unit.includes[index].at;
-      if (at.path != diagnostic.location.path || !at.span.contains(diagnostic.location.span.begin)) continue;
+      if (at.source != diagnostic.location.source || !at.span.contains(diagnostic.location.span.begin))
+        continue;
       diagnostic.notes.push_back({std::nullopt, note});
       break;
     }
@@ -203,7 +199,7 @@ void noteSearchedFolders(std::vector<Diagnostic>& diagnostics, const Assembly& u
 }
 
 /// The first function of the unit that one of the lines is about.
-std::optional<SymbolSite> functionNamedIn(std::string_view lines, const AssemblyPtr& unit) {
+std::optional<SymbolSite> functionNamedIn(std::string_view lines, const PreparedUnitPtr& unit) {
   for (const std::string_view line : split(lines, '\n')) {
     auto site = siteOf({.message = std::string(line), .symbol = symbolIn(line).name}, {&unit, 1});
     if (site && !unit->functions(site->name).empty()) return site;
@@ -213,8 +209,8 @@ std::optional<SymbolSite> functionNamedIn(std::string_view lines, const Assembly
 
 }  // namespace
 
-std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::span<const AssemblyPtr> units,
-                                     DiagnosticKind kind) {
+std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries,
+                                     std::span<const PreparedUnitPtr> units, DiagnosticKind kind) {
   std::vector<Diagnostic> diagnostics = placeWith(entries, units, kind, generatedLocator(*units.front()));
   noteSearchedFolders(diagnostics, *units.front());
   if (kind == DiagnosticKind::Compile)
@@ -222,7 +218,7 @@ std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries, std::spa
   return diagnostics;
 }
 
-std::vector<Diagnostic> diagnoseHostLog(std::string_view log, const AssemblyPtr& unit) {
+std::vector<Diagnostic> diagnoseHostLog(std::string_view log, const PreparedUnitPtr& unit) {
   const ParsedLog parsed = readHostOutput(log);
   std::vector<Diagnostic> diagnostics =
       placeWith(parsed.entries, {&unit, 1}, DiagnosticKind::Compile, hostLocator(*unit));
@@ -237,7 +233,7 @@ std::vector<Diagnostic> diagnoseHostLog(std::string_view log, const AssemblyPtr&
   return diagnostics;
 }
 
-std::vector<Diagnostic> diagnoseStep(const StepResult& step, std::span<const AssemblyPtr> units,
+std::vector<Diagnostic> diagnoseStep(const StepResult& step, std::span<const PreparedUnitPtr> units,
                                      DiagnosticKind kind) {
   const ParsedLog parsed = readLog(step.log);
   std::vector<Diagnostic> diagnostics = placeEntries(parsed.entries, units, kind);

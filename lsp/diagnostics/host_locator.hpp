@@ -7,6 +7,6 @@ namespace oclsp {
 
 /// The host's files have their own names, perhaps under the folders of another machine, and its source may
 /// have more lines than `unit` has. The unit must outlive the result.
-Locator hostLocator(const Assembly& unit);
+Locator hostLocator(const PreparedUnit& unit);
 
 }  // namespace oclsp

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "base/paths.hpp"
+#include "base/os/path.hpp"
 #include "base/strings.hpp"
 #include "driver/log/line_syntax.hpp"
+#include "lsp/syntax/file_types.hpp"
 
 namespace oclsp {
 namespace {

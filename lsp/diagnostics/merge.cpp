@@ -4,6 +4,7 @@
 #include <array>
 #include <iterator>
 #include <map>
+#include <set>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -11,11 +12,11 @@
 
 #include <fmt/core.h>
 
+#include "base/collect.hpp"
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "driver/log/line_syntax.hpp"
-#include "driver/log/symbols.hpp"
-#include "lsp/diagnostics/repeats.hpp"
+#include "driver/log/symbol_names.hpp"
 #include "lsp/diagnostics/token_span.hpp"
 
 namespace oclsp {
@@ -88,9 +89,7 @@ std::string scopeOf(const Diagnostic& diagnostic, const Coverage& coverage) {
   std::vector<std::string> parts;
   const auto givesIt = [&](const DevicePtr& device) { return hasDevice(diagnostic.devices, device); };
   if (!diagnostic.devices.empty() && !std::ranges::all_of(coverage.devices, givesIt)) {
-    std::vector<std::string> labels;
-    std::ranges::transform(diagnostic.devices, std::back_inserter(labels), &Device::label);
-    parts.push_back("only on " + join(labels, ", "));
+    parts.push_back("only on " + join(collect(diagnostic.devices, &Device::label), ", "));
   }
   const auto isNamed = [](const std::string& variant) { return !variant.empty(); };
   if (!diagnostic.variants.empty() && std::ranges::any_of(coverage.variants, isNamed)) {
@@ -130,12 +129,23 @@ struct FileDiagnostics {
 
 }  // namespace
 
-std::vector<Diagnostic> mergeDiagnostics(std::vector<Diagnostic> diagnostics,
-                                         const std::function<Coverage(const std::string& path)>& coverageOf) {
+void dropUnplacedRepeats(std::vector<Diagnostic>& diagnostics) {
+  std::set<std::string> placed;
+  for (const Diagnostic& each : diagnostics) {
+    if (each.placed && each.severity == Severity::Warning) placed.insert(each.message);
+  }
+  std::erase_if(diagnostics, [&](const Diagnostic& each) {
+    return !each.placed && each.severity == Severity::Warning && placed.contains(each.message);
+  });
+}
+
+std::vector<Diagnostic> mergeDiagnostics(
+    std::vector<Diagnostic> diagnostics,
+    const std::function<Coverage(const SourceId& document)>& coverageOf) {
   dropUnplacedRepeats(diagnostics);
-  std::map<std::string, FileDiagnostics> files;
+  std::map<SourceId, FileDiagnostics> files;
   for (Diagnostic& diagnostic : diagnostics) {
-    FileDiagnostics& file = files[diagnostic.location.path];
+    FileDiagnostics& file = files[diagnostic.location.source.document()];
     const auto [entry, isNew] = file.indexByMeaning.try_emplace(
         {diagnostic.location.span, diagnostic.severity, meaningOf(diagnostic)}, file.all.size());
     if (isNew) {
@@ -145,12 +155,12 @@ std::vector<Diagnostic> mergeDiagnostics(std::vector<Diagnostic> diagnostics,
     }
   }
   std::vector<Diagnostic> merged;
-  for (auto& [path, file] : files) {
-    const Coverage coverage = coverageOf(path);
+  for (auto& [document, file] : files) {
+    const Coverage coverage = coverageOf(document);
     for (Diagnostic& diagnostic : file.all) {
       diagnostic.scope = scopeOf(diagnostic, coverage);
       if (diagnostic.kind == DiagnosticKind::NotChecked) diagnostic.code = "not-checked";
-      std::vector<std::string>& programs = diagnostic.programs;
+      std::vector<SourceId>& programs = diagnostic.programs;
       std::ranges::sort(programs);
       programs.erase(std::unique(programs.begin(), programs.end()), programs.end());
     }

@@ -9,106 +9,93 @@
 #include <fmt/core.h>
 
 #include "base/encoding.hpp"
-#include "base/files.hpp"
 #include "base/limits.hpp"
-#include "base/paths.hpp"
-#include "base/strings.hpp"
-#include "lsp/source/lexer.hpp"
-#include "lsp/source/source_file.hpp"
-#include "lsp/source/wrappers.hpp"
+#include "base/os/files.hpp"
+#include "lsp/preprocess/source_file.hpp"
 
 namespace oclsp {
 namespace {
 
-enum class SavedAs { Plain, Utf8WithMark, Utf16, Utf32, EightBitCode, EndsInCtrlZ };
-
-/// Compilers pass over such bytes in comments and strings.
-bool hasInvalidToken(std::string_view bytes) {
+/// Compilers pass over stray bytes in comments and strings, and in the text of `#error` or `#pragma`.
+bool hasStrayByteInCode(std::string_view bytes) {
   if (isValidUtf8(bytes)) return false;
-  Lexer lexer(bytes);
-  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
-    // The text of a directive such as `#error` or `#pragma` is free too.
-    if (token.startsLine && token.is("#")) {
-      const Token name = lexer.next();
-      if (!name.is("error") && !name.is("warning") && !name.is("pragma")) continue;
-      while (!Lexer(lexer).next().startsLine) lexer.next();
-    } else if (token.kind == TokenKind::Identifier && !isValidUtf8(token.spelling)) {
-      return true;
-    }
-  }
-  return false;
+  const TokenBuffer tokens(bytes);
+  return std::ranges::any_of(tokens.all(), [&](const Token& token) {
+    if (token.kind != TokenKind::Identifier || isValidUtf8(token.spelling)) return false;
+    const Directive* directive = tokens.directiveAt(token.span.begin);
+    return directive == nullptr || (directive->kind != DirectiveKind::Message && directive->name != "pragma");
+  });
 }
 
-SavedAs formOf(std::string_view bytes) {
-  const auto zeros = std::ranges::count(bytes.substr(0, 4), '\0');
-  if (zeros == 3 || bytes.starts_with(std::string_view("\xFF\xFE\0\0", 4)) ||
-      bytes.starts_with(std::string_view("\0\0\xFE\xFF", 4)))
-    return SavedAs::Utf32;
-  if (zeros == 2 || bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return SavedAs::Utf16;
-  if (hasInvalidToken(bytes)) return SavedAs::EightBitCode;
-  if (bytes.ends_with('\x1A')) return SavedAs::EndsInCtrlZ;
-  return bytes.starts_with("\uFEFF") ? SavedAs::Utf8WithMark : SavedAs::Plain;
+/// Why a driver would refuse a file's bytes.
+struct Refusal {
+  /// Empty if it takes them.
+  std::string message;
+  bool onlyAfterOtherText = false;
+};
+
+Refusal refusalOf(const std::string& bytes) {
+  const ByteOrderMark mark = byteOrderMarkOf(bytes);
+  if (mark == ByteOrderMark::Utf16 || mark == ByteOrderMark::Utf32) {
+    return {fmt::format(
+        "this file is saved as UTF-{}, which a driver refuses unless the host converts it. Save it as UTF-8",
+        mark == ByteOrderMark::Utf16 ? 16 : 32)};
+  }
+  // An editor may have opened a file that oclsp cannot read from the disk.
+  if (const DecodedText decoded = decodeText(bytes); !decoded.text)
+    return {"a driver refuses this file as it is saved: " + decoded.problem};
+  if (hasStrayByteInCode(bytes)) {
+    return {
+        "this file is saved in an 8-bit encoding such as Latin-1 or Windows-1252, whose special "
+        "characters a driver refuses outside comments and strings. Save it as UTF-8"};
+  }
+  if (bytes.ends_with('\x1A'))
+    return {"this file ends in the DOS end-of-file byte, Ctrl-Z, which a driver refuses. Remove it"};
+  if (mark == ByteOrderMark::None) return {};
+  return {
+      "this file is saved as UTF-8 with a byte-order mark, which a driver refuses once the host puts "
+      "text before it. Save it without the mark",
+      true};
 }
 
 /// An editor sends text and not bytes, so even an open file is read from the disk, once for each version.
-SavedAs savedFormOf(const std::string& path) {
-  static std::map<std::string, std::pair<FileStamp, SavedAs>> known;
-  if (!isAbsolute(path)) return SavedAs::Plain;
-  auto& [stamp, form] = known[path];
+const Refusal& refusalOfSaved(const Path& path) {
+  static std::map<Path, std::pair<FileStamp, Refusal>> known;
+  auto& [stamp, refusal] = known[path];
   if (const FileStamp now = stampOf(path); std::exchange(stamp, now) != now)
-    form = formOf(readFile(path, limits::sourceBytes).bytes.value_or(""));
-  return form;
-}
-
-/// Empty if a compiler takes the bytes.
-std::string refusalOf(SavedAs form, bool followsText) {
-  switch (form) {
-    case SavedAs::Utf8WithMark:
-      if (!followsText) break;
-      return "this file is saved as UTF-8 with a byte-order mark, which a driver refuses once the host puts "
-             "text before it. Save it without the mark";
-    case SavedAs::Utf16:
-    case SavedAs::Utf32:
-      return fmt::format(
-          "this file is saved as UTF-{}, which a driver refuses unless the host converts it. Save it as "
-          "UTF-8",
-          form == SavedAs::Utf16 ? 16 : 32);
-    case SavedAs::EightBitCode:
-      return "this file is saved in an 8-bit encoding such as Latin-1 or Windows-1252, whose special "
-             "characters a driver refuses outside comments and strings. Save it as UTF-8";
-    case SavedAs::EndsInCtrlZ:
-      return "this file ends in the DOS end-of-file byte, Ctrl-Z, which a driver refuses. Remove it";
-    case SavedAs::Plain:
-      break;
-  }
-  return {};
+    refusal = refusalOf(readFile(path, limits::sourceBytes).bytes.value_or(""));
+  return refusal;
 }
 
 }  // namespace
 
-std::vector<Diagnostic> sourceWarnings(const Assembly& unit) {
+std::vector<Diagnostic> sourceWarnings(const PreparedUnit& unit) {
   std::vector<Diagnostic> warnings;
+  const auto warn = [&](Location location, std::string message, std::string code) {
+    if (!unit.reads(location.source)) return;
+    warnings.push_back({.severity = Severity::Warning,
+                        .location = std::move(location),
+                        .message = std::move(message),
+                        .code = std::move(code)});
+  };
   const std::vector<Fragment>& fragments = unit.unit.fragments;
   for (const SourcePtr& file : unit.map.sources) {
-    const std::string& path = file->path();
-    const std::string_view text = file->text()->view();
-    const auto fragment = std::ranges::find(fragments, path, &Fragment::path);
-    std::string refusal =
-        refusalOf(savedFormOf(path), fragment != fragments.begin() && fragment != fragments.end());
-    // The bytes of a wrapped file go to the host's compiler.
-    if (!refusal.empty() && unit.reads(path) && !unwrap(text)) {
-      warnings.push_back({.severity = Severity::Warning,
-                          .location = topOf(path, file->text()),
-                          .message = std::move(refusal),
-                          .code = "encoding"});
-    }
-    if (file->codeText() == file->text() || !unit.reads(path)) continue;
-    for (const Span directive : directivesTakenByHost(text)) {
-      warnings.push_back({.severity = Severity::Warning,
-                          .location = {path, file->text(), directive},
-                          .message = "the host's preprocessor takes this directive, so the driver never gets "
-                                     "it. Write \\n before and after it, or use a raw string",
-                          .code = "host-directive"});
+    const SourceId& id = file->id();
+    // The bytes of a wrapped file or a region go to the host's compiler, and not to a driver.
+    if (file->wrapping()) {
+      for (const Span directive : file->wrapping()->hostDirectives) {
+        warn(
+            {id, file->text(), directive},
+            "the host's preprocessor takes this directive, so the driver never gets it. Write \\n before and "
+            "after it, or use a raw string",
+            "host-directive");
+      }
+    } else if (id.isFile() && !id.isRegion()) {
+      const Refusal& refusal = refusalOfSaved(id.file());
+      const auto fragment = std::ranges::find(fragments, id, &Fragment::source);
+      const bool followsText = fragment != fragments.begin() && fragment != fragments.end();
+      if (!refusal.message.empty() && (followsText || !refusal.onlyAfterOtherText))
+        warn(topOf(id, file->text()), refusal.message, "encoding");
     }
   }
   return warnings;

@@ -10,11 +10,12 @@
 namespace oclsp {
 namespace {
 
-using Units = std::span<const AssemblyPtr>;
+using Units = std::span<const PreparedUnitPtr>;
 
 std::vector<FunctionSite> functionsIn(Units units, std::string_view name) {
   std::vector<FunctionSite> sites;
-  for (const AssemblyPtr& unit : units) std::ranges::move(unit->functions(name), std::back_inserter(sites));
+  for (const PreparedUnitPtr& unit : units)
+    std::ranges::move(unit->functions(name), std::back_inserter(sites));
   std::ranges::stable_partition(sites, &FunctionSite::live);
   return sites;
 }
@@ -22,7 +23,7 @@ std::vector<FunctionSite> functionsIn(Units units, std::string_view name) {
 /// In each unit that has one, the first use of `name` that is none of `sites`.
 std::vector<Location> firstUses(Units units, std::string_view name, std::span<const FunctionSite> sites) {
   std::vector<Location> uses;
-  for (const AssemblyPtr& unit : units) {
+  for (const PreparedUnitPtr& unit : units) {
     const std::vector<Location> all = unit->occurrences(name);
     const auto use = std::ranges::find_if(
         all, [&](const Location& each) { return std::ranges::count(sites, each, &FunctionSite::name) == 0; });
@@ -77,7 +78,7 @@ std::optional<SymbolSite> mentionedKernel(const std::string& message, Units unit
 
 }  // namespace
 
-std::optional<SymbolSite> siteOf(const LogEntry& entry, std::span<const AssemblyPtr> units) {
+std::optional<SymbolSite> siteOf(const LogEntry& entry, std::span<const PreparedUnitPtr> units) {
   if (entry.fault == SymbolFault::Undefined) return undefinedSite(entry.symbol, units);
   if (entry.fault == SymbolFault::Duplicate) return duplicateSite(entry.symbol, units);
   const std::string_view quoted = quotedName(entry.message);

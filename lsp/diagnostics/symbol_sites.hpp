@@ -6,7 +6,7 @@
 #include <string>
 
 #include "driver/log/log_entry.hpp"
-#include "lsp/source/assembly.hpp"
+#include "lsp/preprocess/prepared_unit.hpp"
 
 namespace oclsp {
 
@@ -19,6 +19,6 @@ struct SymbolSite {
 
 /// An undefined function is at its declaration or else its first call, a duplicate at its later definition,
 /// and any other at its definition.
-std::optional<SymbolSite> siteOf(const LogEntry& entry, std::span<const AssemblyPtr> units);
+std::optional<SymbolSite> siteOf(const LogEntry& entry, std::span<const PreparedUnitPtr> units);
 
 }  // namespace oclsp

@@ -3,56 +3,40 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "lsp/source/inclusion.hpp"
-#include "lsp/source/lexer.hpp"
 
 namespace oclsp {
 namespace {
 
-/// Generated sources have lines of megabytes, which must not be read again for each message.
-constexpr size_t bytesLookedAround = 2048;
-constexpr size_t linesLookedBack = 100;
+/// Generated sources have lines of megabytes, which must not be searched again for each message.
+constexpr size_t bytesSearched = 2048;
 
-/// Where to start reading tokens in order to reach `offset`. Its line may begin inside a comment.
-size_t lexingStart(const Text& text, Span line, size_t offset) {
-  const size_t begin = std::max(line.begin, offset - std::min(offset, bytesLookedAround));
-  const size_t commentEnd = text.slice({begin, offset}).rfind("*/");
-  return commentEnd == npos ? begin : begin + commentEnd + 2;
+/// `token`, or the `<name>` of an `#include` if it is a part of that.
+Span withHeaderName(const TokenBuffer& tokens, Span token) {
+  const Directive* directive = tokens.directiveAt(token.begin);
+  if (directive == nullptr || directive->kind != DirectiveKind::Include || directive->subject != "<")
+    return token;
+  const size_t begin = directive->operand.begin;
+  const size_t close =
+      tokens.text().substr(begin, std::min(directive->operand.size(), bytesSearched)).find('>');
+  const Span name{begin, begin + close + 1};
+  return close != npos && name.contains(token.begin) ? name : token;
 }
 
-struct Neighbours {
-  std::optional<Span> before;
-  /// The token that holds the offset, or else the next one in the line.
-  std::optional<Span> from;
-};
-
-Neighbours neighboursIn(const Text& text, Span line, size_t offset, size_t start) {
-  const std::string_view code = text.view().substr(0, std::min(line.end, offset + bytesLookedAround));
-  Lexer lexer(code, start);
-  Neighbours found;
-  for (Token token = lexer.nextOrComment(); token.kind != TokenKind::End; token = lexer.nextOrComment()) {
-    const bool namesHeader = token.is("<") && found.before && inclusionNamed(text.slice(*found.before));
-    if (const size_t close = namesHeader ? code.find('>', token.span.end) : npos; close != npos) {
-      token.span.end = close + 1;
-      lexer = Lexer(code, token.span.end);
-    }
-    // A compiler points at a comment only to say that it is not closed.
-    if (token.kind == TokenKind::Comment &&
-        (token.span.begin != offset || token.spelling.starts_with("//") || token.spelling.ends_with("*/"))) {
-      continue;
-    }
-    if (token.span.end > offset) return {found.before, token.span};
-    found.before = token.span;
+/// The token at `offset`. Between tokens, as for "expected ';'" at the end of a line, it is the one before,
+/// unless only the one after is in the same line.
+Span tokenSpan(const TokenBuffer& tokens, Span line, size_t offset) {
+  // A compiler points at a comment only to say that it is not closed.
+  if (const Span* comment = tokens.commentAt(offset); comment != nullptr && comment->begin == offset) {
+    const std::string_view text = tokens.text().substr(offset, comment->size());
+    if (text.starts_with("/*") && !text.substr(2).ends_with("*/")) return {offset, line.end};
   }
-  return found;
-}
-
-Neighbours neighboursOf(const Text& text, Span line, size_t offset) {
-  const size_t start = lexingStart(text, line, offset);
-  const Neighbours found = neighboursIn(text, line, offset, start);
-  const bool wholeLineIsNear = offset - line.begin <= bytesLookedAround;
-  if (found.before || (found.from && found.from->contains(offset)) || !wholeLineIsNear) return found;
-  return neighboursIn(text, line, offset, line.begin);
+  TokenRef token = tokens.at(offset);
+  if (!token) {
+    token = tokens.before(offset);
+    const TokenRef after = tokens.after(offset);
+    if ((!token || token.span.end <= line.begin) && after && after.span.begin < line.end) token = after;
+  }
+  return token ? withHeaderName(tokens, token.span) : Span{offset, offset};
 }
 
 /// The echo's tabs may have become spaces, so this counts the other bytes before the caret.
@@ -85,26 +69,15 @@ std::optional<size_t> pointedOffset(const Text& text, size_t line, const LogPosi
   return std::nullopt;
 }
 
-Span tokenSpan(const Text& text, size_t offset) {
-  size_t line = text.positionOf(offset, ColumnUnit::Byte).line;
-  const auto [before, from] = neighboursOf(text, text.lineSpan(line), offset);
-  if (from && (from->contains(offset) || !before)) return *from;
-  if (before) return *before;
-  for (size_t tried = 0; line > 0 && tried < linesLookedBack; ++tried) {
-    const Span earlier = text.lineSpan(--line);
-    if (const auto last = neighboursOf(text, earlier, earlier.end).before) return *last;
-  }
-  return {offset, offset};
-}
-
-Span spanInLine(const Text& text, size_t line, const LogPosition& position, std::string_view message) {
-  if (const auto offset = pointedOffset(text, line, position)) return tokenSpan(text, *offset);
+Span spanInLine(const Text& text, const TokenBuffer& tokens, size_t line, const LogPosition& position,
+                std::string_view message) {
   const Span whole = text.lineSpan(line);
+  if (const auto offset = pointedOffset(text, line, position)) return tokenSpan(tokens, whole, *offset);
   const std::string_view shown = trim(text.slice(whole));
-  if (shown.empty()) return tokenSpan(text, whole.end);
+  if (shown.empty()) return tokenSpan(tokens, whole, whole.end);
   const auto begin = static_cast<size_t>(shown.data() - text.view().data());
   const std::string_view name = quotedName(message);
-  const size_t found = findWord(shown.substr(0, bytesLookedAround), name);
+  const size_t found = findWord(shown.substr(0, bytesSearched), name);
   return found == npos ? Span{begin, begin + shown.size()} : Span{begin + found, begin + found + name.size()};
 }
 

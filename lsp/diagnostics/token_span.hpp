@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "driver/log/log_entry.hpp"
+#include "lsp/syntax/token_buffer.hpp"
 
 namespace oclsp {
 
@@ -15,11 +16,10 @@ std::string_view quotedName(std::string_view message);
 /// Where the column, or else the caret, of `position` points in a line of `text`. Lines count from 0.
 std::optional<size_t> pointedOffset(const Text& text, size_t line, const LogPosition& position);
 
-/// The token at `offset`, or an `#include`'s whole name. Where there is none, as for "expected ';'" at the
-/// end of a line, it is the token before. Empty only in a text with nothing to underline.
-Span tokenSpan(const Text& text, size_t offset);
-
-/// The token that is pointed at. Failing that, the name in that line that `message` quotes, or the line.
-Span spanInLine(const Text& text, size_t line, const LogPosition& position, std::string_view message);
+/// The token that is pointed at, or an `#include`'s whole name. Without a column, it is the name in that line
+/// that `message` quotes, or else the line. Empty only in a text with no tokens. `tokens` are those of
+/// `text`.
+Span spanInLine(const Text& text, const TokenBuffer& tokens, size_t line, const LogPosition& position,
+                std::string_view message);
 
 }  // namespace oclsp

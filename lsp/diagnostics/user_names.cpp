@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "base/paths.hpp"
 #include "base/strings.hpp"
 #include "driver/log/line_syntax.hpp"
 #include "lsp/diagnostics/log_files.hpp"
@@ -16,8 +15,8 @@ constexpr std::string_view aroundPaths = " \n'\"`<>(),;";
 
 }  // namespace
 
-UserNames::UserNames(std::span<const AssemblyPtr> units, const Locator& locator) : locator_(locator) {
-  for (const AssemblyPtr& unit : units) {
+UserNames::UserNames(std::span<const PreparedUnitPtr> units, const Locator& locator) : locator_(locator) {
+  for (const PreparedUnitPtr& unit : units) {
     for (const Include& include : unit->includes) {
       if (!include.generatedName.empty()) includes_.emplace(include.generatedName, &include);
     }
@@ -63,7 +62,7 @@ std::string UserNames::withPositions(std::string_view message) const {
     result += message.substr(0, begin);
     if (const auto location = locator_({*position, {}}).location) {
       const LineColumn at = location->text->positionOf(location->span.begin, ColumnUnit::CodePoint);
-      result += fmt::format("{}:{}:{})", fileNameOf(location->path), at.line + 1, at.column + 1);
+      result += fmt::format("{}:{}:{})", location->source.name(), at.line + 1, at.column + 1);
     } else {
       result += "a place outside the source)";
     }

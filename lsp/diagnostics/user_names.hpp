@@ -13,7 +13,7 @@ namespace oclsp {
 class UserNames {
  public:
   /// The arguments must outlive this.
-  UserNames(std::span<const AssemblyPtr> units, const Locator& locator);
+  UserNames(std::span<const PreparedUnitPtr> units, const Locator& locator);
 
   /// Undoes generated header names, and positions such as that in "(unnamed struct at /tmp/a1.cl:3:1)".
   std::string restore(std::string_view message) const;

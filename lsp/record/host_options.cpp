@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/encoding.hpp"
-#include "base/files.hpp"
-#include "base/paths.hpp"
+#include "base/os/files.hpp"
+#include "base/os/path.hpp"
 #include "base/strings.hpp"
-#include "lsp/settings/options.hpp"
+#include "lsp/workspace/settings/options.hpp"
 
 namespace oclsp {
 namespace {
@@ -17,31 +17,32 @@ bool continuesName(char c) {
 
 class Respeller {
  public:
-  Respeller(const HostUnit& unit, Workspace& workspace) : unit_(unit), workspace_(workspace) {}
+  Respeller(const HostUnit& unit, RecordingRoot& workspace)
+      : unit_(unit), hostFolder_(unit.folder), workspace_(workspace) {}
 
   PortableOptions run() && {
-    for (const Option& option : parseHostOptions(toValidUtf8(unit_.options))) {
+    for (const ParsedOption& option : parseHostOptions(toValidUtf8(unit_.options))) {
       if (option.mistake.empty()) add(option);
     }
     // Drivers also look for includes in the host's working directory.
-    if (isWithin(unit_.folder, root()) && unit_.folder != root() && contains(unit_.source, "include")) {
+    if (hostFolder_.isWithin(root()) && hostFolder_ != root() && contains(unit_.source, "include")) {
       addIncludeDir(".");
     }
     return std::move(result_);
   }
 
  private:
-  const std::string& root() const { return workspace_.root(); }
-  std::string resolve(std::string_view path) const { return canonicalPath(joinPath(unit_.folder, path)); }
+  const Path& root() const { return workspace_.root(); }
+  Path resolve(std::string_view path) const { return (hostFolder_ / path).canonical(); }
   void keep(const std::vector<std::string>& words) { result_.spelled.push_back(spellOption(words)); }
 
-  void add(const Option& option) {
+  void add(const ParsedOption& option) {
     const std::string& value = option.words.back();
     if (option.is("-I")) {
       addIncludeDir(value);
     } else if (option.is("-D")) {
       keep({"-D", respellDefinition(value)});
-    } else if (option.is("-include") && stampOf(resolve(value)).kind == FileKind::Regular) {
+    } else if (option.is("-include") && isRegularFile(resolve(value))) {
       keep({"-include", respellPath(resolve(value), value)});
     } else {
       keep(option.words);
@@ -49,20 +50,20 @@ class Respeller {
   }
 
   /// A path outside the workspace stays absolute only if the host gave it so.
-  std::string respellPath(const std::string& path, std::string_view given) const {
-    if (isAbsolute(given) && !isWithin(path, root())) return path;
-    const std::string relative = relativePath(path, root());
+  std::string respellPath(const Path& path, std::string_view given) const {
+    if (Path(given).isAbsolute() && !path.isWithin(root())) return path.str();
+    const std::string relative = path.relativeTo(root());
     return relative.starts_with('-') ? "./" + relative : relative;
   }
 
   void addIncludeDir(const std::string& given) {
-    const std::string folder = resolve(given);
+    const Path folder = resolve(given);
     const InstalledCopy* copy = workspace_.installedCopyIn(folder);
     if (copy != nullptr) keepIncludeDir(copy->original, given);
     if (copy == nullptr || !copy->otherFiles.empty()) keepIncludeDir(folder, given);
   }
 
-  void keepIncludeDir(const std::string& folder, std::string_view given) {
+  void keepIncludeDir(const Path& folder, std::string_view given) {
     if (std::ranges::count(result_.includeDirs, folder) > 0) return;
     result_.includeDirs.push_back(folder);
     keep({"-I", respellPath(folder, given)});
@@ -72,15 +73,16 @@ class Respeller {
   std::string respellDefinition(const std::string& definition) {
     const MacroOption macro = parseDefinition(definition);
     const std::string value = replaceAll(*macro.value, "\"", "");
-    if (!isAbsolute(value) || value.ends_with('/') || stampOf(value).kind == FileKind::Missing) {
+    Path path(value);
+    if (!path.isAbsolute() || value.ends_with('/') || stampOf(path).kind == FileKind::Missing) {
       return withRootVariable(definition, root());
     }
-    std::string path = canonicalPath(value);
+    path = path.canonical();
     if (const InstalledCopy* copy = workspace_.installedCopyIn(path); copy != nullptr && suffices(*copy)) {
       path = copy->original;
     }
-    return isWithin(path, root()) ? replaceAll(definition, value, withRootVariable(path, root()))
-                                  : definition;
+    return path.isWithin(root()) ? replaceAll(definition, value, withRootVariable(path.str(), root()))
+                                 : definition;
   }
 
   /// Whether the workspace has each installed file that the source names.
@@ -91,26 +93,28 @@ class Respeller {
   }
 
   const HostUnit& unit_;
-  Workspace& workspace_;
+  Path hostFolder_;
+  RecordingRoot& workspace_;
   PortableOptions result_;
 };
 
 }  // namespace
 
-PortableOptions portableOptionsOf(const HostUnit& unit, Workspace& workspace) {
+PortableOptions portableOptionsOf(const HostUnit& unit, RecordingRoot& workspace) {
   return Respeller(unit, workspace).run();
 }
 
 std::vector<std::string> linkOptionsOf(const HostProgram& program) {
   std::vector<std::string> spelled;
-  for (const Option& option : parseHostOptions(toValidUtf8(program.linkOptions))) {
+  for (const ParsedOption& option : parseHostOptions(toValidUtf8(program.linkOptions))) {
     const bool forCompiler = option.is("-D") || option.is("-U") || option.is("-I") || option.is("-include");
     if (option.mistake.empty() && !forCompiler) spelled.push_back(spellOption(option.words));
   }
   return spelled;
 }
 
-std::string withRootVariable(std::string_view text, const std::string& root) {
+std::string withRootVariable(std::string_view text, const Path& rootFolder) {
+  const std::string& root = rootFolder.str();
   std::string result;
   size_t copied = 0;
   for (size_t at = text.find(root); at != std::string_view::npos; at = text.find(root, at + root.size())) {

@@ -7,12 +7,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "base/collect.hpp"
 #include "base/encoding.hpp"
-#include "base/files.hpp"
-#include "base/limits.hpp"
+#include "base/os/files.hpp"
 #include "base/strings.hpp"
-#include "lsp/settings/json_tree.hpp"
-#include "lsp/settings/settings.hpp"
+#include "lsp/workspace/settings/file_pattern.hpp"
+#include "lsp/workspace/settings/json_tree.hpp"
+#include "lsp/workspace/settings/settings.hpp"
 
 namespace oclsp {
 namespace {
@@ -26,9 +27,7 @@ const JsonValue& memberOf(const JsonValue& object, std::string_view key) {
 
 std::vector<std::string> stringsOf(const JsonValue& value) {
   if (value.type == JsonType::String) return {value.text};
-  std::vector<std::string> strings(value.items.size());
-  std::ranges::transform(value.items, strings.begin(), &JsonValue::text);
-  return strings;
+  return collect(value.items, &JsonValue::text);
 }
 
 StoredPiece pieceOf(const JsonValue& object) {
@@ -66,9 +65,7 @@ std::string enclose(char open, const std::vector<std::string>& items, char close
 
 template <typename Item, typename Format>
 std::string formatArray(const std::vector<Item>& items, Format format) {
-  std::vector<std::string> formatted(items.size());
-  std::ranges::transform(items, formatted.begin(), format);
-  return enclose('[', formatted, ']');
+  return enclose('[', collect(items, format), ']');
 }
 
 void addStrings(std::vector<std::string>& members, const std::string& key,
@@ -117,7 +114,8 @@ std::set<std::string> fileSetOf(const StoredProgram& program) {
   return {files.begin(), files.end()};
 }
 
-/// A host that was mended may also pass more files or fewer.
+/// Drops each failed program that a newer one has tried again. The newer one may have more files or fewer,
+/// since that may be how the host was mended.
 Recording withoutRetriedFailures(Recording older, const Recording& newer) {
   std::set<std::set<std::string>> retried;
   for (const StoredProgram& program : newer) retried.insert(fileSetOf(program));
@@ -130,7 +128,7 @@ Recording withoutRetriedFailures(Recording older, const Recording& newer) {
   return older;
 }
 
-bool hasAllFiles(const StoredProgram& program, const std::string& root) {
+bool hasAllFiles(const StoredProgram& program, const Path& root) {
   std::vector<std::string> files = program.files();
   for (const StoredUnit& unit : program.units) {
     for (const auto& [name, header] : unit.headers) files.push_back(header.file);
@@ -152,19 +150,19 @@ std::vector<std::string> StoredProgram::files() const {
   return files;
 }
 
-Recording loadRecording(const std::string& path) {
+Recording loadRecording(const Path& path) {
   if (stampOf(path).kind == FileKind::Missing) return {};
-  FileContent content = readFile(path, limits::settingsBytes);
-  if (!content.bytes) throw std::runtime_error(fmt::format("cannot read {}: {}", path, content.problem));
-  const TextPtr text = makeText(decodeFile(std::move(*content.bytes)));
+  DecodedText decoded = readSettingsText(path).decoded;
+  if (!decoded.text) throw std::runtime_error(fmt::format("cannot read {}: {}", path.str(), decoded.problem));
+  const TextPtr text = makeText(std::move(*decoded.text));
   for (const Diagnostic& problem : parseSettingsFile(SettingsFile::Recording, path, text).problems) {
     if (problem.severity != Severity::Error) continue;
-    const size_t line = text->positionOf(problem.location.span.begin, ColumnUnit::Byte).line + 1;
+    const size_t line = text->lineOf(problem.location.span.begin) + 1;
     throw std::runtime_error(
-        fmt::format("{}:{}: {}\nThe file was left as it is. Mend or delete it, and record again.", path, line,
-                    problem.message));
+        fmt::format("{}:{}: {}\nThe file was left as it is. Mend or delete it, and record again.", path.str(),
+                    line, problem.message));
   }
-  const JsonDocument document = parseJsonTree(text->view());
+  const JsonTree document = parseJsonTree(text->view());
   Recording recording;
   for (const JsonValue& program : memberOf(document.root, "programs").items)
     recording.push_back(programOf(program));
@@ -176,7 +174,7 @@ std::string formatRecording(const Recording& recording) {
                      replaceAll(formatArray(recording, formatProgram), "\n", "\n  "));
 }
 
-MergedRecording mergeRecordings(const Recording& newer, const Recording& older, const std::string& root) {
+MergedRecording mergeRecordings(const Recording& newer, const Recording& older, const Path& root) {
   MergedRecording merged;
   const Recording kept = withoutRetriedFailures(older, newer);
   std::set<StoredProgram> builtBefore;
@@ -190,7 +188,7 @@ MergedRecording mergeRecordings(const Recording& newer, const Recording& older, 
       if (!hasAllFiles(program, root) || !variants.insert(wayOfBuilding(program)).second) continue;
       if (variants.size() <= recordedVariants) {
         merged.programs.push_back(program);
-        // Then the fault lies in the kernel, and not in how the host builds it.
+        // If it has built in this way before, the fault lies in the kernel and not in how the host builds it.
         if (program.failed && builtBefore.contains(wayOfBuilding(program)))
           merged.programs.back().failed = false;
       } else {

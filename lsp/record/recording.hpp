@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/os/path.hpp"
+
 namespace oclsp {
 
 /// One of the two is empty.
@@ -43,7 +45,7 @@ using Recording = std::vector<StoredProgram>;
 constexpr size_t recordedVariants = 16;
 
 /// Empty if there is no file. Throws std::runtime_error, with a message for the user, if it cannot be used.
-Recording loadRecording(const std::string& path);
+Recording loadRecording(const Path& path);
 std::string formatRecording(const Recording& recording);
 
 struct MergedRecording {
@@ -55,6 +57,6 @@ struct MergedRecording {
 
 /// The newer programs go first where not all fit. An older one is dropped if its files are gone from `root`,
 /// or if it had failed and a newer one has those files.
-MergedRecording mergeRecordings(const Recording& newer, const Recording& older, const std::string& root);
+MergedRecording mergeRecordings(const Recording& newer, const Recording& older, const Path& root);
 
 }  // namespace oclsp

@@ -9,25 +9,24 @@
 namespace oclsp {
 namespace {
 
-/// With less than this in common, a likeness may be chance.
+/// A file with fewer fixed tokens than this could match a source by chance.
 constexpr size_t fewestFixedTokens = 12;
 constexpr size_t longestValue = 256;
 
 bool looksLikePlaceholder(const Token& token) {
   const std::string_view word = token.spelling;
   return token.kind == TokenKind::Identifier &&
-         (word.starts_with('$') || (word.starts_with("__") && word.ends_with("__")) ||
-          std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; }));
+         (word.starts_with('$') || (word.starts_with("__") && word.ends_with("__")) || isInCapitals(word));
 }
 
-std::string spell(std::span<const Token> tokens) {
+std::string spell(std::span<const TokenRef> tokens) {
   std::string text;
   for (const Token& token : tokens)
     text.append(token.followsSpace && !text.empty() ? " " : "") += token.spelling;
   return text;
 }
 
-bool beginsWith(std::span<const Token> source, std::span<const Token> start) {
+bool beginsWith(std::span<const TokenRef> source, std::span<const TokenRef> start) {
   return start.size() <= source.size() &&
          std::ranges::equal(start, source.first(start.size()), {}, &Token::spelling, &Token::spelling);
 }
@@ -52,19 +51,18 @@ bool areJoined(const Token& left, const Token& right, std::span<const Placeholde
 
 }  // namespace
 
-std::vector<Token> tokensOf(std::string_view text) {
-  std::vector<Token> tokens;
-  Lexer lexer(text);
-  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
-    tokens.push_back(token);
+std::vector<TokenRef> tokensOf(const TokenBuffer& buffer) {
+  const TokenRange all = buffer.all();
+  std::vector<TokenRef> tokens(all.size());
+  std::ranges::copy(all, tokens.begin());
   return tokens;
 }
 
 /// Gathers the replacements that turn the parts into what the source has for them.
-class Template::Values {
+class Template::FilledValues {
  public:
   /// Returns false if `value` does not fit the part, or contradicts an earlier one.
-  bool add(const Part& part, std::string_view value) {
+  bool add(const TokenGroup& part, std::string_view value) {
     if (part.placeholders.empty()) return add({.key = std::string(part.spelling)}, part.spelling, value);
     const size_t origin = part.tokens.front().span.begin;
     const auto textOf = [&](Span span) { return part.spelling.substr(span.begin - origin, span.size()); };
@@ -103,13 +101,13 @@ class Template::Values {
   std::set<std::string> changed_;
 };
 
-Template::Template(const TemplateText& file, std::span<const Token> tokens) {
+Template::Template(const TemplateText& file, std::span<const TokenRef> tokens) {
   while (!tokens.empty()) {
     size_t count = 1;
     while (count < tokens.size() && areJoined(tokens[count - 1], tokens[count], file.placeholders)) ++count;
     const Span span{tokens.front().span.begin, tokens[count - 1].span.end};
     const auto placeholders = overlapping(file.placeholders, span);
-    // One that a comment or a quote cuts in two is none.
+    // A placeholder that a comment or a quote cuts in two does not count.
     const bool areWhole = !placeholders.empty() && span.covers(placeholders.front().span) &&
                           span.covers(placeholders.back().span);
     parts_.push_back({tokens.first(count), areWhole ? placeholders : placeholders.first(0),
@@ -117,18 +115,18 @@ Template::Template(const TemplateText& file, std::span<const Token> tokens) {
                       areWhole || looksLikePlaceholder(tokens.front())});
     tokens = tokens.subspan(count);
   }
-  const auto fixed = static_cast<size_t>(std::ranges::count(parts_, false, &Part::mayDiffer));
+  const auto fixed = static_cast<size_t>(std::ranges::count(parts_, false, &TokenGroup::mayDiffer));
   if (fixed < fewestFixedTokens || fixed == parts_.size()) parts_.clear();
 }
 
-std::optional<Template::Filled> Template::fillFrom(std::span<const Token> source) const {
+std::optional<Template::TemplateMatch> Template::fillFrom(std::span<const TokenRef> source) const {
   if (parts_.empty()) return std::nullopt;
-  Values values;
+  FilledValues values;
   std::map<std::string_view, size_t> lengths;
   size_t covered = 0;
   for (size_t index = 0; index < parts_.size(); ++index) {
-    const Part& part = parts_[index];
-    const std::span<const Token> rest = source.subspan(covered);
+    const TokenGroup& part = parts_[index];
+    const std::span<const TokenRef> rest = source.subspan(covered);
     const bool unchanged = beginsWith(rest, part.tokens);
     std::optional<size_t> length = part.tokens.size();
     if (!unchanged) {
@@ -144,10 +142,11 @@ std::optional<Template::Filled> Template::fillFrom(std::span<const Token> source
       return std::nullopt;
     covered += *length;
   }
-  return Filled{covered, std::move(values).replacements()};
+  return TemplateMatch{covered, std::move(values).replacements()};
 }
 
-std::optional<size_t> Template::lengthOfValue(std::span<const Part> rest, std::span<const Token> source) {
+std::optional<size_t> Template::lengthOfValue(std::span<const TokenGroup> rest,
+                                              std::span<const TokenRef> source) {
   // Of two placeholders in a row, the second is taken to be one token long.
   constexpr size_t lookahead = 4;
   const auto goesOnAt = [&](size_t at) {
@@ -160,14 +159,14 @@ std::optional<size_t> Template::lengthOfValue(std::span<const Part> rest, std::s
     }
     return true;
   };
-  int depth = 0;
+  // A value has no bracket without its partner. This is where the last of its brackets ends.
+  size_t bracketsEnd = 0;
   for (size_t length = 1; length <= std::min(longestValue, source.size()); ++length) {
-    const Token& last = source[length - 1];
-    if (length > 1 && last.startsLine) break;
-    depth += last.is("(") || last.is("{") || last.is("[") ? 1 : 0;
-    depth -= last.is(")") || last.is("}") || last.is("]") ? 1 : 0;
-    if (depth < 0) break;
-    if (depth == 0 && goesOnAt(length)) return length;
+    const TokenRef& last = source[length - 1];
+    if ((length > 1 && last.startsLine) || (last.closesBracket() && last.span.end > bracketsEnd)) break;
+    if (last.opensBracket())
+      bracketsEnd = std::max(bracketsEnd, last.partner() ? last.partner().span.end : npos);
+    if (last.span.end >= bracketsEnd && goesOnAt(length)) return length;
   }
   return goesOnAt(0) ? std::optional<size_t>(0) : std::nullopt;
 }

@@ -8,22 +8,21 @@
 #include <string_view>
 #include <vector>
 
-#include "lsp/record/placeholders.hpp"
-#include "lsp/source/lexer.hpp"
+#include "lsp/host/placeholders.hpp"
+#include "lsp/syntax/token_buffer.hpp"
 
 namespace oclsp {
 
-/// Without comments.
-std::vector<Token> tokensOf(std::string_view text);
+std::vector<TokenRef> tokensOf(const TokenBuffer& buffer);
 
 /// A file's tokens, of which some may stand for something else: its placeholders, and the words that look
 /// like one, which are those without a lower-case letter, `__word__` and `$word`.
 class Template {
  public:
   /// The tokens point into the text of `file`. Both must outlive this.
-  Template(const TemplateText& file, std::span<const Token> tokens);
+  Template(const TemplateText& file, std::span<const TokenRef> tokens);
 
-  struct Filled {
+  struct TemplateMatch {
     /// How many tokens of the source it covers.
     size_t length = 0;
     std::map<std::string, std::string> replacements;
@@ -31,22 +30,23 @@ class Template {
 
   /// Empty unless `source` begins with this file, with text on one line for each placeholder, and the same
   /// for each use of a name.
-  std::optional<Filled> fillFrom(std::span<const Token> source) const;
+  std::optional<TemplateMatch> fillFrom(std::span<const TokenRef> source) const;
 
  private:
   /// One token, or those that placeholders run through, as in `scale_{T}`.
-  struct Part {
-    std::span<const Token> tokens;
+  struct TokenGroup {
+    std::span<const TokenRef> tokens;
     std::span<const Placeholder> placeholders;
     std::string_view spelling;
     bool mayDiffer = false;
   };
-  class Values;
+  class FilledValues;
 
   /// How many tokens at the start of `source` stand for the part before `rest`.
-  static std::optional<size_t> lengthOfValue(std::span<const Part> rest, std::span<const Token> source);
+  static std::optional<size_t> lengthOfValue(std::span<const TokenGroup> rest,
+                                             std::span<const TokenRef> source);
 
-  std::vector<Part> parts_;
+  std::vector<TokenGroup> parts_;
 };
 
 }  // namespace oclsp

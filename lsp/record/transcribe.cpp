@@ -6,11 +6,11 @@
 #include <tuple>
 
 #include "base/encoding.hpp"
-#include "base/files.hpp"
-#include "base/paths.hpp"
+#include "base/os/files.hpp"
 #include "base/strings.hpp"
 #include "lsp/record/host_options.hpp"
 #include "lsp/record/matcher.hpp"
+#include "lsp/syntax/file_types.hpp"
 
 namespace oclsp {
 namespace {
@@ -20,13 +20,13 @@ std::string_view withoutCacheBuster(std::string_view source) {
   return source.substr(0, source.rfind("\n\n__constant int pyopencl_defeat_cache_"));
 }
 
-bool hasFile(const std::vector<Fragment>& fragments) {
-  return std::ranges::any_of(fragments, [](const Fragment& fragment) { return !fragment.path.empty(); });
+bool hasFile(const std::vector<MatchedPiece>& fragments) {
+  return std::ranges::any_of(fragments, [](const MatchedPiece& fragment) { return !fragment.path.empty(); });
 }
 
 class Transcriber {
  public:
-  Transcriber(const Journal& journal, const std::string& root) : workspace_(root) {
+  Transcriber(const Journal& journal, const Path& root) : workspace_(root) {
     std::set<std::string_view> sources;
     // The options come first, since they lead to the installed copies that are candidates too.
     for (const HostProgram& program : journal.programs) {
@@ -39,8 +39,7 @@ class Transcriber {
     matched_ = matchSources(sources, workspace_.candidates());
     for (const auto& [source, matched] : matched_) {
       for (const auto& [path, copies] : matched.copies) {
-        for (const std::string& copy : copies)
-          copies_[relativePath(path, root)].insert(relativePath(copy, root));
+        for (const Path& copy : copies) copies_[path.relativeTo(root)].insert(copy.relativeTo(root));
       }
     }
   }
@@ -51,7 +50,7 @@ class Transcriber {
     for (const HostUnit& unit : host.units) {
       if (std::optional<StoredUnit> stored = store(unit)) program.units.push_back(std::move(*stored));
     }
-    // What the unknown parts define must not be reported as undefined.
+    // It is linked as a library, so that what its unknown parts define is not reported as undefined.
     const bool incomplete = host.incomplete || program.units.size() < host.units.size();
     if (incomplete && std::ranges::count(program.linkOptions, "-create-library") == 0) {
       program.linkOptions = {"-create-library"};
@@ -85,14 +84,14 @@ class Transcriber {
   std::string nearestCopy(const std::string& file, const std::string& neighbour) const {
     return std::ranges::max(copiesOf(file), {}, [&](const std::string& copy) {
       const auto sharedFolders = std::count(copy.begin(), std::ranges::mismatch(copy, neighbour).in1, '/');
-      return std::tuple(copy == neighbour, sharedFolders, parentOf(copy) == parentOf(neighbour),
+      return std::tuple(copy == neighbour, sharedFolders, Path(copy).parent() == Path(neighbour).parent(),
                         copy == file);
     });
   }
 
   std::optional<StoredUnit> store(const HostUnit& host) const {
     const MatchedSource& matched = matched_.at(withoutCacheBuster(host.source));
-    std::vector<Fragment> fragments = matched.fragments;
+    std::vector<MatchedPiece> fragments = matched.fragments;
     if (!fragments.empty() && !hasFile(fragments)) {
       // Some hosts build a stub that only includes the kernel file.
       fragments = splitAtIncludes(matched.fragments.front().text,
@@ -103,40 +102,41 @@ class Transcriber {
     StoredUnit unit{.options = options_.at(&host).spelled,
                     .ignoreIncludes = {matched.droppedIncludes.begin(), matched.droppedIncludes.end()},
                     .replace = matched.replacements};
-    for (const Fragment& fragment : fragments) unit.source.push_back(store(fragment));
-    for (const auto& [name, path] : matched.inlinedHeaders) unit.headers[name] = store(Fragment{path});
+    for (const MatchedPiece& fragment : fragments) unit.source.push_back(store(fragment));
+    for (const auto& [name, path] : matched.inlinedHeaders) unit.headers[name] = store(MatchedPiece{path});
     for (const auto& [name, text] : host.headers) unit.headers[toValidUtf8(name)] = store(headerOf(text));
     return unit;
   }
 
-  StoredPiece store(const Fragment& fragment) const {
+  StoredPiece store(const MatchedPiece& fragment) const {
     if (fragment.path.empty()) return {{}, withRootVariable(fragment.text, workspace_.root())};
-    return {relativePath(fragment.path, workspace_.root())};
+    return {fragment.path.relativeTo(workspace_.root())};
   }
 
-  Fragment headerOf(std::string_view text) const {
+  MatchedPiece headerOf(std::string_view text) const {
     const MatchedSource& matched = matched_.at(text);
     if (matched.fragments.size() == 1 && matched.droppedIncludes.empty() && matched.replacements.empty() &&
         matched.inlinedHeaders.empty())
       return matched.fragments.front();
-    return {{}, replaceAll(decodeFile(std::string(text)), std::string_view("\0", 1), "")};
+    if (text.starts_with("\uFEFF")) takeCharacter(text);
+    return {{}, replaceAll(toValidUtf8(text), std::string_view("\0", 1), "")};
   }
 
-  std::string includedKernel(const HostUnit& host, const std::string& name) const {
+  Path includedKernel(const HostUnit& host, const std::string& name) const {
     if (const auto header = host.headers.find(name); header != host.headers.end()) {
-      return hasKernelExtension(name) ? headerOf(header->second).path : "";
+      return hasKernelExtension(name) ? headerOf(header->second).path : Path();
     }
-    std::vector<std::string> folders = options_.at(&host).includeDirs;
+    std::vector<Path> folders = options_.at(&host).includeDirs;
     folders.emplace_back(host.folder);
-    for (const std::string& folder : folders) {
-      std::string path = canonicalPath(joinPath(folder, name));
-      if (stampOf(path).kind != FileKind::Regular) continue;
-      return hasKernelExtension(path) && isWithin(path, workspace_.root()) ? path : "";
+    for (const Path& folder : folders) {
+      const Path path = (folder / name).canonical();
+      if (!isRegularFile(path)) continue;
+      return hasKernelExtension(path.str()) && path.isWithin(workspace_.root()) ? path : Path();
     }
     return {};
   }
 
-  Workspace workspace_;
+  RecordingRoot workspace_;
   std::map<const HostUnit*, PortableOptions> options_;
   std::map<std::string_view, MatchedSource> matched_;
   /// In paths relative to the root.
@@ -145,7 +145,7 @@ class Transcriber {
 
 }  // namespace
 
-Transcript transcribe(const Journal& journal, const std::string& root) {
+Transcript transcribe(const Journal& journal, const Path& root) {
   Transcript transcript;
   if (journal.programs.empty()) return transcript;
   const Transcriber transcriber(journal, root);

@@ -1,8 +1,7 @@
 // Turns what a host built into programs made of the workspace's files.
 #pragma once
 
-#include <string>
-
+#include "base/os/path.hpp"
 #include "lsp/record/journal.hpp"
 #include "lsp/record/recording.hpp"
 
@@ -15,6 +14,6 @@ struct Transcript {
   size_t unmatched = 0;
 };
 
-Transcript transcribe(const Journal& journal, const std::string& root);
+Transcript transcribe(const Journal& journal, const Path& root);
 
 }  // namespace oclsp

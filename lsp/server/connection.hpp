@@ -1,41 +1,40 @@
-// The operating system's side of the server: standard input and output, signals and the client's process.
+// Messages to and from the client, over standard input and output.
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string_view>
 
-#include "base/event_loop.hpp"
+#include "base/os/standard_streams.hpp"
 #include "protocol/framing.hpp"
 
 namespace oclsp {
 
-/// The streams may be pipes, sockets, terminals or files, and never block the loop. While the client leaves
-/// too much unread, its messages wait too, which bounds the memory that it can cost.
+/// While the client leaves too much unread, its own messages wait too, which bounds the memory that it can
+/// cost.
 class Connection {
  public:
-  enum class End { ClientGone, Signal };
+  enum class Ending { ClientGone, Signal };
 
-  struct Callbacks {
-    std::function<void(protocol::Frame)> received;
-    std::function<void(End)> ended;
-  };
+  Connection(EventLoop& loop, std::function<void(protocol::Frame)> received,
+             std::function<void(Ending)> ended);
 
-  /// Takes over standard output, and points the original at standard error, so that nothing printed by
-  /// accident reaches the client.
-  Connection(EventLoop& loop, Callbacks callbacks);
-  /// Gives the client a moment to read what is left.
-  ~Connection();
-
-  void send(std::string_view body);
-  /// Ends the connection when this process does.
+  void send(std::string_view body) { streams_.write(protocol::framed(body)); }
+  /// Ends the connection when that process ends.
   void watchProcess(int id);
   /// No callback follows. Sending still works.
-  void stopListening();
+  void stopListening() { listening_ = false; }
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  void deliver();
+  void end(Ending reason);
+
+  std::function<void(protocol::Frame)> received_;
+  std::function<void(Ending)> ended_;
+  protocol::FrameReader frames_;
+  bool listening_ = true;
+  bool inputPaused_ = false;
+  Timer processCheck_;
+  StandardStreams streams_;
 };
 
 }  // namespace oclsp

@@ -4,10 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "base/paths.hpp"
 #include "base/strings.hpp"
-#include "lsp/live/live_checks.hpp"
-#include "lsp/project/project.hpp"
 
 namespace oclsp {
 namespace {
@@ -17,9 +14,6 @@ constexpr Milliseconds turnTime{8};
 constexpr size_t checkedPerTurn = 500;
 
 }  // namespace
-
-DiskChanges::DiskChanges(Session& session, std::function<void()> progressed)
-    : session_(session), progressed_(std::move(progressed)), nextTurn_(session.loop()) {}
 
 void DiskChanges::add(std::vector<protocol::FileEvent> events) {
   for (protocol::FileEvent& event : events) reported_.push_back(std::move(event.uri));
@@ -31,26 +25,26 @@ void DiskChanges::takeTurn() {
     return std::chrono::steady_clock::now() < until;
   };
   for (; !reported_.empty() && hasTime(); reported_.pop_front()) tellProject(reported_.front());
+  bool matters = false;
   if (reported_.empty()) {
-    bool matters = std::exchange(indexedFolderChanged_, false);
-    if (matters) session_.checks().reconfigured();
+    matters = std::exchange(indexedFolderChanged_, false);
+    if (matters) checks_.reconfigured();
     for (size_t count = 0; !unchecked_.empty() && count < checkedPerTurn && hasTime(); ++count) {
-      matters = session_.checks().diskChanged(unchecked_.front()) || matters;
+      matters = checks_.diskChanged(unchecked_.front()) || matters;
       unchecked_.pop_front();
     }
-    if (matters) session_.workspaceChanged();
   }
   if (busy()) nextTurn_.start(Milliseconds(0), [this] { takeTurn(); });
-  progressed_();
+  progressed_(matters);
 }
 
 void DiskChanges::tellProject(const protocol::Uri& uri) {
   const auto spelled = uri.path();
-  if (!spelled || contains(*spelled, "/.git/")) return;
+  if (!spelled || contains(spelled->str(), "/.git/")) return;
   // If it is a symbolic link, the link itself has changed too.
-  for (const std::string& path :
-       std::set{canonicalPath(*spelled), joinPath(canonicalPath(parentOf(*spelled)), fileNameOf(*spelled))}) {
-    indexedFolderChanged_ = session_.project().diskChanged(path) || indexedFolderChanged_;
+  for (const Path& path :
+       std::set{spelled->canonical(), spelled->parent().canonical() / spelled->fileName()}) {
+    indexedFolderChanged_ = project_.diskChanged(path) || indexedFolderChanged_;
     unchecked_.push_back(path);
   }
 }

@@ -2,10 +2,10 @@
 
 #include <deque>
 #include <functional>
-#include <string>
 #include <vector>
 
-#include "lsp/server/session.hpp"
+#include "lsp/check/live/live_checks.hpp"
+#include "lsp/workspace/project.hpp"
 #include "protocol/workspace.hpp"
 
 namespace oclsp {
@@ -14,8 +14,9 @@ namespace oclsp {
 /// this works in short turns, and other messages are handled between them.
 class DiskChanges {
  public:
-  /// `progressed` is called after each turn.
-  DiskChanges(Session& session, std::function<void()> progressed);
+  /// `progressed` is called after each turn, and is told whether a change can matter to a program.
+  DiskChanges(EventLoop& loop, Project& project, LiveChecks& checks, std::function<void(bool)> progressed)
+      : project_(project), checks_(checks), progressed_(std::move(progressed)), nextTurn_(loop) {}
 
   void add(std::vector<protocol::FileEvent> events);
   bool busy() const { return !reported_.empty() || !unchecked_.empty(); }
@@ -24,11 +25,12 @@ class DiskChanges {
   void takeTurn();
   void tellProject(const protocol::Uri& uri);
 
-  Session& session_;
-  std::function<void()> progressed_;
+  Project& project_;
+  LiveChecks& checks_;
+  std::function<void(bool)> progressed_;
   std::deque<protocol::Uri> reported_;
   /// The checks hear of these once the project knows all, so that they never build a half-moved folder.
-  std::deque<std::string> unchecked_;
+  std::deque<Path> unchecked_;
   bool indexedFolderChanged_ = false;
   Timer nextTurn_;
 };

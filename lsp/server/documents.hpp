@@ -8,23 +8,23 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "lsp/syntax/source_id.hpp"
 #include "protocol/uri.hpp"
 
 namespace oclsp {
 
 struct Document {
   protocol::Uri uri;
-  /// Canonical, or the URI of a buffer that has no file.
-  std::string path;
+  SourceId source;
   std::string languageId;
   std::optional<int64_t> version;
   TextPtr text;
 };
 
-struct Folder {
+struct OpenFolder {
   protocol::Uri uri;
   /// Canonical.
-  std::string path;
+  Path path;
 };
 
 /// Through symbolic links, one file can be open as several documents.
@@ -35,26 +35,27 @@ class Documents {
   void close(const protocol::Uri& uri);
   /// Null unless it is open. How the URI is escaped does not matter.
   Document* find(const protocol::Uri& uri);
-  std::vector<const Document*> showing(const std::string& path) const;
+  std::vector<const Document*> showing(const SourceId& source) const;
 
   /// Both ignore a folder that is not on this machine's disk.
   void addFolder(const protocol::Uri& uri);
   void removeFolder(const protocol::Uri& uri);
-  const std::vector<Folder>& folders() const { return folders_; }
+  const std::vector<OpenFolder>& folders() const { return folders_; }
 
   /// The open documents whose symbolic links have come to lead to another path. Opening one again mends that.
   std::vector<Document> relinkedDocuments() const;
   /// Follows the links of the folders and of closed files again. Returns whether a folder's path has changed.
   bool followLinks();
 
-  std::string pathOf(const protocol::Uri& uri) const;
+  SourceId sourceOf(const protocol::Uri& uri) const;
   /// As the file was last opened, or else below the folder that holds it as the client spells that.
-  protocol::Uri uriOf(const std::string& path) const;
+  protocol::Uri uriOf(const SourceId& source) const;
 
  private:
-  std::map<std::string, Document> open_;
-  std::map<std::string, protocol::Uri> lastSpelling_;
-  std::vector<Folder> folders_;
+  /// By the path as the client spells it, with links not followed.
+  std::map<SourceId, Document> open_;
+  std::map<SourceId, protocol::Uri> lastSpelling_;
+  std::vector<OpenFolder> folders_;
 };
 
 }  // namespace oclsp

@@ -3,9 +3,9 @@
 #include <functional>
 #include <map>
 #include <string>
-#include <vector>
 
-#include "lsp/server/session.hpp"
+#include "lsp/server/client.hpp"
+#include "lsp/workspace/settings/configuration.hpp"
 #include "protocol/lifecycle.hpp"
 
 namespace oclsp {
@@ -15,8 +15,9 @@ namespace oclsp {
 class EditorSettings {
  public:
   /// `ready` follows each `refresh`, and says whether the configuration is different now.
-  EditorSettings(Session& session, const Documents& documents,
-                 const protocol::InitializeRequest::Params& params, std::function<void(bool changed)> ready);
+  EditorSettings(EventLoop& loop, const Client& client, const Documents& documents,
+                 Configuration& configuration, const protocol::InitializeRequest::Params& params,
+                 std::function<void(bool changed)> ready);
 
   /// Takes the `settings` of `workspace/didChangeConfiguration`.
   void setPushed(const protocol::RawJson& settings);
@@ -32,8 +33,9 @@ class EditorSettings {
 
   Section sectionIn(protocol::JsonView section) const;
 
-  Session& session_;
+  const Client& client_;
   const Documents& documents_;
+  Configuration& configuration_;
   std::function<void(bool)> ready_;
   Timer patience_;
   unsigned requests_ = 0;
@@ -43,8 +45,8 @@ class EditorSettings {
   Section initial_;
   Section pushed_;
   /// These two are by folder. The empty one stands for all other files.
-  std::map<std::string, Section> pulled_;
-  std::map<std::string, std::string> applied_;
+  std::map<Path, Section> pulled_;
+  std::map<Path, std::string> applied_;
 };
 
 }  // namespace oclsp

@@ -7,12 +7,9 @@
 
 #include <fmt/core.h>
 
-#include "base/paths.hpp"
 #include "base/strings.hpp"
-#include "lsp/insight/device_table.hpp"
-#include "lsp/live/live_checks.hpp"
-#include "lsp/project/project.hpp"
-#include "lsp/server/documents.hpp"
+#include "lsp/ide/devices/device_table.hpp"
+#include "lsp/workspace/project.hpp"
 #include "protocol/synchronization.hpp"
 
 namespace oclsp {
@@ -40,8 +37,8 @@ std::optional<DiagnosticTag> tagOf(const Diagnostic& diagnostic) {
   return unused ? std::optional(DiagnosticTag::Unnecessary) : std::nullopt;
 }
 
-bool clientShows(const Session& session, DiagnosticTag tag) {
-  const auto tags = session.clientCapability("textDocument.publishDiagnostics.tagSupport.valueSet");
+bool clientShows(const Client& client, DiagnosticTag tag) {
+  const auto tags = client.capability("textDocument.publishDiagnostics.tagSupport.valueSet");
   const std::string wanted = protocol::toJson(tag).text;
   return tags.isArray() && std::ranges::count(tags.elements(), wanted, &protocol::JsonView::text) > 0;
 }
@@ -49,14 +46,12 @@ bool clientShows(const Session& session, DiagnosticTag tag) {
 std::string noteAsLine(const Note& note) {
   if (!note.location) return "\nnote: " + note.message;
   const LineColumn at = note.location->text->positionOf(note.location->span.begin, ColumnUnit::CodePoint);
-  return fmt::format("\n{}:{}:{}: note: {}", fileNameOf(note.location->path), at.line + 1, at.column + 1,
+  return fmt::format("\n{}:{}:{}: note: {}", note.location->source.name(), at.line + 1, at.column + 1,
                      note.message);
 }
 
 /// An editor has one row for a message, which the whole name of a device would fill.
-std::string withShortLabels(const Session& session, const Diagnostic& diagnostic, std::string message) {
-  std::vector<DevicePtr> devices = session.checks().devicesFor(diagnostic.location.path);
-  std::ranges::copy(diagnostic.devices, std::back_inserter(devices));
+std::string withShortLabels(std::string message, std::vector<DevicePtr> devices) {
   // One driver's name for a processor may be a part of another's.
   std::ranges::sort(devices, std::greater(), [](const DevicePtr& device) { return device->label().size(); });
   for (const DevicePtr& device : devices) message = replaceAll(message, device->label(), shortLabel(*device));
@@ -65,59 +60,60 @@ std::string withShortLabels(const Session& session, const Diagnostic& diagnostic
 
 }  // namespace
 
-protocol::Diagnostic toProtocol(const Session& session, const Diagnostic& diagnostic) {
-  protocol::Diagnostic converted{
-      .range = session.rangeOf(*diagnostic.location.text, diagnostic.location.span),
-      .severity = severityOf(diagnostic.severity),
-      .source = "oclsp",
-      .message = diagnostic.message};
+protocol::Diagnostic toProtocol(const Client& client, const Diagnostic& diagnostic,
+                                std::vector<DevicePtr> inUse) {
+  protocol::Diagnostic converted{.range = client.rangeOf(diagnostic.location),
+                                 .severity = severityOf(diagnostic.severity),
+                                 .source = "oclsp",
+                                 .message = diagnostic.message};
   if (!diagnostic.code.empty()) converted.code = protocol::toJson(diagnostic.code);
-  if (const auto tag = tagOf(diagnostic); tag && clientShows(session, *tag))
+  if (const auto tag = tagOf(diagnostic); tag && clientShows(client, *tag))
     converted.tags = std::vector{*tag};
   if (!diagnostic.scope.empty()) {
     // Editors show only the first line beside the code.
     const size_t endOfLine = std::min(converted.message.find('\n'), converted.message.size());
     converted.message.insert(endOfLine, fmt::format(" [{}]", diagnostic.scope));
   }
-  const bool showsRelated = session.clientSupports("textDocument.publishDiagnostics.relatedInformation");
+  const bool showsRelated = client.supports("textDocument.publishDiagnostics.relatedInformation");
   std::vector<protocol::DiagnosticRelatedInformation> related;
   for (const Note& note : diagnostic.notes) {
     if (note.location && showsRelated) {
-      related.push_back({session.locationOf(*note.location), printable(note.message)});
+      related.push_back({client.locationOf(*note.location), printable(note.message)});
     } else {
       converted.message += noteAsLine(note);
     }
   }
-  converted.message = printable(withShortLabels(session, diagnostic, converted.message));
+  std::ranges::copy(diagnostic.devices, std::back_inserter(inUse));
+  converted.message = printable(withShortLabels(converted.message, std::move(inUse)));
   if (!related.empty()) converted.relatedInformation = std::move(related);
   return converted;
 }
 
-void Publisher::publish(const std::string& path, const std::vector<Diagnostic>& diagnostics) {
-  const std::vector<const Document*> open = documents_.showing(path);
+void Publisher::publish(const SourceId& source, const std::vector<Diagnostic>& diagnostics) {
+  const std::vector<const Document*> open = documents_.showing(source);
   std::map<protocol::Uri, std::optional<int64_t>> versions;
-  if (open.empty()) versions[session_.uriOf(path)];
+  if (open.empty()) versions[client_.uriOf(source)];
   for (const Document* document : open) {
     // Of two documents on one file, only that which was edited last has been checked.
-    if (open.size() == 1 || sameText(document->text, session_.project().textOf(path))) {
+    if (open.size() == 1 || sameText(document->text, project_.textOf(source))) {
       versions[document->uri] = document->version;
     }
   }
 
   // Clearing comes first, because the client may take an old and a new spelling for the same URI.
-  if (const auto before = shown_.extract(path)) {
+  if (const auto before = shown_.extract(source)) {
     for (const protocol::Uri& uri : before.mapped()) {
-      if (!versions.contains(uri)) session_.router().notify<Publication>({uri});
+      if (!versions.contains(uri)) client_.router().notify<Publication>({uri});
     }
   }
   Publication::Params params;
   for (const Diagnostic& diagnostic : diagnostics)
-    params.diagnostics.push_back(toProtocol(session_, diagnostic));
+    params.diagnostics.push_back(toProtocol(client_, diagnostic, checks_.devicesFor(source)));
   for (const auto& [uri, version] : versions) {
     params.uri = uri;
     params.version = version;
-    session_.router().notify<Publication>(params);
-    if (!diagnostics.empty()) shown_[path].insert(uri);
+    client_.router().notify<Publication>(params);
+    if (!diagnostics.empty()) shown_[source].insert(uri);
   }
 }
 

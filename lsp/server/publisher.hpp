@@ -2,29 +2,33 @@
 
 #include <map>
 #include <set>
-#include <string>
 #include <vector>
 
-#include "lsp/diagnostics/diagnostic.hpp"
-#include "lsp/server/session.hpp"
+#include "lsp/check/live/live_checks.hpp"
+#include "lsp/server/client.hpp"
 
 namespace oclsp {
 
-/// As the client gets it: what it cannot show apart is joined to the message.
-protocol::Diagnostic toProtocol(const Session& session, const Diagnostic& diagnostic);
+/// What the client cannot show apart, such as notes, is joined to the message. `inUse` are the file's
+/// devices.
+protocol::Diagnostic toProtocol(const Client& client, const Diagnostic& diagnostic,
+                                std::vector<DevicePtr> inUse);
 
 /// Sends diagnostics to each document that shows a file, and clears them wherever they no longer belong.
 class Publisher {
  public:
-  Publisher(const Session& session, const Documents& documents) : session_(session), documents_(documents) {}
+  Publisher(const Client& client, const Documents& documents, Project& project, const LiveChecks& checks)
+      : client_(client), documents_(documents), project_(project), checks_(checks) {}
 
-  void publish(const std::string& path, const std::vector<Diagnostic>& diagnostics);
+  void publish(const SourceId& source, const std::vector<Diagnostic>& diagnostics);
 
  private:
-  const Session& session_;
+  const Client& client_;
   const Documents& documents_;
-  /// For each path, the URIs under which the client now shows something.
-  std::map<std::string, std::set<protocol::Uri>> shown_;
+  Project& project_;
+  const LiveChecks& checks_;
+  /// For each document, the URIs under which the client now shows something.
+  std::map<SourceId, std::set<protocol::Uri>> shown_;
 };
 
 }  // namespace oclsp

@@ -7,8 +7,9 @@
 
 #include <fmt/core.h>
 
-#include "base/console.hpp"
-#include "base/installation.hpp"
+#include "base/os/console.hpp"
+#include "base/os/installation.hpp"
+#include "base/os/process.hpp"
 #include "lsp/server/connection.hpp"
 #include "lsp/server/server.hpp"
 #include "protocol/window.hpp"
@@ -20,13 +21,16 @@ namespace {
 class Service {
  public:
   Service()
-      : connection_(loop_, {[this](protocol::Frame frame) { guarded([&] { receive(std::move(frame)); }); },
-                            [this](Connection::End end) { stop(end == Connection::End::Signal); }}),
+      : connection_(
+            loop_, [this](protocol::Frame frame) { guarded([&] { receive(std::move(frame)); }); },
+            [this](Connection::Ending ending) { stop(ending == Connection::Ending::Signal); }),
         router_([this](const std::string& body) { connection_.send(body); }) {
     router_.on<protocol::InitializeRequest>([this](const auto& params, const auto& reply) {
       server_.emplace(loop_, router_, params);
       reply({server_->capabilities(), {"oclsp", std::string(version())}});
-      connection_.watchProcess(params.processId.value_or(0));
+      // A process that cannot be seen from the start is outside the server's container, and not dead.
+      const int editor = params.processId.value_or(0);
+      if (editor > 0 && processIsRunning(editor)) connection_.watchProcess(editor);
       server_->start();
     });
     router_.on<protocol::ExitNotification>([this](protocol::Nothing) { stop(false); });
@@ -52,11 +56,11 @@ class Service {
 
   void receive(protocol::Frame frame) {
     switch (frame.kind) {
-      case protocol::Frame::Kind::Message:
+      case protocol::FrameKind::Message:
         return router_.receive(std::move(frame.text));
-      case protocol::Frame::Kind::Malformed:
+      case protocol::FrameKind::Malformed:
         return router_.refuse(protocol::ErrorCode::ParseError, frame.text);
-      case protocol::Frame::Kind::TooLarge:
+      case protocol::FrameKind::TooLarge:
         router_.refuse(protocol::ErrorCode::InvalidRequest, frame.text);
         return router_.notify<protocol::ShowMessageNotification>(
             {protocol::MessageType::Error, frame.text + " A file that large cannot be checked; close it."});

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/paths.hpp"
+#include "lsp/server/handlers/handlers.hpp"
 
 namespace oclsp {
 namespace {
@@ -12,32 +12,27 @@ namespace {
 std::vector<protocol::WorkspaceFolder> foldersOf(const protocol::InitializeRequest::Params& params) {
   if (params.workspaceFolders && !params.workspaceFolders->empty()) return *params.workspaceFolders;
   if (params.rootUri) return {{*params.rootUri}};
-  if (params.rootPath && isAbsolute(*params.rootPath)) return {{protocol::Uri::fromPath(*params.rootPath)}};
+  const Path root(params.rootPath.value_or(""));
+  if (root.isAbsolute()) return {{protocol::Uri::fromPath(root)}};
   return {};
-}
-
-protocol::MessageType messageTypeOf(Severity severity) {
-  if (severity == Severity::Error) return protocol::MessageType::Error;
-  return severity == Severity::Warning ? protocol::MessageType::Warning : protocol::MessageType::Info;
 }
 
 }  // namespace
 
 template <typename Notification>
 void Server::on(void (Server::*handler)(typename Notification::Params)) {
-  session_.router().on<Notification>([this, handler](auto params) { (this->*handler)(std::move(params)); });
+  client_.router().on<Notification>([this, handler](auto params) { (this->*handler)(std::move(params)); });
 }
 
 Server::Server(EventLoop& loop, protocol::Router& router, const protocol::InitializeRequest::Params& params)
-    : project_(loop),
-      devices_(loop, {.interactive = true}),
-      checks_(loop, project_, devices_, checkListener()),
-      session_({loop, router, project_, devices_, checks_, documents_},
-               protocol::JsonDocument(params.capabilities.text)),
-      publisher_(session_, documents_),
-      status_(session_),
-      settings_(session_, documents_, params, [this](bool changed) { settingsReady(changed); }),
-      diskChanges_(session_, [this] { diskChangesProgressed(); }) {
+    : loop_(loop),
+      client_(router, documents_, protocol::JsonDocument(params.capabilities.text)),
+      diagnostics_(std::bind_front(&Project::textOf, &project_),
+                   std::bind_front(&Publisher::publish, &publisher_)),
+      status_(loop, client_, [this] { checks_.cancelWorkspaceCheck(); }),
+      settings_(loop, client_, documents_, project_.configuration(), params,
+                std::bind_front(&Server::settingsReady, this)),
+      diskChanges_(loop, project_, checks_, std::bind_front(&Server::diskChangesProgressed, this)) {
   for (const protocol::WorkspaceFolder& folder : foldersOf(params)) documents_.addFolder(folder.uri);
 
   on<protocol::InitializedNotification>(&Server::initialized);
@@ -48,19 +43,53 @@ Server::Server(EventLoop& loop, protocol::Router& router, const protocol::Initia
   on<protocol::DidChangeWatchedFilesNotification>(&Server::filesChanged);
   on<protocol::DidChangeWorkspaceFoldersNotification>(&Server::foldersChanged);
   on<protocol::DidChangeConfigurationNotification>(&Server::settingsChanged);
-  session_.advertise("textDocumentSync", R"({"openClose":true,"change":2,"save":{"includeText":false}})");
-  session_.advertise("workspace", R"({"workspaceFolders":{"supported":true,"changeNotifications":true}})");
-  for (const Feature& feature : Registered<Feature>::all()) feature.install(session_);
+  client_.advertise("textDocumentSync", R"({"openClose":true,"change":2,"save":{"includeText":false}})");
+  client_.advertise("workspace", R"({"workspaceFolders":{"supported":true,"changeNotifications":true}})");
+  serveFeatures();
 }
 
-LiveChecks::Listener Server::checkListener() {
-  return {
-      .diagnostics = [this](const std::string& path, const auto& found) { publisher_.publish(path, found); },
-      .status = [this](const CheckStatus& status) { status_.report(status); },
-      .kernelsChanged = [this] { session_.kernelsChanged(); },
-      .notice = [this](Severity severity,
-                       const auto& text) { session_.showMessage(messageTypeOf(severity), text); },
-  };
+void Server::serveFeatures() {
+  const auto picked = [this] { analysis_.forget(); };
+  serveBuildCommands(client_, project_, checks_, picked);
+  serveCallHierarchy(client_, requests_, analysis_, project_);
+  serveCodeLens(client_, checks_);
+  serveCompletion(client_, requests_, analysis_, project_);
+  serveDeviceCommands(client_, project_, *compiler_, checks_, picked);
+  serveFormatting(client_, requests_, loop_, project_);
+  serveHover(client_, requests_,
+             {std::bind_front(ide::hoverOnSymbol, std::ref(analysis_)),
+              std::bind_front(ide::hoverOnBuiltin, std::ref(analysis_)),
+              std::bind_front(ide::hoverOnSwizzle, std::ref(analysis_)),
+              std::bind_front(&ide::DeviceHover::hover, &deviceHover_)});
+  serveInlayHints(client_, requests_);
+  serveNavigation(client_, requests_, analysis_, project_);
+  serveQuickFixes(client_, project_, checks_);
+  serveRename(client_, requests_, analysis_, project_);
+  serveSemanticTokens(client_, requests_);
+  serveSignatureHelp(client_, requests_, analysis_);
+  serveStructure(client_, requests_);
+  serveSymbols(client_, requests_, workspaceSymbols_);
+  serveWorkspaceCommands(client_, project_, checks_);
+}
+
+CheckListener Server::checkListener() {
+  return {.status = [this](const CheckStatus& status) { status_.report(status); },
+          .kernelsChanged =
+              [this] {
+                analysis_.review();
+                refreshCodeLenses(client_);
+              },
+          .notice = std::bind_front(&Client::showMessage, &client_)};
+}
+
+analysis::AnalysisHooks Server::analysisHooks() {
+  return {.programsFor = std::bind_front(&LiveChecks::programsFor, &checks_),
+          .devicesFor = std::bind_front(&LiveChecks::devicesFor, &checks_),
+          .notice = std::bind_front(&Client::showMessage, &client_, Severity::Warning),
+          .outdated = [this] {
+            refreshInlayHints(client_);
+            refreshSemanticTokens(client_);
+          }};
 }
 
 void Server::start() {
@@ -70,9 +99,8 @@ void Server::start() {
 
 void Server::initialized(protocol::Nothing /*params*/) {
   const auto subscribe = [this](const std::string& name, const char* options) {
-    if (!session_.clientSupports("workspace." + name + ".dynamicRegistration")) return;
-    session_.router().request<protocol::RegisterCapabilityRequest>(
-        {{{name, "workspace/" + name, {options}}}});
+    if (!client_.supports("workspace." + name + ".dynamicRegistration")) return;
+    client_.router().request<protocol::RegisterCapabilityRequest>({{{name, "workspace/" + name, {options}}}});
   };
   // An #include may name a file with any extension, and a whole folder may come or go.
   subscribe("didChangeWatchedFiles", R"({"watchers":[{"globPattern":"**/*"}]})");
@@ -83,27 +111,31 @@ void Server::initialized(protocol::Nothing /*params*/) {
 void Server::opened(protocol::DidOpenNotification::Params params) {
   protocol::TextDocumentItem& item = params.textDocument;
   if (item.uri.spelling().empty()) throw std::invalid_argument("the URI is empty");
-  const bool wasOpen = !documents_.showing(documents_.pathOf(item.uri)).empty();
+  const bool wasOpen = !documents_.showing(documents_.sourceOf(item.uri)).empty();
   Document& document = documents_.open(item.uri);
   document.languageId = item.languageId.value_or("");
   document.version = item.version;
   document.text = makeText(std::move(item.text));
   if (wasOpen) return textChanged(document);
 
-  project_.setBuffer(document.path, document.text, document.languageId);
+  project_.setBuffer(document.source, document.text, document.languageId);
+  // A file that is opened through a symbolic link gets the settings above that link.
+  if (const auto spelled = item.uri.path()) project_.configuration().noteSpelling(*spelled);
   if (settings_.awaited()) {
-    held_.try_emplace(document.path);
+    held_.try_emplace(document.source);
     reportHeldWork();
   } else {
-    checks_.opened(document.path);
+    checks_.opened(document.source);
   }
-  session_.documentChanged(DocumentEvent::Opened, document.path);
+  deviceHover_.opened(document.source);
+  analysis_.opened(document.source);
+  analysis_.review();
 }
 
 void Server::edited(protocol::DidChangeNotification::Params params) {
   Document& document = openDocument(params.textDocument.uri);
   document.text =
-      protocol::applyChanges(document.text, std::move(params.contentChanges), session_.columnUnit());
+      protocol::applyChanges(document.text, std::move(params.contentChanges), client_.columnUnit());
   document.version = params.textDocument.version;
   textChanged(document);
 }
@@ -111,24 +143,25 @@ void Server::edited(protocol::DidChangeNotification::Params params) {
 void Server::saved(protocol::TextDocumentParams params) {
   // Not every client watches files, and this one may be new, as may others.
   followLinks();
-  const std::string path = openDocument(params.textDocument.uri).path;
-  if (isAbsolute(path)) project_.diskChanged(path);
+  const SourceId source = openDocument(params.textDocument.uri).source;
+  if (source.isFile()) project_.diskChanged(source.file());
   project_.configuration().filesChanged();
-  if (const auto held = held_.find(path); held != held_.end()) {
-    held->second.saved = true;
+  if (const auto held = held_.find(source); held != held_.end()) {
+    held->second = true;
   } else {
-    checks_.saved(path);
+    checks_.saved(source);
   }
-  session_.documentChanged(DocumentEvent::Saved, path);
+  analysis_.saved();
+  analysis_.review();
 }
 
 void Server::closed(protocol::TextDocumentParams params) {
-  const std::string path = openDocument(params.textDocument.uri).path;
+  const SourceId source = openDocument(params.textDocument.uri).source;
   documents_.close(params.textDocument.uri);
-  if (const auto others = documents_.showing(path); !others.empty()) return textChanged(*others.front());
-  project_.closeBuffer(path);
-  if (held_.erase(path) == 0) checks_.closed(path);
-  session_.documentChanged(DocumentEvent::Closed, path);
+  if (const auto others = documents_.showing(source); !others.empty()) return textChanged(*others.front());
+  project_.closeBuffer(source);
+  if (held_.erase(source) == 0) checks_.closed(source);
+  analysis_.review();
 }
 
 void Server::filesChanged(protocol::DidChangeWatchedFilesNotification::Params params) {
@@ -155,12 +188,13 @@ Document& Server::openDocument(const protocol::Uri& uri) {
 }
 
 void Server::textChanged(const Document& document) {
-  project_.setBuffer(document.path, document.text, document.languageId);
-  if (!held_.contains(document.path)) checks_.edited(document.path);
-  session_.documentChanged(DocumentEvent::Edited, document.path);
+  project_.setBuffer(document.source, document.text, document.languageId);
+  if (!held_.contains(document.source)) checks_.edited(document.source);
+  analysis_.review();
 }
 
-void Server::diskChangesProgressed() {
+void Server::diskChangesProgressed(bool matters) {
+  if (matters) analysis_.forget();
   if (!diskChanges_.busy()) followLinks();
   reportHeldWork();
 }
@@ -178,11 +212,15 @@ void Server::reportHeldWork() {
 }
 
 void Server::setRoots() {
-  std::vector<std::string> roots;
-  for (const Folder& folder : documents_.folders()) roots.push_back(folder.path);
+  std::vector<Path> roots;
+  for (const OpenFolder& folder : documents_.folders()) roots.push_back(folder.path);
   project_.setRoots(std::move(roots));
+  reconfigured();
+}
+
+void Server::reconfigured() {
   checks_.reconfigured();
-  session_.workspaceChanged();
+  analysis_.forget();
 }
 
 void Server::refreshSettings() {
@@ -192,13 +230,10 @@ void Server::refreshSettings() {
 
 void Server::settingsReady(bool changed) {
   checks_.setSettingsAwaited(false);
-  if (changed) {
-    checks_.reconfigured();
-    session_.workspaceChanged();
-  }
-  for (const auto& [path, held] : std::exchange(held_, {})) {
-    checks_.opened(path);
-    if (held.saved) checks_.saved(path);
+  if (changed) reconfigured();
+  for (const auto& [source, wasSaved] : std::exchange(held_, {})) {
+    checks_.opened(source);
+    if (wasSaved) checks_.saved(source);
   }
   reportHeldWork();
 }

@@ -1,41 +1,41 @@
 #pragma once
 
 #include <map>
-#include <string>
 
 #include "driver/client/devices.hpp"
-#include "lsp/live/live_checks.hpp"
-#include "lsp/project/project.hpp"
+#include "lsp/analysis/analysis.hpp"
+#include "lsp/check/live/live_checks.hpp"
+#include "lsp/ide/hover/device_hover.hpp"
+#include "lsp/ide/navigation/symbol_lists.hpp"
 #include "lsp/server/disk_changes.hpp"
 #include "lsp/server/documents.hpp"
 #include "lsp/server/editor_settings.hpp"
 #include "lsp/server/publisher.hpp"
-#include "lsp/server/session.hpp"
+#include "lsp/server/source_requests.hpp"
 #include "lsp/server/status_reporter.hpp"
+#include "lsp/workspace/project.hpp"
 #include "protocol/lifecycle.hpp"
 #include "protocol/synchronization.hpp"
 
 namespace oclsp {
 
-/// All that exists from `initialize` on. It passes the client's changes to the project and the live checks,
-/// and their findings back. The router must be closed before this is destroyed.
+/// Owns all that exists from `initialize` on. It passes the client's changes to the project, the live checks
+/// and the analysis, and their findings back. The router must be closed before this is destroyed.
 class Server {
  public:
-  /// Installs the features. It sends nothing and starts no driver.
+  /// Installs the handlers. It sends nothing and starts no driver.
   Server(EventLoop& loop, protocol::Router& router, const protocol::InitializeRequest::Params& params);
 
-  protocol::RawJson capabilities() const { return session_.capabilities(); }
+  protocol::RawJson capabilities() const { return client_.advertised(); }
   /// Call it once `initialize` is answered.
   void start();
 
  private:
-  struct Held {
-    bool saved = false;
-  };
-
   template <typename Notification>
   void on(void (Server::*handler)(typename Notification::Params));
-  LiveChecks::Listener checkListener();
+  CheckListener checkListener();
+  analysis::AnalysisHooks analysisHooks();
+  void serveFeatures();
 
   void initialized(protocol::Nothing params);
   void opened(protocol::DidOpenNotification::Params params);
@@ -48,25 +48,33 @@ class Server {
 
   Document& openDocument(const protocol::Uri& uri);
   void textChanged(const Document& document);
-  void diskChangesProgressed();
+  void diskChangesProgressed(bool matters);
   /// A symbolic link on the way to an open file or a folder may lead elsewhere now.
   void followLinks();
   void reportHeldWork();
   void setRoots();
+  void reconfigured();
   void refreshSettings();
   void settingsReady(bool changed);
 
+  EventLoop& loop_;
   Documents documents_;
-  Project project_;
-  Devices devices_;
-  LiveChecks checks_;
-  Session session_;
-  Publisher publisher_;
+  Client client_;
+  Project project_{loop_};
+  std::shared_ptr<Compiler> compiler_ = startWorkers(loop_, {.interactive = true});
+  DiagnosticStore diagnostics_;
+  LiveChecks checks_{loop_, project_, *compiler_, diagnostics_, checkListener()};
+  analysis::Analysis analysis_{loop_, project_, *compiler_, analysisHooks()};
+  ide::DeviceHover deviceHover_{loop_, project_, *compiler_, checks_};
+  ide::WorkspaceSymbols workspaceSymbols_{loop_, project_, client_.columnUnit()};
+  SourceRequests requests_{client_, project_, checks_, analysis_};
+  Publisher publisher_{client_, documents_, project_, checks_};
   StatusReporter status_;
   EditorSettings settings_;
   DiskChanges diskChanges_;
-  /// Files that were opened while the settings were on their way. Checking them now would show false errors.
-  std::map<std::string, Held> held_;
+  /// Files that were opened while the settings were on their way, and whether each has been saved since.
+  /// Checking them now would show false errors.
+  std::map<SourceId, bool> held_;
 };
 
 }  // namespace oclsp

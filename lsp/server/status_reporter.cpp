@@ -1,13 +1,12 @@
 #include "lsp/server/status_reporter.hpp"
 
-#include <optional>
 #include <utility>
 #include <vector>
 
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
-#include "lsp/insight/device_table.hpp"
+#include "lsp/ide/devices/device_table.hpp"
 #include "protocol/window.hpp"
 
 namespace oclsp {
@@ -42,24 +41,25 @@ struct StatusNotification {
   };
 };
 
-const char* nameOf(CheckStatus::State state) {
-  if (state == CheckStatus::State::Building) return "building";
-  return state == CheckStatus::State::Idle ? "idle" : "unavailable";
+const char* nameOf(CheckState state) {
+  if (state == CheckState::Building) return "building";
+  return state == CheckState::Idle ? "idle" : "unavailable";
 }
 
 std::string describeWork(const CheckStatus& status) {
-  std::vector<std::string> labels;
-  labels.reserve(status.devices.size());
-  for (const DevicePtr& device : status.devices) labels.push_back(shortLabel(*device));
+  const auto labels = collect(status.devices, [](const DevicePtr& device) { return shortLabel(*device); });
   return labels.empty() ? "starting the driver" : "on " + join(labels, ", ");
 }
 
 }  // namespace
 
-StatusReporter::StatusReporter(Session& session) : session_(session), progressDelay_(session.loop()) {
-  session.router().on<protocol::CancelProgressNotification>([this](const auto& params) {
-    if (aboutWorkspace_ && params.token == token_) session_.checks().cancelWorkspaceCheck();
-  });
+StatusReporter::StatusReporter(EventLoop& loop, const Client& client,
+                               std::function<void()> cancelWorkspaceCheck)
+    : client_(client), progressDelay_(loop) {
+  client.router().on<protocol::CancelProgressNotification>(
+      [this, cancel = std::move(cancelWorkspaceCheck)](const auto& params) {
+        if (aboutWorkspace_ && params.token == token_) cancel();
+      });
 }
 
 void StatusReporter::report(CheckStatus status) {
@@ -73,19 +73,18 @@ void StatusReporter::setWorkHeld(bool held) {
 
 void StatusReporter::send() {
   CheckStatus status = latest_;
-  if (workHeld_) status.state = CheckStatus::State::Building;
+  if (workHeld_) status.state = CheckState::Building;
   if (sent_ == status) return;
   const bool advanced = sent_ && sent_->workspace != status.workspace;
   sent_ = status;
 
   if (std::exchange(aboutWorkspace_, status.workspace.has_value()) != status.workspace.has_value())
     endProgress();
-  if (status.state != CheckStatus::State::Building) {
+  if (status.state != CheckState::Building) {
     endProgress();
   } else if (progressShown_) {
     if (advanced) sendProgress("report");
-  } else if (token_.empty() && !progressDelay_.pending() &&
-             session_.clientSupports("window.workDoneProgress")) {
+  } else if (token_.empty() && !progressDelay_.pending() && client_.supports("window.workDoneProgress")) {
     progressDelay_.start(progressDelay, [this] { beginProgress(); });
   }
 
@@ -94,20 +93,20 @@ void StatusReporter::send() {
     params.devices.push_back({device->name, device->platform, shortLabel(*device), device->selector});
   }
   if (status.workspace) params.workspace = {status.workspace->done, status.workspace->total};
-  session_.router().notify<StatusNotification>(params);
+  client_.router().notify<StatusNotification>(params);
 }
 
 void StatusReporter::beginProgress() {
   token_ = "oclsp/build/" + std::to_string(++tokens_);
-  session_.router().request<protocol::CreateProgressRequest>({token_}, [this, token = token_](auto created) {
+  client_.router().request<protocol::CreateProgressRequest>({token_}, [this, token = token_](auto created) {
     if (!created) return;
     if (token == token_) {
       progressShown_ = true;
       return sendProgress("begin");
     }
     // The client keeps a token until it ends, so one that came too late is ended at once.
-    session_.router().notify<protocol::ProgressNotification>({token, {"begin", "Building OpenCL"}});
-    session_.router().notify<protocol::ProgressNotification>({token, {"end"}});
+    client_.router().notify<protocol::ProgressNotification>({token, {"begin", "Building OpenCL"}});
+    client_.router().notify<protocol::ProgressNotification>({token, {"end"}});
   });
 }
 
@@ -121,13 +120,13 @@ void StatusReporter::sendProgress(const char* kind) const {
     value.percentage = count->total == 0 ? 0 : static_cast<unsigned>(100 * count->done / count->total);
   }
   if (value.kind != "begin") value.title.reset();
-  session_.router().notify<protocol::ProgressNotification>({token_, value});
+  client_.router().notify<protocol::ProgressNotification>({token_, value});
 }
 
 void StatusReporter::endProgress() {
   progressDelay_.cancel();
   if (std::exchange(progressShown_, false))
-    session_.router().notify<protocol::ProgressNotification>({token_, {"end"}});
+    client_.router().notify<protocol::ProgressNotification>({token_, {"end"}});
   token_.clear();
 }
 

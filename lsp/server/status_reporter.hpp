@@ -3,15 +3,15 @@
 #include <optional>
 #include <string>
 
-#include "lsp/live/live_checks.hpp"
-#include "lsp/server/session.hpp"
+#include "lsp/check/live/live_checks.hpp"
+#include "lsp/server/client.hpp"
 
 namespace oclsp {
 
 /// Sends `oclsp/status`, and work-done progress for building that lasts long enough to be noticed.
 class StatusReporter {
  public:
-  explicit StatusReporter(Session& session);
+  StatusReporter(EventLoop& loop, const Client& client, std::function<void()> cancelWorkspaceCheck);
 
   void report(CheckStatus status);
   /// While set, the state is "building" whatever the checks say: there is work that they have not been given.
@@ -23,7 +23,7 @@ class StatusReporter {
   void sendProgress(const char* kind) const;
   void endProgress();
 
-  Session& session_;
+  const Client& client_;
   CheckStatus latest_;
   bool workHeld_ = false;
   std::optional<CheckStatus> sent_;

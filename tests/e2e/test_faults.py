@@ -89,7 +89,7 @@ def test_a_real_compiler_crash_is_survived(edit, driver):
 
 def test_a_source_that_killed_the_compiler_is_not_retried_until_a_restart(edit, faults):
     editor = edit(FAULTY, env=faults.env("compile:crash"))
-    assert editor.errors()
+    assert ["SIGSEGV" in error["message"] for error in editor.errors()] == [True]
     crashes = len(faults.events("struck"))
     editor.save()
     editor.close()

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from support.findings import findings
+from support.findings import expect_marked, findings
 from support.symbols import ask
 
 NEEDS_BOTH = "kernel void run(global int *v) { v[A] = B; }"
@@ -39,6 +39,32 @@ def test_an_odd_character_in_a_macros_name_is_named(oclsp, workspace):
     workspace.write(NEEDS_BOTH)
     outcome = oclsp("check", "-D", "A\u00a0=1")
     assert outcome.status == 2 and "U+00A0" in outcome.stdout + outcome.stderr
+
+
+@pytest.mark.parametrize("stray", [
+    b"\xe9", b"\xe9\xb0", b"\xf0\x9f\x98", b"\xc3", b"\xff\x80\x80", "中文".encode("gbk"),
+], ids=bytes.hex)
+def test_each_stray_byte_is_one_column_and_hides_nothing(oclsp, workspace, stray):
+    place = "?" * len(stray)
+    files = workspace.write(f"""
+        // {place}
+        constant char name[] = "{place}";
+        kernel void run(global int *v) {{ /*{place}*/ v[0] = @{{gain@}}; }}
+        """)
+    text = files["main.cl"].text + "// " + place
+    workspace.write_file("main.cl", text.encode().replace(place.encode(), stray))
+    outcome = oclsp("check", "--no-link", "--format", "json")
+    assert outcome.json()["diagnostics"] == expect_marked(outcome, workspace)
+
+
+def test_settings_in_windows_1252_still_open_with_a_warning(oclsp, workspace):
+    workspace.write_file("coût€/a.h", "#define A 1\n#define B 2\n")
+    workspace.write('//@ other/a.h\n//@ main.cl\n#include "a.h"\n' + NEEDS_BOTH)
+    workspace.write_file("oclsp.json", '{"includeDirs": ["coût€"]}'.encode("cp1252"))
+    outcome = oclsp("check", "--no-link", "--format", "json")
+    [warning] = outcome.json()["diagnostics"]
+    assert (outcome.status, warning["file"], warning["severity"]) == (0, "oclsp.json", "warning")
+    assert "Windows-1252" in warning["message"] and "as UTF-8" in warning["message"]
 
 
 def texts_in(value):

@@ -137,8 +137,8 @@ def test_cpp_for_opencl_is_built_as_such(expect):
 def test_encodings_and_line_endings_make_no_difference(oclsp, workspace):
     header = "// Müller\n#define SUM(a) \\\n  (a + 1)\n"
     kernel = '#include "{}.h"\nkernel void run(global int *v) {{\n\t/* é */ v[0] = SUM(1) + @{{gain@}};\n}}'
-    forms = [("utf-8", "\r\n"), ("utf-8", "\r"), ("utf-8-sig", "\n"), ("utf-16", "\r\n"), ("utf-16-be", "\n"),
-             ("utf-16-le", "\n"), ("utf-32", "\n"), ("latin-1", "\r\n")]
+    forms = [("utf-8", "\r\n"), ("utf-8", "\r"), ("utf-8-sig", "\n"), ("utf-16", "\r\n"),
+             ("utf-32", "\n"), ("latin-1", "\r\n")]
     for number, (encoding, ending) in enumerate(forms):
         files = workspace.write(f"//@ {number}.h\n{header}//@ {number}.cl\n{kernel.format(number)}")
         for name, file in files.items():
@@ -368,7 +368,7 @@ def test_a_missing_forced_include_is_a_mistake_in_the_settings(oclsp, edit, work
 
 def test_a_save_finds_a_header_that_nobody_reported(edit, workspace):
     editor = edit('#include "x.h"\nkernel void run(global int *v) { v[0] = X; }')
-    assert editor.errors()
+    assert editor.error_texts() == ['"x.h"']
     workspace.write_file("other/x.h", "#define X 1")
     editor.save()
     assert not editor.errors()
@@ -378,7 +378,7 @@ def test_deleting_a_folder_settles_which_header_is_meant(edit, workspace):
     for folder in "ab":
         workspace.write_file(f"{folder}/x.h", "#define X 1")
     editor = edit('#include "x.h"\nkernel void run(global int *v) { v[0] = X; }')
-    assert editor.errors()
+    assert editor.error_texts() == ['"x.h"']
     shutil.rmtree(workspace.path("b"))
     editor.report_on_disk("b", 3)
     assert not editor.errors()

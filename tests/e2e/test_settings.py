@@ -114,15 +114,15 @@ def test_initialization_options_are_settings(edit):
 
 def test_changes_are_taken_up(edit):
     editor = edit(NEEDS_TILE)
-    assert editor.errors()
+    assert editor.error_texts() == ["TILE"]
     editor.write_on_disk("oclsp.json", '{"defines": {"TILE": 16}}')
     assert not editor.errors()
     editor.write_on_disk("oclsp.json", '{"defines": {"TILES": 16}}')
-    assert editor.errors()
+    assert editor.error_texts() == ["TILE"]
     editor.configure({"defines": {"TILE": 8}})
     assert not editor.errors()
     editor.write_on_disk("oclsp.json", '{"defines": {"TILE": null}}')
-    assert editor.errors()
+    assert editor.error_texts() == ["TILE"]
     editor.delete_on_disk("oclsp.json")
     assert not editor.errors()
 

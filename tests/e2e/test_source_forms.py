@@ -124,11 +124,11 @@ def test_directives_in_a_stringify_macro_are_the_hosts(check, workspace):
 
 @pytest.mark.parametrize("saved, named", [
     (lambda text: text.encode("utf-16"), "UTF-16"),
-    (lambda text: text.encode("utf-16-be"), "UTF-16"),
+    (lambda text: ("\ufeff" + text).encode("utf-16-be"), "UTF-16"),
     (lambda text: text.encode("utf-32"), "UTF-32"),
-    (lambda text: (text + "int größe(void);\n").encode("latin-1"), "Latin-1"),
     (lambda text: text.encode() + b"\x1a", "Ctrl-Z"),
     (lambda text: text.encode("utf-8-sig"), None),
+    (lambda text: text.encode() + b"// \0", None),
     (lambda text: (text + '#define NAME "größe" // größe\n').encode("latin-1"), None),
 ])
 def test_bytes_that_a_driver_refuses_keep_their_errors_and_gain_a_warning(check, workspace, saved, named):
@@ -139,6 +139,40 @@ def test_bytes_that_a_driver_refuses_keep_their_errors_and_gain_a_warning(check,
     assert "'gain'" in findings(outcome)[-1]["message"]
     warned = [(each["file"], named in each["message"]) for each in findings(outcome, "warning")]
     assert warned == ([("a.h", True), ("main.cl", True)] if named else [])
+
+
+def test_a_stray_byte_in_code_is_an_error_with_its_cause(check, workspace):
+    workspace.write_file("main.cl", (KERNEL + "int größe(void);\n").encode("latin-1"))
+    outcome = check(drivers="intel")
+    assert outcome.status == 1 and {each["line"] for each in findings(outcome)} == {2}
+    assert ["Latin-1" in each["message"] for each in findings(outcome, "warning")] == [True]
+
+
+NOT_TEXT = pytest.mark.parametrize("saved, cause", [
+    (KERNEL.encode("utf-16-le"), "without a byte-order mark"),
+    (KERNEL.encode("utf-16-be"), "without a byte-order mark"),
+    (KERNEL.encode("utf-32-le"), "without a byte-order mark"),
+    (b"\x7fELF\2\1\1\0\0\0" + KERNEL.encode(), "binary file"),
+    (KERNEL.encode("utf-16")[:-1], "UTF-16, but is damaged"),
+    (("// \ud83d\n" + KERNEL).encode("utf-16", "surrogatepass"), "UTF-16, but is damaged"),
+], ids=["utf-16-le", "utf-16-be", "utf-32-le", "binary", "cut-short", "half-a-pair"])
+
+
+@NOT_TEXT
+def test_a_kernel_file_that_is_not_text_says_why(oclsp, workspace, saved, cause):
+    workspace.write_file("main.cl", saved)
+    for arguments in [], ["main.cl"]:
+        outcome = oclsp("check", *arguments)
+        said = outcome.stdout + outcome.stderr
+        assert outcome.status == 2 and "main.cl" in said and cause in said and "as UTF-8" in said
+
+
+@NOT_TEXT
+def test_a_header_that_is_not_text_says_why_at_its_include(check, workspace, saved, cause):
+    workspace.write('#include @{"a.h"@}\n' + KERNEL)
+    workspace.write_file("a.h", saved)
+    [error] = expect_marked(check(), workspace)
+    assert cause in error["message"] and "as UTF-8" in error["message"]
 
 
 def test_a_byte_order_mark_is_refused_only_behind_other_text(edit, workspace):

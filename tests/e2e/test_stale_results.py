@@ -26,7 +26,7 @@ def caller(helpers, call):
 @pytest.mark.parametrize("way", CALLS)
 def test_a_link_error_goes_with_the_last_call(edit, way):
     editor = edit(caller(*CALLS[way]))
-    assert editor.errors()
+    assert editor.error_texts() == ["noise"]
     editor.replace("main.cl", CALLS[way][1], "1")
     assert editor.errors() == []
 
@@ -40,7 +40,7 @@ def test_a_link_error_stays_while_a_macro_still_makes_the_call(edit):
 
 def test_a_link_error_goes_when_its_call_is_put_under_if_0(edit):
     editor = edit(caller("", "noise(1)"))
-    assert editor.errors()
+    assert editor.error_texts() == ["noise"]
     editor.replace("main.cl", "v[0] = noise(1);", "#if 0\nv[0] = noise(1);\n#endif")
     assert editor.errors() == []
 

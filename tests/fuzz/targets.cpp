@@ -10,18 +10,20 @@
 #include <vector>
 
 #include "base/encoding.hpp"
-#include "base/paths.hpp"
+#include "base/os/path.hpp"
+#include "base/serialize.hpp"
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
 #include "driver/log/usage.hpp"
+#include "driver/wire/messages.hpp"
+#include "lsp/cli/report/snippet.hpp"
 #include "lsp/diagnostics/from_log.hpp"
 #include "lsp/diagnostics/merge.hpp"
-#include "lsp/report/snippet.hpp"
-#include "lsp/settings/allowlist.hpp"
-#include "lsp/settings/options.hpp"
-#include "lsp/settings/settings.hpp"
-#include "lsp/source/abridge.hpp"
-#include "lsp/source/assemble.hpp"
+#include "lsp/preprocess/abridge.hpp"
+#include "lsp/preprocess/prepare.hpp"
+#include "lsp/workspace/settings/allowlist.hpp"
+#include "lsp/workspace/settings/options.hpp"
+#include "lsp/workspace/settings/settings.hpp"
 #include "protocol/framing.hpp"
 
 namespace oclsp::fuzz {
@@ -52,29 +54,33 @@ void requireShowable(const std::vector<Diagnostic>& diagnostics) {
   }
 }
 
+TextPtr textOf(std::string_view bytes) {
+  return makeText(decodeText(bytes).text.value_or(toValidUtf8(bytes)));
+}
+
 /// The texts are main.cl, a.h, b.h and c.h, in every folder.
 class Files : public SourceProvider {
  public:
   explicit Files(std::span<const std::string_view> texts) {
     constexpr std::array names{"main.cl", "a.h", "b.h", "c.h"};
     for (size_t index = 0; index < names.size(); ++index)
-      texts_[names.at(index)] = makeText(decodeFile(std::string(index < texts.size() ? texts[index] : "")));
+      texts_[names.at(index)] = textOf(index < texts.size() ? texts[index] : "");
   }
 
-  AssemblyPtr assembled(const Replacements& replacements) {
-    return assemble({.path = "/p/main.cl", .fragments = {{"/p/main.cl"}}, .replacements = replacements},
-                    *this, {});
+  PreparedUnitPtr prepared(const Replacements& replacements) {
+    const SourceId main = Path("/p/main.cl");
+    return prepare({.source = main, .fragments = {{main}}, .replacements = replacements}, *this, {});
   }
 
-  Loaded load(const std::string& path, const Replacements& replacements) override {
-    const std::string name(fileNameOf(path));
+  Loaded load(const SourceId& source, const Replacements& replacements) override {
+    const std::string name(source.name());
     if (!texts_.contains(name)) return {};
     SourcePtr& file = files_[name];
-    if (!file) file = std::make_shared<SourceFile>("/p/" + name, texts_[name], replacements);
+    if (!file) file = std::make_shared<SourceFile>(Path("/p") / name, texts_[name], replacements);
     return {file};
   }
-  std::vector<std::string> rootsOf(const std::string& /*path*/) override { return {"/p"}; }
-  Matches findInWorkspace(const std::string& /*name*/, const std::string& /*path*/) override { return {}; }
+  std::vector<Path> rootsOf(const SourceId& /*source*/) override { return {Path("/p")}; }
+  Matches findInWorkspace(const std::string& /*name*/, const SourceId& /*from*/) override { return {}; }
 
  private:
   std::map<std::string, TextPtr> texts_;
@@ -87,7 +93,7 @@ std::vector<std::string> messagesIn(std::string_view stream, size_t chunk) {
   for (size_t at = 0; at < stream.size(); at += chunk) {
     reader.feed(stream.substr(at, chunk));
     while (auto frame = reader.next()) {
-      if (frame->kind == protocol::Frame::Kind::Message) messages.push_back(std::move(frame->text));
+      if (frame->kind == protocol::FrameKind::Message) messages.push_back(std::move(frame->text));
     }
   }
   return messages;
@@ -102,26 +108,26 @@ void framing(std::string_view input) {
 void logs(std::string_view input) {
   const size_t end = std::min(input.find(separator), input.size());
   const StepResult failed{-11, std::string(input.substr(0, end))};
-  const AssemblyPtr unit = Files(split(input.substr(end), separator)).assembled({});
+  const PreparedUnitPtr unit = Files(split(input.substr(end), separator)).prepared({});
   std::vector<Diagnostic> diagnostics = diagnoseStep(failed, {&unit, 1}, DiagnosticKind::Compile);
   require(std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0,
           "a failed build gives an error");
   requireShowable(includeEchoes(diagnostics, *unit));
-  requireShowable(mergeDiagnostics(std::move(diagnostics), [](const std::string&) { return Coverage(); }));
+  requireShowable(mergeDiagnostics(std::move(diagnostics), [](const SourceId&) { return Coverage(); }));
   requireShowable(diagnoseHostLog(failed.log, unit));
   require(isValidUtf8(readableLog(failed.log)), "the readable part of a log is UTF-8");
   std::vector<KernelFacts> kernels{{.name = "k"}};
   addReportedUsage(failed.log, kernels);
 }
 
-void requireMappable(const Assembly& assembly) {
-  for (size_t index = 0; index < assembly.map.files.size(); ++index) {
-    const GeneratedFile& file = assembly.map.files[index];
+void requireMappable(const PreparedUnit& prepared) {
+  for (size_t index = 0; index < prepared.map.files.size(); ++index) {
+    const GeneratedFile& file = prepared.map.files[index];
     // Inlining can make far more segments than the input has bytes.
     for (const Segment& segment :
          std::span(file.segments).first(std::min<size_t>(file.segments.size(), 200))) {
       const size_t begin = segment.generatedBegin;
-      if (const auto location = assembly.map.toSource(index, {begin, begin + 1})) requireInText(*location);
+      if (const auto location = prepared.map.toSource(index, {begin, begin + 1})) requireInText(*location);
       require(!segment.copied || segment.file == nullptr ||
                   file.text->slice({begin, begin + segment.span.size()}) == segment.file->code(segment.span),
               "copied text is the same as its source");
@@ -130,11 +136,12 @@ void requireMappable(const Assembly& assembly) {
 }
 
 void includes(std::string_view input) {
-  const AssemblyPtr unit = Files(split(input, separator)).assembled({{"REAL", "unsigned int"}, {"GONE", ""}});
+  const PreparedUnitPtr unit =
+      Files(split(input, separator)).prepared({{"REAL", "unsigned int"}, {"GONE", ""}});
   if (!unit->problem.empty()) return;
   requireMappable(*unit);
   requireMappable(*inlined(*unit));
-  Assembly abridged = withoutBodies(
+  PreparedUnit abridged = withoutBodies(
       *unit, [](const SourceFile&, const FunctionShape& shape) { return shape.selfContained; }, "");
   appendStop(abridged);
   requireMappable(abridged);
@@ -144,10 +151,10 @@ void includes(std::string_view input) {
 
 void options(std::string_view input) {
   const std::string text = toValidUtf8(input);
-  for (const Option& option : parseOptions(text)) {
+  for (const ParsedOption& option : parseOptions(text)) {
     require(!option.words.empty() && Span{0, text.size()}.covers(option.span), "an option lies in its text");
     if (!option.mistake.empty()) continue;
-    const std::vector<Option> again = parseOptions(spellOption(option.words));
+    const std::vector<ParsedOption> again = parseOptions(spellOption(option.words));
     require(again.size() == 1 && again.front().words == option.words, "an option can be spelled again");
     if (option.is("-D")) mistakeIn(parseDefinition(option.words.at(1)));
     const auto splits = [](std::string_view word) { return word.find_first_of(" \t\n\"") != word.npos; };
@@ -155,22 +162,30 @@ void options(std::string_view input) {
             "a driver cannot split an allowed option into others");
   }
   const std::vector<std::string_view> items = split(text, separator);
-  for (const Option& option : parseOptionArray({items.begin(), items.end()}))
+  for (const ParsedOption& option : parseOptionArray({items.begin(), items.end()}))
     require(!option.words.empty() && option.item < items.size(), "an option lies in one of the items");
 }
 
 void settings(std::string_view input) {
-  const TextPtr text = makeText(decodeFile(std::string(input)));
+  const TextPtr text = textOf(input);
   for (const SettingsFile kind : {SettingsFile::Project, SettingsFile::Recording, SettingsFile::User}) {
-    const Settings read = parseSettingsFile(kind, "/p/oclsp.json", text);
+    const Settings read = parseSettingsFile(kind, Path("/p/oclsp.json"), text);
     requireShowable(read.problems);
     require(kind == SettingsFile::User ||
                 (read.privileges.remotes.empty() && read.privileges.allowedOptions.empty()),
             "a project's files name no command and allow no option");
     for (const FilePattern& pattern : read.excluded)
-      pattern.covers("/p/aaaaaaaaaaaa/aaaa/a/a/aaaaaaaaaaaa.cl");
+      pattern.covers(Path("/p/aaaaaaaaaaaa/aaaa/a/a/aaaaaaaaaaaa.cl"));
   }
-  requireShowable(parseEditorSettings("/p", std::string(text->view())).problems);
+  requireShowable(parseEditorSettings(Path("/p"), std::string(text->view())).problems);
+}
+
+void workerMessages(std::string_view input) {
+  const auto message = deserialize<wire::WorkerMessage>(input);
+  if (!message) return;
+  const std::string bytes = serialize(*message);
+  const auto again = deserialize<wire::WorkerMessage>(bytes);
+  require(again && serialize(*again) == bytes, "a message that can be read can be sent again");
 }
 
 }  // namespace
@@ -180,7 +195,8 @@ std::span<const Target> targets() {
                                                      {"logs", logs},
                                                      {"includes", includes},
                                                      {"options", options},
-                                                     {"settings", settings}});
+                                                     {"settings", settings},
+                                                     {"wire", workerMessages}});
   return all;
 }
 

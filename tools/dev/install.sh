@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake make ninja-build ccache libboost-dev nlohmann-json3-dev libcli11-dev libfmt-dev catch2
-  ocl-icd-opencl-dev opencl-headers pocl-opencl-icd pkgconf libseccomp-dev
+  ocl-icd-opencl-dev opencl-headers pocl-opencl-icd pkgconf libseccomp-dev libutfcpp-dev
 )
 
 as_root() {

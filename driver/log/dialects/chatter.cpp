@@ -55,7 +55,7 @@ constexpr auto patterns = std::to_array<std::string_view>({
 
 }  // namespace
 
-bool chatter(const Line& line, LogReader& /*reader*/) {
+bool chatter(const LogLine& line, LogReader& /*reader*/) {
   return matchesAny(line.text, patterns);
 }
 

@@ -49,7 +49,7 @@ std::optional<LogPosition> positionBefore(const LevelMark& mark) {
   return line && name.empty() ? LogPosition{.line = *line, .column = position->line} : position;
 }
 
-bool readMessage(const Line& line, LogReader& reader) {
+bool readMessage(const LogLine& line, LogReader& reader) {
   for (const LevelMark& mark : line.marks) {
     auto position = positionBefore(mark);
     if (!position || isFromHost(*position, mark)) continue;
@@ -73,13 +73,13 @@ bool readIncluder(std::string_view text, LogReader& reader) {
 bool readBackEndError(std::string_view text, LogReader& reader) {
   const size_t found = text.find(": in function ");
   auto position = found == npos ? std::nullopt : parsePosition(text.substr(0, found));
-  if (position) reader.add(Level::Error, std::move(*position), text.substr(found + 2));
+  if (position) reader.add(LogLevel::Error, std::move(*position), text.substr(found + 2));
   return position.has_value();
 }
 
 }  // namespace
 
-bool clang(const Line& line, LogReader& reader) {
+bool clang(const LogLine& line, LogReader& reader) {
   return readMessage(line, reader) || readIncluder(line.text, reader) || readBackEndError(line.text, reader);
 }
 

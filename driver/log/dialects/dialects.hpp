@@ -1,4 +1,4 @@
-// The ways in which compilers write. A log may mix them, so each line is offered to all in turn.
+// The formats of compilers' messages. A log may mix them, so each line is offered to every dialect in turn.
 // To add one, write its file in this folder and name it here.
 #pragma once
 
@@ -12,7 +12,7 @@
 
 namespace oclsp::dialect {
 
-struct Line {
+struct LogLine {
   /// Trimmed, and never empty.
   std::string_view text;
   std::vector<LevelMark> marks;
@@ -20,26 +20,26 @@ struct Line {
 
 /// Returns false, and leaves the reader alone, if the line is not in its dialect. Otherwise it adds what
 /// the line says, and takes the following lines that belong to it.
-using Read = bool (*)(const Line& line, LogReader& reader);
+using ReadLine = bool (*)(const LogLine& line, LogReader& reader);
 
-bool chatter(const Line& line, LogReader& reader);
-bool pocl(const Line& line, LogReader& reader);
-bool clang(const Line& line, LogReader& reader);
-bool edg(const Line& line, LogReader& reader);
-bool vivante(const Line& line, LogReader& reader);
-bool vitis(const Line& line, LogReader& reader);
-bool ptxas(const Line& line, LogReader& reader);
-bool linker(const Line& line, LogReader& reader);
-bool unlocated(const Line& line, LogReader& reader);
-bool summary(const Line& line, LogReader& reader);
+bool chatter(const LogLine& line, LogReader& reader);
+bool pocl(const LogLine& line, LogReader& reader);
+bool clang(const LogLine& line, LogReader& reader);
+bool edg(const LogLine& line, LogReader& reader);
+bool vivante(const LogLine& line, LogReader& reader);
+bool vitis(const LogLine& line, LogReader& reader);
+bool ptxas(const LogLine& line, LogReader& reader);
+bool linker(const LogLine& line, LogReader& reader);
+bool unlocated(const LogLine& line, LogReader& reader);
+bool summary(const LogLine& line, LogReader& reader);
 
 /// The forms that only compilers and drivers write. The more exact a dialect is, the earlier it comes.
-constexpr auto exact = std::to_array<Read>({chatter, pocl, edg, clang, vivante, vitis, ptxas, linker});
+constexpr auto exact = std::to_array<ReadLine>({chatter, pocl, edg, clang, vivante, vitis, ptxas, linker});
 /// The forms that a host's own lines may have too.
-constexpr auto vague = std::to_array<Read>({unlocated, summary});
+constexpr auto vague = std::to_array<ReadLine>({unlocated, summary});
 
-inline bool readWith(std::span<const Read> dialects, const Line& line, LogReader& reader) {
-  return std::ranges::any_of(dialects, [&](Read read) { return read(line, reader); });
+inline bool readWith(std::span<const ReadLine> dialects, const LogLine& line, LogReader& reader) {
+  return std::ranges::any_of(dialects, [&](ReadLine read) { return read(line, reader); });
 }
 
 /// Whether the line is a host's report of a failed call, with a line of the host's own source.
@@ -51,7 +51,7 @@ bool isSummary(std::string_view message);
 /// Whether a text in lower case has a word such as "failed".
 bool speaksOfFailure(std::string_view text);
 
-/// For a line of source that has no caret under it.
+/// Recognises a line of source that has no caret under it.
 bool looksLikeSource(std::string_view text);
 
 }  // namespace oclsp::dialect

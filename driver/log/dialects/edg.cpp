@@ -39,7 +39,7 @@ bool continues(const LogReader& reader) {
 }
 
 struct Head {
-  Level level;
+  LogLevel level;
   LogPosition position;
   std::string message;
 };
@@ -65,7 +65,7 @@ std::optional<Head> takeWrappedHead(std::string_view text, LogReader& reader) {
 
 }  // namespace
 
-bool edg(const Line& line, LogReader& reader) {
+bool edg(const LogLine& line, LogReader& reader) {
   std::optional<Head> head = headOf(line.marks);
   if (!head) head = takeWrappedHead(line.text, reader);
   if (!head) return false;

@@ -2,14 +2,12 @@
 //   Cannot find symbol f in kernel library
 //   JIT session error: Symbols not found: [ f, g ]
 //   (file=input,line=0,column=0,index=0): Unresolved external reference to "f".
-#include <algorithm>
-#include <string>
 
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
 #include "driver/log/dialects/dialects.hpp"
-#include "driver/log/symbols.hpp"
+#include "driver/log/symbol_names.hpp"
 
 namespace oclsp::dialect {
 namespace {
@@ -22,7 +20,7 @@ bool readSymbolList(std::string_view text, LogReader& reader) {
   text.remove_prefix(found + opening.size());
   const auto names = split(text.substr(0, text.find(']')), ',');
   for (const std::string_view name : names)
-    reader.add(Level::Error, {}, fmt::format("{} {} ]", opening, trim(name)));
+    reader.add(LogLevel::Error, {}, fmt::format("{} {} ]", opening, trim(name)));
   return !names.empty();
 }
 
@@ -30,7 +28,7 @@ bool readSymbolList(std::string_view text, LogReader& reader) {
 bool readUnimplemented(std::string_view text, LogReader& reader) {
   const size_t space = text.find(' ');
   if (space == npos || text.substr(space) != " is undefined") return false;
-  reader.add(Level::Error, {}, fmt::format("undefined function '{}'", text.substr(0, space)));
+  reader.add(LogLevel::Error, {}, fmt::format("undefined function '{}'", text.substr(0, space)));
   return true;
 }
 
@@ -38,13 +36,13 @@ bool readUnimplemented(std::string_view text, LogReader& reader) {
 bool readSpirvTools(std::string_view text, LogReader& reader) {
   const size_t close = text.find("): ", text.find("(file="));
   if (close == npos) return false;
-  reader.add(Level::Error, {}, text.substr(close + 3));
+  reader.add(LogLevel::Error, {}, text.substr(close + 3));
   return true;
 }
 
 }  // namespace
 
-bool linker(const Line& line, LogReader& reader) {
+bool linker(const LogLine& line, LogReader& reader) {
   if (readSymbolList(line.text, reader) || readUnimplemented(line.text, reader) ||
       readSpirvTools(line.text, reader)) {
     return true;
@@ -53,7 +51,7 @@ bool linker(const Line& line, LogReader& reader) {
   std::string_view message = marked ? line.marks.front().after : line.text;
   takePrefix(message, "linkModules failed: ");
   if (symbolIn(message).fault == SymbolFault::None) return false;
-  reader.add(marked ? line.marks.front().level : Level::Error, {}, withoutBuiltInPrefixes(message));
+  reader.add(marked ? line.marks.front().level : LogLevel::Error, {}, withoutBuiltInPrefixes(message));
   return true;
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/strings.hpp"
 #include "driver/log/dialects/dialects.hpp"
-#include "driver/log/symbols.hpp"
+#include "driver/log/symbol_names.hpp"
 
 namespace oclsp::dialect {
 namespace {
@@ -46,7 +46,7 @@ bool wrapsClang(const LevelMark& mark, const Message& message) {
 }
 
 std::string withSourceNames(const Message& message) {
-  // With no macro in between, the prefix is the user's own.
+  // If no macro was expanded, the user wrote the prefix "_cl_", so it is kept.
   constexpr std::string_view ownName = "use of undeclared identifier '_cl_";
   const size_t kept = !message.spelling && message.text.starts_with(ownName) ? ownName.size() : 0;
   return std::string(message.text.substr(0, kept)) + withoutBuiltInPrefixes(message.text.substr(kept));
@@ -54,7 +54,7 @@ std::string withSourceNames(const Message& message) {
 
 }  // namespace
 
-bool pocl(const Line& line, LogReader& reader) {
+bool pocl(const LogLine& line, LogReader& reader) {
   for (const LevelMark& mark : line.marks) {
     if (mark.before.ends_with(':') && parsePosition(mark.before.substr(0, mark.before.size() - 1))) break;
     auto message = parse(mark.after);
@@ -62,7 +62,7 @@ bool pocl(const Line& line, LogReader& reader) {
     if (wrapsClang(mark, *message)) break;
     reader.takeEcho(message->position);
     reader.add(mark.level, message->position, withSourceNames(*message));
-    if (message->spelling && mark.level != Level::Note &&
+    if (message->spelling && mark.level != LogLevel::Note &&
         !message->spelling->file.ends_with("_builtin_renames.h")) {
       reader.addNote({std::move(*message->spelling), "expanded from a macro here", true});
     }

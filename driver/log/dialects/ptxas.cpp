@@ -8,7 +8,7 @@
 
 namespace oclsp::dialect {
 
-bool ptxas(const Line& line, LogReader& reader) {
+bool ptxas(const LogLine& line, LogReader& reader) {
   const auto mark = std::ranges::find_if(line.marks, [](const LevelMark& each) {
     return findWord(each.before, "ptxas") != std::string_view::npos;
   });
@@ -20,7 +20,7 @@ bool ptxas(const Line& line, LogReader& reader) {
     reader.addSummary(line.text);
   } else {
     // It calls an error fatal when it gives up, but by then the compiler has read the whole source.
-    reader.add(mark->level == Level::Fatal ? Level::Error : mark->level, {}, mark->after);
+    reader.add(mark->level == LogLevel::Fatal ? LogLevel::Error : mark->level, {}, mark->after);
   }
   return true;
 }

@@ -3,7 +3,6 @@
 //   2 errors generated.
 #include <algorithm>
 #include <array>
-#include <span>
 #include <string>
 
 #include "base/strings.hpp"
@@ -74,7 +73,7 @@ bool looksLikeSource(std::string_view text) {
   return text.ends_with(';') || text.ends_with('{') || text.starts_with("//");
 }
 
-bool summary(const Line& line, LogReader& reader) {
+bool summary(const LogLine& line, LogReader& reader) {
   const std::string text = lowercase(line.text);
   if (looksLikeSource(text)) return false;
   if (matchesAny(text, successes)) return true;

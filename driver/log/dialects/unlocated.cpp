@@ -6,7 +6,7 @@
 
 #include "base/strings.hpp"
 #include "driver/log/dialects/dialects.hpp"
-#include "driver/log/symbols.hpp"
+#include "driver/log/symbol_names.hpp"
 
 namespace oclsp::dialect {
 namespace {
@@ -50,15 +50,15 @@ std::string withRest(std::string_view opening, LogReader& reader) {
 
 }  // namespace
 
-bool unlocated(const Line& line, LogReader& reader) {
+bool unlocated(const LogLine& line, LogReader& reader) {
   if (matchesAny(line.text, errorsWithoutLevel)) {
-    reader.add(Level::Error, {}, line.text);
+    reader.add(LogLevel::Error, {}, line.text);
     return true;
   }
   if (line.marks.empty() || isInSource(line.marks.front())) return false;
   const LevelMark& mark = line.marks.front();
   if (contains(mark.after, "too many errors emitted")) reader.markStopped();
-  if ((mark.level == Level::Error || mark.level == Level::Fatal) && !givesCause(mark)) {
+  if ((mark.level == LogLevel::Error || mark.level == LogLevel::Fatal) && !givesCause(mark)) {
     reader.addSummary(line.text);
   } else if (!isSummary(mark.after)) {
     reader.add(mark.level, {}, withRest(mark.after, reader));

@@ -8,7 +8,7 @@
 
 namespace oclsp::dialect {
 
-bool vitis(const Line& line, LogReader& reader) {
+bool vitis(const LogLine& line, LogReader& reader) {
   for (const LevelMark& mark : line.marks) {
     const size_t tagEnd = mark.after.find("] ");
     if (!mark.after.starts_with('[') || tagEnd == npos) continue;

@@ -4,7 +4,7 @@
 
 namespace oclsp::dialect {
 
-bool vivante(const Line& line, LogReader& reader) {
+bool vivante(const LogLine& line, LogReader& reader) {
   for (const LevelMark& mark : line.marks) {
     std::string_view place = mark.before.substr(mark.before.rfind('(') + 1);
     const auto number = takeNumber(place);

@@ -5,7 +5,8 @@
 #include <string_view>
 
 #include "base/encoding.hpp"
-#include "base/paths.hpp"
+#include "base/os/glob.hpp"
+#include "base/os/path.hpp"
 #include "base/strings.hpp"
 #include "tests/unit/catch.hpp"
 #include "tests/unit/dice.hpp"
@@ -87,13 +88,45 @@ TEST_CASE("a file reads the same in every common encoding") {
   const std::string text = "int é; // 😀\r\n";
   const std::u16string_view utf16 = u"\uFEFFint é; // 😀\r\n";
   const bool bigEndian = GENERATE(false, true);
-  CHECK(decodeFile(text) == text);
-  CHECK(decodeFile("\uFEFF" + text) == text);
-  CHECK(decodeFile(encoded(utf16, bigEndian)) == text);
-  CHECK(decodeFile(encoded(utf16.substr(1), bigEndian)) == text);
-  CHECK(decodeFile(encoded<char32_t>(U"\uFEFFint é; // 😀\r\n", bigEndian)) == text);
-  CHECK(decodeFile("caf\xE9 \x80") == "café €");
-  CHECK(decodeFile("\xFF\xFEx\0y"s) == "x\uFFFD");
+  CHECK(decodeText(text).text == text);
+  CHECK(decodeText("\uFEFF" + text).text == text);
+  CHECK(decodeText(encoded(utf16, bigEndian)).text == text);
+  CHECK(decodeText(encoded<char32_t>(U"\uFEFFint é; // 😀\r\n", bigEndian)).text == text);
+  CHECK(decodeText("").text == ""s);
+  CHECK(decodeText("int x;\0"s).text == "int x;\0"s);
+}
+
+TEST_CASE("bytes that are not text are refused with their cause") {
+  const bool bigEndian = GENERATE(false, true);
+  CHECK(contains(decodeText(encoded<char16_t>(u"int x;", bigEndian)).problem, "without a byte-order mark"));
+  CHECK(contains(decodeText("\177ELF\2\1\1\0\0"s).problem, "binary"));
+  for (const std::u16string_view halfPair : {u"\uFEFFx\xD83D", u"\uFEFF\xD83Dx", u"\uFEFF\xDE00x"})
+    CHECK(contains(decodeText(encoded(halfPair, bigEndian)).problem, "UTF-16, but is damaged"));
+  CHECK(contains(decodeText("\xFF\xFEx\0y"s).problem, "UTF-16, but is damaged"));
+  CHECK(contains(decodeText(encoded<char32_t>(U"\uFEFF\x110000", bigEndian)).problem,
+                 "UTF-32, but is damaged"));
+}
+
+TEST_CASE("each stray byte is one character, and takes nothing with it") {
+  for (int first = 0x80; first <= 0xFF; ++first) {
+    const std::string stray(1, static_cast<char>(first));
+    for (const std::string after : {"", "*/", "\"", "\n", "\\", "é"})
+      REQUIRE(decodeText("a" + stray + after).text == "a\uFFFD" + after);
+  }
+  CHECK(toValidUtf8("\xE9\xB0*/\xF0\x9F\x98") == "\uFFFD\uFFFD*/\uFFFD\uFFFD\uFFFD");
+
+  std::string_view text = "\xE9😀x";
+  std::string again;
+  while (!text.empty()) appendCharacter(again, takeCharacter(text));
+  appendCharacter(again, 0xD800);
+  CHECK(again == "\uFFFD😀x\uFFFD");
+}
+
+TEST_CASE("only settings that are not UTF-8 are read as Windows-1252") {
+  CHECK(decodeLegacySettings("caf\xE9 \x80\x81\x9F") == "café €\uFFFDŸ"s);
+  CHECK_FALSE(decodeLegacySettings("café"));
+  CHECK_FALSE(decodeLegacySettings("\uFEFFcaf\xE9"));
+  CHECK_FALSE(decodeLegacySettings("\xE9\0x\0"s));
 }
 
 TEST_CASE("overlong forms, surrogates and cut characters are not UTF-8") {
@@ -108,7 +141,8 @@ TEST_CASE("any bytes become valid text", "[property]") {
   for (int round = 0; round < 2000; ++round) {
     const std::string bytes = dice.pick({"", "\xFF\xFE", "\xFE\xFF", "\uFEFF"}) + dice.bytes(24);
     CAPTURE(round);
-    REQUIRE(isValidUtf8(decodeFile(bytes)));
+    const DecodedText decoded = decodeText(bytes);
+    REQUIRE((decoded.text ? isValidUtf8(*decoded.text) : !decoded.problem.empty()));
     REQUIRE(isValidUtf8(toValidUtf8(bytes)));
     REQUIRE(printable(bytes).find_first_of("\x1B\r\b\0"s) == std::string::npos);
   }
@@ -128,19 +162,19 @@ TEST_CASE("a word is found only whole") {
 }
 
 TEST_CASE("paths are taken apart and joined") {
-  CHECK(parentOf("/a") == "/");
-  CHECK(parentOf("a").empty());
+  CHECK(Path("/a").parent().str() == "/");
+  CHECK(Path("a").parent().empty());
   CHECK(fileNameOf("/a b/c.d.cl") == "c.d.cl");
   CHECK(extensionOf("/a.b/K.CL") == ".cl");
   CHECK(extensionOf("/a.b/k").empty());
-  CHECK(joinPath("/", "a") == "/a");
-  CHECK(joinPath("/a", "/b") == "/b");
-  CHECK(isWithin("/a/b", "/"));
-  CHECK_FALSE(isWithin("/ab", "/a"));
-  CHECK(displayPath("/a/b/c", "/a") == "b/c");
-  CHECK(displayPath("/ab/c", "/a") == "/ab/c");
-  CHECK(relativePath("/a/b", "/a/c") == "../b");
-  CHECK(canonicalPath("/no such folder/./a/../b/") == "/no such folder/b");
+  CHECK((Path("/") / "a").str() == "/a");
+  CHECK((Path("/a") / "/b").str() == "/b");
+  CHECK(Path("/a/b").isWithin(Path("/")));
+  CHECK_FALSE(Path("/ab").isWithin(Path("/a")));
+  CHECK(Path("/a/b/c").displayFrom(Path("/a")) == "b/c");
+  CHECK(Path("/ab/c").displayFrom(Path("/a")) == "/ab/c");
+  CHECK(Path("/a/b").relativeTo(Path("/a/c")) == "../b");
+  CHECK(Path("/no such folder/./a/../b/").canonical().str() == "/no such folder/b");
 }
 
 TEST_CASE("globs match names, folders and choices") {

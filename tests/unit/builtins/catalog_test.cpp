@@ -31,7 +31,7 @@ TEST_CASE("every built-in is described once, and in whole") {
     CHECK(builtin.description.ends_with('.'));
     CHECK(std::ranges::count(text, '`') % 2 == 0);
     CHECK((builtin.kind != Kind::Function || !builtin.signatures.empty()));
-    for (const Signature& signature : builtin.signatures) {
+    for (const Overload& signature : builtin.signatures) {
       CHECK(contains(signature.label, builtin.name + "(" + join(signature.parameters, ", ") + ")"));
     }
   }

@@ -5,33 +5,34 @@
 #include <utility>
 #include <vector>
 
-#include "base/files.hpp"
 #include "base/limits.hpp"
+#include "base/os/files.hpp"
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
 #include "driver/log/usage.hpp"
+#include "lsp/check/limits/limit_checks.hpp"
 #include "lsp/diagnostics/from_log.hpp"
 #include "lsp/diagnostics/merge.hpp"
-#include "lsp/insight/kernel_cards.hpp"
-#include "lsp/insight/limit_checks.hpp"
-#include "lsp/project/project.hpp"
+#include "lsp/ide/devices/kernel_cards.hpp"
+#include "lsp/workspace/project.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/unit/catch.hpp"
 
 namespace oclsp {
 namespace {
 
-AssemblyPtr sampleUnit() {
+PreparedUnitPtr sampleUnit() {
   EventLoop loop;
   Project project(loop);
-  project.setBuffer("/w/main.cl", makeText("#include \"a.h\"\nkernel void k() { M(1, bad); }\n"), "opencl");
-  project.setBuffer("/w/a.h", makeText("#include \"b.h\"\n"), "c");
-  project.setBuffer("/w/b.h", makeText("int x = nope\n"), "c");
-  return project.assemble({.path = "/w/main.cl", .fragments = {{"/w/main.cl"}}});
+  project.setBuffer(Path("/w/main.cl"), makeText("#include \"a.h\"\nkernel void k() { M(1, bad); }\n"),
+                    "opencl");
+  project.setBuffer(Path("/w/a.h"), makeText("#include \"b.h\"\n"), "c");
+  project.setBuffer(Path("/w/b.h"), makeText("int x = nope\n"), "c");
+  return project.prepare({.source = Path("/w/main.cl"), .fragments = {{Path("/w/main.cl")}}});
 }
 
 std::vector<Diagnostic> diagnosed(int status, std::string log) {
-  const AssemblyPtr unit = sampleUnit();
+  const PreparedUnitPtr unit = sampleUnit();
   return diagnoseStep({status, std::move(log)}, {&unit, 1}, DiagnosticKind::Compile);
 }
 
@@ -71,7 +72,7 @@ TEST_CASE("warnings alone do not explain a failure") {
 TEST_CASE("an error in a header shows there, and on each include that leads to it") {
   const auto found = diagnosed(-15, "error: /t/tempdir_1/oclsp_2.h:1:13: expected ';'\n");
   REQUIRE(found.size() == 1);
-  CHECK(found[0].location.path == "/w/b.h");
+  CHECK(found[0].location.source.spelling() == "/w/b.h");
   CHECK(found[0].location.spelling() == "nope");
   CHECK(found[0].pointsBehind);
   std::vector<std::string> lines;
@@ -93,7 +94,7 @@ TEST_CASE("vendors' wordings of one mistake merge, and a lone one names its devi
   all.push_back(diagnosed(-15, "\"OCL1.cl\", line 2: error: identifier \"bad\" is undefined").at(0));
   all.back().devices = {gpu("AMD")};
   const auto merged =
-      mergeDiagnostics(all, [](const std::string&) { return Coverage{{gpu("NVIDIA"), gpu("AMD")}}; });
+      mergeDiagnostics(all, [](const SourceId&) { return Coverage{{gpu("NVIDIA"), gpu("AMD")}}; });
   REQUIRE(merged.size() == 2);
   CHECK(merged[0].scope == "only on NVIDIA GPU");
   CHECK(merged[1].scope.empty());
@@ -103,7 +104,7 @@ TEST_CASE("vendors' wordings of one mistake merge, and a lone one names its devi
 TEST_CASE("a link's repeat of a compile's warning, with no position, is dropped") {
   auto all = diagnosed(0, "/t/CompileSource:2:13: warning: loop not unrolled [-Wpass-failed]\n");
   all.push_back(diagnosed(0, "warning: <unknown>:0:0: loop not unrolled [-Wpass-failed]\n").at(0));
-  const auto merged = mergeDiagnostics(all, [](const std::string&) { return Coverage(); });
+  const auto merged = mergeDiagnostics(all, [](const SourceId&) { return Coverage(); });
   REQUIRE(merged.size() == 1);
   CHECK(merged[0].location.spelling() == "k");
 }
@@ -146,8 +147,8 @@ TEST_CASE("a work-group must fit in each dimension") {
 TEST_CASE("the fuzzer's seeds and findings break no promise") {
   for (const fuzz::Target& target : fuzz::targets()) {
     size_t count = 0;
-    walkFiles("tests/fuzz/seeds/" + std::string(target.name), false, [&](const std::string& path) {
-      INFO(path);
+    walkFiles(Path("tests/fuzz/seeds") / target.name, false, [&](const Path& path) {
+      INFO(path.str());
       CHECK_NOTHROW(target.run(readFile(path, limits::sourceBytes).bytes.value()));
       return ++count > 0;
     });

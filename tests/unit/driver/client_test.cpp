@@ -38,7 +38,7 @@ std::string best(std::string_view text) {
   return matches.empty() ? "" : matches.front()->name;
 }
 
-Packet packetOf(const wire::Message& message) {
+Packet packetOf(const wire::WorkerMessage& message) {
   PacketReader reader;
   for (const char byte : "banner\n" + wire::encode(message)) reader.feed({&byte, 1});
   return reader.next().value();
@@ -75,8 +75,8 @@ TEST_CASE("identical devices get selectors of their own") {
 TEST_CASE("any bytes and numbers cross the wire") {
   const std::string log("\xff\0\n", 3);
   const KernelFacts kernel{.name = "k", .localBytes = ~uint64_t{0}, .requiredWorkGroupSize = {1, 2, 3}};
-  const auto message = wire::decode(packetOf(wire::Built{{StepResult{-11, log}, {kernel}}}));
-  const Finished& finished = std::get<wire::Built>(message.value()).finished;
+  const auto message = wire::decode(packetOf(wire::BuildEnded{{StepResult{-11, log}, {kernel}}}));
+  const Finished& finished = std::get<wire::BuildEnded>(message.value()).finished;
   CHECK(finished.link->status == -11);
   CHECK(finished.link->log == log);
   CHECK(finished.kernels.at(0).localBytes == kernel.localBytes);
@@ -87,13 +87,20 @@ TEST_CASE("a damaged message is refused") {
   const Packet whole =
       packetOf(wire::DriverLoaded{{{"platform", {{"device", {{"CL_X", uint64_t{1}, "1"}}}}}}});
   REQUIRE(wire::decode(whole));
-  for (size_t kept = 0; kept < whole.attachments.size(); ++kept) {
-    Packet cut = whole;
-    cut.attachments.resize(kept);
-    CHECK_FALSE(wire::decode(cut));
-  }
+  for (size_t kept = 0; kept < whole.message.size(); ++kept)
+    CHECK_FALSE(wire::decode({whole.message.substr(0, kept)}));
   CHECK_FALSE(wire::decode({"null", {"99"}}));
   CHECK_FALSE(wire::decode({"null", {"2", "999999999999"}}));
+}
+
+TEST_CASE("this version and the first release can read each other's revision and version") {
+  const auto theirs = wire::decode({"null", {"0", "1", "0.1.0", "1", "pocl.icd", "libpocl.so.2", "", ""}});
+  CHECK(std::get<wire::Hello>(theirs.value()).revision == 1);
+  CHECK(std::get<wire::Hello>(theirs.value()).version == "0.1.0");
+
+  Packet ours = packetOf(wire::Hello{.version = "9.9"});
+  ours.attachments.resize(3);
+  CHECK(ours.attachments == std::vector<std::string>{"0", std::to_string(wire::revision), "9.9"});
 }
 
 TEST_CASE("the pause before a worker restarts doubles up to a limit, and a finished build ends it") {

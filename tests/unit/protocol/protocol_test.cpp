@@ -31,7 +31,7 @@ Strings framesIn(std::string_view stream, Dice& dice) {
     stream.remove_prefix(piece.size());
     reader.feed(piece);
     while (auto frame = reader.next())
-      bodies.push_back(frame->kind == Frame::Kind::Message ? frame->text : "!");
+      bodies.push_back(frame->kind == FrameKind::Message ? frame->text : "!");
   }
   return bodies;
 }
@@ -67,8 +67,8 @@ TEST_CASE("a path survives its URI", "[property]") {
     std::string path =
         "/" + dice.text({"a", "/", " ", "%", "%41", "#", "?", ":", "é", "+"}, 8) + dice.bytes(3);
     std::erase(path, '\0');
-    const Uri uri = Uri::fromPath(path);
-    REQUIRE(uri.path() == path);
+    const Uri uri = Uri::fromPath(Path(path));
+    REQUIRE(uri.path() == Path(path));
     REQUIRE(std::ranges::all_of(uri.spelling(), [](char c) { return c > ' ' && c != '#' && c != '?'; }));
   }
 }
@@ -76,8 +76,8 @@ TEST_CASE("a path survives its URI", "[property]") {
 TEST_CASE("a file has many spellings, and other URIs have no path") {
   for (const char* spelling :
        {"file:///a%20b/%c3%A9", "file:///a b/é", "FILE://localhost/a b/é", "file:/a%20b/é", "/a b/é"})
-    CHECK(Uri(spelling).path() == "/a b/é");
-  CHECK(Uri("file:///100%/%zz%4").path() == "/100%/%zz%4");
+    CHECK(Uri(spelling).path() == Path("/a b/é"));
+  CHECK(Uri("file:///100%/%zz%4").path() == Path("/100%/%zz%4"));
   for (const char* spelling :
        {"", "untitled:Untitled-1", "git:/a.cl", "file://box/a", "file://", "file:///%00"})
     CHECK_FALSE(Uri(spelling).path());

@@ -20,7 +20,9 @@ std::string replacementsFor(const std::string& file, const std::string& source) 
   const std::string rest = "\nkernel void run(global int *v) { v[0] = 1; }";
   const TemplateText read = readTemplate(file + rest, Formatting::Replace, "main.cl");
   const std::string sourceText = source + rest;
-  const auto filled = Template(read, tokensOf(read.text)).fillFrom(tokensOf(sourceText));
+  const TokenBuffer fileTokens(read.text);
+  const TokenBuffer sourceTokens(sourceText);
+  const auto filled = Template(read, tokensOf(fileTokens)).fillFrom(tokensOf(sourceTokens));
   if (!filled) return "no";
   std::string shown;
   for (const auto& [word, value] : filled->replacements) shown.append(word).append("=").append(value) += "|";
@@ -70,7 +72,8 @@ TEST_CASE("a journal that is cut short keeps its whole events") {
 }
 
 TEST_CASE("only whole mentions of the root are respelled") {
-  CHECK(withRootVariable("\"/a/b/x.h\" /a/bc /c/a/b /a/b", "/a/b") == "\"${root}/x.h\" /a/bc /c/a/b ${root}");
+  CHECK(withRootVariable("\"/a/b/x.h\" /a/bc /c/a/b /a/b", Path("/a/b")) ==
+        "\"${root}/x.h\" /a/bc /c/a/b ${root}");
 }
 
 }  // namespace

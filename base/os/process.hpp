@@ -1,0 +1,45 @@
+// The running process: its environment, memory and threads, and its end.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/os/path.hpp"
+
+namespace oclsp {
+
+/// Unset if there is no such variable.
+std::optional<std::string> environmentVariable(const char* name);
+/// No value removes the variable. Call it only before any thread is started.
+void setEnvironmentVariable(const char* name, const std::optional<std::string>& value);
+
+/// Empty if the environment names none.
+Path homeFolder();
+/// The folders of PATH, in order. Some may be relative.
+std::vector<Path> programSearchPath();
+
+/// Makes writing to a closed pipe an error to handle, where it would end the process.
+void ignoreBrokenPipes();
+void disableCoreDumps();
+/// Ends the process at once, without running destructors or exit handlers.
+[[noreturn]] void exitImmediately(int status);
+
+/// The most memory that the process has had resident at one time.
+uint64_t peakMemoryBytes();
+/// Gives memory that has been freed back to the system.
+void releaseFreedMemory();
+/// Makes the thread that frees a small block also merge it with its neighbours. By default glibc leaves that
+/// to the next large allocation, which after a big index is freed holds the event loop for a tenth of a
+/// second.
+void mergeFreedMemoryAtOnce();
+
+/// Starts a thread that is never joined. Throws std::system_error if the system has none to spare.
+void startThread(size_t stackBytes, std::function<void()> work);
+
+/// Whether another process, such as the editor, exists.
+bool processIsRunning(int id);
+
+}  // namespace oclsp

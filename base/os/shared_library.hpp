@@ -1,0 +1,23 @@
+// Loading shared libraries, which are never unloaded. A library is named by a path, or by a bare file name
+// that the system looks for.
+#pragma once
+
+#include <string>
+
+#include "base/os/path.hpp"
+
+namespace oclsp {
+
+/// Returns why it cannot, in the system's words, or nothing.
+std::string loadLibrary(const std::string& library);
+/// Loads it as if this program had been linked with it, so that libraries that are loaded later use it too.
+void preloadLibrary(const std::string& library);
+bool isLibraryLoaded(const std::string& library);
+
+/// The file that holds `function` for a loaded library, which may be another library that it links. Empty if
+/// there is none.
+Path fileOfFunction(const char* function, const std::string& library);
+/// The same for the libraries that this program is linked with.
+Path fileOfFunction(const char* function);
+
+}  // namespace oclsp

@@ -1,0 +1,28 @@
+# oclsp-clang is left out where there is no libclang. -DLIBCLANG_ROOT=DIR picks one.
+file(GLOB llvm_roots /usr/lib/llvm-* /usr/lib/llvm/* /usr/lib64/llvm* /opt/homebrew/opt/llvm /usr/local/opt/llvm)
+list(SORT llvm_roots COMPARE NATURAL ORDER DESCENDING)
+find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS ${LIBCLANG_ROOT} ${llvm_roots} PATH_SUFFIXES include)
+get_filename_component(llvm_root "${LIBCLANG_INCLUDE_DIR}" DIRECTORY)
+find_library(LIBCLANG_LIBRARY NAMES clang libclang HINTS "${llvm_root}" PATH_SUFFIXES lib lib64)
+if(NOT LIBCLANG_INCLUDE_DIR OR NOT LIBCLANG_LIBRARY)
+  message(WARNING "libclang was not found, so oclsp will have no navigation, and completes only built-ins.")
+  return()
+endif()
+
+oclsp_sources(sources .)
+add_executable(oclsp-clang ${sources})
+target_include_directories(oclsp-clang SYSTEM PRIVATE "${LIBCLANG_INCLUDE_DIR}")
+target_link_libraries(oclsp-clang PRIVATE oclsp_analysis oclsp_confinement "${LIBCLANG_LIBRARY}")
+set_target_properties(oclsp-clang PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS oclsp-clang RUNTIME DESTINATION bin)
+
+# Debian's libclang does not find its own headers, which declare the types of OpenCL C.
+get_filename_component(library_dir "${LIBCLANG_LIBRARY}" DIRECTORY)
+file(GLOB base_headers "${library_dir}/clang/*/include/opencl-c-base.h")
+set(header_dir "")
+if(base_headers)
+  list(SORT base_headers COMPARE NATURAL)
+  list(GET base_headers -1 base_header)
+  get_filename_component(header_dir "${base_header}" DIRECTORY)
+endif()
+set_source_files_properties(libclang.cpp PROPERTIES COMPILE_DEFINITIONS "OCLSP_CLANG_HEADERS=\"${header_dir}\"")

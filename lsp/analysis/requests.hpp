@@ -1,0 +1,92 @@
+// What the server can ask of `oclsp-clang`. Each request names the type of its reply.
+//
+// The server's packet holds a ClangCall, with the ClangInput attached. The helper's packet holds the call's
+// lane, with the ClangReply attached.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "lsp/analysis/completion.hpp"
+#include "lsp/analysis/symbol.hpp"
+
+namespace oclsp::analysis {
+
+constexpr const char* deviceHeaderName = "oclsp_device.h";
+constexpr const char* optionsHeaderName = "oclsp_options.h";
+
+/// All that libclang gets to parse. The first file is the main source. The last two are the device's header
+/// and the options' header, which are included before it.
+struct ClangInput {
+  std::vector<std::string> arguments;
+  std::vector<std::string> fileNames;
+  std::vector<TextPtr> texts;
+  OCLSP_SERIALIZED(arguments, fileNames, texts)
+};
+
+struct SymbolsRequest {
+  using Reply = Findings;
+
+  /// The files in which occurrences are wanted.
+  std::vector<uint32_t> focus;
+  /// If there are any, the reply has all symbols of these names, and no occurrences of other names.
+  std::vector<std::string> names;
+  /// Adds each file that mentions one of the names to the focus.
+  bool followNames = false;
+  OCLSP_SERIALIZED(focus, names, followNames)
+};
+
+struct CompletionsRequest {
+  using Reply = Completions;
+
+  /// Where the word begins.
+  FileSpan cursor;
+  OCLSP_SERIALIZED(cursor)
+};
+
+/// A branch that is skipped, or a declaration at file scope with all that is in it.
+struct DigestPart {
+  FileSpan place;
+  uint64_t hash = 0;
+  OCLSP_SERIALIZED(place, hash)
+};
+
+struct DigestError {
+  FileSpan place;
+  uint32_t line = 0;
+  std::string message;
+  OCLSP_SERIALIZED(place, line, message)
+};
+
+/// What the compiler made of a unit, in a form that a correct rename does not change.
+struct Digest {
+  std::vector<DigestPart> parts;
+  std::vector<DigestError> errors;
+  OCLSP_SERIALIZED(parts, errors)
+};
+
+struct DigestRequest {
+  using Reply = Digest;
+
+  /// These all count as one spelling.
+  std::vector<std::string> names;
+  OCLSP_SERIALIZED(names)
+};
+
+using ClangRequest = std::variant<SymbolsRequest, CompletionsRequest, DigestRequest>;
+using ClangReply = std::variant<Findings, Completions, Digest>;
+
+/// Who waits for a request. Each lane runs one at a time, and the lanes run side by side, so that a keystroke
+/// never waits for a search. The lane has no effect on the reply.
+enum class Lane : uint8_t { Completion, Cursor, WholeFile, Search };
+constexpr size_t laneCount = 4;
+
+struct ClangCall {
+  Lane lane = Lane::WholeFile;
+  ClangRequest request;
+  OCLSP_SERIALIZED(lane, request)
+};
+
+}  // namespace oclsp::analysis

@@ -1,0 +1,214 @@
+#include "lsp/check/batch/inputs.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/os/files.hpp"
+#include "base/os/process.hpp"
+#include "lsp/check/builder.hpp"
+#include "lsp/syntax/file_types.hpp"
+#include "lsp/workspace/file_role.hpp"
+#include "lsp/workspace/settings/settings.hpp"
+
+namespace oclsp {
+namespace {
+
+/// The working directory is the workspace of what lies below it, unless it is plainly no project.
+bool isProjectFolder(const Path& folder) {
+  const Path home = homeFolder();
+  return folder != folder.parent() && (home.empty() || folder != home.canonical());
+}
+
+/// As the user spelled it, with the links that the shell followed to the working directory.
+Path absoluteSpelling(const Path& path) {
+  const Path shellFolder(environmentVariable("PWD").value_or(""));
+  const bool usable = shellFolder.isAbsolute() && shellFolder.canonical() == workingDirectory();
+  return (usable ? shellFolder : workingDirectory()) / path.str();
+}
+
+std::vector<Path> rootsFor(Project& project, const std::vector<Path>& paths) {
+  const Path current = workingDirectory();
+  std::set<Path> roots;
+  for (const Path& spelled : paths) {
+    const Path path = spelled.canonical();
+    const bool namesFolder = isFolder(path);
+    const bool inWorkspace = path.isWithin(current) && isProjectFolder(current);
+    if (inWorkspace) roots.insert(current);
+    if (namesFolder || !inWorkspace) roots.emplace(namesFolder ? path : path.parent());
+    const Path inside = namesFolder ? spelled / "any.cl" : spelled;
+    project.configuration().noteSpelling(inside);
+    for (const Path& settings : project.configuration().filesFor(inside.canonical())) {
+      const std::string_view name = settings.fileName();
+      if (name == projectFileName || name == recordingFileName) roots.emplace(settings.parent());
+    }
+  }
+  return {roots.begin(), roots.end()};
+}
+
+class Gatherer {
+ public:
+  Gatherer(EventLoop& loop, Project& project, std::string variant)
+      : loop_(loop), project_(project), variant_(std::move(variant)) {}
+
+  Task<bool> addFolder(Path folder, Path spelled) {
+    const bool usable = addProblems(folder / "any.cl");
+    Configuration& configuration = project_.configuration();
+    const Path spelledFolder = absoluteSpelling(spelled);
+    auto walk = filesBelow(loop_, folder);
+    const std::vector<Path> found = co_await walk;
+    Yield yield(loop_);
+    for (const Path& path : found) {
+      co_await yield;
+      if (hasOpenClExtension(path.fileName()))
+        configuration.noteSpelling(spelledFolder / path.displayFrom(folder));
+    }
+    std::set<Path> files;
+    for (const Path& path : found) {
+      co_await yield;
+      // The settings may name kernels with any extension.
+      if ((hasOpenClExtension(path.fileName()) || !configuration.programsOf(path).empty() ||
+           isKernelInCFile(path)) &&
+          !configuration.excludes(path))
+        files.insert(path.canonical());
+    }
+    for (const Path& path : files) {
+      co_await yield;
+      if (!hasUsableSettings(path)) continue;
+      std::vector<ProgramPtr> programs = project_.programsFor(path);
+      if (programs.empty() && !hasOpenClExtension(path.fileName()))
+        programs.push_back(configuration.programAlone(path));
+      add(path, std::move(programs));
+    }
+    if (usable && files.empty())
+      inputs.errors.push_back(fmt::format(
+          "'{}' holds no OpenCL file to check (.cl, .clh, .ocl, .opencl or .clcpp)", spelled.str()));
+    co_return usable;
+  }
+
+  void addFile(const Path& path, const Path& spelled) {
+    const auto loaded = project_.load(path);
+    if (!loaded.file) {
+      inputs.errors.push_back(
+          fmt::format("cannot read '{}': {}", spelled.str(),
+                      loaded.problem.empty() ? "no such file or folder" : loaded.problem));
+      return leaveOut(path, inputs.errors.back());
+    }
+    project_.configuration().noteSpelling(absoluteSpelling(spelled));
+    if (isSettingsFile(path)) {
+      addProblems(path);
+      return;
+    }
+    if (!hasUsableSettings(path)) return;
+    if (project_.configuration().excludes(path)) {
+      inputs.skipped.push_back(fmt::format("'{}' was not checked: the settings exclude it", spelled.str()));
+      return leaveOut(path, "the settings exclude it");
+    }
+    const bool isNew = inputs.named.insert(path).second;
+    std::vector<ProgramPtr> programs = project_.allProgramsFor(path);
+    if (programs.empty() && isMeantAsKernel(*loaded.file))
+      programs.push_back(project_.configuration().programAlone(path));
+    if (programs.empty() && isNew) {
+      const std::string reason =
+          "it is no kernel file, and no kernel includes it. Name the kernel files or their folder instead, "
+          "or "
+          R"(list this one under "programs" in oclsp.json)";
+      leaveOut(path, reason);
+      inputs.problems.push_back({.kind = DiagnosticKind::NotChecked,
+                                 .severity = Severity::Warning,
+                                 .location = topOf(path, loaded.file->text()),
+                                 .message = "not checked: " + reason,
+                                 .code = "not-checked",
+                                 .placed = false});
+    }
+    add(path, programs);
+  }
+
+  CheckInputs inputs;
+
+ private:
+  void leaveOut(const Path& path, std::string reason) {
+    inputs.leftOut.push_back({path, FileState::NotChecked, std::move(reason)});
+  }
+
+  bool hasUsableSettings(const Path& path) {
+    const bool usable = addProblems(path);
+    if (!usable) leaveOut(path, "its settings have an error");
+    return usable;
+  }
+
+  /// Returns whether the settings of `source` can be used.
+  bool addProblems(const SourceId& source) {
+    const std::vector<Diagnostic> problems = project_.configuration().problemsFor(source);
+    for (const Diagnostic& problem : problems) {
+      if (said_.emplace(problem.location.source, problem.location.span, problem.message).second)
+        inputs.problems.push_back(problem);
+    }
+    return !hasErrors(problems);
+  }
+
+  void add(const Path& path, std::vector<ProgramPtr> programs) {
+    keepVariant(programs, variant_);
+    if (!programs.empty()) inputs.files.insert(path);
+    for (const ProgramPtr& program : programs) {
+      std::vector<ProgramPtr>& known = byFirstUnit_[program->units.front().source];
+      if (std::ranges::any_of(known, [&](const ProgramPtr& other) { return *other == *program; })) continue;
+      known.push_back(program);
+      // The user of a fragment may be under other settings.
+      if (addProblems(program->units.front().source)) inputs.programs.push_back(program);
+    }
+  }
+
+  EventLoop& loop_;
+  Project& project_;
+  std::string variant_;
+  std::map<SourceId, std::vector<ProgramPtr>> byFirstUnit_;
+  std::set<std::tuple<SourceId, Span, std::string>> said_;
+};
+
+}  // namespace
+
+void indexAround(EventLoop& loop, Project& project, const std::vector<Path>& paths) {
+  project.setRoots(rootsFor(project, paths));
+  project.whenIndexed([&] { loop.stop(); });
+  loop.run();
+}
+
+void keepVariant(std::vector<ProgramPtr>& programs, const std::string& variant) {
+  if (!variant.empty() && std::ranges::count(programs, variant, &Program::variant) > 0)
+    std::erase_if(programs, [&](const ProgramPtr& program) { return program->variant != variant; });
+}
+
+Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, std::vector<Path> paths,
+                              std::string variant) {
+  co_await project->awaitIndex();
+  Gatherer gatherer(*loop, *project, std::move(variant));
+  gatherer.inputs.skipped = project->indexWarnings();
+  for (const Path& path : paths) {
+    const Path canonical = path.canonical();
+    if (isFolder(canonical)) {
+      co_await gatherer.addFolder(canonical, path);
+    } else {
+      gatherer.addFile(canonical, path);
+    }
+  }
+  co_return std::move(gatherer.inputs);
+}
+
+CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<Path>& paths) {
+  std::vector<Path> existing;
+  for (const Path& path : paths) {
+    Path spelled = absoluteSpelling(path);
+    const FileKind kind = stampOf(spelled.canonical()).kind;
+    if (kind == FileKind::Regular || kind == FileKind::Folder) existing.push_back(std::move(spelled));
+  }
+  project.setRoots(rootsFor(project, existing));
+
+  return waitFor<CheckInputs>(
+      loop, [&](auto done) { return gatherPaths(&loop, &project, paths, "").start(loop, done); });
+}
+
+}  // namespace oclsp

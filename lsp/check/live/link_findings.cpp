@@ -1,0 +1,212 @@
+#include "lsp/check/live/link_findings.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "lsp/check/link.hpp"
+#include "lsp/check/rebase.hpp"
+#include "lsp/check/unit_preparer.hpp"
+
+namespace oclsp {
+namespace {
+
+using Units = std::vector<PreparedUnitPtr>;
+
+bool sameInputs(const Units& left, const Units& right) {
+  return std::ranges::equal(
+      left, right, [](const PreparedUnitPtr& a, const PreparedUnitPtr& b) { return sameInput(*a, *b); });
+}
+
+bool sameSpellings(TokenRange left, TokenRange right) {
+  return std::ranges::equal(left, right, [](const Token& a, const Token& b) { return a.is(b.spelling); });
+}
+
+bool sameDirectives(const TokenBuffer& left, const TokenBuffer& right) {
+  return std::ranges::equal(left.directives(), right.directives(),
+                            [&](const Directive& a, const Directive& b) {
+                              return sameSpellings(left.wordsOf(a), right.wordsOf(b));
+                            });
+}
+
+/// The names in each macro and each static function. The empty key stands for all other code.
+using NamesByUser = std::map<std::string_view, std::vector<std::string_view>>;
+
+void addNames(NamesByUser& namesIn, const PreparedUnit& unit) {
+  for (const SourcePtr& file : unit.map.sources) {
+    const TokenBuffer& tokens = file->tokens();
+    for (const Directive& directive : tokens.directives()) {
+      if (directive.kind != DirectiveKind::Define) continue;
+      for (const Token& token : tokens.in(directive.operand).dropFront(1))
+        namesIn[directive.subject].push_back(token.spelling);
+    }
+    const std::vector<FunctionShape>& functions = file->outline().functions;
+    auto around = functions.begin();
+    for (TokenRef token = tokens.codeAfter(0); token; token = token.next()) {
+      while (around != functions.end() && around->extent.end <= token.span.begin) ++around;
+      const bool inFunction = around != functions.end() && around->extent.covers(token.span);
+      if (token.kind == TokenKind::Identifier && !(inFunction && around->name == token.span))
+        namesIn[inFunction && around->isLocal ? file->code(around->name) : ""].push_back(token.spelling);
+    }
+  }
+}
+
+/// The names that exported code uses, directly or through macros and static functions.
+std::set<std::string_view> usedNames(const Units& units) {
+  NamesByUser namesIn;
+  for (const PreparedUnitPtr& unit : units) addNames(namesIn, *unit);
+  std::set<std::string_view> used;
+  for (std::vector<std::string_view> pending{""}; !pending.empty();) {
+    const std::string_view user = pending.back();
+    pending.pop_back();
+    for (const std::string_view name : namesIn[user]) {
+      if (used.insert(name).second) pending.push_back(name);
+    }
+  }
+  return used;
+}
+
+/// What decides whether a function is undefined, or defined twice.
+struct DefinitionCount {
+  size_t definitions = 0;
+  size_t exported = 0;
+
+  bool operator==(const DefinitionCount&) const = default;
+};
+
+DefinitionCount countDefinitions(const std::string& function, const Units& units) {
+  DefinitionCount count;
+  for (const PreparedUnitPtr& unit : units) {
+    for (const FunctionSite& site : unit->functions(function)) {
+      count.definitions += site.isDefinition && site.live ? 1 : 0;
+      count.exported += site.isDefinition && site.live && !site.isLocal ? 1 : 0;
+    }
+  }
+  return count;
+}
+
+/// The step from one text of a program to the next.
+class ProgramEdit {
+ public:
+  ProgramEdit(const Units& before, const Units& after) : before_(before), after_(after) {
+    for (size_t index = 0; index < after.size(); ++index) {
+      reachesEverywhere_ = reachesEverywhere_ || !sameFiles(*before[index], *after[index]);
+      for (const SourcePtr& now : after[index]->map.sources) {
+        const SourceFile* old = now->id().empty() ? nullptr : before[index]->fileAt(now->id());
+        if (old != nullptr && !sameText(old->text(), now->text())) add(*old, *now);
+      }
+    }
+  }
+
+  std::optional<Diagnostic> carry(const Diagnostic& diagnostic) const {
+    if (outdates(diagnostic)) return std::nullopt;
+    std::optional<Diagnostic> moved = diagnostic;
+    for (const auto& [source, edit] : edits_) {
+      if (moved) moved = edit.rebase(std::move(*moved));
+    }
+    return moved;
+  }
+
+ private:
+  void add(const SourceFile& old, const SourceFile& now) {
+    edits_.try_emplace(now.id(), now.id(), *old.text(), now.text());
+    if (sameSpellings(old.tokens().all(), now.tokens().all())) return;
+    changesDirectives_ = changesDirectives_ || !sameDirectives(old.tokens(), now.tokens());
+    const FunctionShape* body = old.outline().bodyAround(changeBetween(old.code(), now.code()).replaced);
+    if (body == nullptr) {
+      reachesEverywhere_ = true;
+    } else {
+      editedFunctions_.push_back(old.locate(body->extent));
+    }
+  }
+
+  bool outdates(const Diagnostic& diagnostic) const {
+    if (!reachesEverywhere_ && editedFunctions_.empty()) return false;
+    const Location& place = diagnostic.location;
+    if (std::ranges::none_of(after_, [&](const PreparedUnitPtr& unit) { return unit->fileAt(place.source); }))
+      return diagnostic.kind != DiagnosticKind::Settings;
+    if (diagnostic.kind == DiagnosticKind::Link && !diagnostic.symbol.empty()) {
+      const DefinitionCount count = countDefinitions(diagnostic.symbol, before_);
+      if (count.definitions != 1) {
+        if (changesDirectives_ || count != countDefinitions(diagnostic.symbol, after_)) return true;
+        if (count.definitions > 0) return false;
+        if (!used_) used_ = usedNames(after_);
+        return !used_->contains(diagnostic.symbol);
+      }
+    }
+    return reachesEverywhere_ || !diagnostic.placed ||
+           std::ranges::any_of(editedFunctions_, [&](const Location& function) {
+             return function.source == place.source && function.span.contains(place.span.begin);
+           });
+  }
+
+  const Units& before_;
+  const Units& after_;
+  std::map<SourceId, FileEdit> edits_;
+  /// Those whose tokens have changed, in the text before.
+  std::vector<Location> editedFunctions_;
+  bool reachesEverywhere_ = false;
+  /// Any call or definition may then have come or gone.
+  bool changesDirectives_ = false;
+  /// Of the text after, once it is needed.
+  mutable std::optional<std::set<std::string_view>> used_;
+};
+
+}  // namespace
+
+LinkFindings::LinkFindings(Units units, Verdict link, std::vector<KernelReport> kernels)
+    : linked_(std::move(units)),
+      log_(std::move(link.log)),
+      found_(link.diagnostics),
+      kernels_(std::move(kernels)),
+      diagnostics_(std::move(link.diagnostics)),
+      placedIn_(linked_) {}
+
+bool LinkFindings::isFinalFor(const Units& units) const {
+  // A failure may depend on more than the units: on a sibling file, or on a device that was out of reach.
+  return found_.empty() && sameInputs(linked_, units);
+}
+
+const std::vector<Diagnostic>& LinkFindings::diagnostics(const Units& units) {
+  if (placedIn_ != units && sameInputs(linked_, units)) {
+    diagnostics_ = found_;
+    placedIn_ = units;
+  }
+  if (!diagnostics_.empty() && placedIn_ != units) {
+    const ProgramEdit edit(placedIn_, units);
+    std::vector<Diagnostic> kept;
+    for (const Diagnostic& diagnostic : diagnostics_) {
+      if (auto moved = edit.carry(diagnostic)) kept.push_back(std::move(*moved));
+    }
+    diagnostics_ = std::move(kept);
+    placedIn_ = units;
+  }
+  return diagnostics_;
+}
+
+std::string LinkFindings::logOf(const Units& units) const {
+  return sameInputs(linked_, units) ? log_ : "";
+}
+
+std::vector<KernelReport> LinkFindings::kernels(const Units& units) const {
+  if (sameInputs(linked_, units)) return kernels_;
+  std::map<std::string, Location> definitions;
+  for (const PreparedUnitPtr& unit : units) {
+    for (const FunctionSite& site : unit->functions()) {
+      if (site.isDefinition) definitions.try_emplace(std::string(site.name.spelling()), site.name);
+    }
+  }
+  std::vector<KernelReport> kernels;
+  for (KernelReport kernel : kernels_) {
+    const bool wasNamed = kernel.location.spelling() == kernel.facts.name;
+    const auto defined = definitions.find(kernel.facts.name);
+    kernel.location = defined != definitions.end() ? defined->second : locateKernel(units, kernel.facts.name);
+    kernel.outdated = true;
+    if (!wasNamed || kernel.location.spelling() == kernel.facts.name) kernels.push_back(std::move(kernel));
+  }
+  return kernels;
+}
+
+}  // namespace oclsp

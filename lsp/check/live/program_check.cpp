@@ -1,0 +1,174 @@
+#include "lsp/check/live/program_check.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "lsp/check/bisect.hpp"
+#include "lsp/check/failures.hpp"
+#include "lsp/check/link.hpp"
+#include "lsp/diagnostics/from_log.hpp"
+#include "lsp/syntax/file_types.hpp"
+
+namespace oclsp {
+
+ProgramCheck::ProgramCheck(Builder builder, DiagnosticStore& store, Pacing pacing,
+                           std::function<void(ProgramCheck&, const ProgramNews&)> changed)
+    : builder_(std::move(builder)),
+      producer_(store),
+      changed_(std::move(changed)),
+      linkWanted_(builder_.program->linkTime == LinkTime::OpenAndSave) {
+  for (const Unit& unit : builder_.program->units) {
+    units_.emplace_back(builder_, unit, pacing,
+                        [this, index = units_.size()](UnitNews news) { unitChanged(units_[index], news); });
+  }
+}
+
+void ProgramCheck::edited(const SourceId& source, Urgency urgency) {
+  for (UnitCheck& unit : units_) {
+    if (!unit.dependsOn(source)) continue;
+    unit.edited(urgency);
+    diagnostics_.reset();
+  }
+}
+
+void ProgramCheck::recheck() {
+  for (UnitCheck& unit : units_) unit.recheck();
+  diagnostics_.reset();
+}
+
+void ProgramCheck::saved(const SourceId& source) {
+  const bool mayBeSibling = findings_ && findings_->hasDiagnostics() && !builder_.program->described &&
+                            hasOpenClExtension(source.name()) &&
+                            source.file().parent() == builder_.program->units.front().source.file().parent();
+  if (!dependsOn(source) && !mayBeSibling) return;
+  linkWanted_ = builder_.program->linkTime != LinkTime::Never;
+  for (UnitCheck& unit : units_) unit.retry();
+  recheck();
+}
+
+bool ProgramCheck::isBusy() const {
+  return linking_ || std::ranges::any_of(units_, &UnitCheck::isBusy);
+}
+
+bool ProgramCheck::isCurrent() const {
+  return std::ranges::all_of(units_, &UnitCheck::isCurrent);
+}
+
+bool ProgramCheck::dependsOn(const SourceId& source) const {
+  return std::ranges::any_of(units_, [&](const UnitCheck& unit) { return unit.dependsOn(source); });
+}
+
+bool ProgramCheck::isCurrentFor(const SourceId& source) const {
+  return std::ranges::all_of(
+      units_, [&](const UnitCheck& unit) { return unit.isCurrent() || !unit.dependsOn(source); });
+}
+
+std::vector<PreparedUnitPtr> ProgramCheck::preparedUnits() {
+  std::vector<PreparedUnitPtr> preparedUnits;
+  std::ranges::transform(units_, std::back_inserter(preparedUnits), &UnitCheck::latest);
+  return preparedUnits;
+}
+
+const std::vector<Diagnostic>& ProgramCheck::diagnostics() {
+  if (diagnostics_) return *diagnostics_;
+  std::vector<Diagnostic>& all = diagnostics_.emplace();
+  std::vector<Diagnostic> linked;
+  if (findings_ && findings_->hasDiagnostics()) linked = findings_->diagnostics(preparedUnits());
+  coverage_.resize(units_.size());
+  for (size_t index = 0; index < units_.size(); ++index) {
+    UnitCheck& unit = units_[index];
+    std::vector<Diagnostic> found = unit.diagnostics();
+    if (unit.isCurrent()) {
+      coverage_[index] = coverageOf(builder_, *unit.latest(), unit.kernelSites(), found, linked);
+    } else if (hasErrors(found) || hasErrors(linked)) {
+      // An error that says nothing about the source stays hidden while the next verdict is awaited.
+      coverageOf(builder_, *unit.latest(), {}, found, linked);
+    }
+    const size_t own = found.size();
+    found.insert(found.end(), linked.begin(), linked.end());
+    if (found.empty()) continue;
+    std::ranges::move(includeEchoes(found, *unit.latest()), std::back_inserter(all));
+    found.resize(own);
+    std::ranges::move(found, std::back_inserter(all));
+  }
+  std::ranges::move(linked, std::back_inserter(all));
+  return all;
+}
+
+const std::vector<UnitCoverage>& ProgramCheck::coverage() {
+  diagnostics();
+  return coverage_;
+}
+
+std::vector<KernelReport> ProgramCheck::kernels() {
+  return findings_ ? findings_->kernels(preparedUnits()) : std::vector<KernelReport>();
+}
+
+std::vector<BuildRecord> ProgramCheck::buildsOf(const SourceId& source) const {
+  std::vector<PreparedUnitPtr> compiled;
+  for (const UnitCheck& unit : units_) {
+    if (const CompiledUnit* whole = unit.lastWhole()) compiled.push_back(whole->prepared);
+  }
+  std::vector<BuildRecord> records;
+  for (const UnitCheck& unit : units_) {
+    const CompiledUnit* whole = unit.lastWhole();
+    if (whole == nullptr || whole->prepared->fileAt(source) == nullptr) continue;
+    records.push_back({builder_.device, builder_.program->variant, whole->prepared, whole->verdict.log,
+                       findings_ ? findings_->logOf(compiled) : ""});
+  }
+  return records;
+}
+
+void ProgramCheck::unitChanged(UnitCheck& unit, UnitNews news) {
+  diagnostics_.reset();
+  linkIfReady();
+  ProgramNews passedOn{.filesDiffer = news.filesDiffer};
+  if (news.compiled && unit.isCurrent()) passedOn.compiled.push_back(unit.latest());
+  changed_(*this, passedOn);
+}
+
+void ProgramCheck::linkIfReady() {
+  if (!linkWanted_ || !isCurrent()) return;
+  linkWanted_ = false;
+  const std::vector<PreparedUnitPtr> units = preparedUnits();
+  const auto compiles = [](UnitCheck& unit) { return !hasErrors(unit.diagnostics()); };
+  if (!std::ranges::all_of(units_, compiles) || (linking_ && units == beingLinked_)) return;
+  if (!linking_ && findings_ && findings_->isFinalFor(units)) return;
+
+  for (UnitCheck& unit : units_) unit.leaveWholeToLink();
+  beingLinked_ = units;
+  linking_ =
+      linkProgram(builder_.with(Urgency::Background), units, true)
+          .start(
+              *builder_.loop, [this, units](LinkVerdict verdict) { linked(units, std::move(verdict)); },
+              [units](const std::string& message) {
+                // The units have left their whole compiles to this link.
+                LinkVerdict verdict{.link = internalError(*units.front(), message)};
+                for (const PreparedUnitPtr& unit : units)
+                  verdict.compiles.push_back(internalError(*unit, message));
+                return verdict;
+              });
+}
+
+void ProgramCheck::linked(const std::vector<PreparedUnitPtr>& units, LinkVerdict verdict) {
+  linking_.reset();
+  ProgramNews news{.linked = true};
+  for (size_t index = 0; index < verdict.compiles.size(); ++index) {
+    units_[index].linkCompiled(units[index], std::move(verdict.compiles[index]));
+    if (units_[index].isCurrent()) news.compiled.push_back(units_[index].latest());
+  }
+  if (verdict.link.unlocated) {
+    linking_ =
+        bisect(builder_.with(Urgency::Background), verdict.link)
+            .start(
+                *builder_.loop, [this, units](Verdict traced) { linked(units, {{}, std::move(traced)}); },
+                [units](const std::string& message) { return internalError(*units.front(), message); });
+  }
+  findings_.emplace(units, std::move(verdict.link), std::move(verdict.kernels));
+  diagnostics_.reset();
+  linkIfReady();
+  changed_(*this, news);
+}
+
+}  // namespace oclsp

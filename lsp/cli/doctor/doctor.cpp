@@ -1,0 +1,219 @@
+#include "lsp/cli/doctor/doctor.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "base/os/child_process.hpp"
+#include "base/os/files.hpp"
+#include "base/os/installation.hpp"
+#include "base/strings.hpp"
+#include "base/task.hpp"
+#include "driver/client/devices.hpp"
+#include "driver/log/status.hpp"
+#include "lsp/check/builder.hpp"
+#include "lsp/cli/doctor/driver_findings.hpp"
+#include "lsp/ide/devices/machines.hpp"
+#include "lsp/workspace/settings/configuration.hpp"
+
+namespace oclsp {
+namespace {
+
+constexpr std::chrono::seconds patience{60};
+constexpr const char* trialKernel = "kernel void empty(void) {}\n";
+
+BuildRequest trialBuild(BuildKind kind, const char* source, std::vector<EmbeddedHeader> headers = {}) {
+  return {.kind = kind, .units = {{makeText(source), std::move(headers)}}, .timeout = patience};
+}
+
+/// Empty if the build succeeded.
+std::string failureOf(const BuildOutcome& outcome) {
+  if (const auto* unavailable = std::get_if<Unavailable>(&outcome.end)) return unavailable->reason;
+  if (const auto* crashed = std::get_if<Crashed>(&outcome.end)) {
+    return fmt::format("the driver {}\n{}", crashed->cause, crashed->lastOutput);
+  }
+  const auto* finished = std::get_if<Finished>(&outcome.end);
+  if (finished == nullptr) return fmt::format("the driver gave no answer in {} s", patience.count());
+  std::vector<StepResult> results = outcome.compiles;
+  if (finished->link) results.push_back(*finished->link);
+  for (const StepResult& result : results) {
+    if (result.status != 0)
+      return fmt::format("the driver answered {}\n{}", statusName(result.status), readableLog(result.log));
+  }
+  return {};
+}
+
+std::string placeOf(const Location& location) {
+  if (!location.text || location.source.empty()) return {};
+  const auto [line, column] = location.text->positionOf(location.span.begin, ColumnUnit::CodePoint);
+  return fmt::format("{}:{}:{}: ", location.source.displayFrom(workingDirectory()), line + 1, column + 1);
+}
+
+class Doctor {
+ public:
+  DoctorReport run(const Path& path) && {
+    const std::vector<Machine> machines = listMachines(loop_, *compiler_, configuration_);
+    for (const Machine& machine : machines) {
+      for (DoctorFinding& finding : examineDrivers(machine)) note(std::move(finding));
+    }
+    examineHosts(machines.front().listing);
+    const std::vector<DevicePtr> working = examineCompilers(devicesOf(machines));
+    report_.workingDevices = working.size();
+    if (examineSettings(path) && !working.empty()) examineSelection(path, working);
+    examineLibclang();
+    return std::move(report_);
+  }
+
+ private:
+  void note(DoctorFinding finding) { report_.findings.push_back(std::move(finding)); }
+
+  /// A worker links no libstdc++, so it can load drivers that the user's own programs cannot.
+  void examineHosts(const DeviceListing& listing) {
+    if (listing.devices.empty()) return;
+    const std::shared_ptr<Compiler> inHost = startWorkers(loop_, {.likeHostProgram = true});
+    inHost->configure({}, configuration_.confines());
+    const auto seen = waitFor<DeviceListing>(loop_, [&](auto done) { inHost->list("", done); });
+    for (DoctorFinding& finding : findDriversHiddenFromHosts(listing, seen)) note(std::move(finding));
+  }
+
+  /// Returns the devices that can be used.
+  std::vector<DevicePtr> examineCompilers(const std::vector<DevicePtr>& devices) {
+    constexpr const char* fallback =
+        "Nothing to do: oclsp joins the headers into one source for this device.";
+    std::vector<DevicePtr> working = tryOn(
+        devices, trialBuild(BuildKind::Build, trialKernel),
+        {DoctorStep::EmptyKernel, Health::Obstacle, "",
+         "The driver cannot build anything. Install it again or update it, and check that its cache and "
+         "the temporary folder can be written to."});
+    tryOn(working,
+          trialBuild(BuildKind::Compile, "#include \"oclsp_1.h\"\nkernel void typed(global real *v) {}\n",
+                     {{"oclsp_1.h", makeText("typedef float real;\n")}}),
+          {DoctorStep::EmbeddedHeaders, Health::Warning, "", fallback});
+    tryOn(working, trialBuild(BuildKind::Link, trialKernel),
+          {DoctorStep::Link, Health::Warning, "", fallback});
+    return working;
+  }
+
+  /// Builds on all devices at once. Returns why each failed, or an empty string.
+  std::vector<std::string> failuresOn(const std::vector<DevicePtr>& devices, const BuildRequest& request) {
+    std::vector<std::string> failures(devices.size());
+    std::vector<Ticket> tickets(devices.size());
+    size_t running = devices.size();
+    for (size_t index = 0; index < devices.size(); ++index) {
+      tickets[index] = compiler_->build(devices[index], request, Urgency::Background,
+                                        [&, index](const BuildOutcome& outcome) {
+                                          failures[index] = failureOf(outcome);
+                                          if (--running == 0) loop_.stop();
+                                        });
+    }
+    if (running > 0) loop_.run();
+    return failures;
+  }
+
+  /// Returns the devices on which the build succeeds. `onFailure` is the finding for the others, without its
+  /// text.
+  std::vector<DevicePtr> tryOn(const std::vector<DevicePtr>& devices, const BuildRequest& request,
+                               const DoctorFinding& onFailure) {
+    const std::vector<std::string> failures = failuresOn(devices, request);
+    std::vector<DevicePtr> passed;
+    for (size_t index = 0; index < devices.size(); ++index) {
+      const std::string label = devices[index]->label();
+      if (failures[index].empty()) {
+        passed.push_back(devices[index]);
+        note({onFailure.step, Health::Good, label});
+      } else {
+        note({onFailure.step, onFailure.health, fmt::format("{}: {}", label, trim(failures[index])),
+              onFailure.advice});
+      }
+    }
+    return passed;
+  }
+
+  /// Returns whether the settings can be used.
+  bool examineSettings(const Path& path) {
+    bool usable = true;
+    for (const Diagnostic& problem : configuration_.problemsFor(path)) {
+      const bool error = problem.severity == Severity::Error;
+      usable = usable && !error;
+      note({DoctorStep::Settings, error ? Health::Failure : Health::Warning,
+            placeOf(problem.location) + problem.message});
+    }
+    std::vector<std::string> files;
+    for (const Path& file : configuration_.filesFor(path)) files.push_back(file.str());
+    if (usable) {
+      note({DoctorStep::Settings, Health::Good,
+            files.empty() ? "no settings file applies here, and none is needed" : join(files, ", ")});
+    }
+    return usable;
+  }
+
+  void examineSelection(const Path& path, const std::vector<DevicePtr>& working) {
+    const ProgramPtr program = configuration_.programAlone(isFolder(path) ? path / "any.cl" : path);
+    const auto selection =
+        waitFor<DeviceSelection>(loop_, [&](auto done) { compiler_->select(program->devices, done); });
+    for (const std::string& warning : selection.warnings)
+      note({DoctorStep::Settings, Health::Warning, warning});
+    if (!selection.error.empty()) note({DoctorStep::Settings, Health::Failure, selection.error});
+    for (const DevicePtr& device : selection.devices) {
+      const auto isIt = [&device](const DevicePtr& other) { return other->address == device->address; };
+      if (std::ranges::any_of(working, isIt)) {
+        note({DoctorStep::Settings, Health::Good, "kernels are checked on " + device->label()});
+        examineOptions(device, joinOptions(program->units.front().options));
+      } else {
+        note({DoctorStep::Settings, Health::Failure, device->label() + " is selected, but does not work",
+              "Mend its driver, or change \"devices\" in the settings."});
+      }
+    }
+  }
+
+  void examineOptions(const DevicePtr& device, const std::string& options) {
+    if (options.empty()) return;
+    BuildRequest request = trialBuild(BuildKind::Build, trialKernel);
+    request.units.front().options = options;
+    const std::string failure = failuresOn({device}, request).front();
+    if (failure.empty()) return;
+    note({DoctorStep::Settings, Health::Failure,
+          fmt::format("{} refuses the options \"{}\": {}", device->label(), options, trim(failure)),
+          "Change \"options\" or \"devices\" in the settings."});
+  }
+
+  void examineLibclang() {
+    std::string version;
+    DoctorFinding finding{
+        DoctorStep::Libclang, Health::Warning, "oclsp-clang does not answer",
+        "Diagnostics work without it. For navigation and completion, install libclang 14 or later.",
+        "navigation and completion do not"};
+    const auto ended = [&](const ProcessEnd& end) {
+      if (end.exitedWith(0)) {
+        finding = {DoctorStep::Libclang, Health::Good, version};
+      } else {
+        finding.text = fmt::format("oclsp-clang {}\n{}", end.describe(), end.lastErrorOutput);
+        finding.text = std::string(trim(finding.text));
+      }
+      loop_.stop();
+    };
+    const ChildProcess helper(loop_, {helperProgram("oclsp-clang").str(), "--version"},
+                              {[&version](std::string_view output) { version += output; }, ended});
+    Timer deadline(loop_);
+    deadline.start(patience, [this] { loop_.stop(); });
+    loop_.run();
+    note(std::move(finding));
+  }
+
+  EventLoop loop_;
+  std::shared_ptr<Compiler> compiler_ = startWorkers(loop_, {});
+  Configuration configuration_;
+  DoctorReport report_;
+};
+
+}  // namespace
+
+DoctorReport examineInstallation(const Path& path) {
+  return Doctor().run(path);
+}
+
+}  // namespace oclsp

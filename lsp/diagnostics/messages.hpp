@@ -1,0 +1,20 @@
+// Reads facts out of the wording of a diagnostic.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "lsp/diagnostics/diagnostic.hpp"
+
+namespace oclsp {
+
+/// What the first quotes after `lead` hold.
+std::string_view quotedAfter(std::string_view message, std::string_view lead);
+/// The word that follows `lead` in the first of the diagnostic's notes that has it, or empty.
+std::string advisedWord(const Diagnostic& diagnostic, std::string_view lead);
+/// Whether the compiler says, in any vendor's words, that it does not know the name at the diagnostic.
+bool isAboutUnknownName(const Diagnostic& diagnostic);
+/// Whether it stands on the name of an `#include`, with its quotes, that was not found.
+bool isAboutMissingHeader(const Diagnostic& diagnostic);
+
+}  // namespace oclsp

@@ -1,0 +1,230 @@
+// Offers changes to the source, or to oclsp.json, that would cure the diagnostics on the selected lines.
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include "base/os/file_writing.hpp"
+#include "base/os/files.hpp"
+#include "lsp/ide/fixes/fixes.hpp"
+#include "lsp/server/handlers/handlers.hpp"
+#include "lsp/server/publisher.hpp"
+
+namespace oclsp {
+namespace {
+
+using protocol::RawJson;
+
+constexpr const char* quickFixKind = "quickfix";
+constexpr const char* reviewCommand = "oclsp.reviewSettings";
+constexpr const char* applyCommand = "oclsp.applyFix";
+
+struct CreateFile {
+  std::string kind = "create";
+  protocol::Uri uri;
+  OCLSP_JSON(kind, uri)
+};
+
+struct AnyVersionOfDocument {
+  protocol::Uri uri;
+  protocol::Nothing version;
+  OCLSP_JSON(uri, version)
+};
+
+struct TextDocumentEdit {
+  AnyVersionOfDocument textDocument;
+  std::vector<protocol::TextEdit> edits;
+  OCLSP_JSON(textDocument, edits)
+};
+
+struct CreatingEdit {
+  std::vector<std::variant<CreateFile, TextDocumentEdit>> documentChanges;
+  OCLSP_JSON(documentChanges)
+};
+
+struct CodeAction {
+  std::string title;
+  std::string kind = quickFixKind;
+  std::vector<protocol::Diagnostic> diagnostics;
+  bool isPreferred = false;
+  std::optional<RawJson> edit;
+  std::optional<protocol::Command> command;
+  OCLSP_JSON(title, kind, diagnostics, isPreferred, edit, command)
+};
+
+/// The argument of `applyCommand`.
+struct FixToApply {
+  RawJson edit;
+  /// The oclsp.json that it edits, for a diagnostic in another file.
+  std::optional<protocol::Uri> settings;
+  OCLSP_JSON(edit, settings)
+};
+
+struct Offer {
+  CodeAction action;
+  FixToApply fix;
+  /// The client cannot create the file that it edits.
+  bool needsFile = false;
+};
+
+struct ApplyEditRequest {
+  static constexpr std::string_view method = "workspace/applyEdit";
+  struct Params {
+    RawJson edit;
+    OCLSP_JSON(edit)
+  };
+  struct Result {
+    bool applied = false;
+    OCLSP_JSON(applied)
+  };
+};
+
+struct CodeActionContext {
+  std::optional<std::vector<std::string>> only;
+  OCLSP_JSON(only)
+};
+
+struct CodeActionRequest {
+  static constexpr std::string_view method = "textDocument/codeAction";
+  struct Params {
+    protocol::TextDocumentIdentifier textDocument;
+    protocol::Range range;
+    std::optional<CodeActionContext> context;
+    OCLSP_JSON(textDocument, range, context)
+  };
+  using Result = std::vector<std::variant<CodeAction, protocol::Command>>;
+};
+
+struct ShowDocumentRequest {
+  static constexpr std::string_view method = "window/showDocument";
+  struct Params {
+    protocol::Uri uri;
+    bool takeFocus = true;
+    OCLSP_JSON(uri, takeFocus)
+  };
+  using Result = protocol::Nothing;
+};
+
+bool createsFiles(const Client& client) {
+  return client.lists("workspace.workspaceEdit.resourceOperations", "create");
+}
+
+RawJson workspaceEditOf(const Client& client, const ide::Fix& fix) {
+  const protocol::Uri uri = client.uriOf(fix.source);
+  const auto edits = collect(fix.edits, [&](const ide::Edit& edit) {
+    return protocol::TextEdit{fix.text ? client.rangeOf(*fix.text, edit.span) : protocol::Range{}, edit.text};
+  });
+  if (!fix.text && createsFiles(client)) {
+    return protocol::toJson(CreatingEdit{{CreateFile{.uri = uri}, TextDocumentEdit{{uri}, edits}}});
+  }
+  return protocol::toJson(protocol::WorkspaceEdit{{{uri, edits}}});
+}
+
+/// Diagnostics that have one cure share its action.
+void addOffer(const Client& client, const Diagnostic& diagnostic, const std::vector<DevicePtr>& inUse,
+              const ide::Fix& fix, std::vector<Offer>& offers) {
+  const RawJson edit = workspaceEditOf(client, fix);
+  auto offer =
+      std::ranges::find_if(offers, [&](const Offer& other) { return other.fix.edit.text == edit.text; });
+  if (offer == offers.end()) {
+    offer = offers.insert(
+        offer,
+        {{.title = fix.title, .isPreferred = fix.preferred}, {edit}, !fix.text && !createsFiles(client)});
+    if (fix.source != diagnostic.location.source) offer->fix.settings = client.uriOf(fix.source);
+  }
+  offer->action.diagnostics.push_back(toProtocol(client, diagnostic, inUse));
+}
+
+/// An edit goes with its action where the client can take it so, and otherwise through a command.
+CodeActionRequest::Result resultOf(const Client& client, std::vector<Offer> offers) {
+  const bool takesActions = client.capability("textDocument.codeAction.codeActionLiteralSupport").isObject();
+  CodeActionRequest::Result result;
+  for (auto& [action, fix, needsFile] : offers) {
+    if (takesActions && !needsFile) {
+      action.edit = fix.edit;
+      if (fix.settings)
+        action.command = {"Review the settings", reviewCommand, std::vector{protocol::toJson(*fix.settings)}};
+    } else if (client.supports("workspace.applyEdit")) {
+      action.command = {action.title, applyCommand, std::vector{protocol::toJson(fix)}};
+    } else {
+      continue;
+    }
+    if (takesActions) {
+      result.emplace_back(std::move(action));
+    } else {
+      result.emplace_back(*action.command);
+    }
+  }
+  return result;
+}
+
+bool wantsQuickFixes(const std::optional<CodeActionContext>& context) {
+  return !context || !context->only || std::ranges::any_of(*context->only, [](const std::string& kind) {
+    return kind.empty() || kind == quickFixKind;
+  });
+}
+
+std::vector<Offer> offersFor(const Client& client, Project& project, LiveChecks& checks,
+                             const CodeActionRequest::Params& params) {
+  if (!wantsQuickFixes(params.context)) return {};
+  const SourceId source = client.sourceOf(params.textDocument.uri);
+  const std::vector<Diagnostic> diagnostics = checks.diagnosticsFor(source);
+  std::vector<Offer> offers;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    const protocol::Range range = client.rangeOf(diagnostic.location);
+    if (range.end.line < params.range.start.line || range.start.line > params.range.end.line) continue;
+    for (const ide::Fix& fix : ide::fixesFor(diagnostic, diagnostics, project))
+      addOffer(client, diagnostic, checks.devicesFor(source), fix, offers);
+  }
+  return offers;
+}
+
+/// Editors apply an edit to a buffer that may not even be shown, and settings count only once they are saved.
+void askForReview(const Client& client, const protocol::Uri& settings) {
+  if (client.supports("window.showDocument.support")) {
+    client.router().request<ShowDocumentRequest>({settings});
+  }
+  client.showMessage(Severity::Information,
+                     "Check that oclsp.json now says what the host program does, and save it.");
+}
+
+void reviewSettings(const Client& client, const RawJson& arguments, const CommandReply& reply) {
+  const auto uris = protocol::fromJson<std::vector<protocol::Uri>>(arguments);
+  if (uris.size() != 1) return reply.fail(protocol::ErrorCode::InvalidParams, "Give the URI of oclsp.json.");
+  askForReview(client, uris.front());
+  reply({});
+}
+
+/// Makes an empty file, unless there is one.
+bool provideSettingsFile(const Path& path) {
+  if (!isSettingsFile(path)) return false;
+  createFile(path);
+  return isRegularFile(path);
+}
+
+void applyFix(const Client& client, const RawJson& arguments, const CommandReply& reply) {
+  const auto fixes = protocol::fromJson<std::vector<FixToApply>>(arguments);
+  if (fixes.size() != 1)
+    return reply.fail(protocol::ErrorCode::InvalidParams, "Give the argument of a quick fix.");
+  const std::optional<protocol::Uri> settings = fixes.front().settings;
+  if (settings && !createsFiles(client) && !provideSettingsFile(client.sourceOf(*settings).file())) {
+    return reply.fail(protocol::ErrorCode::RequestFailed,
+                      client.sourceOf(*settings).spelling() + " could not be created.");
+  }
+  client.router().request<ApplyEditRequest>({fixes.front().edit}, [&client, settings](const auto& result) {
+    if (settings && result && result->applied) askForReview(client, *settings);
+  });
+  reply({});
+}
+
+}  // namespace
+
+void serveQuickFixes(Client& client, Project& project, LiveChecks& checks) {
+  client.advertise("codeActionProvider", R"({"codeActionKinds":["quickfix"]})");
+  client.router().on<CodeActionRequest>([&](const auto& params, const auto& reply) {
+    reply(resultOf(client, offersFor(client, project, checks, params)));
+  });
+  client.addCommand(reviewCommand, std::bind_front(reviewSettings, std::cref(client)));
+  client.addCommand(applyCommand, std::bind_front(applyFix, std::cref(client)));
+}
+
+}  // namespace oclsp

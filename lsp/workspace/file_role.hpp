@@ -1,0 +1,33 @@
+// Tells kernels from the headers, host code and Lisp that editors send too.
+#pragma once
+
+#include <string_view>
+
+#include "base/os/path.hpp"
+#include "lsp/preprocess/prepared_unit.hpp"
+#include "lsp/preprocess/source_file.hpp"
+
+namespace oclsp {
+
+bool definesKernel(const SourceFile& file);
+
+/// Whether it uses a word of OpenCL C, such as `__global`, that a host's header would not.
+bool speaksOpenCl(const SourceFile& file);
+
+/// Whether the file is to be built by itself if no program uses it. `languageId` is empty for a closed file.
+bool standsAlone(const SourceFile& file, std::string_view languageId);
+
+/// Whether a file that the user names is OpenCL C, going by its name and its text.
+bool isMeantAsKernel(const SourceFile& file);
+
+/// Whether the file on disk is a `.c` file that stands alone. It may be called from any thread.
+bool isKernelInCFile(const Path& path);
+
+/// Whether a file, prepared `alone`, uses a name that only the rest of its `includer` declares, and so is a
+/// part of that program and not a program itself. It looks only at tokens, and errs towards yes.
+bool dependsOnIncluder(const PreparedUnit& alone, const PreparedUnit& includer);
+
+/// A C or C++ source or header, going by its name.
+bool hasHostExtension(std::string_view name);
+
+}  // namespace oclsp
