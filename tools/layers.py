@@ -7,8 +7,8 @@ LIST = Path("cmake/Layers.cmake")
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^">]+)')
 SYSTEM_LAYER = "base/os"
 # The headers through which code calls the operating system. The other C headers are those of libraries.
-SYSTEM_HEADER = re.compile(r"filesystem|fstream|csignal|(sys|linux|mach|mach-o)/.*|boost/asio/(posix|signal|local).*"
-                           r"|(?!elf\.h|utf8\.h)[a-z_]+\.h")
+SYSTEM_HEADER = re.compile(r"filesystem|fstream|csignal|(sys|linux|mach|mach-o)/.*"
+                           r"|boost/asio/(posix|signal|local).*|(?!elf\.h|utf8\.h)[a-z_]+\.h")
 
 
 def read_layers() -> dict[str, list[str]]:
@@ -17,7 +17,7 @@ def read_layers() -> dict[str, list[str]]:
 
 
 def layer_of(path: Path, layers: dict[str, list[str]]) -> str | None:
-    return max((folder for folder in layers if path.is_relative_to(folder)), key=len, default=None)
+    return max((folder for folder in layers if path.is_relative_to(folder)), default=None)
 
 
 def problem_with(name: str, quoted: bool, layer: str, layers: dict[str, list[str]]) -> str | None:

@@ -1,4 +1,4 @@
-"""The lint step rejects an include that crosses the layers, and the architecture page lists the same layers."""
+"""The lint step rejects an include that crosses the layers, which the architecture page lists."""
 
 import re
 import sys
