@@ -18,7 +18,7 @@ namespace oclsp::analysis {
 
 /// Awaits the reply to a request, which is null if libclang fails. Destroying it withdraws the request.
 template <typename Request>
-using PendingReply = Callback<std::shared_ptr<const typename Request::Reply>>;
+using PendingReply = Callback<std::shared_ptr<const typename Request::Answer>>;
 
 /// Starts the process when it is first needed, and again after it has ended: at once the first time, and then
 /// after ever longer pauses. An input that crashed or hung it is not sent again.
@@ -31,11 +31,11 @@ class ClangClient {
 
   template <typename Request>
   PendingReply<Request> ask(Lane lane, Request request, ClangInput input, Milliseconds timeout) {
-    using Reply = typename Request::Reply;
+    using Answer = typename Request::Answer;
     return PendingReply<Request>([this, call = ClangCall{lane, std::move(request)}, input = std::move(input),
-                                  timeout](std::function<void(std::shared_ptr<const Reply>)> done) {
+                                  timeout](std::function<void(std::shared_ptr<const Answer>)> done) {
       return enqueue(call, input, timeout, [done = std::move(done)](const ReplyPtr& reply) {
-        done(std::shared_ptr<const Reply>(reply, std::get_if<Reply>(reply.get())));
+        done(std::shared_ptr<const Answer>(reply, std::get_if<Answer>(reply.get())));
       });
     });
   }

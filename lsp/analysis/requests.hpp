@@ -27,7 +27,7 @@ struct ClangInput {
 };
 
 struct SymbolsRequest {
-  using Reply = Findings;
+  using Answer = Findings;
 
   /// The files in which occurrences are wanted.
   std::vector<uint32_t> focus;
@@ -39,7 +39,7 @@ struct SymbolsRequest {
 };
 
 struct CompletionsRequest {
-  using Reply = Completions;
+  using Answer = Completions;
 
   /// Where the word begins.
   FileSpan cursor;
@@ -68,9 +68,9 @@ struct Digest {
 };
 
 struct DigestRequest {
-  using Reply = Digest;
+  using Answer = Digest;
 
-  /// These all count as one spelling.
+  /// Names that are hashed alike, so that renaming one to another leaves the digest as it is.
   std::vector<std::string> names;
   OCLSP_SERIALIZED(names)
 };

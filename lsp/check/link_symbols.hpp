@@ -26,7 +26,7 @@ std::vector<LogEntry> undefinedFunctions(std::span<const PreparedUnitPtr> units)
 /// makes that warning an error where nothing in the unit can define the function.
 void promoteUndefinedCalls(std::vector<Diagnostic>& diagnostics, const PreparedUnit& unit);
 
-/// The macro at file scope whose arguments hold the most of a function's pasted name, if any does.
+/// The macro call at file scope that most likely pasted the function's name together from its arguments.
 std::optional<Location> macroCallMaking(const PreparedUnit& unit, std::string_view function);
 
 }  // namespace oclsp

@@ -8,7 +8,7 @@
 
 namespace oclsp {
 
-/// What the first quotes after `lead` hold.
+/// The text between the first pair of quotes that follows `lead` in the message.
 std::string_view quotedAfter(std::string_view message, std::string_view lead);
 /// The word that follows `lead` in the first of the diagnostic's notes that has it, or empty.
 std::string advisedWord(const Diagnostic& diagnostic, std::string_view lead);

@@ -15,7 +15,7 @@ class JoinedStrings {
   void add(std::string_view bytes, size_t offset);
   /// An ordinary literal, with its quotes and escapes.
   void addLiteral(std::string_view literal, size_t offset);
-  /// The line break takes the place of the byte that follows the last string.
+  /// Adds a line break, which is mapped to the byte of the file after the last string added.
   void endLine();
 
   std::string_view text() const { return text_; }

@@ -23,7 +23,7 @@ struct Placeholder {
   Span span;
   /// Its key in "replace".
   std::string key;
-  /// For one without a name, whose uses may differ: which use of the key this is, from 1. Otherwise 0.
+  /// For a nameless field such as `%d`, which use of that key this is, from 1. For a named one, 0.
   size_t ordinal = 0;
 };
 

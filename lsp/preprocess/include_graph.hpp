@@ -45,9 +45,9 @@ struct IncludeGraph {
   std::set<const SourceFile*> imported;
   /// Where each header that was not found was sought, as a note, by the index of its include.
   std::map<size_t, std::string> searches;
-  /// The -D options that every driver parses alike. The other macros open the main source.
+  /// The macros that are safe to pass as -D. The others become `#define` lines atop the main source.
   std::string macroOptions;
-  /// All but `source`, `map.files` and `graph`.
+  /// The unit so far. `prepare` fills in its `source`, `map.files` and `graph`.
   PreparedUnit facts;
 
   bool hasOnceMark(const SourceFile& file) const {

@@ -26,8 +26,10 @@ void visitChildren(CXCursor cursor, const std::function<CXChildVisitResult(CXCur
 
 InputFiles::InputFiles(const ClangInput& input) : input_(input) {
   for (const std::string& name : input.fileNames) paths_.push_back("/oclsp-in-memory/" + name);
-  for (size_t file = 0; file < paths_.size(); ++file)
-    unsaved_.push_back({path(file), input.texts.at(file)->view().data(), input.texts[file]->size()});
+  for (size_t file = 0; file < paths_.size(); ++file) {
+    unsaved_.push_back({path(file)});
+    replace(file, input.texts.at(file)->view());
+  }
 }
 
 void InputFiles::replace(size_t file, std::string_view text) {

@@ -53,8 +53,8 @@ class Batch {
   bool hasSuspects() const;
   /// Compares the input of one suspect result with the files as they are. Returns whether that outdates it.
   bool compareNext();
-  /// The units of the outdated programs and the files in which they found something, each with a number that
-  /// grows as more of its programs are outdated.
+  /// For each file that is a unit of an outdated program, or has one of its diagnostics, a count of those
+  /// references.
   std::map<SourceId, size_t> outdatedFiles() const;
   /// What the results that are not outdated say about the file, not merged.
   std::vector<Diagnostic> currentDiagnosticsIn(const SourceId& source) const;

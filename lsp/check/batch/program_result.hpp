@@ -24,9 +24,9 @@ struct ProgramResult {
   std::vector<UnitCoverage> coverage;
   /// The documents that the units are made of, each with the hash of the text that was built.
   std::map<SourceId, size_t> files;
-  /// The last part of each name that was looked for, whether or not a file was found.
+  /// The base name of each header that was looked for, found or not: `b.h` for `a/b.h`.
   std::set<std::string, std::less<>> soughtNames;
-  /// The other parts of those names.
+  /// The folders in those names: `a` for `a/b.h`.
   std::set<std::string, std::less<>> soughtFolders;
   /// For each unit. They know the device's macros.
   std::vector<UnitPreparer> preparers;

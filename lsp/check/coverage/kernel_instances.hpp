@@ -7,9 +7,9 @@
 
 namespace oclsp {
 
-/// The unit's kernels, in the order of the sources and of their text. A skipped branch of `#if` sees its own
-/// definitions, and nothing after it does. If several lines include a file whose kernels macros name, each
-/// of those lines counts as defining them too.
+/// The unit's kernels, in the order of the sources and of their text. A macro that a skipped branch of `#if`
+/// defines holds only inside that branch. If a file names its kernels through macros and is included several
+/// times, each `#include` line counts as a definition of them too.
 std::vector<KernelDefinition> kernelInstancesIn(const PreparedUnit& unit);
 
 }  // namespace oclsp

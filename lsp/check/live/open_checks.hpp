@@ -81,7 +81,7 @@ class OpenChecks {
   std::pair<Remotes, bool> configured_{{}, true};
   /// Replaced to ignore the answers that are still to come.
   std::shared_ptr<PendingSelections> selections_ = std::make_shared<PendingSelections>();
-  /// Set while the index is awaited, and true once kernels have waited long enough for it.
+  /// Null unless checks are waiting for the index. It turns true when they are to start without it.
   std::shared_ptr<bool> indexOverdue_;
   Timer indexGrace_;
 };

@@ -93,7 +93,7 @@ class UnitCheck {
   bool dirty_ = false;
   PreparedUnitPtr upcoming_;
   Urgency urgency_;
-  /// How far `prepared_` has been compiled without a result that could be trusted.
+  /// The deepest compile of `prepared_` that was inconclusive. The next one must go deeper.
   CompileDepth tried_ = CompileDepth::None;
   PreparedUnitPtr leftToLink_;
 

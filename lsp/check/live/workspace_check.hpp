@@ -80,8 +80,8 @@ class WorkspaceCheck {
   CheckInputs inputs_;
   std::optional<WorkspaceProgress> progress_;
   std::vector<WorkspaceDone> waiting_;
-  /// Whether `waiting_` has been held for one more run. Changes may never stop, so it is not held for a
-  /// second.
+  /// Whether the callbacks in `waiting_` have already waited for a rerun. They wait for only one, since files
+  /// may never stop changing.
   bool answerPostponed_ = false;
 
   std::map<SourceId, std::vector<Diagnostic>> found_;

@@ -10,7 +10,7 @@
 namespace oclsp {
 
 struct LanguageNeed {
-  /// What begins a sentence that goes on with "needs", such as "Arithmetic on half" or "'ctz'".
+  /// The subject of the note "... needs ...", such as "Arithmetic on half" or "'ctz'".
   std::string subject;
   builtins::Requirement requirement;
 };

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 #include "lsp/check/limits/limit_checks.hpp"
 #include "lsp/ide/devices/card.hpp"
@@ -41,10 +42,8 @@ std::string argumentsOf(const KernelFacts& kernel) {
   constexpr size_t mostShown = 12;
   if (kernel.arguments.empty())
     return kernel.argumentCount == 0 ? "none" : std::to_string(kernel.argumentCount);
-  std::vector<std::string> shown;
-  for (const KernelArgument& argument : kernel.arguments)
-    shown.push_back(markdownCode(declarationOf(argument)));
-  return shortList(shown, mostShown);
+  const auto asCode = [](const KernelArgument& argument) { return markdownCode(declarationOf(argument)); };
+  return shortList(collect(kernel.arguments, asCode), mostShown);
 }
 
 size_t localArguments(const KernelFacts& kernel) {
