@@ -19,10 +19,16 @@ SourcePtr SourceRequests::fileOf(const SourceId& source) const {
 void SourceRequests::withFile(const protocol::Uri& uri, const protocol::AnyReply& reply,
                               std::function<void(const SourcePtr&)> use) {
   const SourceId source = client_.sourceOf(uri);
-  if (const SourcePtr file = fileOf(source); file || project_.indexed()) return use(file);
+  if (const SourcePtr file = fileOf(source)) return use(file);
+  withIndex(source, reply, [this, source, use = std::move(use)] { use(fileOf(source)); });
+}
+
+void SourceRequests::withIndex(const SourceId& source, const protocol::AnyReply& reply,
+                               std::function<void()> use) {
+  if (project_.indexed()) return use();
   const TextPtr text = project_.textOf(source);
   reply.keep(analysis_.awaitIndex([this, source, text, reply, use = std::move(use)](bool) {
-    sameText(text, project_.textOf(source)) ? use(fileOf(source)) : failAsOutdated(reply);
+    sameText(text, project_.textOf(source)) ? use() : failAsOutdated(reply);
   }));
 }
 

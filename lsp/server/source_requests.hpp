@@ -43,6 +43,8 @@ class SourceRequests {
   /// Until the index is ready a header cannot be told from host code, so this may wait briefly.
   void withFile(const protocol::Uri& uri, const protocol::AnyReply& reply,
                 std::function<void(const SourcePtr&)> use);
+  /// Waits briefly for the index, and fails the request if the source changes meanwhile.
+  void withIndex(const SourceId& source, const protocol::AnyReply& reply, std::function<void()> use);
   /// Calls `use` with the file's symbols, which are null if libclang fails.
   void withSymbols(const SourcePtr& file, const protocol::AnyReply& reply,
                    std::function<void(const analysis::FileSymbols*)> use);

@@ -45,7 +45,7 @@ void answerWithEdits(const Client& client, Project& project, const SourceFile& f
 }  // namespace
 
 void serveFormatting(Client& client, SourceRequests& requests, EventLoop& loop, Project& project) {
-  const auto handle = [&](const SourcePtr& file, const FormattingRequest::Params& params,
+  const auto format = [&](const SourcePtr& file, const FormattingRequest::Params& params,
                           const FormattingReply& reply) {
     ide::FormatJob job = ide::formatJobFor(project, file->id());
     if (!job.file) return reply({});
@@ -57,6 +57,10 @@ void serveFormatting(Client& client, SourceRequests& requests, EventLoop& loop, 
     reply.keep(ide::format(loop, std::move(job), [&, file, reply](const ide::Formatted& formatted) {
       answerWithEdits(client, project, *file, formatted, reply);
     }));
+  };
+  // A file that includes this one may make a string of its text, and only the index knows of that file.
+  const auto handle = [&requests, format](const SourcePtr& file, const auto& params, const auto& reply) {
+    requests.withIndex(file->id(), reply, [=] { format(file, params, reply); });
   };
   client.advertise("documentFormattingProvider");
   client.advertise("documentRangeFormattingProvider");

@@ -254,7 +254,7 @@ def test_the_check_uses_the_settings_and_its_list_follows_the_mending(neovim, wo
     editor.command("Oclsp check")
     editor.expect_notice("Checked 3 programs: 3 errors.")
     editor.expect_quickfix("a.cl", "b.cl", "c.cl")
-    wait_for(lambda: editor.api.eval("&buftype") == "quickfix")
+    wait_for(lambda: editor.api.funcs.getqflist({"winid": 0})["winid"])
     editor.command("cclose")
 
     editor.open("b.cl")
