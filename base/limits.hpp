@@ -29,6 +29,13 @@ constexpr size_t globWarningFiles = 10'000;
 constexpr size_t headerUsers = 1'000;
 /// Fields of one record whose offsets libclang is asked for.
 constexpr size_t layoutFields = 1'000;
+/// A file of host code that is parsed, its nesting, and the programs in its strings.
+constexpr size_t hostBytes = 8 * mebibyte;
+constexpr size_t hostDepth = 20'000;
+constexpr size_t hostPrograms = 1'000;
+/// Bytes of text that following a host's strings may make, for each byte of the file.
+constexpr size_t hostWorkFactor = 200;
+constexpr std::chrono::seconds hostParseTime{10};
 constexpr std::chrono::seconds defaultBuildTime{120};
 constexpr size_t workerMemoryBytes = 8192 * mebibyte;
 /// For one question to libclang, unless the time limit of builds is shorter.

@@ -6,3 +6,4 @@ install(TARGETS oclsp RUNTIME DESTINATION bin)
 
 add_subdirectory(builtins)
 add_subdirectory(analysis/helper)
+add_subdirectory(host/helper)

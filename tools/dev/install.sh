@@ -79,6 +79,20 @@ install_for_build() {
     libclang=()
   fi
   install_packages "${build_packages[@]}" "${libclang[@]}" "$@"
+  install_grammars
+}
+
+# Fetches what oclsp-host is built from. The rest of oclsp builds without it.
+install_grammars() {
+  local package missing=false
+  while read -r package _; do
+    [[ $package == '#'* || -f $cache/grammars/$package/package.json ]] || missing=true
+  done <"$root/tools/grammars.txt"
+  $missing || return 0
+  has npm || install_packages npm
+  "$root/tools/fetch-grammars" "$cache/grammars" && return
+  [[ ${CI:-} != true ]] || fail "could not fetch the grammars of the host languages."
+  say "could not fetch the grammars of the host languages, so oclsp will not read host code."
 }
 
 # Installs a conda-forge package in a folder of its own. Does nothing without micromamba.

@@ -1,0 +1,43 @@
+# oclsp-host is built from the sources of tree-sitter and its grammars, which tools/fetch-grammars unpacks.
+# It is left out where they are missing.
+set(cache_home "$ENV{XDG_CACHE_HOME}")
+if(NOT cache_home)
+  set(cache_home "$ENV{HOME}/.cache")
+endif()
+set(OCLSP_GRAMMARS "${cache_home}/oclsp-dev/grammars" CACHE PATH "The folder that tools/fetch-grammars has filled")
+
+set(package_list "${PROJECT_SOURCE_DIR}/tools/grammars.txt")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${package_list}")
+file(STRINGS "${package_list}" packages REGEX "^tree-sitter")
+list(TRANSFORM packages REPLACE " .*" "")
+# The build is configured again once they have come.
+file(GLOB fetched CONFIGURE_DEPENDS "${OCLSP_GRAMMARS}/*/package.json")
+set(grammar_sources "")
+foreach(package IN LISTS packages)
+  set(folder "${OCLSP_GRAMMARS}/${package}")
+  if(NOT EXISTS "${folder}/package.json")
+    message(WARNING "${folder} is missing, so oclsp will not read host code. Run tools/fetch-grammars.")
+    return()
+  endif()
+  if(package MATCHES "^tree-sitter@")
+    set(runtime "${folder}/vendor/tree-sitter/lib")
+  else()
+    file(GLOB found "${folder}/src/parser.c" "${folder}/src/scanner.c")
+    list(APPEND grammar_sources ${found})
+    set_source_files_properties(${found} PROPERTIES INCLUDE_DIRECTORIES "${folder}/src")
+  endif()
+  string(REGEX REPLACE "@.*" "" name "${package}")
+  install(FILES "${folder}/LICENSE" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licenses" RENAME "${name}")
+endforeach()
+
+add_library(oclsp_tree_sitter STATIC "${runtime}/src/lib.c" ${grammar_sources})
+set_source_files_properties("${runtime}/src/lib.c" PROPERTIES INCLUDE_DIRECTORIES "${runtime}/src")
+set_target_properties(oclsp_tree_sitter PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF
+  COMPILE_OPTIONS "-w;-O1")
+target_include_directories(oclsp_tree_sitter SYSTEM PUBLIC "${runtime}/include")
+
+oclsp_sources(sources .)
+add_executable(oclsp-host ${sources})
+target_link_libraries(oclsp-host PRIVATE oclsp_host oclsp_confinement oclsp_tree_sitter)
+oclsp_private_runtime(oclsp-host)
+install(TARGETS oclsp-host RUNTIME DESTINATION bin)

@@ -1,0 +1,219 @@
+#include "lsp/host/helper/holes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "base/strings.hpp"
+#include "lsp/host/helper/values.hpp"
+#include "lsp/syntax/token_buffer.hpp"
+
+namespace oclsp::host {
+namespace {
+
+/// From the least telling to the most.
+enum class Need { Code, Nothing, Operator, Lane, Number, Name, Type };
+
+constexpr const char* someInteger = "4";
+constexpr const char* someReal = "4.0";
+constexpr const char* someType = "float";
+
+bool isOneOf(std::string_view word, std::string_view words) {
+  return !word.empty() && findWord(words, word) != npos;
+}
+
+bool isScalarType(std::string_view word) {
+  return isOneOf(word, "char uchar short ushort int uint long ulong half float double");
+}
+
+bool isTypeWord(const Token& token) {
+  const std::string_view word = token.spelling;
+  return token.kind == TokenKind::Identifier &&
+         (isScalarType(word.substr(0, word.find_last_not_of("0123456789$") + 1)) ||
+          token.isAnyOf({"void", "bool", "size_t"}));
+}
+
+bool isQualifier(const Token& token) {
+  const std::string_view word = token.spelling.substr(token.spelling.starts_with("__") ? 2 : 0);
+  return token.kind == TokenKind::Identifier &&
+         isOneOf(
+             word,
+             "global local constant private const volatile typedef static inline kernel unsigned restrict");
+}
+
+bool endsOperand(const TokenRef& token) {
+  if (token.is(")"))
+    return !token.partner().previous().isAnyOf({"if", "for", "while", "switch"}) && token.enclosing();
+  return token.is("]") || token.kind == TokenKind::Number ||
+         (token.kind == TokenKind::Identifier &&
+          !token.isAnyOf({"return", "else", "case", "do", "if", "elif", "unroll"}));
+}
+
+bool beginsStatement(const TokenRef& before) {
+  const bool opensInitialiser = before.is("{") && before.previous().isAnyOf({"=", ",", "{"});
+  return !before || before.isAnyOf({"}", "else", "do"}) || (before.is(";") && !before.enclosing().is("(")) ||
+         (before.is("{") && !opensInitialiser) || (before.is(")") && !endsOperand(before));
+}
+
+bool standsForType(const TokenRef& token) {
+  const TokenRef before = token.previous();
+  const TokenRef after = token.next();
+  if (after.kind == TokenKind::Identifier) {
+    const bool declares =
+        after.isAnyOf({"const", "__global", "global"}) ||
+        (!isTypeWord(after) && !isQualifier(after) && after.next().isAnyOf({"=", ";", ",", "(", ")", "["}));
+    return declares && (isQualifier(before) || (!after.startsLine && !endsOperand(before)));
+  }
+  const bool isParameter =
+      token.enclosing().is("(") && !token.enclosing().enclosing() && !token.inDirective();
+  if (after.is("*"))
+    return isQualifier(before) || isParameter || beginsStatement(before) || after.next().is(")");
+  if (!before.is("(") || !after.is(")")) return false;
+  const TokenRef operand = after.next();
+  return before.previous().is("sizeof") ||
+         ((before.previous().kind != TokenKind::Identifier || before.previous().is("return")) &&
+          (operand.is("(") || operand.kind == TokenKind::Identifier || operand.kind == TokenKind::Number));
+}
+
+/// What must stand in the place of a whole token.
+Need needOf(const TokenRef& token) {
+  const TokenRef before = token.previous();
+  const TokenRef after = token.next();
+  if (token.inDirective() &&
+      before.isAnyOf({"#", "define", "undef", "include", "ifdef", "ifndef", "pragma", "EXTENSION"}))
+    return Need::Code;
+  if (before.isAnyOf({".", "->"})) return Need::Lane;
+  const bool followsType =
+      isTypeWord(before) ||
+      (before.is("*") && (isTypeWord(before.previous()) || isQualifier(before.previous().previous())));
+  if (followsType) return after.kind == TokenKind::Identifier ? Need::Nothing : Need::Name;
+  if (standsForType(token)) return Need::Type;
+  if (isTypeWord(after) || isQualifier(after))
+    return after.startsLine || beginsStatement(before) ? Need::Code : Need::Nothing;
+  if (beginsStatement(before)) return Need::Code;
+  if (!endsOperand(before)) return after.is("(") ? Need::Nothing : Need::Number;
+  if (before.kind == TokenKind::Identifier &&
+      (after.isAnyOf({";", ",", ")", "["}) || (after.is("=") && after.followsSpace) ||
+       (after.is("(") && !token.enclosing())))
+    return Need::Name;
+  const bool operandFollows =
+      after.isAnyOf({"(", "="}) || after.kind == TokenKind::Identifier || after.kind == TokenKind::Number;
+  return operandFollows && !after.startsLine ? Need::Operator : Need::Code;
+}
+
+/// The most telling need of each name among the program's words.
+class MacroUses {
+ public:
+  explicit MacroUses(const TokenBuffer& tokens) : tokens_(tokens) {}
+
+  Need of(std::string_view macro) {
+    if (uses_.empty()) {
+      for (const TokenRef token : tokens_.all()) {
+        if (token.kind == TokenKind::Identifier) uses_[token.spelling].push_back(token);
+      }
+    }
+    std::optional<Need> most;
+    for (const TokenRef& use : uses_[macro]) {
+      const bool isAliased = use.previous().previous().is("define") && use.inDirective();
+      if (const Need need = isAliased ? Need::Code : needOf(use); need != Need::Code)
+        most = std::max(need, most.value_or(need));
+    }
+    return most.value_or(Need::Number);
+  }
+
+ private:
+  const TokenBuffer& tokens_;
+  std::map<std::string_view, std::vector<TokenRef>> uses_;
+};
+
+std::string nameFrom(std::string_view label) {
+  std::string name;
+  std::ranges::copy_if(label, std::back_inserter(name), isIdentifierChar);
+  return (name.empty() || isDigit(name.front()) ? "x" : "") + name + "_";
+}
+
+std::optional<std::string> valueFor(Need need, std::string_view label) {
+  switch (need) {
+    case Need::Code:
+      return std::nullopt;
+    case Need::Nothing:
+      return "";
+    case Need::Operator:
+      return "+";
+    case Need::Lane:
+      return "x";
+    case Need::Number:
+      return someInteger;
+    case Need::Name:
+      return nameFrom(label);
+    case Need::Type:
+      break;
+  }
+  return someType;
+}
+
+/// For a field that is only a part of its token.
+std::string valueWithin(std::string_view prefix, std::string_view suffix, const StringPiece& field) {
+  const std::string_view stem = prefix.substr(prefix.rfind('_') + 1);
+  if (prefix.empty() && (suffix == "f" || suffix == "F")) return someReal;
+  if (prefix.empty() && isOneOf(lowercase(suffix), "u l ul lu")) return someInteger;
+  if (prefix.empty() && (isOneOf(suffix, "2 3 4 8 16") || suffix == "$")) return someType;
+  if (prefix == "$" || (!prefix.empty() && !isIdentifierChar(prefix.front()))) return someInteger;
+  const bool converts = prefix.starts_with("convert_") || prefix.starts_with("as_");
+  if (converts && stem.empty()) return someType;
+  const bool takesWidth = ((converts || stem == prefix) && (isScalarType(stem) || stem == "$")) ||
+                          prefix.starts_with("vload") || prefix.starts_with("vstore");
+  if (takesWidth || (!prefix.empty() && isDigit(prefix.front()))) return someInteger;
+  return nameFrom(field.label);
+}
+
+}  // namespace
+
+std::vector<StringPiece> withHolesFilled(const FlatText& program) {
+  std::vector<StringPiece> pieces = program.pieces();
+  const std::string_view text = program.text();
+  const TokenBuffer tokens(text);
+  MacroUses uses(tokens);
+  for (size_t index = 0; index < pieces.size(); ++index) {
+    StringPiece& field = pieces[index];
+    if (field.kind != PieceKind::Open) continue;
+    const size_t at = program.startOf(index);
+    const TokenRef token = tokens.at(at);
+    const std::string hint = std::exchange(field.text, "");
+    if (!token || token.kind == TokenKind::String) {
+      // In a comment or a string any text will do.
+      field.kind = token && token.previous().is("include") ? PieceKind::Unknown : PieceKind::Replaced;
+      continue;
+    }
+    const std::string_view prefix = text.substr(token.span.begin, at - token.span.begin);
+    const std::string_view suffix = text.substr(at + 1, token.span.end - at - 1);
+    const bool isMacroBody = token.inDirective() && token.previous().previous().is("define") && !token.next();
+    const Need need = isMacroBody ? uses.of(token.previous().spelling) : needOf(token);
+    std::optional<std::string> value;
+    // Code that is put right before other code is no part of its first word.
+    const Token following{TokenKind::Identifier, {}, suffix.substr(suffix.rfind('$') + 1)};
+    const bool isCode = hint == codeHint || isQualifier(following) || isTypeWord(following) ||
+                        (need == Need::Code && token.spelling.find_first_not_of('$') == npos && hint.empty());
+    if (isCode) {
+      value = std::nullopt;
+    } else if (token.span.size() > 1) {
+      value = valueWithin(prefix, suffix, field);
+    } else if (hint == realHint || hint == integerHint) {
+      value = hint == realHint && !text.substr(at + 1).starts_with('.') ? someReal : someInteger;
+    } else {
+      value = valueFor(need, field.label);
+    }
+    field.kind = value ? PieceKind::Assumed : PieceKind::Unknown;
+    field.text = value.value_or("");
+  }
+  return pieces;
+}
+
+std::string valueForMacro(const FlatText& program, std::string_view macro, std::string_view hint) {
+  if (hint == realHint || hint == integerHint) return hint == realHint ? someReal : someInteger;
+  const TokenBuffer tokens(program.text());
+  return valueFor(MacroUses(tokens).of(macro), macro).value_or(someInteger);
+}
+
+}  // namespace oclsp::host
