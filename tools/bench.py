@@ -6,6 +6,7 @@
   scaling  what ten times the lines, headers, diagnostics or files cost oclsp itself
   lines    what ten times a line's length costs a keystroke and the requests that follow it
   changes  how long a reported change keeps the server from answering, in a large workspace
+  hosts    a keystroke in a string of a host of 5,000 lines, beside the same in a kernel file
 """
 
 import argparse
@@ -16,12 +17,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmarks import batch, changes, edits, long_lines, scaling  # noqa: E402
+from benchmarks import batch, changes, edits, hosts, long_lines, scaling  # noqa: E402
 from benchmarks.bench import Bench  # noqa: E402
 from tests.e2e.support.drivers import CACHE, CHECKOUT, DRIVERS, environment  # noqa: E402
 
 PARTS = {"edits": edits.run, "batch": batch.run, "scaling": scaling.run, "lines": long_lines.run,
-         "changes": changes.run}
+         "changes": changes.run, "hosts": hosts.run}
 
 
 def main() -> int:

@@ -127,7 +127,7 @@ bool QuickPass::savesWork() const {
 PreparedUnit QuickPass::abridge(const PreparedUnit& after) const {
   const auto leaveOut = [&](const SourceFile& file, const FunctionShape& function) {
     return canLeaveOut(file, function) && std::ranges::none_of(kept_, [&](const Location& body) {
-             return body.source == file.id() && file.codeOffset(body.span.begin) == function.body.begin;
+             return body.source == file.id() && file.locate(function.body).span == body.span;
            });
   };
   // A body that never ends needs no return value, so it draws no warning.

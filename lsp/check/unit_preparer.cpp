@@ -45,10 +45,19 @@ bool sameFiles(const PreparedUnit& left, const PreparedUnit& right) {
          std::ranges::equal(left.includes, right.includes, {}, outcome, outcome);
 }
 
+bool sameCode(const PreparedUnit& left, const PreparedUnit& right) {
+  const auto decisive = [](const SourcePtr& file) {
+    return file->hostString() ? file->codeText() : file->text();
+  };
+  return sameFiles(left, right) &&
+         std::ranges::equal(left.map.sources, right.map.sources, sameText, decisive, decisive);
+}
+
 bool sameInput(const PreparedUnit& left, const PreparedUnit& right) {
-  return &left == &right ||
-         (sameFiles(left, right) && std::ranges::equal(left.map.sources, right.map.sources, sameText,
-                                                       &SourceFile::text, &SourceFile::text));
+  return &left == &right || (sameFiles(left, right) &&
+                             std::ranges::equal(left.map.sources, right.map.sources, sameText,
+                                                &SourceFile::text, &SourceFile::text) &&
+                             (!left.unit.source.isRegion() || sameCode(left, right)));
 }
 
 }  // namespace oclsp

@@ -29,6 +29,8 @@ class UnitPreparer {
 /// Whether two preparations of one unit come from the same texts, so that a verdict on one holds for the
 /// other.
 bool sameInput(const PreparedUnit& left, const PreparedUnit& right);
+/// Whether a driver gets the same from both, though the host code around their strings may differ.
+bool sameCode(const PreparedUnit& left, const PreparedUnit& right);
 /// Whether they take the same files, and their includes lead to the same places.
 bool sameFiles(const PreparedUnit& left, const PreparedUnit& right);
 

@@ -75,7 +75,7 @@ int check(const CheckArguments& arguments) {
   std::ranges::for_each(result.notices, complain);
   const Report report = checkReport(inputs, result, arguments.strict);
   printReport(report, arguments.format);
-  if (arguments.format == "text" && !result.devices.empty())
+  if (arguments.format == "text" && (!result.devices.empty() || (report.complete && !report.files->empty())))
     print(Stream::Error, checkSummary(report, result.devices));
   return exitStatusOf(report);
 }

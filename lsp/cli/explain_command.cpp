@@ -6,6 +6,7 @@
 #include "base/encoding.hpp"
 #include "base/limits.hpp"
 #include "base/os/files.hpp"
+#include "base/strings.hpp"
 #include "lsp/check/batch/inputs.hpp"
 #include "lsp/check/verdict.hpp"
 #include "lsp/cli/command.hpp"
@@ -39,6 +40,38 @@ std::string loadLog(const std::string& path) {
   return std::move(*decoded.text);
 }
 
+/// How well the places agree with what the log quotes of the source.
+size_t agreement(const std::vector<Diagnostic>& diagnostics, const PreparedUnit& unit, std::string_view log) {
+  size_t score = 0;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    const SourceFile* file = diagnostic.placed ? unit.fileAt(diagnostic.location.source) : nullptr;
+    if (file == nullptr) continue;
+    const std::string_view line =
+        trim(file->code(file->codeText()->lineAround(file->codeOffset(diagnostic.location.span.begin))));
+    const bool isQuoted = contains(diagnostic.message, fmt::format("'{}'", diagnostic.location.spelling()));
+    score += 1 + (isQuoted ? 2 : 0) + (line.size() > 1 && contains(log, line) ? 2 : 0);
+  }
+  return score;
+}
+
+/// In host code, the log is taken to be about the string that it fits best.
+std::vector<Diagnostic> placeLog(Project& project, const Path& path, std::string_view log) {
+  // A kernel file is what the host built, even where another file includes it.
+  const std::vector<ProgramPtr> programs =
+      project.hosts().hasStrings(path) ? project.programsFor(path) : std::vector<ProgramPtr>();
+  std::optional<std::pair<size_t, std::vector<Diagnostic>>> best;
+  for (const ProgramPtr& program : programs.empty() || !programs.front()->units.front().source.isRegion()
+                                       ? std::vector{project.configuration().programsOrAlone(path).front()}
+                                       : programs) {
+    const PreparedUnitPtr unit = project.prepare(program->unitFor(path));
+    if (!unit->problem.empty()) throw std::runtime_error(unit->problem);
+    std::vector<Diagnostic> placed = diagnoseHostLog(log, unit);
+    if (const size_t score = agreement(placed, *unit, log); !best || score > best->first)
+      best = {score, std::move(placed)};
+  }
+  return std::move(best->second);
+}
+
 int explain(const ExplainArguments& arguments) {
   EventLoop loop;
   Project project(loop);
@@ -54,11 +87,8 @@ int explain(const ExplainArguments& arguments) {
   report.complete = !hasErrors(report.diagnostics);
   if (report.complete) {
     indexAround(loop, project, {path});
-    // The file is what the host built, even where another file includes it.
-    const PreparedUnitPtr unit =
-        project.prepare(project.configuration().programsOrAlone(path).front()->unitFor(path));
-    if (!unit->problem.empty()) throw std::runtime_error(unit->problem);
-    report.diagnostics = diagnoseHostLog(log, unit);
+    waitFor<HostFilePtr>(loop, [&](auto done) { project.hosts().whenRead(path, done); });
+    report.diagnostics = placeLog(project, path, log);
     // Merging applies the limit, but gives up the order of the log.
     if (report.diagnostics.size() > limits::diagnosticsPerFile) {
       report.diagnostics =

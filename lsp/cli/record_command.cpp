@@ -17,6 +17,7 @@
 #include "lsp/cli/command.hpp"
 #include "lsp/record/recording_root.hpp"
 #include "lsp/record/transcribe.hpp"
+#include "lsp/workspace/project.hpp"
 #include "lsp/workspace/settings/configuration.hpp"
 #include "lsp/workspace/settings/overrides.hpp"
 
@@ -103,13 +104,22 @@ void tellOverrides(const Path& root) {
   }
 }
 
+std::vector<HostFilePtr> hostsBelow(const Path& root) {
+  EventLoop loop;
+  Project project(loop);
+  project.setRoots({root});
+  return waitFor<std::vector<HostFilePtr>>(
+      loop, [&](auto done) { return project.kernels().hostsAround(root / "any").start(loop, done); });
+}
+
 void keepBuilds(const Path& journalPath, const Path& root, bool replace, int hostStatus) {
   const FileContent content = readFile(journalPath, journalBytes);
   if (!content.bytes) throw std::runtime_error("cannot read what the layer noted: " + content.problem);
   const Journal journal = parseJournal(*content.bytes);
   if (journal.truncated)
     complain(fmt::format("some builds were lost; is {} full?", journalPath.parent().str()));
-  const Transcript transcript = transcribe(journal, root);
+  const Transcript transcript =
+      transcribe(journal, root, journal.programs.empty() ? std::vector<HostFilePtr>() : hostsBelow(root));
   if (transcript.programs.empty()) {
     complain("nothing was recorded: " + whyNothingWasRecorded(journal, root, hostStatus));
     return;

@@ -25,6 +25,8 @@ enum class DiagnosticKind {
   Link,
   /// The kernel builds, but goes beyond what the device can launch.
   Limit,
+  /// Host code names no kernel, or passes what the kernel does not take.
+  Launch,
   /// A mistake in the settings or the options.
   Settings,
   /// The check did not happen: a crash, a time-out, a lost device, or text that no compiler saw.

@@ -30,19 +30,19 @@ const StringPiece* copiedPieceAround(const HostFacts& facts, Span span) {
 
 }  // namespace
 
-std::string HostString::code(std::string_view file) const {
-  std::string text;
-  for (const StringPiece& piece : pieces) text += piece.in(file);
-  return text;
-}
-
-const StringPiece* HostString::pieceAt(size_t offset) const {
-  const StringPiece* ending = nullptr;
-  for (const StringPiece& piece : pieces) {
-    if (piece.span.contains(offset)) return &piece;
-    if (piece.span.end == offset && piece.span.size() > 0 && !ending) ending = &piece;
+HostString HostString::withWord(std::span<const Span> spans, const std::string& word) const {
+  HostString changed = *this;
+  changed.pieces.clear();
+  for (StringPiece piece : pieces) {
+    auto span = std::ranges::lower_bound(spans, piece.span.begin, {}, &Span::begin);
+    for (; piece.kind == PieceKind::Copied && span != spans.end() && piece.span.covers(*span); ++span) {
+      changed.pieces.push_back({PieceKind::Copied, {piece.span.begin, span->begin}});
+      changed.pieces.push_back({PieceKind::Replaced, *span, word});
+      piece.span.begin = span->end;
+    }
+    changed.pieces.push_back(std::move(piece));
   }
-  return ending;
+  return changed;
 }
 
 std::optional<HostFacts> afterEditInLiteral(HostFacts facts, const Text& before, const Text& after) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -44,8 +46,16 @@ struct StringPiece {
   std::string_view in(std::string_view file) const {
     return kind == PieceKind::Copied ? file.substr(span.begin, span.size()) : text;
   }
+  /// Whether it is written in a literal, as text or as an escape.
+  bool isLiteral() const {
+    return kind == PieceKind::Copied || (kind == PieceKind::Replaced && label.empty() && span.size() > 0);
+  }
   /// Whether the host may pass a driver something else here.
   bool isUncertain() const { return kind > PieceKind::Replaced; }
+  /// Whether the settings can give it a value.
+  bool isField() const {
+    return (kind == PieceKind::Assumed || kind == PieceKind::Unknown) && !label.empty();
+  }
   /// Its key under "replace" in the settings.
   std::string key() const { return "{" + label + "}"; }
 
@@ -69,12 +79,13 @@ struct HostString {
   std::map<std::string, size_t> headers;
   OCLSP_SERIALIZED(pieces, builtAt, options, hasAllOptions, assumedMacros, isLibrary, headers)
 
-  std::string code(std::string_view file) const;
-  /// The piece that holds `offset` or ends there, or null.
-  const StringPiece* pieceAt(size_t offset) const;
+  /// The same with `word` in the place of each of the `spans`, which are in order.
+  HostString withWord(std::span<const Span> spans, const std::string& word) const;
 
   bool operator==(const HostString&) const = default;
 };
+
+using HostStringPtr = std::shared_ptr<const HostString>;
 
 /// One argument that the host gives a kernel.
 struct HostArgument {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <utility>
 
 #include "base/event_loop.hpp"
@@ -13,6 +14,8 @@ struct Cursor {
   SourcePtr file;
   /// In the file's `text()`.
   size_t offset = 0;
+  /// If it is at a kernel's name only because the user's cursor is on a host's name for that, the latter.
+  std::optional<Location> launch;
 
   const SourceId& source() const { return file->id(); }
   /// Its span is in the file's `code()`.

@@ -57,7 +57,8 @@ std::vector<std::string> hostFilesUsing(Project& project, const std::string& nam
   std::set<SourceId> edited;
   std::set<std::string_view> headers;
   for (const Location& location : renamed) {
-    if (edited.insert(location.source).second && !hasKernelExtension(location.source.name()))
+    if (edited.insert(location.source).second && !location.source.isRegion() &&
+        !hasKernelExtension(location.source.name()))
       headers.insert(location.source.name());
   }
   std::vector<std::string> users;
@@ -107,6 +108,11 @@ RenameOutcome outcomeOf(Project& project, const analysis::Symbol& symbol, const 
     outcome.names.push_back(reference.location);
     if (reference.doubtful) guessed.push_back(reference.location);
   }
+  std::vector<Location> launches;
+  std::vector<Location> ambiguous;
+  for (const LaunchName& launch : result.launches)
+    (launch.isAmbiguous ? ambiguous : launches).push_back(launch.location);
+  outcome.names.insert(outcome.names.end(), launches.begin(), launches.end());
   if (isOutdated(project, outcome.names)) return {"A file has changed meanwhile. Rename again.", true};
   if (!result.objection.empty()) return {result.objection};
   if (!result.failure.empty()) return {"Nothing was renamed. " + result.failure};
@@ -126,8 +132,20 @@ RenameOutcome outcomeOf(Project& project, const analysis::Symbol& symbol, const 
         fmt::format("'{}' was also renamed in files that use it without defining it: {}.", symbol.name,
                     shortList(files)));
   }
-  if (std::string advice = adviceForHost(project, symbol, newName, outcome.names); !advice.empty())
+  if (!ambiguous.empty()) {
+    outcome.notices.emplace_back(
+        Severity::Warning,
+        fmt::format("The host may mean this kernel or another '{}' at {}, which was left alone.", symbol.name,
+                    listOfLines(ambiguous)));
+  }
+  if (!launches.empty()) {
+    outcome.notices.emplace_back(Severity::Information,
+                                 fmt::format("The host's name for the kernel was changed at {}. Check any "
+                                             "other place where it puts that name together.",
+                                             listOfLines(launches)));
+  } else if (std::string advice = adviceForHost(project, symbol, newName, outcome.names); !advice.empty()) {
     outcome.notices.emplace_back(Severity::Warning, std::move(advice));
+  }
   return outcome;
 }
 
@@ -151,10 +169,11 @@ void rename(analysis::Analysis& analysis, Project& project, const RenameTarget& 
   if (newName == symbol.name) return done({});
   if (std::string objection = objectionToName(newName, symbol.kind); !objection.empty())
     return done({std::move(objection)});
-  done.keep(analysis.search({target.name, symbol.name, newName},
-                            [&project, symbol, newName, done](const analysis::SearchResult& result) {
-                              done(outcomeOf(project, symbol, newName, result));
-                            }));
+  done.keep(
+      analysis.search({.origin = target.name, .name = symbol.name, .newName = newName, .withLaunches = true},
+                      [&project, symbol, newName, done](const analysis::SearchResult& result) {
+                        done(outcomeOf(project, symbol, newName, result));
+                      }));
 }
 
 }  // namespace oclsp::ide

@@ -78,7 +78,7 @@ struct Unit {
 enum class LinkTime { OpenAndSave, Save, Never };
 
 /// What says how a program is built, from the weakest to the strongest.
-enum class ProgramOrigin { Default, Recording, Settings };
+enum class ProgramOrigin { Default, Host, Recording, Settings };
 
 struct Program {
   /// Distinguishes it from the other programs of the same source. May be empty if there are none.

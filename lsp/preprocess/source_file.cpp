@@ -1,6 +1,7 @@
 #include "lsp/preprocess/source_file.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
@@ -57,21 +58,15 @@ std::vector<Substitution> wordsToReplace(std::string_view code, const SourceId& 
 
 }  // namespace
 
-SourceFile::SourceFile(SourceId id, TextPtr text, const Replacements& replacements,
-                       const std::optional<SourceRegion>& region)
-    : id_(std::move(id)), text_(std::move(text)), code_(text_) {
-  if (region) {
-    std::vector<Substitution> substitutions{{{0, region->span.begin}, ""}};
-    substitutions.insert(substitutions.end(), region->substitutions.begin(), region->substitutions.end());
-    substitute(substitutions, region->span.end);
-  }
+SourceFile::SourceFile(SourceId id, TextPtr text, const Replacements& replacements, HostStringPtr string)
+    : id_(std::move(id)), text_(std::move(text)), code_(text_), string_(std::move(string)) {
+  if (string_) joinPieces(replacements);
   code_ = withoutStrayBytes(code_);
   // Holding these lets the outline share them, if the steps between change nothing.
   const auto written = TokenBuffer::of(code_);
-  if (!region) wrapping_ = readWrapping(*written);
+  if (!id_.isRegion()) wrapping_ = readWrapping(*written);
   if (wrapping_) code_ = wrapping_->code;
-  if (const auto words = wordsToReplace(code(), id_, replacements); !words.empty())
-    substitute(words, code().size());
+  if (const auto words = wordsToReplace(code(), id_, replacements); !words.empty()) substitute(words);
   outline_ = outlineOf(*TokenBuffer::of(code_));
 }
 
@@ -80,44 +75,105 @@ const TokenBuffer& SourceFile::tokens() const {
   return *tokens_;
 }
 
-void SourceFile::substitute(const std::vector<Substitution>& substitutions, size_t end) {
-  std::vector<Replaced>& pass = passes_.emplace_back();
+void SourceFile::joinPieces(const Replacements& replacements) {
+  if (!replacements.empty()) {
+    HostString given = *string_;
+    for (StringPiece& piece : given.pieces) {
+      const auto value = replacements.find(piece.key());
+      if (value == replacements.end() || !piece.isField()) continue;
+      piece.kind = PieceKind::Replaced;
+      piece.text = value->second;
+    }
+    string_ = std::make_shared<const HostString>(std::move(given));
+  }
+  const std::vector<StringPiece>& pieces = string_->pieces;
+  std::string joined;
+  for (const StringPiece& piece : pieces) {
+    if (piece.span.size() > 0) piecesInText_.push_back(pieceStarts_.size());
+    pieceStarts_.push_back(joined.size());
+    joined += piece.in(text_->view());
+  }
+  pieceStarts_.push_back(joined.size());
+  // Of a literal that is used twice, the first use comes last, and so is the one that is found.
+  std::ranges::sort(piecesInText_, {}, [&](size_t index) {
+    return std::tuple(pieces[index].span.begin, pieces[index].kind == PieceKind::Copied, npos - index);
+  });
+  code_ = makeText(std::move(joined));
+}
+
+void SourceFile::substitute(const std::vector<Substitution>& substitutions) {
   std::string result;
   size_t copied = 0;
   for (const auto& [span, text] : substitutions) {
     result += code({copied, span.begin});
-    pass.push_back({span, {result.size(), result.size() + text.size()}});
+    replaced_.push_back({span, {result.size(), result.size() + text.size()}});
     result += text;
     copied = span.end;
   }
-  code_ = makeText(std::move(result.append(code({copied, end}))));
+  code_ = makeText(std::move(result.append(code().substr(copied))));
 }
 
-Location SourceFile::locate(Span span) const {
-  for (auto pass = passes_.rbegin(); pass != passes_.rend(); ++pass) {
-    const auto undo = [&](size_t offset, bool isEnd) {
-      const auto next = std::ranges::upper_bound(
-          *pass, offset, {}, [&](const Replaced& each) { return each.after.begin + (isEnd ? 1 : 0); });
-      if (next == pass->begin()) return offset;
-      const auto& [before, after] = *std::prev(next);
-      if (offset >= after.end) return before.end + (offset - after.end);
-      return isEnd ? before.end : before.begin;
-    };
-    const size_t begin = undo(span.begin, false);
-    span = {begin, std::max(begin, undo(span.end, true))};
-  }
-  return {id_, text_, span};
+Span SourceFile::beforeSubstitutions(Span span) const {
+  const auto undo = [&](size_t offset, bool isEnd) {
+    const auto next = std::ranges::upper_bound(
+        replaced_, offset, {}, [&](const Replaced& each) { return each.after.begin + (isEnd ? 1 : 0); });
+    if (next == replaced_.begin()) return offset;
+    const auto& [before, after] = *std::prev(next);
+    if (offset >= after.end) return before.end + (offset - after.end);
+    return isEnd ? before.end : before.begin;
+  };
+  if (replaced_.empty()) return span;
+  const size_t begin = undo(span.begin, false);
+  return {begin, std::max(begin, undo(span.end, true))};
 }
 
-size_t SourceFile::codeOffset(size_t offset) const {
-  for (const std::vector<Replaced>& pass : passes_) {
-    const auto next =
-        std::ranges::upper_bound(pass, offset, {}, [](const Replaced& each) { return each.before.begin; });
-    if (next == pass.begin()) continue;
+size_t SourceFile::afterSubstitutions(size_t offset) const {
+  const auto next =
+      std::ranges::upper_bound(replaced_, offset, {}, [](const Replaced& each) { return each.before.begin; });
+  if (next != replaced_.begin()) {
     const auto& [before, after] = *std::prev(next);
     offset = offset >= before.end ? after.end + (offset - before.end) : after.begin;
   }
   return std::min(offset, code_->size());
+}
+
+Span SourceFile::codeOfPiece(size_t index) const {
+  return {afterSubstitutions(pieceStarts_[index]), afterSubstitutions(pieceStarts_[index + 1])};
+}
+
+Location SourceFile::locate(Span span) const {
+  span = beforeSubstitutions(span);
+  if (!string_ || string_->pieces.empty()) return {id_, text_, span};
+  const size_t size = pieceStarts_.back();
+  // Where the byte at `offset` is written, and with `isWhole` the rest of its piece too.
+  const auto written = [&](size_t offset, bool isWhole) {
+    const size_t index =
+        std::upper_bound(pieceStarts_.begin(), pieceStarts_.end() - 1, offset) - pieceStarts_.begin() - 1;
+    const StringPiece& piece = string_->pieces[index];
+    const size_t at = std::min(piece.span.begin + (offset - pieceStarts_[index]), piece.span.end);
+    return piece.kind != PieceKind::Copied
+               ? piece.span
+               : Span{at, isWhole ? piece.span.end : std::min(at + 1, piece.span.end)};
+  };
+  const size_t last =
+      written(std::min(std::max<size_t>(span.end, 1), std::max<size_t>(size, 1)) - 1, false).end;
+  if (span.begin >= size) return {id_, text_, {last, last}};
+  const Span first = written(span.begin, true);
+  if (span.size() == 0) return {id_, text_, {first.begin, first.begin}};
+  // The string may go on in an earlier part of the file.
+  return {id_, text_, {first.begin, last > first.begin ? last : first.end}};
+}
+
+size_t SourceFile::codeOffset(size_t offset) const {
+  if (!string_) return afterSubstitutions(offset);
+  const auto next = std::ranges::upper_bound(piecesInText_, offset, {},
+                                             [&](size_t index) { return string_->pieces[index].span.begin; });
+  if (next == piecesInText_.begin()) return 0;
+  const size_t index = *std::prev(next);
+  const StringPiece& piece = string_->pieces[index];
+  if (offset >= piece.span.end) return afterSubstitutions(pieceStarts_[index + 1]);
+  return afterSubstitutions(pieceStarts_[index] +
+                            (piece.kind == PieceKind::Copied ? offset - piece.span.begin : 0));
 }
 
 }  // namespace oclsp

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "lsp/host/host_facts.hpp"
 #include "lsp/host/wrappers.hpp"
 #include "lsp/syntax/location.hpp"
 #include "lsp/syntax/outline.hpp"
@@ -21,21 +22,13 @@ struct Substitution {
   std::string text;
 };
 
-/// The part of a document that is one source, such as the contents of a string in host code.
-struct SourceRegion {
-  Span span;
-  /// In order, and inside `span`. An escape is replaced by its value, and the quotes between two adjacent
-  /// literals by nothing.
-  std::vector<Substitution> substitutions;
-};
-
 /// One version of a source, as its host would pass it to the compiler: unwrapped, with words replaced, and
 /// without the stray bytes that editors leave. It is made once and shared by all the units that read it.
 class SourceFile {
  public:
-  /// `id` is empty for generated text. Without a `region`, the source is the whole of `text`.
+  /// `id` is empty for generated text. Without a `string` of the host's, the source is the whole of `text`.
   SourceFile(SourceId id, TextPtr text, const Replacements& replacements = {},
-             const std::optional<SourceRegion>& region = {});
+             HostStringPtr string = nullptr);
 
   const SourceId& id() const { return id_; }
   /// The whole document, as the user sees it.
@@ -51,11 +44,16 @@ class SourceFile {
   const TokenBuffer& tokens() const;
   /// Set if the document wraps its code in a string of the host's. In offsets of `text()`.
   const std::optional<Wrapping>& wrapping() const { return wrapping_; }
+  /// Null unless it is a region of host code. Its fields have the values that the replacements give them.
+  const HostStringPtr& hostString() const { return string_; }
+  /// Where one of that string's pieces is in `code()`.
+  Span codeOfPiece(size_t index) const;
 
   /// Where a span of `code()` is in `text()`. If it begins or ends inside a substitution, it is widened to
   /// all the text that was replaced.
   Location locate(Span span) const;
-  /// Where an offset in `text()` is in `code()`. One outside the region gives its nearer end.
+  /// Where an offset in `text()` is in `code()`. One between a region's pieces gives the end of the one
+  /// before.
   size_t codeOffset(size_t offset) const;
 
   /// Returns the text that `make` gave for the same `key` last time, so that a header that has not changed is
@@ -76,14 +74,22 @@ class SourceFile {
     Span after;
   };
 
-  /// Applies them to `code_`, and drops what follows `end`.
-  void substitute(const std::vector<Substitution>& substitutions, size_t end);
+  void joinPieces(const Replacements& replacements);
+  /// Applies them to `code_`.
+  void substitute(const std::vector<Substitution>& substitutions);
+  /// These two go between the joined pieces, or else the text, and `code()`.
+  size_t afterSubstitutions(size_t offset) const;
+  Span beforeSubstitutions(Span span) const;
 
   SourceId id_;
   TextPtr text_;
   TextPtr code_;
-  /// For each pass of substitutions on the way from `text_` to `code_`.
-  std::vector<std::vector<Replaced>> passes_;
+  HostStringPtr string_;
+  /// Where each of its pieces begins once they are joined, and then where the last ends.
+  std::vector<size_t> pieceStarts_;
+  /// The indexes of the pieces that take room in `text_`, in the order of that.
+  std::vector<size_t> piecesInText_;
+  std::vector<Replaced> replaced_;
   std::optional<Wrapping> wrapping_;
   Outline outline_;
   mutable std::once_flag lexed_;

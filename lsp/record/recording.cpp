@@ -44,6 +44,7 @@ StoredProgram programOf(const JsonValue& object) {
     for (const JsonValue& piece : memberOf(item, "source").items) unit.source.push_back(pieceOf(piece));
     for (const JsonValue& header : memberOf(item, "headers").items)
       unit.headers[header.key] = pieceOf(header);
+    unit.string = memberOf(item, "string").text;
     unit.options = stringsOf(memberOf(item, "options"));
     unit.ignoreIncludes = stringsOf(memberOf(item, "ignoreIncludes"));
     for (const JsonValue& word : memberOf(item, "replace").items) unit.replace[word.key] = word.text;
@@ -89,6 +90,7 @@ std::string formatPiece(const StoredPiece& piece) {
 
 std::string formatUnit(const StoredUnit& unit) {
   std::vector<std::string> members = {"\"source\": " + formatArray(unit.source, formatPiece)};
+  if (!unit.string.empty()) members.push_back("\"string\": " + quote(unit.string));
   addObject(members, "headers", unit.headers, formatPiece);
   addStrings(members, "options", unit.options);
   addStrings(members, "ignoreIncludes", unit.ignoreIncludes);
@@ -181,10 +183,11 @@ MergedRecording mergeRecordings(const Recording& newer, const Recording& older, 
   for (const StoredProgram& program : kept) {
     if (!program.failed) builtBefore.insert(wayOfBuilding(program));
   }
-  std::map<std::vector<std::string>, std::set<StoredProgram>> variantsByFiles;
+  std::map<std::pair<std::vector<std::string>, std::string>, std::set<StoredProgram>> variantsByFiles;
   for (const Recording* recording : {&newer, &kept}) {
     for (const StoredProgram& program : *recording) {
-      std::set<StoredProgram>& variants = variantsByFiles[program.files()];
+      std::set<StoredProgram>& variants =
+          variantsByFiles[{program.files(), program.units.empty() ? "" : program.units.front().string}];
       if (!hasAllFiles(program, root) || !variants.insert(wayOfBuilding(program)).second) continue;
       if (variants.size() <= recordedVariants) {
         merged.programs.push_back(program);

@@ -23,6 +23,8 @@ struct StoredUnit {
   std::vector<std::string> options;
   std::vector<std::string> ignoreIncludes;
   std::map<std::string, std::string> replace;
+  /// If its file is host code, which of the strings there.
+  std::string string;
 
   auto operator<=>(const StoredUnit&) const = default;
 };

@@ -10,6 +10,7 @@
 #include "base/strings.hpp"
 #include "lsp/record/host_options.hpp"
 #include "lsp/record/matcher.hpp"
+#include "lsp/record/string_matcher.hpp"
 #include "lsp/syntax/file_types.hpp"
 
 namespace oclsp {
@@ -70,6 +71,27 @@ class Transcriber {
           for (auto& [name, header] : unit.headers) header.file = nearestCopy(header.file, copy);
         }
         programs.insert(std::move(moved));
+      }
+    }
+    return programs;
+  }
+
+  /// Each unit becomes a program of its own, so those of a link are stored as libraries.
+  std::set<StoredProgram> storeStrings(const HostProgram& host, std::span<const HostFilePtr> files) const {
+    std::set<StoredProgram> programs;
+    for (const HostUnit& given : host.units) {
+      for (const MatchedString& string : matchStrings(withoutCacheBuster(given.source), files)) {
+        StoredUnit unit{
+            .options = options_.at(&given).spelled, .replace = string.values, .string = string.name};
+        for (const MatchedPiece& piece :
+             {MatchedPiece{{}, string.before}, {string.file}, {{}, string.after}}) {
+          if (!piece.path.empty() || !piece.text.empty()) unit.source.push_back(store(piece));
+        }
+        const bool isWhole = !host.incomplete && host.units.size() == 1;
+        programs.insert({{unit},
+                         isWhole ? linkOptionsOf(host) : std::vector<std::string>{"-create-library"},
+                         toValidUtf8(trim(given.device)),
+                         host.failed});
       }
     }
     return programs;
@@ -145,7 +167,7 @@ class Transcriber {
 
 }  // namespace
 
-Transcript transcribe(const Journal& journal, const Path& root) {
+Transcript transcribe(const Journal& journal, const Path& root, std::span<const HostFilePtr> hosts) {
   Transcript transcript;
   if (journal.programs.empty()) return transcript;
   const Transcriber transcriber(journal, root);
@@ -153,8 +175,10 @@ Transcript transcribe(const Journal& journal, const Path& root) {
   Recording failed;
   for (const HostProgram& host : journal.programs) {
     const StoredProgram stored = transcriber.store(host);
-    if (stored.units.empty()) ++transcript.unmatched;
-    for (const StoredProgram& program : transcriber.forEachCopy(stored)) {
+    const std::set<StoredProgram> programs =
+        stored.units.empty() ? transcriber.storeStrings(host, hosts) : transcriber.forEachCopy(stored);
+    if (programs.empty()) ++transcript.unmatched;
+    for (const StoredProgram& program : programs) {
       if (!host.failed) built.insert(program.files());
       (host.failed ? failed : transcript.programs).push_back(program);
     }

@@ -1,9 +1,12 @@
 // Turns what a host built into programs made of the workspace's files.
 #pragma once
 
+#include <span>
+
 #include "base/os/path.hpp"
 #include "lsp/record/journal.hpp"
 #include "lsp/record/recording.hpp"
+#include "lsp/workspace/host_files.hpp"
 
 namespace oclsp {
 
@@ -14,6 +17,7 @@ struct Transcript {
   size_t unmatched = 0;
 };
 
-Transcript transcribe(const Journal& journal, const Path& root);
+/// A source that is made of no file is looked for among the strings of `hosts`.
+Transcript transcribe(const Journal& journal, const Path& root, std::span<const HostFilePtr> hosts = {});
 
 }  // namespace oclsp

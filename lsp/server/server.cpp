@@ -56,12 +56,13 @@ void Server::serveFeatures() {
   serveCompletion(client_, requests_, analysis_, project_);
   serveDeviceCommands(client_, project_, *compiler_, checks_, picked);
   serveFormatting(client_, requests_, loop_, project_);
-  serveHover(client_, requests_,
+  serveHostStrings(client_, requests_);
+  serveHover(client_, requests_, project_,
              {std::bind_front(ide::hoverOnSymbol, std::ref(analysis_)),
               std::bind_front(ide::hoverOnBuiltin, std::ref(analysis_)),
               std::bind_front(ide::hoverOnSwizzle, std::ref(analysis_)),
               std::bind_front(&ide::DeviceHover::hover, &deviceHover_)});
-  serveInlayHints(client_, requests_);
+  serveInlayHints(client_, requests_, project_);
   serveNavigation(client_, requests_, analysis_, project_);
   serveQuickFixes(client_, project_, checks_);
   serveRename(client_, requests_, analysis_, project_);

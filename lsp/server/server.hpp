@@ -67,7 +67,7 @@ class Server {
   analysis::Analysis analysis_{loop_, project_, *compiler_, analysisHooks()};
   ide::DeviceHover deviceHover_{loop_, project_, *compiler_, checks_};
   ide::WorkspaceSymbols workspaceSymbols_{loop_, project_, client_.columnUnit()};
-  SourceRequests requests_{client_, project_, checks_, analysis_};
+  SourceRequests requests_{loop_, client_, project_, checks_, analysis_};
   Publisher publisher_{client_, documents_, project_, checks_};
   StatusReporter status_;
   EditorSettings settings_;

@@ -11,33 +11,44 @@
 
 namespace oclsp {
 
+/// Whether a cursor on a host's name for a kernel counts as being on that kernel's own name.
+enum class OnLaunch { Nothing, FollowToKernel };
+
 class SourceRequests {
  public:
-  SourceRequests(const Client& client, Project& project, const LiveChecks& checks,
+  SourceRequests(EventLoop& loop, const Client& client, Project& project, const LiveChecks& checks,
                  analysis::Analysis& analysis)
-      : client_(client), project_(project), checks_(checks), analysis_(analysis) {}
+      : loop_(loop), client_(client), project_(project), checks_(checks), analysis_(analysis) {}
 
-  /// As `Router::on`, but the handler first gets the file, which is null for host code and for one that
-  /// cannot be read.
-  template <typename Method, typename Handler>
-  void onAnyFile(Handler handler) {
-    client_.router().on<Method>([this, handler](const auto& params, const auto& reply) {
-      withFile(params.textDocument.uri, reply, [=](const SourcePtr& file) { handler(file, params, reply); });
-    });
-  }
-  /// The same, but a request without a file gets an empty answer.
+  /// As `Router::on`, but the handler first gets the file. A request about host code, or about a file that
+  /// cannot be read, gets an empty answer.
   template <typename Method, typename Handler>
   void onFile(Handler handler) {
-    onAnyFile<Method>([handler](const SourcePtr& file, const auto& params, const auto& reply) {
-      file ? handler(file, params, reply) : reply({});
+    client_.router().on<Method>([this, handler](const auto& params, const auto& reply) {
+      withFile(params.textDocument.uri, reply,
+               [=](const SourcePtr& file) { file ? handler(file, params, reply) : reply({}); });
     });
   }
-  /// The same for a request with a position. The handler first gets an `ide::Cursor`.
+  /// The same for a request with a position, which may also lie in a host's string. The handler first gets an
+  /// `ide::Cursor`.
   template <typename Method, typename Handler>
-  void onCursor(Handler handler) {
-    onFile<Method>([this, handler](const SourcePtr& file, const auto& params, const auto& reply) {
-      handler(ide::Cursor{file, client_.offsetOf(*file->text(), params.position)}, params, reply);
+  void onCursor(Handler handler, OnLaunch onLaunch = OnLaunch::Nothing) {
+    client_.router().on<Method>([this, handler, onLaunch](const auto& params, const auto& reply) {
+      withCursor(params.textDocument.uri, params.position, onLaunch, reply, [=](const ide::Cursor& cursor) {
+        cursor.file ? handler(cursor, params, reply) : reply({});
+      });
     });
+  }
+
+  /// The cursor has no file if the position lies in no OpenCL C.
+  void withCursor(const protocol::Uri& uri, protocol::Position position, OnLaunch onLaunch,
+                  const protocol::AnyReply& reply, std::function<void(const ide::Cursor&)> use);
+  /// Waits until the document has been parsed. `use` gets null unless it is host code that has to do with
+  /// OpenCL.
+  void withHost(const SourceId& document, const protocol::AnyReply& reply,
+                std::function<void(const HostFilePtr&)> use);
+  bool mayBeHost(const SourceId& document) const {
+    return project_.hosts().languageOf(document) != HostLanguage::None;
   }
 
   /// Until the index is ready a header cannot be told from host code, so this may wait briefly.
@@ -59,6 +70,7 @@ class SourceRequests {
  private:
   SourcePtr fileOf(const SourceId& source) const;
 
+  EventLoop& loop_;
   const Client& client_;
   Project& project_;
   const LiveChecks& checks_;

@@ -24,12 +24,13 @@ class SourceId {
   }
 
   /// Regions count from 1, and 0 is the whole document.
-  SourceId region(unsigned number) const {
+  SourceId region(size_t number) const {
     SourceId id = *this;
     id.region_ = number;
     return id;
   }
   SourceId document() const { return region(0); }
+  size_t regionNumber() const { return region_; }
   bool isRegion() const { return region_ != 0; }
 
   bool empty() const { return file_.empty() && uri_.empty(); }
@@ -49,7 +50,7 @@ class SourceId {
  private:
   std::string uri_;
   Path file_;
-  unsigned region_ = 0;
+  size_t region_ = 0;
 };
 
 }  // namespace oclsp

@@ -113,7 +113,8 @@ bool standsAlone(const SourceFile& file, std::string_view languageId) {
   const std::string_view name = file.id().name();
   if (hasOpenClExtension(name)) return !looksLikeLisp(file.code());
   if (lowercase(languageId).starts_with("opencl")) return !hasHeaderExtension(name) || definesKernel(file);
-  return languageId == "c" && !hasHeaderExtension(name) && isKernelWrittenAsC(file);
+  const bool isHeader = hasHeaderExtension(name) && !mayBeKernelInC(name);
+  return (languageId == "c" || languageId == "cpp") && !isHeader && isKernelWrittenAsC(file);
 }
 
 bool isMeantAsKernel(const SourceFile& file) {
@@ -124,10 +125,14 @@ bool isMeantAsKernel(const SourceFile& file) {
   return speaksOpenCl(file) || std::ranges::any_of(file.outline().functions, isDefinition);
 }
 
+bool mayBeKernelInC(std::string_view name) {
+  return hasHostExtension(name) && (!hasHeaderExtension(name) || extensionOf(name) == ".inc");
+}
+
 bool isKernelInCFile(const Path& path) {
-  if (path.extension() != ".c") return false;
+  if (!mayBeKernelInC(path.fileName())) return false;
   std::string text = readText(path, limits::sourceBytes).text.value_or("");
-  return contains(text, "kernel") && standsAlone(SourceFile(path, makeText(std::move(text))), "c");
+  return mayUseOpenCl(text) && standsAlone(SourceFile(path, makeText(std::move(text))), "c");
 }
 
 bool dependsOnIncluder(const PreparedUnit& alone, const PreparedUnit& includer) {

@@ -20,7 +20,10 @@ bool standsAlone(const SourceFile& file, std::string_view languageId);
 /// Whether a file that the user names is OpenCL C, going by its name and its text.
 bool isMeantAsKernel(const SourceFile& file);
 
-/// Whether the file on disk is a `.c` file that stands alone. It may be called from any thread.
+/// A source file of C or C++, or an `.inc`. Its content decides whether it is a kernel file.
+bool mayBeKernelInC(std::string_view name);
+
+/// Whether the file on disk is such a file, and stands alone. It may be called from any thread.
 bool isKernelInCFile(const Path& path);
 
 /// Whether a file, prepared `alone`, uses a name that only the rest of its `includer` declares, and so is a

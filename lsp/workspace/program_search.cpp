@@ -11,6 +11,7 @@
 #include "lsp/syntax/file_types.hpp"
 #include "lsp/workspace/file_role.hpp"
 #include "lsp/workspace/index/mentions.hpp"
+#include "lsp/workspace/string_programs.hpp"
 
 namespace oclsp {
 namespace {
@@ -24,11 +25,20 @@ constexpr size_t usersBuilt = 16;
 
 std::vector<ProgramPtr> ProgramSearch::programsFor(const SourceId& source, UserCount users) {
   if (configuration_.excludes(source) || isSettingsFile(source.file())) return {};
+  const HostLanguage language = hosts_.languageOf(source);
+  const bool hasStrings = hosts_.hasStrings(source);
+  if (source.isRegion() || (hasStrings && !isCOrCpp(language))) return programsOfStrings(source);
   std::vector<ProgramPtr> programs = describedPrograms(source, users);
-  if (!programs.empty()) return programs;
+  if (!programs.empty()) {
+    // Settings that describe a wrapped file are about all its strings together.
+    const SourcePtr whole = hasStrings ? sources_.load(source, {}).file : nullptr;
+    return whole && !whole->wrapping() ? programsOfStrings(source) : programs;
+  }
+  if (language != HostLanguage::None && !isCOrCpp(language)) return {};
   const std::vector<SourceId> indexedUsers = possibleUsers(source, limits::headerUsers);
   programs = programsReading(source, indexedUsers, users);
   if (!programs.empty()) return programs;
+  if (hasStrings) return programsOfStrings(source);
 
   const SourcePtr file = sources_.load(source, {}).file;
   const std::string extension = extensionOf(source.name());
@@ -71,7 +81,20 @@ std::vector<SourceId> ProgramSearch::possibleUsers(const SourceId& source, size_
   return collect(ranks, [&](const auto& rank) { return std::move(queue[std::get<3>(rank)]); });
 }
 
+/// Of one region, or of all that a document has.
+std::vector<ProgramPtr> ProgramSearch::programsOfStrings(const SourceId& source) {
+  std::vector<ProgramPtr> programs;
+  const HostFilePtr host = hosts_.find(source);
+  for (const SourceId& region : host ? host->regions() : std::vector<SourceId>()) {
+    if (!source.isRegion() || region == source)
+      std::ranges::move(programsOfString(configuration_, *host, region), std::back_inserter(programs));
+  }
+  return programs;
+}
+
 bool ProgramSearch::isKernelFile(const SourceId& source) {
+  const HostLanguage language = hosts_.languageOf(source);
+  if (hosts_.hasStrings(source) || (language != HostLanguage::None && !isCOrCpp(language))) return false;
   const OpenBuffer* buffer = store_.bufferOf(source);
   const SourcePtr file = buffer != nullptr ? sources_.load(source, {}).file : nullptr;
   return file ? standsAlone(*file, buffer->languageId) : hasOpenClExtension(source.name());

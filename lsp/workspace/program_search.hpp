@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "lsp/workspace/host_files.hpp"
 #include "lsp/workspace/index/workspace_index.hpp"
 #include "lsp/workspace/settings/configuration.hpp"
 #include "lsp/workspace/unit_files.hpp"
@@ -15,10 +16,11 @@ enum class UserCount { One, All };
 /// Finds the programs that a source is in. A "user" of a source is a file that includes it, directly or not.
 class ProgramSearch {
  public:
-  ProgramSearch(SourceProvider& sources, const SourceStore& store, Configuration& configuration,
-                WorkspaceIndex& index, UnitFiles& unitFiles)
+  ProgramSearch(SourceProvider& sources, const SourceStore& store, const HostFiles& hosts,
+                Configuration& configuration, WorkspaceIndex& index, UnitFiles& unitFiles)
       : sources_(sources),
         store_(store),
+        hosts_(hosts),
         configuration_(configuration),
         index_(index),
         unitFiles_(unitFiles) {}
@@ -35,6 +37,7 @@ class ProgramSearch {
   /// Whether a user must read the source whatever the device, or may include it in a branch that `#if` skips.
   enum class IncludeCertainty { Sure, Conditional };
 
+  std::vector<ProgramPtr> programsOfStrings(const SourceId& source);
   bool hasKernel(const SourceId& source);
   std::vector<ProgramPtr> describedPrograms(const SourceId& source, UserCount users);
   std::vector<ProgramPtr> programsAlone(const SourceId& source);
@@ -48,6 +51,7 @@ class ProgramSearch {
 
   SourceProvider& sources_;
   const SourceStore& store_;
+  const HostFiles& hosts_;
   Configuration& configuration_;
   WorkspaceIndex& index_;
   UnitFiles& unitFiles_;

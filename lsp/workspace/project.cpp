@@ -9,11 +9,14 @@
 #include "base/limits.hpp"
 #include "lsp/preprocess/include_search.hpp"
 #include "lsp/syntax/file_types.hpp"
+#include "lsp/workspace/pyopencl.hpp"
 
 namespace oclsp {
 
 Project::Project(EventLoop& loop)
     : configuration_(std::bind_front(&Project::missingForcedIncludes, this)),
+      hosts_(loop, store_),
+      kernels_(loop, *this, store_),
       index_(loop, store_,
              {std::bind_front(&Project::folderScanned, this),
               std::bind_front(&Project::documentChanged, this)}) {}
@@ -37,12 +40,14 @@ void Project::setBuffer(const SourceId& document, TextPtr text, const std::strin
   if (store_.bufferOf(document) == nullptr) unitFiles_.forget(document.name());
   store_.setBuffer(document, std::move(text), languageId);
   index_.bufferChanged(document);
+  hosts_.bufferChanged(document);
 }
 
 void Project::closeBuffer(const SourceId& document) {
   store_.closeBuffer(document);
   store_.forget(document.file());
   index_.changed(document);
+  hosts_.bufferChanged(document);
 }
 
 std::vector<SourceId> Project::openBuffers() const {
@@ -51,6 +56,8 @@ std::vector<SourceId> Project::openBuffers() const {
 
 bool Project::diskChanged(const Path& path) {
   store_.forget(path);
+  hosts_.diskChanged(path);
+  kernels_.forget(path);
   if (isFolder(path) && path.canonical() != path) {
     configuration_.linksChanged();
     unitFiles_.forgetAll();
@@ -65,6 +72,19 @@ bool Project::lacksInclude(const PreparedUnit& unit) {
   });
 }
 
+SourceProvider::Loaded Project::load(const SourceId& source, const Replacements& replacements) {
+  if (!source.isRegion()) return store_.load(source, replacements);
+  const HostFilePtr host = hosts_.find(source);
+  return {host ? host->load(source, replacements) : nullptr};
+}
+
+SourceProvider::Matches Project::findInWorkspace(const std::string& name, const SourceId& from) {
+  Matches matches{index_.find(name, from), indexed()};
+  if (matches.paths.size() == 1 || !isPyOpenClHeader(name)) return matches;
+  const Path installed = findPyOpenClHeader(name, from.file().parent());
+  return installed.empty() ? matches : Matches{{installed}};
+}
+
 TextPtr Project::textOf(const SourceId& source) {
   if (const OpenBuffer* buffer = store_.bufferOf(source)) return buffer->text;
   const SourcePtr file = load(source.document()).file;
@@ -72,7 +92,7 @@ TextPtr Project::textOf(const SourceId& source) {
 }
 
 std::vector<SourceId> Project::openClFiles(const Path& folder) {
-  std::vector<SourceId> files = index_.openClFiles({}, SIZE_MAX);
+  std::vector<SourceId> files = allOpenClFiles();
   std::erase_if(files, [&](const SourceId& file) {
     return (!folder.empty() && file.file().parent() != folder) || configuration_.excludes(file);
   });

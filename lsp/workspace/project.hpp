@@ -9,6 +9,7 @@
 #include "base/event_loop.hpp"
 #include "base/task.hpp"
 #include "lsp/preprocess/prepare.hpp"
+#include "lsp/workspace/launches/kernel_directory.hpp"
 #include "lsp/workspace/program_search.hpp"
 
 namespace oclsp {
@@ -19,6 +20,8 @@ class Project final : public SourceProvider {
   explicit Project(EventLoop& loop);
 
   Configuration& configuration() { return configuration_; }
+  HostFiles& hosts() { return hosts_; }
+  KernelDirectory& kernels() { return kernels_; }
 
   /// Indexes the folders in the background. A file outside all of them has its own folder as its workspace.
   void setRoots(std::vector<Path> folders);
@@ -43,7 +46,10 @@ class Project final : public SourceProvider {
   /// A file or folder was created, changed or deleted. Returns whether indexed files lay below it.
   bool diskChanged(const Path& path);
   /// Indexes the folders again, for changes that nobody has reported.
-  void rescan() { index_.rescan(); }
+  void rescan() {
+    index_.rescan();
+    hosts_.diskChanged({});
+  }
   /// Whether the unit needs a file that was not found, and that `rescan` may find.
   bool lacksInclude(const PreparedUnit& unit);
   /// The text of the source's whole document. Null if it cannot be read.
@@ -51,8 +57,8 @@ class Project final : public SourceProvider {
 
   /// The programs through which `source` is checked, one for each variant. A kernel file has its own. A
   /// header gets one that includes it, and a fragment gets one for each entry that prepends it; open ones
-  /// come first. Host code, an excluded file and a header that no kernel includes have none. Until the index
-  /// is ready, only the open users of a header are known.
+  /// come first. Host code that has been read has those of its strings. An excluded file and a header that no
+  /// kernel includes have none. Until the index is ready, only the open users of a header are known.
   std::vector<ProgramPtr> programsFor(const SourceId& source) {
     return search_.programsFor(source, UserCount::One);
   }
@@ -65,6 +71,8 @@ class Project final : public SourceProvider {
   /// Every indexed file or buffer with an OpenCL extension that is not excluded, in order. With a `folder`,
   /// only those directly in it.
   std::vector<SourceId> openClFiles(const Path& folder = {});
+  /// The same with the excluded ones.
+  std::vector<SourceId> allOpenClFiles() { return index_.openClFiles({}, SIZE_MAX); }
   /// The kernel files that may include `source`, directly or not, open ones first.
   std::vector<SourceId> possibleUsersOf(const SourceId& source);
   /// The indexed files whose paths end in `name`, in the workspace of `from`.
@@ -76,14 +84,10 @@ class Project final : public SourceProvider {
     return oclsp::prepare(unit, *this, options);
   }
 
-  Loaded load(const SourceId& source, const Replacements& replacements) override {
-    return store_.load(source, replacements);
-  }
+  Loaded load(const SourceId& source, const Replacements& replacements) override;
   Loaded load(const SourceId& source) { return load(source, {}); }
   std::vector<Path> rootsOf(const SourceId& source) override { return index_.rootsOf(source); }
-  Matches findInWorkspace(const std::string& name, const SourceId& from) override {
-    return {index_.find(name, from), indexed()};
-  }
+  Matches findInWorkspace(const std::string& name, const SourceId& from) override;
 
  private:
   void folderScanned(const FolderIndex& folder);
@@ -92,9 +96,11 @@ class Project final : public SourceProvider {
 
   Configuration configuration_;
   SourceStore store_;
+  HostFiles hosts_;
+  KernelDirectory kernels_;
   UnitFiles unitFiles_{*this, store_};
   WorkspaceIndex index_;
-  ProgramSearch search_{*this, store_, configuration_, index_, unitFiles_};
+  ProgramSearch search_{*this, store_, hosts_, configuration_, index_, unitFiles_};
 };
 
 /// Walks the folder on a thread of its own.

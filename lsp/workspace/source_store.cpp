@@ -30,19 +30,18 @@ void SourceStore::forget(const Path& path) {
 
 SourceProvider::Loaded SourceStore::load(const SourceId& spelled, const Replacements& replacements) {
   SourceId source = spelled;
-  auto buffer = buffers_.find(source.document());
+  auto buffer = buffers_.find(source);
   if (buffer == buffers_.end()) {
     if (!source.isFile()) return {};
     const FileStamp stamp = stampOf(source.file());
-    // Only an `#include` spells a path that is not canonical, and it always names a whole file.
-    if (!source.isRegion()) source = resolve(source.file(), stamp);
-    buffer = buffers_.find(source.document());
+    source = resolve(source.file(), stamp);
+    buffer = buffers_.find(source);
     if (buffer == buffers_.end()) return loadFromDisk(source, stamp, replacements);
   }
   const TextPtr& text = buffer->second.text;
   if (text->size() > limits::sourceBytes)
     return {nullptr, "it is larger than the limit of " + readableBytes(limits::sourceBytes)};
-  SourcePtr& file = buffer->second.sources[{source, replacements}];
+  SourcePtr& file = buffer->second.sources[replacements];
   if (!file) file = std::make_shared<const SourceFile>(source, text, replacements);
   return {file, {}};
 }
@@ -67,7 +66,7 @@ SourceProvider::Loaded SourceStore::loadFromDisk(const SourceId& source, const F
   DiskFile& known = disk_[path];
   if (known.stamp != stamp) known = {stamp, {}};
   std::erase_if(known.sources, [](const auto& entry) { return entry.second.expired(); });
-  std::weak_ptr<const SourceFile>& cached = known.sources[{source, replacements}];
+  std::weak_ptr<const SourceFile>& cached = known.sources[replacements];
   SourcePtr file = cached.lock();
   if (!file) {
     DecodedText content =

@@ -5,7 +5,6 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
-#include <utility>
 
 #include "base/os/files.hpp"
 #include "lsp/preprocess/prepare.hpp"
@@ -15,8 +14,8 @@ namespace oclsp {
 struct OpenBuffer {
   TextPtr text;
   std::string languageId;
-  /// The sources that have been made from this text: the whole document, and its regions.
-  std::map<std::pair<SourceId, Replacements>, SourcePtr> sources;
+  /// The sources that have been made from this text.
+  std::map<Replacements, SourcePtr> sources;
 };
 
 /// The current text of each source: from the open buffer of its document, or else from the disk. A file is
@@ -32,13 +31,13 @@ class SourceStore {
   /// lead to the same file in another folder.
   void forget(const Path& path);
 
-  /// The path in `spelled` need not be canonical. That of the result is.
+  /// A whole document. The path in `spelled` need not be canonical. That of the result is.
   SourceProvider::Loaded load(const SourceId& spelled, const Replacements& replacements);
 
  private:
   struct DiskFile {
     FileStamp stamp;
-    std::map<std::pair<SourceId, Replacements>, std::weak_ptr<const SourceFile>> sources;
+    std::map<Replacements, std::weak_ptr<const SourceFile>> sources;
   };
 
   struct ResolvedPath {

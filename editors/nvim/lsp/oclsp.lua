@@ -3,7 +3,7 @@ local client = require("oclsp.client")
 
 return {
   cmd = { "oclsp" },
-  filetypes = { "opencl", "c", "cpp" },
+  filetypes = { "opencl", unpack(require("oclsp.hosts").filetypes) },
   root_dir = client.choose_root,
   reuse_client = client.reuse,
   before_init = client.before_init,

@@ -32,8 +32,16 @@ end, {
   end,
 })
 
+local group = vim.api.nvim_create_augroup("oclsp", {})
+vim.api.nvim_create_autocmd("BufWritePost", {
+  group = group,
+  callback = function(event)
+    require("oclsp.client").attach_if_needed(event.buf)
+  end,
+})
+
 vim.api.nvim_create_autocmd("FileType", {
-  group = vim.api.nvim_create_augroup("oclsp", {}),
+  group = group,
   pattern = "opencl",
   once = true,
   callback = function()

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 
 import { BuildTexts, buildTextScheme } from "./buildTexts";
 import { DeviceTree, Row } from "./deviceTree";
+import { mayHoldKernels } from "./hostCode";
 import { headerLanguages, isSettingsFile } from "./otherLanguages";
 import { showPicker } from "./picker";
 import { Server } from "./server";
@@ -11,10 +12,18 @@ import { checkWorkspace } from "./workspaceCheck";
 
 let running: Server | undefined;
 
-/** Host code alone does not start the server, even in a workspace that has kernels. */
-function needsServer({ languageId, fileName, uri }: vscode.TextDocument): boolean {
-  if (languageId === "opencl" || isSettingsFile(uri)) return true;
+const projectFiles = "**/{*.cl,*.clh,*.ocl,*.opencl,*.clcpp,oclsp.json}";
+
+function needsServer(document: vscode.TextDocument): boolean {
+  return document.languageId === "opencl" || isSettingsFile(document.uri) || mayHoldKernels(document);
+}
+
+function mayBeHeader({ languageId, fileName }: vscode.TextDocument): boolean {
   return headerLanguages.includes(languageId) && !/\.(c|cc|cpp|cxx)$/i.test(fileName);
+}
+
+function showViews(): void {
+  void vscode.commands.executeCommand("setContext", "opencl.active", true);
 }
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -39,7 +48,13 @@ export function activate(context: vscode.ExtensionContext): void {
     "opencl.doctor": () => runDoctor(server),
     "opencl.restart": () => server.restart(),
   };
-  const startFor = (document: vscode.TextDocument) => needsServer(document) && void server.start();
+  // Any Python or C++ project activates the extension, and most have nothing to do with OpenCL.
+  const hasKernelFiles = vscode.workspace.findFiles(projectFiles, undefined, 1).then((found) => found.length > 0);
+  const startFor = async (document: vscode.TextDocument) => {
+    if (!needsServer(document) && !(mayBeHeader(document) && (await hasKernelFiles))) return;
+    showViews();
+    await server.start();
+  };
 
   context.subscriptions.push(
     server,
@@ -48,13 +63,14 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerTreeDataProvider("opencl.devices", tree),
     vscode.workspace.registerTextDocumentContentProvider(buildTextScheme, texts),
     vscode.workspace.onDidOpenTextDocument(startFor),
+    vscode.workspace.onDidSaveTextDocument(startFor),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("oclsp.server.path")) await server.restart();
       else if (change.affectsConfiguration("oclsp")) await server.settingsChanged();
     }),
   );
-  vscode.workspace.textDocuments.forEach(startFor);
-  void vscode.commands.executeCommand("setContext", "opencl.active", true);
+  for (const document of vscode.workspace.textDocuments) void startFor(document);
+  void hasKernelFiles.then((found) => found && showViews());
 }
 
 export async function deactivate(): Promise<void> {

@@ -1,4 +1,4 @@
-// Headers and oclsp.json keep their own languages and servers. oclsp adds only what those cannot know.
+// Headers, host code and oclsp.json keep their own languages and servers. oclsp adds only what those cannot know.
 
 import * as path from "node:path";
 import * as vscode from "vscode";
@@ -6,6 +6,7 @@ import * as lsp from "vscode-languageclient/node";
 
 /** Kernels include headers that VS Code takes for C or C++. */
 export const headerLanguages = ["c", "cpp"];
+export const hostLanguages = [...headerLanguages, "python", "rust", "java", "csharp"];
 
 const settingsName = "oclsp.json";
 
@@ -13,10 +14,11 @@ export function isSettingsFile(uri: vscode.Uri): boolean {
   return path.basename(uri.path) === settingsName;
 }
 
-/** Sends these buffers to the server, and offers its fixes and hovers there. It has none for host code. */
+/** Sends these buffers to the server, and offers its fixes there, and its hovers in headers. */
 export function otherLanguages(client: lsp.LanguageClient): lsp.StaticFeature {
   const headers = headerLanguages.map((language) => ({ language, scheme: "file" }));
-  const all = [...headers, { pattern: `**/${settingsName}`, scheme: "file" }];
+  const hosts = hostLanguages.map((language) => ({ language, scheme: "file" }));
+  const all = [...hosts, { pattern: `**/${settingsName}`, scheme: "file" }];
   const registration = <Options>(documentSelector: lsp.DocumentSelector, options: Options) => ({
     id: "other languages",
     registerOptions: { documentSelector, ...options },

@@ -1,5 +1,7 @@
 // What oclsp adds to the Language Server Protocol.
 
+import type { Range } from "vscode-languageclient/node";
+
 export interface Device {
   name: string;
   platform: string;
@@ -40,4 +42,13 @@ export interface Commands {
   showBuildLog: (uri: string) => { text: string };
   showDriverSource: (uri: string) => { text: string };
   describeKernel: (uri: string, name: string) => { text: string };
+}
+
+export type TokenKind =
+  | "plain" | "keyword" | "type" | "function" | "constant" | "number" | "string" | "comment" | "directive";
+
+/** The result of oclsp/hostStrings. */
+export interface HostStrings {
+  ranges: Range[];
+  tokens: { range: Range; kind: TokenKind }[];
 }

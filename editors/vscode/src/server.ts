@@ -7,6 +7,7 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
 import { inEditorTerms, tell } from "./advice";
+import { HostCode } from "./hostCode";
 import { isSettingsFile, otherLanguages, SettingsDiagnostics } from "./otherLanguages";
 import { Commands, Status } from "./protocol";
 import { serverProgram, settingsFor } from "./settings";
@@ -164,6 +165,7 @@ export class Server implements vscode.Disposable {
       },
     );
     client.registerFeature(otherLanguages(client));
+    client.registerFeature(new HostCode(client));
     client.onNotification("oclsp/status", (status: Status) => {
       this.setStatus({ ...status, message: status.message && inEditorTerms(status.message) });
     });

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 
+import { mayHoldKernels } from "./hostCode";
 import { headerLanguages } from "./otherLanguages";
 import { Status } from "./protocol";
 import { Server } from "./server";
@@ -25,20 +26,27 @@ export class StatusBar implements vscode.Disposable {
   private readonly listeners: vscode.Disposable[];
   private spinner?: NodeJS.Timeout;
   private spinning = false;
+  private isInHost = false;
 
   constructor(private readonly server: Server) {
     this.item.name = "OpenCL Device";
     this.item.command = "opencl.selectDevice";
     this.listeners = [
       server.onStatus(() => this.statusChanged()),
-      vscode.window.onDidChangeActiveTextEditor(() => this.draw()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.editorChanged()),
     ];
-    this.draw();
+    this.editorChanged();
   }
 
   dispose(): void {
     clearTimeout(this.spinner);
     vscode.Disposable.from(this.item, ...this.listeners).dispose();
+  }
+
+  private editorChanged(): void {
+    const document = vscode.window.activeTextEditor?.document;
+    this.isInHost = document !== undefined && mayHoldKernels(document);
+    this.draw();
   }
 
   private statusChanged(): void {
@@ -73,7 +81,7 @@ export class StatusBar implements vscode.Disposable {
     }
 
     const language = vscode.window.activeTextEditor?.document.languageId ?? "";
-    if (language === "opencl" || (status && headerLanguages.includes(language))) item.show();
+    if (language === "opencl" || this.isInHost || (status && headerLanguages.includes(language))) item.show();
     else item.hide();
   }
 }

@@ -10,27 +10,13 @@ await inWorkbench(async (code) => {
   const problems = code.page.locator('.markers-panel .monaco-list-row[aria-level="2"]');
   const mistakes = problems.filter({ hasText: "optons", hasNotText: "not checked" });
 
-  /** The cursor has to be on the mistake. */
-  const applyFix = async (title) => {
-    const row = code.page.locator(".action-widget .monaco-list-row", { hasText: title });
-    await until(async () => {
-      await code.press("Escape", "Control+.");
-      await row.waitFor({ timeout: 10_000 });
-      return true;
-    });
-    const { x, y } = await row.boundingBox();
-    // The list ignores clicks until the mouse has moved.
-    await code.page.mouse.move(x + 40, y + 10, { steps: 3 });
-    await row.click();
-  };
-
   // The mistake is in the name of a built-in, which no C++ server knows.
   const mistypeAndFix = async () => {
     await code.open("index.h");
     await code.press("Control+End");
     await code.type("size_t last(void) { return get_global_sise(0); }");
     await code.press(...Array(8).fill("ArrowLeft"));
-    await applyFix("get_global_size");
+    await code.applyFix("get_global_size");
     await line("index.h", "get_global_size(0)").waitFor();
     await code.expectHover(line("index.h", /^get_global_id/), "work-item");
   };
@@ -58,7 +44,7 @@ await inWorkbench(async (code) => {
     await problems.filter({ hasText: "not allowed" }).waitFor();
     await until(async () => assert.equal(await mistakes.count(), 1) ?? true);
     await code.press("Control+Home", "ArrowRight", "ArrowRight", "ArrowRight");
-    await applyFix("options");
+    await code.applyFix("options");
     await line("oclsp.json", '"options"').waitFor();
     await until(async () => (await mistakes.count()) === 0);
   });

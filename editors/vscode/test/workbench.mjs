@@ -153,6 +153,20 @@ class Workbench {
     });
   }
 
+  /** The cursor has to be on the mistake. */
+  async applyFix(title) {
+    const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title });
+    await until(async () => {
+      await this.press("Escape", "Control+.");
+      await row.waitFor({ timeout: 10_000 });
+      return true;
+    });
+    const { x, y } = await row.boundingBox();
+    // The list ignores clicks until the mouse has moved.
+    await this.page.mouse.move(x + 40, y + 10, { steps: 3 });
+    await row.click();
+  }
+
   /** Leaves a screenshot in SCRATCH, whether the step passes or not. */
   async step(name, action) {
     process.stdout.write(`${new Date().toISOString()} ${name}\n`);

@@ -23,7 +23,7 @@ namespace {
 /// A name that means nothing in any program.
 constexpr const char* unusedName = "oclsp_renamed";
 
-/// The edits of each file, in order.
+/// The edits of each document, in order.
 using EditsBySource = std::map<SourceId, std::vector<Location>>;
 
 /// The project's files, with `name` written in the place of each edit.
@@ -36,9 +36,14 @@ class RenamedSources final : public SourceProvider {
 
   Loaded load(const SourceId& source, const Replacements& replacements) override {
     Loaded loaded = project_.load(source, replacements);
-    const auto edits = loaded.file ? edits_.find(loaded.file->id()) : edits_.end();
+    const auto edits = loaded.file ? edits_.find(loaded.file->id().document()) : edits_.end();
     if (edits == edits_.end() || edits->second.front().spelling() == name_) return loaded;
-    SourcePtr& renamed = renamed_[{edits->first, replacements}];
+    SourcePtr& renamed = renamed_[{loaded.file->id(), replacements}];
+    if (const HostStringPtr& string = loaded.file->hostString(); !renamed && string) {
+      const auto edited = std::make_shared<const HostString>(
+          string->withWord(collect(edits->second, &Location::span), name_));
+      renamed = std::make_shared<const SourceFile>(source, loaded.file->text(), replacements, edited);
+    }
     if (!renamed)
       renamed = std::make_shared<const SourceFile>(edits->first, textOf(edits->second), replacements);
     return {renamed};
@@ -85,7 +90,7 @@ class Relevance {
     if (signatures_.contains(signatureOf(unit))) return false;
     const size_t known = leading_.size() + used_.size();
     for (const SourcePtr& file : unit.map.sources) {
-      if (edits_.contains(file->id()) && noted_.insert(file->id()).second) noteWordsUsedIn(*file);
+      if (edits_.contains(file->id().document()) && noted_.insert(file->id()).second) noteWordsUsedIn(*file);
     }
     const MacroGraph graph(unit);
     graph.addMacrosLeadingTo(leading_);
@@ -102,7 +107,7 @@ class Relevance {
 
  private:
   bool isEdited(const SourceFile& file, const FunctionShape& function) const {
-    const auto edits = edits_.find(file.id());
+    const auto edits = edits_.find(file.id().document());
     if (edits == edits_.end()) return false;
     const Span extent = file.locate(function.extent).span;
     const auto first = std::ranges::lower_bound(edits->second, extent.begin, {},
@@ -127,8 +132,8 @@ class Relevance {
   /// The part of a file that can affect the edited code: its name if all of it can, or else the directives
   /// that change a macro which that code uses. Units whose parts are equal need to be checked only once.
   std::string partOf(const SourceFile& file) const {
-    if (edits_.contains(file.id()) || (isShared_ && hasWordAmong(file.code(), leading_)))
-      return file.id().spelling();
+    if (edits_.contains(file.id().document()) || (isShared_ && hasWordAmong(file.code(), leading_)))
+      return fmt::format("{} {}", file.id().spelling(), file.id().regionNumber());
     std::string part;
     for (const Directive& directive : file.outline().directives) {
       if (affectsMacros(directive.kind) && used_.contains(directive.subject))
@@ -167,14 +172,14 @@ struct DigestedUnit {
 };
 
 std::pair<SourceId, size_t> sourceAndLineOf(const Location& location) {
-  return {location.source, location.text->lineOf(location.span.begin)};
+  return {location.source.document(), location.text->lineOf(location.span.begin)};
 }
 
 class RenameGuard {
  public:
   RenameGuard(UnitReader& reader, PlannedRename rename)
       : reader_(reader), rename_(std::move(rename)), relevance_(rename_, edits_) {
-    for (const Location& edit : rename_.edits) edits_[edit.source].push_back(edit);
+    for (const Location& edit : rename_.edits) edits_[edit.source.document()].push_back(edit);
     for (const Location& name : rename_.undecided) excusedLines_.insert(sourceAndLineOf(name));
     names_ = {rename_.name, rename_.newName};
     // A swizzle has no symbol, so `v.x` becoming `v.y` would pass. With another name it is an error.
@@ -185,12 +190,12 @@ class RenameGuard {
   Task<std::string> run() {
     UnitQueue units(reader_);
     for (const ProgramPtr& program : rename_.programs) units.add(program);
-    for (const auto& [source, edits] : edits_) units.addReadersOf(source);
+    for (const Location& edit : rename_.edits) units.addReadersOf(edit.source);
     while (true) {
       auto next = units.next();
       const std::optional<ParseInput> input = co_await next;
       if (!input) co_return "";
-      const auto isEdited = [this](const SourcePtr& file) { return edits_.contains(file->id()); };
+      const auto isEdited = [this](const SourcePtr& file) { return edits_.contains(file->id().document()); };
       if (std::ranges::none_of(input->prepared->map.sources, isEdited) || !relevance_.isNew(*input->prepared))
         continue;
       auto comparing = compare(*input);

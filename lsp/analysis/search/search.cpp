@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 #include "lsp/analysis/search/macro_uses.hpp"
 #include "lsp/analysis/search/neighbours.hpp"
@@ -26,8 +27,12 @@
 namespace oclsp::analysis {
 namespace {
 
-/// A source and an offset in its text.
+/// A document and an offset in its text. Several of a host's strings may share a literal.
 using SourceOffset = std::pair<SourceId, size_t>;
+
+SourceOffset placeOf(const Location& location) {
+  return {location.source.document(), location.span.begin};
+}
 
 bool isDoubtful(const Findings& findings, const Occurrence& occurrence) {
   const SymbolKind kind = findings.symbols[occurrence.symbol].kind;
@@ -56,9 +61,10 @@ class Search {
       : reader_(reader),
         goal_(std::move(goal)),
         units_(reader),
-        pastes_(goal_.name, goal_.newName,
-                [this](const SourceId& source, size_t offset) { return found_.contains({source, offset}); }) {
-    found_[{goal_.origin.source, goal_.origin.span.begin}] = {goal_.origin, Role::Reference, true};
+        pastes_(goal_.name, goal_.newName, [this](const SourceId& source, size_t offset) {
+          return found_.contains({source.document(), offset});
+        }) {
+    found_[placeOf(goal_.origin)] = {goal_.origin, Role::Reference, true};
   }
 
   Task<SearchResult> run() {
@@ -72,7 +78,8 @@ class Search {
 
     WorkspaceFiles files;
     std::vector<ProgramPtr> programs{origin.program};
-    if (goesOn && isRename() && (shared_ || !editedHeaders().empty())) {
+    const bool hasNeighbours = shared_ && !goal_.origin.source.isRegion();
+    if (goesOn && isRename() && (hasNeighbours || !editedHeaders().empty())) {
       auto listing = findWorkspaceFiles(reader_);
       files = co_await listing;
     }
@@ -89,7 +96,7 @@ class Search {
     }
 
     Neighbours neighbours;
-    if (goesOn && isRename() && shared_) {
+    if (goesOn && isRename() && shared_ && !goal_.origin.source.isRegion()) {
       auto finding = findNeighbours(reader_, files, units_, *shared_);
       neighbours = co_await finding;
       result_.objection = neighbours.objection;
@@ -100,6 +107,11 @@ class Search {
       noteAliases();
     }
 
+    if (goesOn && goal_.withLaunches && shared_ && shared_->kind == SymbolKind::Kernel) {
+      std::vector<Location> names = collect(found_, [](const auto& entry) { return entry.second.location; });
+      auto finding = reader_.project().kernels().launchesOf(std::move(names));
+      result_.launches = co_await finding;
+    }
     for (auto& [place, reference] : found_) result_.references.push_back(std::move(reference));
     for (auto& [place, location] : undecided_) {
       if (!found_.contains(place) && !decided_.contains(place))
@@ -121,10 +133,10 @@ class Search {
   /// The files with an edit, but for kernel files, which other programs seldom read.
   std::set<SourceId> editedHeaders() const {
     std::set<SourceId> sources;
-    for (const auto& [place, reference] : found_) sources.insert(place.first);
+    for (const auto& [place, reference] : found_) sources.insert(reference.location.source);
     std::erase_if(sources, [this](const SourceId& source) {
       const SourcePtr file = reader_.project().load(source).file;
-      return !file || (hasKernelExtension(source.name()) && definesKernel(*file));
+      return !file || source.isRegion() || (hasKernelExtension(source.name()) && definesKernel(*file));
     });
     return sources;
   }
@@ -240,7 +252,7 @@ class Search {
       groups[symbol].references.push_back({*location, occurrence.role, isDoubtful(findings, occurrence)});
       if (isRename() && !symbol->ofMacro && isInMacro(symbols, occurrence.site.name))
         groups[symbol].inMacro = true;
-      if (!occurrence.guessed) decided_.emplace(location->source, location->span.begin);
+      if (!occurrence.guessed) decided_.insert(placeOf(*location));
     }
     if (macro != nullptr) addComputedIncludes(symbols.prepared(), groups[macro]);
     if (isRename()) noteLinkedNames(symbols, program);
@@ -295,9 +307,7 @@ class Search {
     return std::ranges::any_of(linked_, [&](const ProgramPtr& other) { return *other == program; });
   }
 
-  void noteUndecided(const Location& location) {
-    undecided_.try_emplace({location.source, location.span.begin}, location);
-  }
+  void noteUndecided(const Location& location) { undecided_.try_emplace(placeOf(location), location); }
 
   void noteUnresolvedNames(const FileSymbols& symbols) {
     if (followed_.empty()) return;
@@ -310,7 +320,7 @@ class Search {
   bool belongs(const UnitSymbol& group) const {
     return (group.linkedIn && isLinked(*group.linkedIn)) ||
            std::ranges::any_of(group.references, [this](const Reference& reference) {
-             return found_.contains({reference.location.source, reference.location.span.begin});
+             return found_.contains(placeOf(reference.location));
            });
   }
 
@@ -323,7 +333,7 @@ class Search {
     }
     for (const Reference& reference : group.references) {
       const SourceId& source = reference.location.source;
-      Reference& kept = found_.try_emplace({source, reference.location.span.begin}, reference).first->second;
+      Reference& kept = found_.try_emplace(placeOf(reference.location), reference).first->second;
       kept.role = std::min(kept.role, reference.role);
       kept.doubtful = kept.doubtful && reference.doubtful;
       defined_ = defined_ || reference.role == Role::Definition;

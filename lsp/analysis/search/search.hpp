@@ -6,6 +6,7 @@
 
 #include "base/task.hpp"
 #include "lsp/analysis/file_symbols.hpp"
+#include "lsp/workspace/launches/kernel_directory.hpp"
 
 namespace oclsp::analysis {
 
@@ -21,6 +22,8 @@ struct SearchGoal {
   bool definitionOnly = false;
   /// The compiler has no symbol at the origin, so spelling and scope decide.
   bool bySpelling = false;
+  /// For a kernel, also find where hosts name it.
+  bool withLaunches = false;
 };
 
 struct Reference {
@@ -33,6 +36,7 @@ struct Reference {
 struct SearchResult {
   /// By file and position.
   std::vector<Reference> references;
+  std::vector<LaunchName> launches;
   /// For a rename: names of the same spelling, in skipped or broken code, that may mean the symbol too.
   std::vector<Location> undecided;
   /// For a rename: the files that use the name without defining it, and were read as if the host put the

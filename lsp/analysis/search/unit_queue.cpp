@@ -45,6 +45,10 @@ void UnitQueue::noteRead(const PreparedUnit& unit) {
 }
 
 void UnitQueue::addUsersOf(const SourceId& source) {
+  if (source.isRegion()) {
+    for (const ProgramPtr& program : reader_.project().programsFor(source.document())) add(program);
+    return;
+  }
   std::vector<SourceId> users = reader_.project().possibleUsersOf(source);
   // No file has to mention a header that comes through -include.
   if (users.empty() && !hasKernelExtension(source.name())) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/strings.hpp"
 #include "lsp/syntax/file_types.hpp"
 #include "lsp/workspace/file_role.hpp"
 #include "lsp/workspace/project.hpp"
@@ -28,6 +29,16 @@ Task<WorkspaceFiles> findWorkspaceFiles(UnitReader& reader) {
       co_await Yield(reader.loop());
     }
   }
+  for (const Path& root : roots) {
+    auto listing = reader.project().kernels().hostsAround(root / "any");
+    const std::vector<HostFilePtr> hosts = co_await listing;
+    for (const HostFilePtr& host : hosts) {
+      for (const SourceId& region : host->regions()) {
+        if (!configuration.excludes(region) && contains(host->load(region)->code(), "include"))
+          checked.insert(region);
+      }
+    }
+  }
   files.checked.assign(checked.begin(), checked.end());
   co_return files;
 }
@@ -42,7 +53,8 @@ Task<std::vector<ProgramPtr>> findUnindexedReaders(UnitReader& reader, const Wor
   std::vector<ProgramPtr> readers;
   for (const SourceId& source : files.checked) {
     if (known.contains(source)) continue;
-    const std::vector<ProgramPtr> programs = project.configuration().programsOrAlone(source);
+    const std::vector<ProgramPtr> programs =
+        source.isRegion() ? project.programsFor(source) : project.configuration().programsOrAlone(source);
     for (const ProgramPtr& program : programs) {
       const PreparedUnitPtr unit = project.prepare(program->unitFor(source));
       const auto isTaken = [&unit](const SourceId& header) { return unit->fileAt(header) != nullptr; };

@@ -24,7 +24,7 @@ std::tuple<SourceId, std::string, DeviceAddress> identityOf(const Builder& build
 ProgramResult resultOfException(const Builder& builder, const std::string& message) {
   const PreparedUnit unit{.unit = builder.program->units.front()};
   ProgramResult result{builder, internalError(unit, message).diagnostics};
-  result.files.try_emplace(unit.unit.source);
+  result.files.try_emplace(unit.unit.source.document());
   return result;
 }
 

@@ -40,13 +40,14 @@ void reportCoverage(Report& report, std::span<const UnitCoverage* const> builds,
   for (const SourceId& source : wantedFiles) files.try_emplace(source);
   for (const UnitCoverage* build : builds) {
     for (const auto& [source, kernels] : build->compiled) files[source].add(kernels);
-    for (const Omission& omission : build->omissions) files[omission.warning.location.source].add(omission);
+    for (const Omission& omission : build->omissions)
+      files[omission.warning.location.source.document()].add(omission);
   }
   // Such as a place in a wrapped file that only the host knows, or a crash on one of several devices.
   std::map<SourceId, std::string> otherReasons;
   for (const Diagnostic& diagnostic : report.diagnostics) {
     if (diagnostic.kind == DiagnosticKind::NotChecked)
-      otherReasons.try_emplace(diagnostic.location.source, reasonIn(diagnostic));
+      otherReasons.try_emplace(diagnostic.location.source.document(), reasonIn(diagnostic));
   }
 
   const std::map<SourceId, const Omission*> allSkipped = programsWithAllSkipped(builds, files);

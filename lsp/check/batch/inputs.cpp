@@ -10,6 +10,8 @@
 #include "base/os/files.hpp"
 #include "base/os/process.hpp"
 #include "lsp/check/builder.hpp"
+#include "lsp/check/coverage/host_string_gaps.hpp"
+#include "lsp/check/launches/launch_warnings.hpp"
 #include "lsp/syntax/file_types.hpp"
 #include "lsp/workspace/file_role.hpp"
 #include "lsp/workspace/settings/settings.hpp"
@@ -75,6 +77,15 @@ class Gatherer {
           !configuration.excludes(path))
         files.insert(path.canonical());
     }
+    auto survey = project_.hosts().below(folder);
+    const std::vector<SourceId> hosts = co_await survey;
+    bool hasLaunches = false;
+    for (const SourceId& host : hosts) {
+      if (configuration.excludes(host)) continue;
+      auto adding = addLaunches(host.file(), files.contains(host.file()));
+      hasLaunches = co_await adding || hasLaunches;
+      if (project_.hosts().hasStrings(host)) files.insert(host.file());
+    }
     for (const Path& path : files) {
       co_await yield;
       if (!hasUsableSettings(path)) continue;
@@ -83,13 +94,37 @@ class Gatherer {
         programs.push_back(configuration.programAlone(path));
       add(path, std::move(programs));
     }
-    if (usable && files.empty())
+    if (usable && files.empty() && !hasLaunches)
       inputs.errors.push_back(fmt::format(
           "'{}' holds no OpenCL file to check (.cl, .clh, .ocl, .opencl or .clcpp)", spelled.str()));
     co_return usable;
   }
 
-  void addFile(const Path& path, const Path& spelled) {
+  /// Returns whether the file has a place in the report even if it gets no program.
+  Task<bool> addLaunches(Path path, bool isProgram) {
+    auto reading = project_.hosts().read(path);
+    const HostFilePtr host = co_await reading;
+    if (!host) co_return false;
+    auto checking = checkLaunches(&project_, host);
+    const LaunchVerdict verdict = co_await checking;
+    for (const Diagnostic& warning : verdict.warnings) addProblem(warning);
+    const std::string& problem = host->facts().problem;
+    if (isProgram || (problem.empty() && !verdict.checkedAny)) co_return false;
+    inputs.leftOut.push_back({path, problem.empty() ? FileState::Checked : FileState::NotChecked, problem});
+    co_return true;
+  }
+
+  Task<bool> addNamedFile(Path path, Path spelled) {
+    bool hasLaunches = false;
+    if (isRegularFile(path) && !project_.configuration().excludes(path)) {
+      auto adding = addLaunches(path, false);
+      hasLaunches = co_await adding;
+    }
+    addFile(path, spelled, hasLaunches);
+    co_return true;
+  }
+
+  void addFile(const Path& path, const Path& spelled, bool hasLaunches) {
     const auto loaded = project_.load(path);
     if (!loaded.file) {
       inputs.errors.push_back(
@@ -111,7 +146,7 @@ class Gatherer {
     std::vector<ProgramPtr> programs = project_.allProgramsFor(path);
     if (programs.empty() && isMeantAsKernel(*loaded.file))
       programs.push_back(project_.configuration().programAlone(path));
-    if (programs.empty() && isNew) {
+    if (programs.empty() && isNew && !hasLaunches) {
       const std::string reason =
           "it is no kernel file, and no kernel includes it. Name the kernel files or their folder instead, "
           "or "
@@ -143,11 +178,29 @@ class Gatherer {
   /// Returns whether the settings of `source` can be used.
   bool addProblems(const SourceId& source) {
     const std::vector<Diagnostic> problems = project_.configuration().problemsFor(source);
-    for (const Diagnostic& problem : problems) {
-      if (said_.emplace(problem.location.source, problem.location.span, problem.message).second)
-        inputs.problems.push_back(problem);
-    }
+    for (const Diagnostic& problem : problems) addProblem(problem);
     return !hasErrors(problems);
+  }
+
+  void addProblem(const Diagnostic& problem) {
+    if (said_.emplace(problem.location.source, problem.location.span, problem.message).second)
+      inputs.problems.push_back(problem);
+  }
+
+  void describeString(const ProgramPtr& program) {
+    const Unit& unit = program->units.front();
+    const SourcePtr region =
+        unit.source.isRegion() ? project_.load(unit.source, unit.replacements).file : nullptr;
+    if (!region) return;
+    const HostString& string = *region->hostString();
+    StringReport& report = inputs.strings[program];
+    report = {region->locate({}), assumedMacrosOf(string, unit)};
+    if (string.builtAt) report.evidence.span = *string.builtAt;
+    std::set<std::string_view> seen;
+    for (const StringPiece& piece : string.pieces) {
+      if (piece.kind == PieceKind::Assumed && seen.insert(piece.label).second)
+        report.assumed.push_back(piece.label);
+    }
   }
 
   void add(const Path& path, std::vector<ProgramPtr> programs) {
@@ -157,6 +210,7 @@ class Gatherer {
       std::vector<ProgramPtr>& known = byFirstUnit_[program->units.front().source];
       if (std::ranges::any_of(known, [&](const ProgramPtr& other) { return *other == *program; })) continue;
       known.push_back(program);
+      describeString(program);
       // The user of a fragment may be under other settings.
       if (addProblems(program->units.front().source)) inputs.programs.push_back(program);
     }
@@ -192,7 +246,7 @@ Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, std::vector<Pat
     if (isFolder(canonical)) {
       co_await gatherer.addFolder(canonical, path);
     } else {
-      gatherer.addFile(canonical, path);
+      co_await gatherer.addNamedFile(canonical, path);
     }
   }
   co_return std::move(gatherer.inputs);

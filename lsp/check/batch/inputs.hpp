@@ -1,6 +1,7 @@
 // From the paths on a command line, or the folders of a workspace, to the programs that check them.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -18,10 +19,12 @@ struct CheckInputs {
   std::set<SourceId> files;
   /// Those that were asked for by name, but for the excluded ones.
   std::set<SourceId> named;
-  /// Those that got no program, each with the reason.
+  std::map<ProgramPtr, StringReport> strings;
+  /// Those that got no program, each with the reason. A host file among them may have had its launches
+  /// checked.
   std::vector<FileReport> leftOut;
-  /// About the settings, and about named files that are no kernels. A file whose settings have an error gets
-  /// no program.
+  /// About the settings, about launches, and about named files that are no kernels. A file whose settings
+  /// have an error gets no program.
   std::vector<Diagnostic> problems;
   /// Paths that cannot be checked, as whole messages.
   std::vector<std::string> errors;

@@ -93,8 +93,9 @@ Task<ProgramResult> checkProgram(Builder builder, bool link, bool resources) {
     co_await reachability.ask(builder, unit);
     result.coverage.push_back(
         coverageOf(builder, *unit, reachability.kernelsOf(unit), compiled.diagnostics, linked.diagnostics));
-    for (Diagnostic& diagnostic : compiled.diagnostics) diagnostic.programs = {unit->unit.source};
-    for (Diagnostic& diagnostic : linked.diagnostics) diagnostic.programs.push_back(unit->unit.source);
+    for (Diagnostic& diagnostic : compiled.diagnostics) diagnostic.programs = {unit->unit.source.document()};
+    for (Diagnostic& diagnostic : linked.diagnostics)
+      diagnostic.programs.push_back(unit->unit.source.document());
     std::ranges::move(compiled.diagnostics, std::back_inserter(result.diagnostics));
   }
   std::ranges::move(linked.diagnostics, std::back_inserter(result.diagnostics));

@@ -1,6 +1,7 @@
 // What `oclsp check` and `oclsp explain` print.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,14 @@ struct FileReport {
   bool onlyBlockedByErrors = false;
 };
 
+/// What oclsp has learned about one of a host's strings.
+struct StringReport {
+  /// The call that builds it, or else where it begins.
+  Location evidence;
+  /// The expressions and macros whose values are assumed.
+  std::vector<std::string> assumed;
+};
+
 struct Report {
   /// Printed in this order. One about no file has an empty source and no text.
   std::vector<Diagnostic> diagnostics;
@@ -33,6 +42,7 @@ struct Report {
   /// In order. Unset for `oclsp explain`.
   std::optional<std::vector<FileReport>> files;
   std::vector<ProgramPtr> programs;
+  std::map<ProgramPtr, StringReport> strings;
 };
 
 }  // namespace oclsp

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
+#include "lsp/check/coverage/host_string_gaps.hpp"
 #include "lsp/check/coverage/other_vendor.hpp"
 #include "lsp/check/coverage/template_fields.hpp"
 
@@ -46,7 +47,7 @@ std::optional<UnitObstacle> takeObstacle(const Builder& builder, const PreparedU
     return UnitObstacle{OmissionCause::Failure, failure->location, failure->message};
   if (std::optional<Location> field = takeTemplateErrors(compiled, unit)) {
     return UnitObstacle{
-        OmissionCause::HostText, *field,
+        field->source.isRegion() ? OmissionCause::HostString : OmissionCause::HostText, *field,
         fmt::format(
             R"(not checked: only the host knows what takes the place of '{}'. Give that under "replace" )"
             "in oclsp.json, or run the host under `oclsp record`",
@@ -81,6 +82,10 @@ class CoverageWriter {
       const size_t use = uses[{definition.source, word}]++;
       keys_.push_back(word == definition.name || use == 0 ? std::string(word)
                                                           : fmt::format("{} {}", word, use));
+      // The strings of one host may each have a kernel of this name.
+      const SourceFile& file = *unit.map.sources[definition.source];
+      if (file.id().isRegion())
+        keys_.back() += fmt::format(" at {}", file.locate(definition.span).span.begin);
     }
     for (const Fragment& fragment : unit.unit.fragments) read_.insert(fragment.source);
     for (const Include& include : unit.includes) {
@@ -90,7 +95,9 @@ class CoverageWriter {
     if (stop != diagnostics.end()) stop_ = &*stop;
   }
 
-  UnitCoverage write(const std::optional<UnitObstacle>& obstacle) && {
+  UnitCoverage write(const std::optional<UnitObstacle>& obstacle,
+                     const std::optional<HostStringGap>& gap) && {
+    if (gap && !obstacle) omit(OmissionCause::HostString, gap->at, gap->message).warning.notes = gap->notes;
     for (size_t source = 0; source < unit_.map.sources.size(); ++source) {
       const SourceFile& file = *unit_.map.sources[source];
       const auto own = std::ranges::equal_range(
@@ -131,7 +138,7 @@ class CoverageWriter {
                        .severity = Severity::Warning,
                        .location = std::move(at),
                        .message = printable(message),
-                       .programs = {unit_.unit.source}};
+                       .programs = {unit_.unit.source.document()}};
     builder_.attribute({&warning, 1});
     return coverage_.omissions.emplace_back(Omission{cause, std::move(warning)});
   }
@@ -171,7 +178,7 @@ class CoverageWriter {
   }
 
   void addReadFile(const SourceFile& file, Kernels kernels) {
-    std::vector<std::string>& compiled = coverage_.compiled[file.id()];
+    std::vector<std::string>& compiled = coverage_.compiled[file.id().document()];
     // A file with an error of its own does not look clean, wherever the compiler stopped.
     const bool mayBeCutOff = stop_ != nullptr && !kernels.empty() &&
                              std::ranges::none_of(diagnostics_, [&](const Diagnostic& each) {
@@ -224,8 +231,11 @@ class CoverageWriter {
 UnitCoverage coverageOf(const Builder& builder, const PreparedUnit& unit,
                         const std::vector<KernelSite>& kernels, std::vector<Diagnostic>& compiled,
                         std::vector<Diagnostic>& linked) {
-  const std::optional<UnitObstacle> obstacle = takeObstacle(builder, unit, compiled, linked);
-  return CoverageWriter(builder, unit, kernels, compiled).write(obstacle);
+  std::optional<UnitObstacle> obstacle = takeObstacle(builder, unit, compiled, linked);
+  const std::optional<HostStringGap> gap = takeHostStringErrors(builder, unit, compiled, linked);
+  if (!obstacle && gap && gap->isTotal)
+    obstacle = {OmissionCause::HostString, gap->at, gap->message, gap->notes};
+  return CoverageWriter(builder, unit, kernels, compiled).write(obstacle, gap);
 }
 
 void FileCoverage::add(const std::vector<std::string>& compiled) {
@@ -236,7 +246,9 @@ void FileCoverage::add(const std::vector<std::string>& compiled) {
 std::vector<const Omission*> FileCoverage::omissions(bool wanted) const {
   std::vector<const Omission*> open;
   std::ranges::copy_if(omissions_, std::back_inserter(open), [&](const Omission* omission) {
-    return (omission->wholeFile && wanted && !read_) ||
+    const bool isAboutString =
+        omission->cause == OmissionCause::HostString && omission->warning.location.source.isRegion();
+    return isAboutString || (omission->wholeFile && wanted && !read_) ||
            std::ranges::any_of(omission->kernels,
                                [&](const std::string& name) { return !compiled_.contains(name); });
   });

@@ -15,6 +15,8 @@ enum class OmissionCause {
   OtherVendor,
   /// The host fills in a part of the text.
   HostText,
+  /// It is a string of the host's that cannot be completed.
+  HostString,
   /// The compiler gave up at an error in another file.
   EarlierError,
   /// A crash, a time-out or a refused option, which has a diagnostic already.
@@ -33,7 +35,7 @@ struct Omission {
 };
 
 struct UnitCoverage {
-  /// The files that were compiled, each with those of its kernels that were. A kernel counts if another
+  /// The documents that were compiled, each with those of its kernels that were. A kernel counts if another
   /// with the same name was.
   std::map<SourceId, std::vector<std::string>> compiled;
   std::vector<Omission> omissions;

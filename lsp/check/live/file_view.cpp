@@ -69,7 +69,8 @@ void addPointers(std::vector<Diagnostic>& shown, ProgramCheck& check, const Loca
                  const OpenChecks& openChecks) {
   if (std::optional<Diagnostic> pointer = leftOpen(check, top)) shown.push_back(std::move(*pointer));
   for (const Diagnostic& error : check.diagnostics()) {
-    if (!isError(error) || error.location.source == top.source || error.kind == DiagnosticKind::InHeader)
+    if (!isError(error) || error.location.source.document() == top.source ||
+        error.kind == DiagnosticKind::InHeader)
       continue;
     const auto stopsBefore = [&](const PreparedUnitPtr& unit) {
       return unit->reads(top.source) && unit->reads(error.location.source) &&
@@ -148,7 +149,8 @@ std::vector<Diagnostic> omissionsIn(const SourceId& source, const OpenChecks& op
         // `addPointers` tells of failures and of errors elsewhere.
         const bool hasPointer =
             omission.cause == OmissionCause::Failure || omission.cause == OmissionCause::EarlierError;
-        if (omission.warning.location.source == source && !hasPointer && check->isCurrentFor(source))
+        if (omission.warning.location.source.document() == source && !hasPointer &&
+            check->isCurrentFor(source))
           file.add(omission);
       }
     }

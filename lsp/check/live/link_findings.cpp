@@ -20,6 +20,11 @@ bool sameInputs(const Units& left, const Units& right) {
       left, right, [](const PreparedUnitPtr& a, const PreparedUnitPtr& b) { return sameInput(*a, *b); });
 }
 
+bool sameCodes(const Units& left, const Units& right) {
+  return std::ranges::equal(
+      left, right, [](const PreparedUnitPtr& a, const PreparedUnitPtr& b) { return sameCode(*a, *b); });
+}
+
 bool sameSpellings(TokenRange left, TokenRange right) {
   return std::ranges::equal(left, right, [](const Token& a, const Token& b) { return a.is(b.spelling); });
 }
@@ -166,7 +171,7 @@ LinkFindings::LinkFindings(Units units, Verdict link, std::vector<KernelReport> 
 
 bool LinkFindings::isFinalFor(const Units& units) const {
   // A failure may depend on more than the units: on a sibling file, or on a device that was out of reach.
-  return found_.empty() && sameInputs(linked_, units);
+  return found_.empty() && sameCodes(linked_, units);
 }
 
 const std::vector<Diagnostic>& LinkFindings::diagnostics(const Units& units) {
@@ -187,7 +192,7 @@ const std::vector<Diagnostic>& LinkFindings::diagnostics(const Units& units) {
 }
 
 std::string LinkFindings::logOf(const Units& units) const {
-  return sameInputs(linked_, units) ? log_ : "";
+  return sameCodes(linked_, units) ? log_ : "";
 }
 
 std::vector<KernelReport> LinkFindings::kernels(const Units& units) const {
@@ -199,11 +204,12 @@ std::vector<KernelReport> LinkFindings::kernels(const Units& units) const {
     }
   }
   std::vector<KernelReport> kernels;
+  const bool isOutdated = !sameCodes(linked_, units);
   for (KernelReport kernel : kernels_) {
     const bool wasNamed = kernel.location.spelling() == kernel.facts.name;
     const auto defined = definitions.find(kernel.facts.name);
     kernel.location = defined != definitions.end() ? defined->second : locateKernel(units, kernel.facts.name);
-    kernel.outdated = true;
+    kernel.outdated = isOutdated;
     if (!wasNamed || kernel.location.spelling() == kernel.facts.name) kernels.push_back(std::move(kernel));
   }
   return kernels;

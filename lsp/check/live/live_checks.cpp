@@ -7,7 +7,6 @@
 #include "base/os/files.hpp"
 #include "lsp/check/live/file_view.hpp"
 #include "lsp/syntax/file_types.hpp"
-#include "lsp/workspace/file_role.hpp"
 
 namespace oclsp {
 namespace {
@@ -33,6 +32,12 @@ LiveChecks::LiveChecks(EventLoop& loop, Project& project, Compiler& compiler, Di
                    std::bind_front(&LiveChecks::notice, this)}),
       workspace_(loop, project, compiler, store, [this] { reportStatus(); }) {
   store_.setGate(std::bind_front(&LiveChecks::prepareToPublish, this));
+  project_.hosts().onParsed = std::bind_front(&LiveChecks::hostParsed, this);
+}
+
+LiveChecks::~LiveChecks() {
+  store_.setGate({});
+  project_.hosts().onParsed = nullptr;
 }
 
 void LiveChecks::opened(const SourceId& document) {
@@ -43,8 +48,25 @@ void LiveChecks::opened(const SourceId& document) {
 }
 
 void LiveChecks::edited(const SourceId& document) {
+  if (openChecks_.find(document) == nullptr) return;
+  launches_.edited(document);
+  project_.hosts().isCurrent(document) ? takeEdit(document) : reportStatus();
+}
+
+void LiveChecks::hostParsed(const SourceId& document, bool changed) {
   const OpenFile* file = openChecks_.find(document);
-  if (file == nullptr) return;
+  if (file == nullptr || (!changed && file->resolved)) return update();
+  std::vector<ProgramPtr> programs =
+      project_.hosts().hasStrings(document) ? project_.programsFor(document) : std::vector<ProgramPtr>();
+  keepVariant(programs, variant());
+  const auto isSame = [](const ProgramPtr& left, const ProgramPtr& right) { return *left == *right; };
+  if (!file->resolved || !std::ranges::equal(programs, file->programs, isSame)) refreshSoon();
+  launches_.outdate();
+  takeEdit(document);
+}
+
+void LiveChecks::takeEdit(const SourceId& document) {
+  const OpenFile* file = openChecks_.find(document);
   for (const CheckPtr& check : openChecks_.checks())
     check->edited(document, file->isCheckedBy(*check) ? Urgency::Keystroke : Urgency::Dependent);
   awaitVerdict(document);
@@ -111,9 +133,13 @@ void LiveChecks::checkWorkspace(WorkspaceDone done) {
   workspace_.start(std::move(done));
 }
 
-std::vector<ProgramPtr> LiveChecks::programsFor(const SourceId& document) const {
-  const OpenFile* file = openChecks_.find(document);
-  return file != nullptr ? file->programs : std::vector<ProgramPtr>();
+std::vector<ProgramPtr> LiveChecks::programsFor(const SourceId& source) const {
+  const OpenFile* file = openChecks_.find(source.document());
+  std::vector<ProgramPtr> programs = file != nullptr ? file->programs : std::vector<ProgramPtr>();
+  if (source.isRegion())
+    std::erase_if(programs,
+                  [&](const ProgramPtr& program) { return program->units.front().source != source; });
+  return programs;
 }
 
 std::vector<DevicePtr> LiveChecks::devicesFor(const SourceId& document) const {
@@ -127,11 +153,12 @@ std::vector<Diagnostic> LiveChecks::diagnosticsFor(const SourceId& document) {
   return store_.diagnosticsIn(document);
 }
 
-std::vector<KernelReport> LiveChecks::kernelsIn(const SourceId& document) const {
+std::vector<KernelReport> LiveChecks::kernelsIn(const SourceId& source) const {
   std::vector<KernelReport> kernels;
-  for (const CheckPtr& check : checksOf(document)) {
-    std::ranges::copy_if(check->kernels(), std::back_inserter(kernels),
-                         [&](const KernelReport& kernel) { return kernel.location.source == document; });
+  for (const CheckPtr& check : checksOf(source)) {
+    std::ranges::copy_if(check->kernels(), std::back_inserter(kernels), [&](const KernelReport& kernel) {
+      return kernel.location.source == source || kernel.location.source.document() == source;
+    });
   }
   return kernels;
 }
@@ -176,6 +203,7 @@ void LiveChecks::refresh() {
   const std::vector<std::weak_ptr<ProgramCheck>> before(checks.begin(), checks.end());
   refreshSettings();
   openChecks_.refresh();
+  launches_.outdate();
   for (const CheckPtr& check : checks) {
     check->recheck();
     for (const SourceId& document : written_) check->saved(document);
@@ -227,7 +255,9 @@ void LiveChecks::awaitVerdict(const SourceId& document) {
 
 /// The store's gate.
 bool LiveChecks::prepareToPublish(const SourceId& document) {
-  if (refreshTimer_.pending() || !isReadyToShow(document, openChecks_)) return false;
+  if (refreshTimer_.pending() || !project_.hosts().isCurrent(document) ||
+      !isReadyToShow(document, openChecks_))
+    return false;
   // An empty set says that there are no problems, which only a compile can tell.
   const bool checked = verdictAwaited_.erase(document) > 0 && !checksOf(document).empty();
   if (checked) judged_.insert(document);
@@ -273,7 +303,8 @@ void LiveChecks::reportStatus() {
   const bool mayHaveWork = !openChecks_.files().empty() || !openChecks_.checks().empty() ||
                            !withDiagnostics_.empty() || store_.hasPending();
   if ((refreshTimer_.pending() && mayHaveWork) || openChecks_.isWaiting() || next.workspace ||
-      workspace_.isComparing() || std::ranges::any_of(openChecks_.checks(), &ProgramCheck::isBusy)) {
+      workspace_.isComparing() || launches_.isBusy() || project_.hosts().isBusy() ||
+      std::ranges::any_of(openChecks_.checks(), &ProgramCheck::isBusy)) {
     next.state = CheckState::Building;
   } else if (next.message = obstacleIn(openChecks_); !next.message.empty()) {
     next.state = CheckState::Unavailable;
@@ -283,7 +314,8 @@ void LiveChecks::reportStatus() {
 
 /// A file watcher also reports everything that a build of the host writes, most of which does not matter.
 bool LiveChecks::mayMatter(const Path& path) const {
-  return isSettingsFile(path) || hasOpenClExtension(path.fileName()) || hasHostExtension(path.fileName()) ||
+  return isSettingsFile(path) || hasOpenClExtension(path.fileName()) ||
+         hostLanguageOf(path.fileName()) != HostLanguage::None ||
          std::ranges::any_of(openChecks_.checks(),
                              [&](const CheckPtr& check) { return check->dependsOn(path); }) ||
          std::ranges::any_of(openChecks_.files(),
@@ -293,7 +325,7 @@ bool LiveChecks::mayMatter(const Path& path) const {
 
 const std::vector<CheckPtr>& LiveChecks::checksOf(const SourceId& document) const {
   static const std::vector<CheckPtr> none;
-  const OpenFile* file = openChecks_.find(document);
+  const OpenFile* file = openChecks_.find(document.document());
   return file != nullptr ? file->checks : none;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "lsp/check/live/launch_checks.hpp"
 #include "lsp/check/live/open_checks.hpp"
 #include "lsp/check/live/workspace_check.hpp"
 
@@ -43,7 +44,7 @@ class LiveChecks {
  public:
   LiveChecks(EventLoop& loop, Project& project, Compiler& compiler, DiagnosticStore& store,
              CheckListener listener, Pacing pacing = {});
-  ~LiveChecks() { store_.setGate({}); }
+  ~LiveChecks();
 
   void opened(const SourceId& document);
   void edited(const SourceId& document);
@@ -65,19 +66,21 @@ class LiveChecks {
   void clearWorkspaceCheck() { workspace_.clear(); }
   void setSettingsAwaited(bool awaited) { workspace_.setSettingsAwaited(awaited); }
 
-  /// The programs that an open file is checked through now.
-  std::vector<ProgramPtr> programsFor(const SourceId& document) const;
+  /// The programs that an open file, or a region of one, is checked through now.
+  std::vector<ProgramPtr> programsFor(const SourceId& source) const;
   /// Empty while they are still being looked for, and if there are none.
   std::vector<DevicePtr> devicesFor(const SourceId& document) const;
   /// What the store has for the current text, even if that is still being compiled.
   std::vector<Diagnostic> diagnosticsFor(const SourceId& document);
   /// From the latest link, placed in the current text.
-  std::vector<KernelReport> kernelsIn(const SourceId& document) const;
+  std::vector<KernelReport> kernelsIn(const SourceId& source) const;
   std::vector<BuildRecord> buildsOf(const SourceId& document) const;
 
  private:
   CheckPtr makeCheck(const ProgramPtr& program, const DevicePtr& device);
   void notice(Severity severity, const std::string& text);
+  void hostParsed(const SourceId& document, bool changed);
+  void takeEdit(const SourceId& document);
   void refreshSoon();
   bool refreshSettings();
   void refresh();
@@ -99,6 +102,7 @@ class LiveChecks {
   size_t builds_ = 0;
   OpenChecks openChecks_;
   WorkspaceCheck workspace_;
+  LaunchChecks launches_{loop_, project_, store_, openChecks_, [this] { update(); }};
   DiagnosticProducer settingsProblems_{store_};
   DiagnosticProducer coverageWarnings_{store_};
   Timer refreshTimer_{loop_};

@@ -72,7 +72,9 @@ const OpenFile* OpenChecks::find(const SourceId& source) const {
 }
 
 bool OpenChecks::canResolve(const SourceId& source, const OpenFile& file) {
+  if (!project_.hosts().isCurrent(source)) return false;
   if (project_.indexed()) return true;
+  if (project_.hosts().hasStrings(source) && !isCOrCpp(project_.hosts().languageOf(source))) return true;
   const SourcePtr loaded = project_.load(source).file;
   if (!loaded || !definesKernel(*loaded) || !project_.standsAlone(source)) return false;
   if (indexOverdue_ && *indexOverdue_) return true;

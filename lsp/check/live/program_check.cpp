@@ -113,7 +113,9 @@ std::vector<BuildRecord> ProgramCheck::buildsOf(const SourceId& source) const {
   std::vector<BuildRecord> records;
   for (const UnitCheck& unit : units_) {
     const CompiledUnit* whole = unit.lastWhole();
-    if (whole == nullptr || whole->prepared->fileAt(source) == nullptr) continue;
+    if (whole == nullptr ||
+        (whole->prepared->fileAt(source) == nullptr && whole->prepared->unit.source.document() != source))
+      continue;
     records.push_back({builder_.device, builder_.program->variant, whole->prepared, whole->verdict.log,
                        findings_ ? findings_->logOf(compiled) : ""});
   }

@@ -7,6 +7,7 @@
 #include "lsp/check/bisect.hpp"
 #include "lsp/check/compile.hpp"
 #include "lsp/check/failures.hpp"
+#include "lsp/check/rebase.hpp"
 
 namespace oclsp {
 namespace {
@@ -142,7 +143,7 @@ void UnitCheck::takeChange() {
     preparing_ = prepare(next).start(*builder_.loop, prepared, giveUp);
     return;
   }
-  if (!prepared_ || !sameInput(*next, *prepared_)) {
+  if (!prepared_ || (!sameInput(*next, *prepared_) && !followMove(next))) {
     if (const auto left = awaitedUntil_ - Clock::now(); running_ && left > Clock::duration::zero()) {
       changeWaits_ = true;
       return timer_.start(std::chrono::ceil<Milliseconds>(left), [this] { takeChange(); });
@@ -157,6 +158,25 @@ void UnitCheck::takeChange() {
   upcoming_.reset();
   proceed();
   notify();
+}
+
+/// Keeps the verdict on a host's string that an edit elsewhere in its file has at most moved.
+bool UnitCheck::followMove(const PreparedUnitPtr& next) {
+  if (!unit_.source.isRegion() || !shown_ || shown_->prepared != prepared_ || shown_->verdict.unlocated ||
+      !sameCode(*next, *prepared_) || !next->problem.empty())
+    return false;
+  CompiledUnit moved{next, shown_->verdict, shown_->whole};
+  std::optional<FileEdit> edit;
+  for (Diagnostic& diagnostic : moved.verdict.diagnostics) {
+    if (!edit) edit.emplace(unit_.source, *prepared_->textOf(unit_.source), next->textOf(unit_.source));
+    std::optional<Diagnostic> rebased = edit->rebase(diagnostic);
+    if (!rebased) return false;
+    diagnostic = std::move(*rebased);
+  }
+  running_.reset();
+  prepared_ = next;
+  show(std::move(moved));
+  return true;
 }
 
 Task<PreparedUnitPtr> UnitCheck::prepare(PreparedUnitPtr prepared) {

@@ -68,6 +68,7 @@ class UnitCheck {
   void takeChange();
   /// Asks the index and the device what must be known before a verdict can be shown.
   Task<PreparedUnitPtr> prepare(PreparedUnitPtr prepared);
+  bool followMove(const PreparedUnitPtr& next);
   void proceed();
   void compileDeeper();
   void compileFast(std::optional<QuickPass> quick);

@@ -7,7 +7,6 @@
 #include "base/os/files.hpp"
 #include "base/os/path.hpp"
 #include "lsp/syntax/file_types.hpp"
-#include "lsp/workspace/file_role.hpp"
 
 namespace oclsp {
 namespace {
@@ -21,8 +20,9 @@ constexpr Milliseconds resultsInterval{500};
 
 bool mayBeProgram(Project& project, const SourceId& source) {
   if (hasOpenClExtension(source.name()) || !project.configuration().programsOf(source).empty()) return true;
-  const SourcePtr file = extensionOf(source.name()) == ".c" ? project.load(source).file : nullptr;
-  return file && standsAlone(*file, "c");
+  if (hostLanguageOf(source.name()) == HostLanguage::None) return false;
+  return project.hosts().find(source) ||
+         mayUseOpenCl(readText(source.file(), limits::sourceBytes).text.value_or(""));
 }
 
 }  // namespace
@@ -173,6 +173,9 @@ void WorkspaceCheck::show(const SourceId& source) {
   std::vector<Diagnostic> shown = superseded ? batch_->currentDiagnosticsIn(source) : found_.at(source);
   // The last one only counts those past the limit, which the check of an open file counts again.
   if (isOpen && !superseded && shown.size() == limits::diagnosticsPerFile) shown.pop_back();
+  // An open host's launches have a check of their own, which follows the kernels as they are edited.
+  if (isOpen)
+    std::erase_if(shown, [](const Diagnostic& each) { return each.kind == DiagnosticKind::Launch; });
   const Coverage checkedOn = shown.empty() ? Coverage() : coverage_[source];
   producer_.replace(source, std::move(shown), checkedOn);
 }

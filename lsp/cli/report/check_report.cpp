@@ -20,6 +20,7 @@ Report checkReport(const CheckInputs& inputs, const BatchResult& result, bool st
   }
   report.diagnostics.insert(report.diagnostics.begin(), inputs.problems.begin(), inputs.problems.end());
   report.programs = inputs.programs;
+  report.strings = inputs.strings;
 
   std::vector<FileReport>& files = *report.files;
   // A file that is left out may still have been compiled, as a part of another. Then that entry is kept.
@@ -52,6 +53,11 @@ std::string checkSummary(const Report& report, const std::vector<DevicePtr>& dev
   size_t unchecked = 0;
   for (const FileReport& file : *report.files) unchecked += file.uncheckedKernels;
   if (unchecked > 0) findings += "; " + counted(unchecked, "kernel") + " not checked";
+  size_t assumed = 0;
+  for (const auto& [program, string] : report.strings) assumed += string.assumed.size();
+  if (assumed > 0) findings += "; " + counted(assumed, "value") + " of the host's assumed";
+  if (devices.empty())
+    return fmt::format("The launches in {}: {}.\n", counted(report.files->size(), "file"), findings);
 
   return printable(fmt::format("{} on {}: {}.\n", counted(report.programs.size(), "program"),
                                join(collect(devices, &Device::label), ", "), findings));

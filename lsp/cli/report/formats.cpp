@@ -30,7 +30,7 @@ std::vector<std::string> programNames(const Diagnostic& diagnostic, const Path& 
 
 std::string programsPhrase(const Diagnostic& diagnostic, const Path& folder) {
   constexpr size_t mostNamed = 3;
-  const SourceId& source = diagnostic.location.source;
+  const SourceId source = diagnostic.location.source.document();
   if (diagnostic.programs.empty() || source.empty() || std::ranges::count(diagnostic.programs, source) > 0)
     return {};
   std::vector<std::string> names = programNames(diagnostic, folder);

@@ -85,20 +85,28 @@ std::vector<std::string> optionsOf(const Unit& unit, const Path& folder) {
 const char* originName(ProgramOrigin origin) {
   return origin == ProgramOrigin::Settings    ? "settings"
          : origin == ProgramOrigin::Recording ? "recording"
+         : origin == ProgramOrigin::Host      ? "host"
                                               : "default";
 }
 
 /// One item for each unit.
-Json programsJson(const std::vector<ProgramPtr>& programs, const Path& folder) {
+Json programsJson(const Report& report, const Path& folder) {
   Json array = Json::array();
-  for (const ProgramPtr& program : programs) {
+  for (const ProgramPtr& program : report.programs) {
+    Json evidence = Json::array();
+    std::vector<std::string> assumed;
+    if (const auto string = report.strings.find(program); string != report.strings.end()) {
+      const Location& at = string->second.evidence;
+      evidence.push_back({{"file", at.source.displayFrom(folder)}, {"line", at.line()}});
+      assumed = string->second.assumed;
+    }
     for (const Unit& unit : program->units) {
       array.push_back({{"file", unit.source.displayFrom(folder)},
                        {"variant", program->variant},
                        {"from", originName(program->origin)},
-                       {"evidence", Json::array()},
+                       {"evidence", evidence},
                        {"options", optionsOf(unit, folder)},
-                       {"assumed", Json::array()}});
+                       {"assumed", assumed}});
     }
   }
   return array;
@@ -160,13 +168,16 @@ struct Rule {
 };
 
 Rule ruleOf(const Diagnostic& diagnostic) {
-  if (!diagnostic.code.empty() && diagnostic.kind != DiagnosticKind::NotChecked)
+  if (!diagnostic.code.empty() && diagnostic.kind != DiagnosticKind::NotChecked &&
+      diagnostic.kind != DiagnosticKind::Launch)
     return {diagnostic.code, "The device's compiler gives this warning."};
   switch (diagnostic.kind) {
     case DiagnosticKind::Link:
       return {"link", "The device's linker objects to the program."};
     case DiagnosticKind::Limit:
       return {"limit", "A kernel needs more than the device can give."};
+    case DiagnosticKind::Launch:
+      return {diagnostic.code, "The host's code does not fit the kernel."};
     case DiagnosticKind::Settings:
       return {"settings", "The settings or the build options have a mistake."};
     case DiagnosticKind::NotChecked:
@@ -235,7 +246,7 @@ std::string renderJson(const Report& report, const Path& folder) {
     for (size_t index = 0; index < report.diagnostics.size(); ++index)
       json["diagnostics"][index]["programs"] = programNames(report.diagnostics[index], folder);
     json["files"] = toJson(*report.files, folder);
-    json["programs"] = programsJson(report.programs, folder);
+    json["programs"] = programsJson(report, folder);
   }
   return dump(json);
 }

@@ -277,6 +277,9 @@ class FactCollector {
 }  // namespace
 
 HostFacts readHost(HostLanguage language, std::string_view text) try {
+  if (text.empty()) return {};
+  if (text.size() > limits::hostBytes)
+    return {.problem = "it is larger than the limit of " + readableBytes(limits::hostBytes)};
   const Module module = parseModule(language, text);
   Values values(module);
   OpenClModel model(values);

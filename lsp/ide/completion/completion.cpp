@@ -7,6 +7,7 @@
 
 #include "base/strings.hpp"
 #include "lsp/ide/completion/completion_context.hpp"
+#include "lsp/ide/host_code.hpp"
 
 namespace oclsp::ide {
 namespace {
@@ -255,6 +256,19 @@ Suggestions suggest(const CompletionContext& context) {
   return suggestions;
 }
 
+/// In a host's string, what is inserted must be escaped, and must not replace the literal's own quote.
+Suggestions fittedToLiteral(Suggestions suggestions, const Cursor& cursor) {
+  const Quoting* quoting = cursor.file->hostString() ? quotingAt(*cursor.file, cursor.offset) : nullptr;
+  if (quoting == nullptr) return suggestions;
+  for (Suggestion& suggestion : suggestions.items) {
+    if (!suggestion.replaced) continue;
+    if (suggestion.kind == SuggestionKind::File) suggestion.insertion.pop_back();
+    suggestion.replaced->end = cursor.offset;
+    suggestion.insertion = quoting->escape(suggestion.insertion).value_or(suggestion.label);
+  }
+  return suggestions;
+}
+
 }  // namespace
 
 Suggestion suggestionFor(const Candidate& candidate, Rank rank) {
@@ -270,18 +284,20 @@ void complete(analysis::Analysis& analysis, Project& project, const Cursor& curs
               const Responder<Suggestions>& done) {
   const SourceFile& file = *cursor.file;
   const size_t offset = file.codeOffset(cursor.offset);
-  const auto context = std::make_shared<CompletionContext>(
-      CompletionContext{cursor.file, offset, surroundingsAt(file, offset), options.takesSnippets});
+  const auto context = std::make_shared<CompletionContext>(CompletionContext{
+      cursor.file, offset, surroundingsAt(file, offset), options.takesSnippets && !file.hostString()});
   const CursorKind kind = context->around.kind;
   const bool inExpression = kind == CursorKind::Code || kind == CursorKind::Condition;
-  const bool inWrapper = offset > 0 && isIdentifierChar(file.text()->view()[cursor.offset - 1]) &&
+  const bool inWrapper = file.wrapping() && offset > 0 &&
+                         isIdentifierChar(file.text()->view()[cursor.offset - 1]) &&
                          isSpace(file.code()[offset - 1]);
   if (kind == CursorKind::Nowhere || inWrapper || (options.afterTriggerMark && inExpression)) return done({});
-  if (kind == CursorKind::IncludePath) return done(suggestIncludes(project, cursor, context->around));
+  if (kind == CursorKind::IncludePath)
+    return done(fittedToLiteral(suggestIncludes(project, cursor, context->around), cursor));
 
   const bool needsOwnNames = inExpression || kind == CursorKind::Member;
-  const auto arrived = [context, done, awaited = std::make_shared<int>(needsOwnNames ? 2 : 1)] {
-    if (--*awaited == 0) done(suggest(*context));
+  const auto arrived = [context, done, cursor, awaited = std::make_shared<int>(needsOwnNames ? 2 : 1)] {
+    if (--*awaited == 0) done(fittedToLiteral(suggest(*context), cursor));
   };
   done.keep(analysis.environment(file.id(), [context, arrived](builtins::Environment environment) {
     context->environment = std::move(environment);

@@ -6,7 +6,42 @@
 
 #include <fmt/core.h>
 
+#include "lsp/ide/host_code.hpp"
+
 namespace oclsp::ide {
+namespace {
+
+std::vector<Fix> textFixes(const Diagnostic& diagnostic, const SourceFile& file, Project& project) {
+  std::vector<Fix> fixes = sourceFixes(diagnostic, file);
+  std::ranges::move(nameFixes(diagnostic, file, project), std::back_inserter(fixes));
+  return fixes;
+}
+
+/// Mends the string's code as if it were a file, and then writes each change into its literal.
+std::vector<Fix> fixesInLiterals(Diagnostic diagnostic, const SourceFile& region, Project& project) {
+  const SourceFile plain(region.id(), region.codeText());
+  const auto moveIntoCode = [&](Location& at) {
+    if (at.source != region.id()) return;
+    const size_t begin = region.codeOffset(at.span.begin);
+    at = {at.source, plain.text(), {begin, std::max(begin, region.codeOffset(at.span.end))}};
+  };
+  moveIntoCode(diagnostic.location);
+  for (Note& note : diagnostic.notes) {
+    if (note.location) moveIntoCode(*note.location);
+  }
+  std::vector<Fix> fixes;
+  for (Fix& fix : textFixes(diagnostic, plain, project)) {
+    std::vector<Edit> edits;
+    for (const Edit& edit : fix.edits) {
+      if (std::optional<Edit> written = editInLiteral(region, edit)) edits.push_back(std::move(*written));
+    }
+    if (edits.size() == fix.edits.size())
+      fixes.push_back({std::move(fix.title), region.id(), region.text(), std::move(edits), fix.preferred});
+  }
+  return fixes;
+}
+
+}  // namespace
 
 std::vector<Fix> fixesFor(const Diagnostic& diagnostic, std::span<const Diagnostic> others,
                           Project& project) {
@@ -14,8 +49,13 @@ std::vector<Fix> fixesFor(const Diagnostic& diagnostic, std::span<const Diagnost
   if (!file || diagnostic.kind == DiagnosticKind::InHeader ||
       !sameText(diagnostic.location.text, file->text()))
     return {};
-  std::vector<Fix> fixes = sourceFixes(diagnostic, *file);
-  std::ranges::move(nameFixes(diagnostic, *file, project), std::back_inserter(fixes));
+  if (diagnostic.kind == DiagnosticKind::Launch) {
+    const std::string_view nearest = quotedAfter(diagnostic.message, "did you mean ");
+    return nearest.empty() ? std::vector<Fix>()
+                           : std::vector{replacementIn(*file, diagnostic.location.span, nearest, false)};
+  }
+  std::vector<Fix> fixes = file->hostString() ? fixesInLiterals(diagnostic, *file, project)
+                                              : textFixes(diagnostic, *file, project);
   std::ranges::move(settingsFixes(diagnostic, others, project), std::back_inserter(fixes));
   // Editors apply a preferred fix without asking.
   bool hasPreferred = false;

@@ -105,7 +105,8 @@ void findTarget(analysis::Analysis& analysis, Project& project, const FileSymbol
 
 std::optional<analysis::SearchGoal> referenceGoalAt(const FileSymbols& symbols, const Cursor& cursor) {
   if (const SymbolUse* use = meantAt(symbols, cursor.source(), cursor.offset))
-    return analysis::SearchGoal{cursor.at(use->span), use->symbol->name};
+    return analysis::SearchGoal{
+        .origin = cursor.at(use->span), .name = use->symbol->name, .withLaunches = true};
   const auto spelled = spelledNameIn(symbols.prepared(), cursor);
   if (!spelled) return std::nullopt;
   return analysis::SearchGoal{.origin = spelled->at, .name = spelled->name, .bySpelling = true};

@@ -58,17 +58,15 @@ void onItem(const Client& client, SourceRequests& requests, Find find) {
     }
     return result;
   };
-  client.router().on<Method>([&client, &requests, find, convert](const ItemParams& params,
-                                                                 const auto& reply) {
-    requests.withFile(
-        params.item.uri, reply, [&client, &requests, find, convert, params, reply](const SourcePtr& file) {
-          if (!file) return reply({});
-          const ide::Cursor cursor{file, client.offsetOf(*file->text(), params.item.selectionRange.start)};
-          requests.withSymbols(file, reply, [=](const analysis::FileSymbols* symbols) {
-            if (symbols == nullptr) return reply({});
-            find(*symbols, cursor, responder<std::vector<ide::RelatedCalls>>(reply, convert));
-          });
-        });
+  client.router().on<Method>([&requests, find, convert](const ItemParams& params, const auto& reply) {
+    requests.withCursor(params.item.uri, params.item.selectionRange.start, OnLaunch::Nothing, reply,
+                        [&requests, find, convert, reply](const ide::Cursor& cursor) {
+                          if (!cursor.file) return reply({});
+                          requests.withSymbols(cursor.file, reply, [=](const analysis::FileSymbols* symbols) {
+                            if (symbols == nullptr) return reply({});
+                            find(*symbols, cursor, responder<std::vector<ide::RelatedCalls>>(reply, convert));
+                          });
+                        });
   });
 }
 

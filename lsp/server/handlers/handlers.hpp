@@ -25,9 +25,11 @@ void serveCodeLens(Client& client, const LiveChecks& checks);
 void serveCompletion(Client& client, SourceRequests& requests, analysis::Analysis& analysis,
                      Project& project);
 void serveFormatting(Client& client, SourceRequests& requests, EventLoop& loop, Project& project);
+void serveHostStrings(Client& client, SourceRequests& requests);
 /// The parts of a hover are shown in the order of `providers`.
-void serveHover(Client& client, SourceRequests& requests, std::vector<ide::HoverProvider> providers);
-void serveInlayHints(Client& client, SourceRequests& requests);
+void serveHover(Client& client, SourceRequests& requests, Project& project,
+                std::vector<ide::HoverProvider> providers);
+void serveInlayHints(Client& client, SourceRequests& requests, Project& project);
 /// Definitions, references, highlights and the links on includes.
 void serveNavigation(Client& client, SourceRequests& requests, analysis::Analysis& analysis,
                      Project& project);

@@ -1,4 +1,6 @@
+#include "base/strings.hpp"
 #include "lsp/ide/annotations.hpp"
+#include "lsp/ide/host_code.hpp"
 #include "lsp/server/handlers/handlers.hpp"
 
 namespace oclsp {
@@ -8,9 +10,10 @@ struct InlayHint {
   protocol::Position position;
   std::string label;
   /// 2 stands for a parameter.
-  int kind = 2;
+  std::optional<int> kind = 2;
   bool paddingRight = true;
-  OCLSP_JSON(position, label, kind, paddingRight)
+  std::optional<bool> paddingLeft;
+  OCLSP_JSON(position, label, kind, paddingRight, paddingLeft)
 };
 
 using InlayHintRequest =
@@ -18,15 +21,34 @@ using InlayHintRequest =
 using InlayHintRefreshRequest =
     protocol::Request<"workspace/inlayHint/refresh", protocol::Nothing, protocol::Nothing>;
 
+std::vector<InlayHint> assumptionHints(const Client& client, Project& project, const HostFile& host,
+                                       protocol::Range range) {
+  const Span shown = client.spanOf(*host.text(), range);
+  std::vector<InlayHint> hints;
+  for (const ide::AssumedValue& field : ide::assumedValuesIn(project, host)) {
+    if (!shown.covers({field.span.end, field.span.end})) continue;
+    hints.push_back({client.positionOf(*host.text(), field.span.end),
+                     "assumed " + (field.value.empty() ? "empty" : oneLine(field.value)), std::nullopt, true,
+                     true});
+  }
+  return hints;
+}
+
 }  // namespace
 
-void serveInlayHints(Client& client, SourceRequests& requests) {
+void serveInlayHints(Client& client, SourceRequests& requests, Project& project) {
   client.advertise("inlayHintProvider");
-  requests.onFile<InlayHintRequest>([&](const SourcePtr& file, const auto& params, const auto& reply) {
-    const Span shown = client.spanOf(*file->text(), params.range);
-    requests.answerFromSymbols(file, reply, [&client, file, shown](const analysis::FileSymbols& symbols) {
-      return collect(ide::hintsIn(symbols, file->id(), shown), [&](const ide::ParameterHint& hint) {
-        return InlayHint{client.positionOf(*file->text(), hint.offset), hint.name + ":"};
+  client.router().on<InlayHintRequest>([&](const auto& params, const auto& reply) {
+    requests.withFile(params.textDocument.uri, reply, [&, params, reply](const SourcePtr& file) {
+      if (!file) {
+        const HostFilePtr host = project.hosts().find(client.sourceOf(params.textDocument.uri));
+        return reply(host ? assumptionHints(client, project, *host, params.range) : std::vector<InlayHint>());
+      }
+      const Span shown = client.spanOf(*file->text(), params.range);
+      requests.answerFromSymbols(file, reply, [&client, file, shown](const analysis::FileSymbols& symbols) {
+        return collect(ide::hintsIn(symbols, file->id(), shown), [&](const ide::ParameterHint& hint) {
+          return InlayHint{client.positionOf(*file->text(), hint.offset), hint.name + ":"};
+        });
       });
     });
   });

@@ -57,14 +57,16 @@ void serveJump(const Client& client, SourceRequests& requests, analysis::Analysi
   const auto convert = [&client](const std::vector<Location>& places) {
     return collect(places, [&](const Location& place) { return client.locationOf(place); });
   };
-  requests.onCursor<Method>([&, target, convert](const ide::Cursor& cursor, const auto&, const auto& reply) {
-    requests.withSymbols(
-        cursor.file, reply,
-        [&analysis, &project, target, convert, cursor, reply](const analysis::FileSymbols* symbols) {
-          findTarget(analysis, project, symbols, cursor, target,
-                     responder<std::vector<Location>>(reply, convert));
-        });
-  });
+  requests.onCursor<Method>(
+      [&, target, convert](const ide::Cursor& cursor, const auto&, const auto& reply) {
+        requests.withSymbols(
+            cursor.file, reply,
+            [&analysis, &project, target, convert, cursor, reply](const analysis::FileSymbols* symbols) {
+              findTarget(analysis, project, symbols, cursor, target,
+                         responder<std::vector<Location>>(reply, convert));
+            });
+      },
+      OnLaunch::FollowToKernel);
 }
 
 Locations referencesOf(const Client& client, const analysis::SearchResult& result, ReferenceContext context) {
@@ -75,6 +77,7 @@ Locations referencesOf(const Client& client, const analysis::SearchResult& resul
     if (context.includeDeclaration || reference.role == analysis::Role::Reference)
       locations.push_back(client.locationOf(reference.location));
   }
+  for (const LaunchName& launch : result.launches) locations.push_back(client.locationOf(launch.location));
   return locations;
 }
 
@@ -102,17 +105,19 @@ void serveNavigation(Client& client, SourceRequests& requests, analysis::Analysi
   serveJump<DefinitionRequest>(client, requests, analysis, project, ide::JumpTarget::Definition);
   serveJump<DeclarationRequest>(client, requests, analysis, project, ide::JumpTarget::Declaration);
   serveJump<TypeDefinitionRequest>(client, requests, analysis, project, ide::JumpTarget::Type);
-  requests.onCursor<ReferencesRequest>([&](const ide::Cursor& cursor, const auto& params, const auto& reply) {
-    const auto answer = [&client, reply, context = params.context.value_or(ReferenceContext())](
-                            const analysis::SearchResult& result) {
-      reply(referencesOf(client, result, context));
-    };
-    requests.withSymbols(
-        cursor.file, reply, [&analysis, cursor, reply, answer](const analysis::FileSymbols* symbols) {
-          const auto goal = symbols != nullptr ? referenceGoalAt(*symbols, cursor) : std::nullopt;
-          goal ? reply.keep(analysis.search(*goal, answer)) : reply({});
-        });
-  });
+  requests.onCursor<ReferencesRequest>(
+      [&](const ide::Cursor& cursor, const auto& params, const auto& reply) {
+        const auto answer = [&client, reply, context = params.context.value_or(ReferenceContext())](
+                                const analysis::SearchResult& result) {
+          reply(referencesOf(client, result, context));
+        };
+        requests.withSymbols(
+            cursor.file, reply, [&analysis, cursor, reply, answer](const analysis::FileSymbols* symbols) {
+              const auto goal = symbols != nullptr ? referenceGoalAt(*symbols, cursor) : std::nullopt;
+              goal ? reply.keep(analysis.search(*goal, answer)) : reply({});
+            });
+      },
+      OnLaunch::FollowToKernel);
   requests.onCursor<HighlightRequest>([&](const ide::Cursor& cursor, const auto&, const auto& reply) {
     requests.answerFromSymbols(cursor.file, reply, std::bind_front(highlightsOf, std::cref(client), cursor));
   });

@@ -15,7 +15,8 @@ namespace {
 using protocol::ErrorCode;
 
 using PrepareRenameRequest =
-    protocol::Request<"textDocument/prepareRename", protocol::TextDocumentPositionParams, protocol::Range>;
+    protocol::Request<"textDocument/prepareRename", protocol::TextDocumentPositionParams,
+                      std::optional<protocol::Range>>;
 
 struct RenameRequest {
   static constexpr std::string_view method = "textDocument/rename";
@@ -25,7 +26,7 @@ struct RenameRequest {
     std::string newName;
     OCLSP_JSON(textDocument, position, newName)
   };
-  using Result = protocol::WorkspaceEdit;
+  using Result = std::optional<protocol::WorkspaceEdit>;
 };
 
 using RenameReply = protocol::Reply<RenameRequest::Result>;
@@ -71,16 +72,23 @@ void answerRename(const Client& client, const std::string& newName, const Rename
 template <typename Method, typename Handler>
 void onRenamable(const Client& client, SourceRequests& requests, analysis::Analysis& analysis,
                  Handler handler) {
-  requests.onAnyFile<Method>([&, handler](const SourcePtr& file, const auto& params, const auto& reply) {
-    if (!file) return reply.fail(ErrorCode::RequestFailed, "No OpenCL program reads this file.");
-    const ide::Cursor cursor{file, client.offsetOf(*file->text(), params.position)};
-    requests.withSymbols(file, reply, [=, &analysis](const analysis::FileSymbols* symbols) {
-      const ide::RenameTarget target =
-          symbols != nullptr ? renameTargetAt(*symbols, cursor)
-                             : ide::RenameTarget{"This program could not be read. " + analysis.problem()};
-      target.refusal.empty() ? handler(target, params, reply)
-                             : reply.fail(ErrorCode::RequestFailed, target.refusal);
-    });
+  client.router().on<Method>([&, handler](const auto& params, const auto& reply) {
+    const protocol::Uri& uri = params.textDocument.uri;
+    requests.withCursor(
+        uri, params.position, OnLaunch::FollowToKernel, reply,
+        [&, handler, params, reply](const ide::Cursor& cursor) {
+          // The host's own server may have an answer.
+          if (!cursor.file && requests.mayBeHost(client.sourceOf(params.textDocument.uri))) return reply({});
+          if (!cursor.file) return reply.fail(ErrorCode::RequestFailed, "No OpenCL program reads this file.");
+          requests.withSymbols(cursor.file, reply, [=, &analysis](const analysis::FileSymbols* symbols) {
+            const ide::RenameTarget target =
+                symbols != nullptr
+                    ? renameTargetAt(*symbols, cursor)
+                    : ide::RenameTarget{"This program could not be read. " + analysis.problem()};
+            target.refusal.empty() ? handler(target, cursor, params, reply)
+                                   : reply.fail(ErrorCode::RequestFailed, target.refusal);
+          });
+        });
   });
 }
 
@@ -91,9 +99,12 @@ void serveRename(Client& client, SourceRequests& requests, analysis::Analysis& a
   client.advertise("renameProvider", prepares ? R"({"prepareProvider":true})" : "true");
   onRenamable<PrepareRenameRequest>(
       client, requests, analysis,
-      [&client](const auto& target, const auto&, const auto& reply) { reply(client.rangeOf(target.name)); });
+      [&client](const auto& target, const ide::Cursor& cursor, const auto&, const auto& reply) {
+        reply(client.rangeOf(cursor.launch.value_or(target.name)));
+      });
   onRenamable<RenameRequest>(
-      client, requests, analysis, [&](const auto& target, const auto& params, const RenameReply& reply) {
+      client, requests, analysis,
+      [&](const auto& target, const ide::Cursor&, const auto& params, const RenameReply& reply) {
         ide::rename(analysis, project, target, params.newName,
                     {std::bind_front(answerRename, std::cref(client), params.newName, reply),
                      std::bind_front(&RenameReply::keep, reply)});

@@ -57,6 +57,11 @@ class Configuration {
   std::vector<ProgramPtr> programsJoining(const SourceId& source);
   /// The same, in a group for each entry and for each recorded variant.
   std::vector<std::vector<ProgramPtr>> groupsJoining(const SourceId& source);
+  bool hasRecordedStrings(const SourceId& region) { return resolvedFor(region).hasRecordedStrings(region); }
+  /// How the host built the string that it has under this name. See `HostFile::nameOf`.
+  std::vector<ProgramPtr> recordingsOfString(const SourceId& region, const std::string& name) {
+    return resolvedFor(region).recordingsOfString(region, name);
+  }
   /// The source by itself, under the settings that apply to all files.
   ProgramPtr programAlone(const SourceId& source) { return resolvedFor(source).programAlone(source); }
   /// `programsOf`, or if there are none `programAlone`.

@@ -30,8 +30,11 @@ RecordedUnit readUnit(SettingsReader& reader, const JsonValue& object) {
       unit.headers[member->key] = readFragment(reader, *member);
     }
   };
-  reader.readObject(object, "a unit",
-                    withBuildKeys(reader, unit.build, {{"source", readSource}, {"headers", readHeaders}}));
+  const auto readString = [&](const JsonValue& value) { unit.string = reader.string(value); };
+  reader.readObject(
+      object, "a unit",
+      withBuildKeys(reader, unit.build,
+                    {{"source", readSource}, {"string", readString}, {"headers", readHeaders}}));
   // The unit is known by its last kernel file, or else by its last file.
   for (const Fragment& fragment : unit.fragments) {
     if (hasKernelExtension(fragment.source.name()) ||

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "base/collect.hpp"
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "lsp/workspace/settings/overrides.hpp"
@@ -57,6 +58,10 @@ ResolvedSettings::ResolvedSettings(SettingsLayers layers, const SymbolicLinks& l
     : layers_(std::move(layers)), links_(links) {
   for (const RecordedProgram& program : layers_.recording->recorded) {
     if (missingFileOf(program) != nullptr) continue;
+    if (program.units.size() == 1 && !program.units.front().string.empty()) {
+      recordedStrings_.emplace(program.units.front().source, &program);
+      continue;
+    }
     for (const RecordedUnit& unit : program.units) {
       auto& programs = recordings_[unit.source];
       if (programs.empty() || programs.back() != &program) programs.push_back(&program);
@@ -128,6 +133,24 @@ std::vector<std::vector<ProgramPtr>> ResolvedSettings::groupsJoining(const Sourc
     }
   }
   return joining;
+}
+
+std::vector<ProgramPtr> ResolvedSettings::recordingsOfString(const SourceId& region,
+                                                             const std::string& name) const {
+  std::vector<Program> programs;
+  for (auto [each, end] = recordedStrings_.equal_range(region.document()); each != end; ++each) {
+    RecordedProgram recorded = *each->second;
+    RecordedUnit& unit = recorded.units.front();
+    if (unit.string != name) continue;
+    for (Fragment& fragment : unit.fragments) {
+      if (fragment.source == unit.source) fragment.source = region;
+    }
+    unit.source = region;
+    programs.push_back(*programOfRecording(recorded));
+    programs.back().variant = fmt::format("recorded[{}]", each->second - layers_.recording->recorded.data());
+  }
+  if (programs.size() == 1) programs.front().variant.clear();
+  return collect(programs, [](const Program& program) { return std::make_shared<const Program>(program); });
 }
 
 ProgramPtr ResolvedSettings::programAlone(const SourceId& source) const {

@@ -23,6 +23,10 @@ class ResolvedSettings {
   const std::vector<ProgramPtr>& programsOf(const SourceId& source);
   bool onlyWildcardSelects(const SourceId& source) const;
   std::vector<std::vector<ProgramPtr>> groupsJoining(const SourceId& source);
+  bool hasRecordedStrings(const SourceId& region) const {
+    return recordedStrings_.contains(region.document());
+  }
+  std::vector<ProgramPtr> recordingsOfString(const SourceId& region, const std::string& name) const;
   ProgramPtr programAlone(const SourceId& source) const;
   bool excludes(const Path& path) const;
   const std::vector<Diagnostic>& problems();
@@ -42,6 +46,8 @@ class ResolvedSettings {
   const SymbolicLinks& links_;
   /// By the source of each unit. Recordings whose files are gone are left out.
   std::map<SourceId, std::vector<const RecordedProgram*>> recordings_;
+  /// By the host file. Each has one unit.
+  std::multimap<SourceId, const RecordedProgram*> recordedStrings_;
   /// For each file that is a fragment or a header in a recording, the units that have it.
   std::multimap<SourceId, SourceId> recordedUsers_;
   /// What all the recorded files of a folder have in common, where there are several.

@@ -63,6 +63,8 @@ struct RecordedUnit {
   std::vector<Fragment> fragments;
   std::map<std::string, Fragment> headers;
   BuildSettings build;
+  /// If its source is host code, which of the strings there.
+  std::string string;
 
   /// The fragments and headers that are files.
   std::vector<const Fragment*> files() const;

@@ -50,6 +50,22 @@ PROJECT = """
     #include <vector>
     int main() { return std::vector<int>().size(); }
 """
+HOSTS = r'''
+    //@ run.py
+    import pyopencl as cl
+    def build(context, size):
+        return cl.Program(context, f"""
+        kernel void run(global float *v, float gain) {{
+          local float tile[{size}];  // Shared by the group.
+          v[get_global_id(0)] = 2 * gain;
+        }}""").build()
+    //@ run.cpp
+    const char *source =
+      "kernel void run(global float *v, float gain) {\n"
+      "  v[get_global_id(0)] = 2 * gain;\n"
+      "}\n";
+    int main() { return source[0]; }
+'''
 
 
 def program(name, prefix=None):

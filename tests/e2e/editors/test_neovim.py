@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pynvim
 import pytest
-from rigs import BROKEN_KERNEL, GOOD_KERNEL, PROJECT, TWO_DRIVERS, program, wait_for, first_on_path
+from rigs import BROKEN_KERNEL, GOOD_KERNEL, HOSTS, PROJECT, TWO_DRIVERS, program, wait_for, first_on_path
 from support.drivers import BIN, CHECKOUT
 
 PLUGIN = CHECKOUT / "editors/nvim"
@@ -228,6 +228,41 @@ def test_host_code_keeps_its_keys_and_options_without_clangd(neovim, workspace, 
     editor.api.current.line = "// one two three four five six"
     editor.type("gqq")
     assert editor.api.current.buffer[:2] == ["// one two three", "// four five six"]
+
+
+@pytest.mark.parametrize("name, row", [("run.py", 6), ("run.cpp", 3)])
+def test_kernels_in_strings_work_beside_clangd(neovim, workspace, name, row):
+    workspace.write(HOSTS)
+    editor = neovim()
+    editor.lua("""vim.lsp.config("clangd", { cmd = { ... }, filetypes = { "cpp" } })
+                  vim.lsp.enable("clangd")""", program("clangd-19"))
+    editor.open(name)
+    own = ["clangd"] if name == "run.cpp" else []
+    wait_for(lambda: sorted(editor.servers()) == [*own, "oclsp"])
+    editor.type(f"{row}G0fv")
+    wait_for(lambda: "Function" in str(editor.lua("return vim.inspect_pos(0, ... - 1, 10).extmarks", row)))
+
+    def serving(method):
+        return sorted(editor.lua("""return vim.tbl_map(function(client) return client.name end,
+            vim.lsp.get_clients({ bufnr = 0, method = "textDocument/" .. ... }))""", method))
+
+    assert serving("hover") == [*own, "oclsp"] and serving("formatting") == own
+    editor.type("iv[1] = gian; <Esc>")
+    assert editor.expect_error(name, "undeclared identifier") == "gian"
+    editor.pick("lua vim.lsp.buf.code_action()", "'gain'")
+    editor.expect_clean(name)
+    editor.type("gg0")
+    assert serving("hover") == own
+    assert own or editor.api.eval("[&formatexpr, &tagfunc, maparg('K', 'n')]") == ["", "", ""]
+
+
+def test_other_python_is_left_alone_until_it_has_a_kernel(neovim, workspace):
+    editor = neovim()
+    editor.command(f"edit {workspace.write_file('a.py', 'print(1)')}")
+    assert editor.servers() == []
+    editor.api.current.line = f"SOURCE = {BROKEN_KERNEL!r}"
+    editor.command("write")
+    assert editor.expect_error("a.py", "undeclared identifier") == "gian"
 
 
 def test_a_fix_works_in_a_header_and_a_lens_shows_the_figures(neovim, workspace):

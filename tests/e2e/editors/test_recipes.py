@@ -77,6 +77,15 @@ def test_the_hook_checks_a_kernel_in_a_c_file_and_leaves_other_commits_alone(git
     git("commit", "-m", "No kernel is touched")
 
 
+def test_the_hook_checks_the_strings_of_a_host(git, workspace):
+    workspace.write_file("devices.py", "import pyopencl\n")
+    git("add", ".")
+    git("commit", "-m", "No kernel yet")
+    workspace.write_file("host.py", f"SOURCE = {BROKEN_KERNEL!r}\n")
+    git("add", ".")
+    assert "host.py:1:51: error" in git("commit", "-m", "Broken", status=1)
+
+
 def test_the_hook_judges_what_is_staged(git, workspace, make_env):
     def stage(name, text):
         workspace.write_file(name, text)

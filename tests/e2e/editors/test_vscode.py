@@ -7,8 +7,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from rigs import (EXTENSION, PROJECT, TWO_DRIVERS, extension_tools, first_on_path, package, program, run,
-                  unshare)
+from rigs import (EXTENSION, HOSTS, PROJECT, TWO_DRIVERS, extension_tools, first_on_path, package, program,
+                  run, unshare)
 from support.client import PATIENCE
 from support.findings import findings
 
@@ -72,7 +72,8 @@ def test_the_vsix_is_marked_for_its_platform_and_holds_what_it_names(vsix):
         added = manifest["contributes"]
         for name in [manifest["main"], added["jsonValidation"][0]["url"], added["grammars"][0]["path"],
                      added["languages"][0]["configuration"],
-                     "server/bin/oclsp", "server/bin/oclsp-driver", "server/bin/oclsp-clang"]:
+                     "server/bin/oclsp", "server/bin/oclsp-driver", "server/bin/oclsp-clang",
+                     "server/bin/oclsp-host"]:
             assert f"extension/{name.removeprefix('./')}" in archive.namelist()
         assert "snippets" not in added, "the server offers the snippets"
 
@@ -102,6 +103,11 @@ def test_the_problems_panel_has_what_the_command_line_finds(play, workspace, ocl
 def test_fixes_work_in_a_header_beside_clangd_and_in_the_settings(play, workspace, clangd_vsix):
     workspace.write(FIXES)
     play("fixes.mjs", None, [clangd_vsix], CLANGD=program("clangd-19"))
+
+
+def test_kernels_in_strings_work_beside_clangd(play, workspace, clangd_vsix):
+    workspace.write(HOSTS)
+    play("hosts.mjs", None, [clangd_vsix], CLANGD=program("clangd-19"))
 
 
 def test_picks_last_and_a_missing_device_or_server_has_its_cure(play, workspace):

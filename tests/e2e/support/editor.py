@@ -12,6 +12,7 @@ from .workspace import Marked, Workspace, range_of, text_in
 ERROR, WARNING, INFORMATION, HINT = 1, 2, 3, 4
 CREATED, CHANGED, DELETED = 1, 2, 3
 PUBLISH = "textDocument/publishDiagnostics"
+LANGUAGES = {".c": "c", ".h": "c", ".cpp": "cpp", ".py": "python", ".rs": "rust", ".java": "java", ".cs": "csharp"}
 
 SYMBOL_KINDS = {"valueSet": list(range(1, 27))}
 #: Much as VS Code declares.
@@ -95,7 +96,7 @@ class Editor(Client):
         """Without `text`, opens the file as it is on disk."""
         marked = self._on_disk(name) if text is None else Marked.parse(text)
         self.buffers[name] = Buffer(marked, 1)
-        language = language or {".c": "c", ".h": "c", ".cpp": "cpp"}.get(Path(name).suffix, "opencl")
+        language = language or LANGUAGES.get(Path(name).suffix, "opencl")
         item = {"uri": self.uri(name), "languageId": language, "version": 1, "text": marked.text}
         self.notify("textDocument/didOpen", {"textDocument": item})
 

@@ -1,6 +1,5 @@
 // One document that holds several sources.
 
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,12 +27,16 @@ const char *second = "REAL b;\nREAL c = wro"
   }
 
   Loaded load(const SourceId& source, const Replacements& replacements) override {
-    const std::map<SourceId, SourceRegion> regions{
-        {id.region(1), {spanOf("int a = bad;")}},
-        {id.region(2),
-         {{spanOf("REAL").begin, spanOf("ng;").end},
-          {{spanOf("\\n"), "\n"}, {{spanOf("wro").end, spanOf("ng;").begin}, ""}}}}};
-    return {std::make_shared<const SourceFile>(source, text, replacements, regions.at(source)), {}};
+    const auto copied = [&](std::string_view part) { return StringPiece{PieceKind::Copied, spanOf(part)}; };
+    HostString string{{copied("int a = bad;")}};
+    if (source == id.region(2))
+      string.pieces = {copied("REAL b;"),
+                       {PieceKind::Replaced, spanOf("\\n"), "\n"},
+                       copied("REAL c = wro"),
+                       copied("ng;")};
+    return {std::make_shared<const SourceFile>(source, text, replacements,
+                                               std::make_shared<const HostString>(string)),
+            {}};
   }
   std::vector<Path> rootsOf(const SourceId& /*source*/) override { return {}; }
   Matches findInWorkspace(const std::string& /*name*/, const SourceId& /*from*/) override { return {}; }

@@ -6,22 +6,15 @@
 namespace oclsp {
 namespace {
 
-TEST_CASE("an edit of a document replaces the sources of all its regions") {
-  EventLoop loop;
-  Project project(loop);
-  const SourceId document = SourceId::ofBuffer("untitled:host");
-  const SourceId region = document.region(1);
-  project.setBuffer(document, makeText("before"), "python");
-  const SourcePtr first = project.load(region).file;
-  REQUIRE(first);
-  CHECK(first->id() == region);
-  CHECK(project.load(document).file->id() == document);
-  CHECK(project.load(region).file == first);
-
-  project.setBuffer(document, makeText("after"), "python");
-  CHECK(project.load(region).file->text()->view() == "after");
-  project.closeBuffer(document);
-  CHECK_FALSE(project.load(region).file);
+TEST_CASE("plain text typed into a literal moves the facts behind it, and anything else needs a parse") {
+  const Text before(R"(a = "x;"; b = "y;")");
+  const HostFacts facts{{{{{PieceKind::Copied, {5, 7}}}}, {{{PieceKind::Copied, {15, 17}}}}}};
+  const Text after(R"(a = "x + 1;"; b = "y;")");
+  const HostFacts moved = afterEditInLiteral(facts, before, after).value();
+  CHECK(moved.strings[0].pieces[0].in(after.view()) == "x + 1;");
+  CHECK(moved.strings[1].pieces[0].in(after.view()) == "y;");
+  CHECK_FALSE(afterEditInLiteral(facts, before, Text(R"(a = "x\;"; b = "y;")")));
+  CHECK_FALSE(afterEditInLiteral(facts, before, Text(R"(ab = "x;"; b = "y;")")));
 }
 
 TEST_CASE("a region has programs of its own") {

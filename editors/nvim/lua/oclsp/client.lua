@@ -1,5 +1,6 @@
 -- Joins Neovim's LSP client to oclsp. One server serves all projects, since each would hold a device.
 local files = require("oclsp.files")
+local hosts = require("oclsp.hosts")
 
 local M = {}
 
@@ -33,14 +34,16 @@ function M.warn_if_missing()
   end
 end
 
---- A C or C++ buffer joins a running server, but host code starts none and adds no folder to index.
+--- Host code starts the server only if it uses OpenCL. Any C or C++ buffer joins a running one, since it may be
+--- a header, but adds no folder to index.
 function M.choose_root(buffer, start)
   local path = vim.api.nvim_buf_get_name(buffer)
   if path == "" or path:find("^%a[%w+.-]*://") then
     return
-  elseif not is_c(buffer) or files.may_be_kernel_header(path) then
+  elseif not hosts.is_host(buffer) or hosts.may_hold_kernels(buffer)
+    or (is_c(buffer) and files.may_be_kernel_header(path)) then
     start(files.root_of(path))
-  elseif M.get() then
+  elseif M.get() and is_c(buffer) then
     start(nil)
   end
 end
@@ -75,6 +78,18 @@ function M.start(root, done)
   vim.lsp.start(config, { attach = false, reuse_client = M.reuse })
 end
 
+--- For host code that had no kernel when it was opened.
+function M.attach_if_needed(buffer)
+  local is_attached = #vim.lsp.get_clients({ name = "oclsp", bufnr = buffer }) > 0
+  if not is_attached and (not vim.lsp.is_enabled or vim.lsp.is_enabled("oclsp"))
+    and vim.fn.executable(M.program()) == 1
+    and hosts.is_host(buffer) and hosts.may_hold_kernels(buffer) then
+    M.start(files.root_of(vim.api.nvim_buf_get_name(buffer)), function(client)
+      vim.lsp.buf_attach_client(buffer, client.id)
+    end)
+  end
+end
+
 function M.reuse(client, config)
   return client.name == config.name and not client:is_stopped()
 end
@@ -84,8 +99,12 @@ function M.before_init(params, config)
   params.capabilities.workspace.codeLens = { refreshSupport = true }
 end
 
---- In C and C++ buffers, offers only what keeps the text in step and the fixes for oclsp's own diagnostics.
---- The rest is left to their own server, or to Vim.
+--- What host code gets while the cursor is in one of its kernels.
+local at_cursor = { "hover", "completion", "signatureHelp", "definition", "declaration", "typeDefinition",
+  "references", "documentHighlight", "prepareRename", "rename", "prepareCallHierarchy" }
+
+--- Elsewhere in host code, offers only what keeps the text in step and the fixes for oclsp's own diagnostics.
+--- The rest is left to the host's own server, or to Vim.
 local function limit_to_kernels(client)
   local supports_method = client.supports_method
   local attaching
@@ -93,7 +112,10 @@ local function limit_to_kernels(client)
     local number = type(buffer) == "table" and buffer.bufnr or buffer or attaching
     local is_feature = method:find("^textDocument/") and not method:find("^textDocument/did")
       and method ~= "textDocument/codeAction"
-    if is_feature and type(number) == "number" and vim.api.nvim_buf_is_valid(number) and is_c(number) then
+    number = number == 0 and vim.api.nvim_get_current_buf() or number
+    if is_feature and type(number) == "number" and vim.api.nvim_buf_is_valid(number) and hosts.is_host(number)
+      and (attaching or not vim.list_contains(at_cursor, method:match("[^/]*$"))
+        or not hosts.has_cursor_in_kernel(number)) then
       return false
     end
     return supports_method(self, method, buffer)
@@ -124,7 +146,7 @@ local function limit_to_kernels(client)
 end
 
 local function show_lenses(buffer)
-  if is_c(buffer) or vim.g.oclsp_code_lens == false or vim.g.oclsp_code_lens == 0 then
+  if hosts.is_host(buffer) or vim.g.oclsp_code_lens == false or vim.g.oclsp_code_lens == 0 then
     return
   elseif vim.lsp.codelens.enable then
     vim.lsp.codelens.enable(true, { bufnr = buffer })
@@ -138,10 +160,17 @@ local function follow_buffers(client)
   vim.api.nvim_create_autocmd("LspAttach", {
     group = group,
     callback = function(event)
-      if event.data.client_id == client.id and not is_c(event.buf) then
-        add_folder(client, files.root_of(vim.api.nvim_buf_get_name(event.buf)))
-        show_lenses(event.buf)
+      if event.data.client_id ~= client.id then
+        return
       end
+      local is_host = hosts.is_host(event.buf)
+      if not is_host or hosts.may_hold_kernels(event.buf) then
+        add_folder(client, files.root_of(vim.api.nvim_buf_get_name(event.buf)))
+      end
+      if is_host then
+        hosts.follow(client, event.buf)
+      end
+      show_lenses(event.buf)
     end,
   })
   -- Neovim watches no files on Linux.

@@ -1,0 +1,116 @@
+#include "lsp/check/coverage/assumptions.hpp"
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+#include "lsp/builtins/catalog.hpp"
+
+namespace oclsp {
+
+Assumptions::Assumptions(const SourceFile& file, const std::vector<std::string>& macros) : file_(file) {
+  const std::vector<StringPiece>& pieces = file.hostString()->pieces;
+  for (size_t index = 0; index < pieces.size(); ++index) {
+    if (pieces[index].isUncertain()) pieces_.push_back({file.codeOfPiece(index), index});
+  }
+  for (const std::string& macro : macros) {
+    if (findWord(file.code(), macro) != npos) macros_[macro] = {.macro = macro};
+  }
+  if (pieces_.empty() && macros_.empty()) return;
+  size_t begin = 0;
+  for (const TokenRef token : file.tokens().all()) {
+    if (token.startsDirective()) {
+      const Span directive = file.tokens().directiveAt(token.span.begin)->span;
+      follow({begin, directive.begin});
+      follow(directive);
+      begin = directive.end;
+    }
+    const bool endsParameter = token.is(",") && token.enclosing().is("(") && !token.enclosing().enclosing();
+    if (token.inDirective() || !(token.isAnyOf({";", "{", "}"}) || endsParameter)) continue;
+    follow({begin, token.span.end});
+    begin = token.span.end;
+  }
+  follow({begin, file.code().size()});
+}
+
+void Assumptions::follow(Span statement) {
+  const TokenRange tokens = file_.tokens().in(statement);
+  if (tokens.empty()) return;
+  std::optional<Assumption> cause;
+  std::vector<TokenRef> arrays;
+  for (const TokenRef token : tokens) {
+    const bool isDeclared =
+        token.kind == TokenKind::Identifier && builtins::find(token.spelling) == nullptr &&
+        (token.previous().kind == TokenKind::Identifier || token.previous().isAnyOf({"*", ","})) &&
+        token.next().isAnyOf({"=", ";", ",", ")", "[", "("});
+    // Behind a bracket or `=`, such a name is an operand.
+    const bool isInHead = token.enclosing() == tokens.front().enclosing() || !token.enclosing().enclosing() ||
+                          tokens.front().is("for");
+    if (isDeclared && isInHead && cause) declared_.try_emplace(token.spelling, *cause);
+    if (isDeclared && token.next().is("[")) arrays.push_back(token);
+    if (!cause) cause = within(token.span);
+    if (const auto macro = macros_.find(token.spelling); !cause && macro != macros_.end())
+      cause = macro->second;
+    if (const auto name = declared_.find(token.spelling); !cause && name != declared_.end())
+      cause = name->second;
+  }
+  if (!cause) cause = within(tokens.span());
+  if (!cause) return;
+  statements_[statement.end] = {statement.begin, *cause};
+  if (tokens[0].startsDirective() && tokens[1].is("define"))
+    macros_.try_emplace(std::string(tokens[2].spelling), *cause);
+  for (const TokenRef& array : arrays) {
+    if (array.previous().kind == TokenKind::Identifier) declared_.try_emplace(array.spelling, *cause);
+  }
+}
+
+/// A piece with no text counts where it touches the span.
+std::optional<Assumption> Assumptions::within(Span span) const {
+  auto found = std::ranges::lower_bound(pieces_, span.begin, {},
+                                        [](const PlacedPiece& each) { return each.code.end; });
+  for (; found != pieces_.end() && found->code.begin <= span.end; ++found) {
+    const bool overlaps = found->code.begin < span.end && span.begin < found->code.end;
+    if (overlaps || found->code.size() == 0) return Assumption{found->index};
+  }
+  return std::nullopt;
+}
+
+std::optional<Assumption> Assumptions::first() const {
+  if (!pieces_.empty()) return Assumption{pieces_.front().index};
+  return macros_.empty() ? std::nullopt : std::optional(macros_.begin()->second);
+}
+
+std::optional<Assumption> Assumptions::beside(size_t offset) const {
+  const TokenRange rest = file_.tokens().in({offset, npos});
+  const TokenRef here = file_.tokens().at(offset) ? file_.tokens().at(offset) : rest.front();
+  const TokenRef before = file_.tokens().before(here.span.begin);
+  const TokenRef after = file_.tokens().after(here.span.end);
+  // A value cannot break the next statement, though code that was left out can.
+  const bool endsStatement = before.isAnyOf({";", "{", "}"});
+  for (const TokenRef& token : {before, here, after}) {
+    if (const auto macro = macros_.find(token.spelling); macro != macros_.end()) return macro->second;
+  }
+  return within({!before ? 0 : endsStatement ? before.span.end : before.span.begin, after.span.end});
+}
+
+std::optional<Assumption> Assumptions::affecting(size_t offset) const {
+  const auto statement = statements_.upper_bound(offset);
+  const bool holdsIt = statement != statements_.end() && statement->second.first <= offset;
+  return holdsIt ? std::optional(statement->second.second) : std::nullopt;
+}
+
+std::optional<Assumption> Assumptions::thatMaySpell(std::string_view name, size_t offset) const {
+  for (const auto& [code, index] : pieces_) {
+    const TokenRef token = file_.tokens().at(code.begin);
+    if (code.size() == 0 || token.kind != TokenKind::Identifier) continue;
+    const std::string_view prefix = file_.code({token.span.begin, code.begin});
+    const std::string_view suffix = file_.code({std::min(code.end, token.span.end), token.span.end});
+    const bool fits = prefix.size() + suffix.size() > 0 && name.starts_with(prefix) && name.ends_with(suffix);
+    if (fits || token.is(name) || token.span.contains(offset)) return Assumption{index};
+  }
+  // A macro may paste it together from an assumed value.
+  const TokenRef used = file_.tokens().at(offset);
+  if (!used || used.is(name)) return std::nullopt;
+  return affecting(offset);
+}
+
+}  // namespace oclsp

@@ -1,0 +1,52 @@
+// Which parts of a host's string depend on the values that oclsp has assumed.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lsp/preprocess/source_file.hpp"
+
+namespace oclsp {
+
+/// A macro among the options, or else a piece of the string.
+struct Assumption {
+  size_t piece = 0;
+  std::string macro;
+};
+
+/// It goes by tokens, and errs towards a dependence. Offsets are in the file's code.
+class Assumptions {
+ public:
+  Assumptions(const SourceFile& file, const std::vector<std::string>& macros);
+
+  std::optional<Assumption> first() const;
+  /// One that stands at the token at `offset` or next to it, by itself or through a macro. It may break the
+  /// syntax there. Code that was left out counts too.
+  std::optional<Assumption> beside(size_t offset) const;
+  /// One in the statement at `offset`, or in the type of a name that the statement uses.
+  std::optional<Assumption> affecting(size_t offset) const;
+  /// One that makes the token at `offset`, or that could make `name` with another value.
+  std::optional<Assumption> thatMaySpell(std::string_view name, size_t offset) const;
+
+ private:
+  struct PlacedPiece {
+    Span code;
+    size_t index = 0;
+  };
+
+  std::optional<Assumption> within(Span span) const;
+  void follow(Span statement);
+
+  const SourceFile& file_;
+  /// All that are uncertain, in order.
+  std::vector<PlacedPiece> pieces_;
+  std::map<std::string, Assumption, std::less<>> macros_;
+  /// The variables, fields, functions and types whose type may be another.
+  std::map<std::string_view, Assumption> declared_;
+  /// By where each ends.
+  std::map<size_t, std::pair<size_t, Assumption>> statements_;
+};
+
+}  // namespace oclsp

@@ -1,0 +1,209 @@
+#include "lsp/workspace/host_files.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/background.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
+
+namespace oclsp {
+namespace {
+
+/// A keystroke's compile goes first.
+constexpr Milliseconds reparseDelay{150};
+
+bool isInstalledPackage(const Path& path, const Path& folder) {
+  const std::string relative = path.relativeTo(folder);
+  return contains(relative, "site-packages/") || contains(relative, "dist-packages/");
+}
+
+std::set<Path> surveyFolder(const Path& folder, const std::atomic<bool>& cancelled) {
+  std::set<Path> found;
+  size_t seen = 0;
+  walkFiles(folder, true, [&](const Path& path) {
+    if (hostLanguageOf(path.fileName()) != HostLanguage::None && !isInstalledPackage(path, folder) &&
+        mayUseOpenCl(readText(path, limits::sourceBytes).text.value_or("")))
+      found.insert(path.canonical());
+    return !cancelled && ++seen < limits::workspaceFiles;
+  });
+  return found;
+}
+
+}  // namespace
+
+std::vector<SourceId> HostFile::regions() const {
+  std::vector<SourceId> all(facts_->strings.size());
+  for (size_t index = 0; index < all.size(); ++index) all[index] = regionOf(index);
+  return all;
+}
+
+SourcePtr HostFile::load(const SourceId& region, const Replacements& replacements) const {
+  const size_t index = region.regionNumber() - 1;
+  if (index >= facts_->strings.size()) return nullptr;
+  SourcePtr& source = sources_[{region, replacements}];
+  if (!source)
+    source = std::make_shared<const SourceFile>(region, text_, replacements,
+                                                HostStringPtr(facts_, &facts_->strings[index]));
+  return source;
+}
+
+std::string HostFile::nameOf(const SourceId& region) const {
+  std::map<std::string, size_t> uses;
+  while (names_.size() < facts_->strings.size()) {
+    const SourcePtr source = load(regionOf(names_.size()));
+    std::vector<std::string> kernels;
+    for (const FunctionShape& function : source->outline().functions) {
+      if (function.isKernel) kernels.emplace_back(source->code(function.name));
+    }
+    const std::string name = join(kernels, " ");
+    names_.push_back(++uses[name] > 1 || name.empty() ? name + "#" + std::to_string(uses[name]) : name);
+  }
+  return names_.at(region.regionNumber() - 1);
+}
+
+SourceId HostFile::regionAt(size_t offset) const {
+  const auto holdsIt = [&](const StringPiece& piece) {
+    return piece.isLiteral() && piece.span.covers({offset, offset});
+  };
+  for (size_t index = 0; index < facts_->strings.size(); ++index) {
+    if (std::ranges::any_of(facts_->strings[index].pieces, holdsIt)) return regionOf(index);
+  }
+  return {};
+}
+
+HostLanguage HostFiles::languageOf(const SourceId& source) const {
+  const OpenBuffer* buffer = store_.bufferOf(source);
+  const std::string languageId = buffer != nullptr ? lowercase(buffer->languageId) : "";
+  const HostLanguage language = hostLanguageOf(source.name(), languageId);
+  return isCOrCpp(language) && languageId.starts_with("opencl") ? HostLanguage::None : language;
+}
+
+void HostFiles::bufferChanged(const SourceId& document) {
+  if (languageOf(document) == HostLanguage::None && !known_.contains(document)) return;
+  KnownHost& known = known_[document];
+  const OpenBuffer* buffer = store_.bufferOf(document);
+  if (buffer == nullptr) {
+    known.reparse.reset();
+    return diskChanged(document.file());
+  }
+  std::optional<HostFacts> shifted =
+      known.file && known.buffer ? afterEditInLiteral(known.file->facts(), *known.buffer, *buffer->text)
+                                 : std::nullopt;
+  known.reparse.reset();
+  if (!shifted) return parse(document);
+  known.file = std::make_shared<const HostFile>(document, buffer->text, std::move(*shifted));
+  known.buffer = buffer->text;
+  known.reparse = std::make_unique<Timer>(loop_);
+  known.reparse->start(reparseDelay, [this, document] { parse(document); });
+}
+
+void HostFiles::diskChanged(const Path& path) {
+  if (const auto known = known_.find(path); known != known_.end()) known->second.stamp = {};
+  const bool isHost = hostLanguageOf(path.fileName()) != HostLanguage::None;
+  if (!isHost && !path.empty() && !isFolder(path)) return;
+  std::erase_if(surveys_, [&](const auto& survey) {
+    const auto& [folder, files] = survey;
+    if (!path.empty() && (!path.isWithin(folder) || walkSkips(folder, isHost ? path.parent() : path)))
+      return false;
+    if (isHost && !isInstalledPackage(path, folder)) files->insert(path);
+    return !isHost;
+  });
+}
+
+HostFilePtr HostFiles::find(const SourceId& source) const {
+  const auto known = known_.find(source.document());
+  return known == known_.end() ? nullptr : known->second.file;
+}
+
+bool HostFiles::hasStrings(const SourceId& source) const {
+  const HostFilePtr file = find(source);
+  return file && !file->facts().strings.empty();
+}
+
+bool HostFiles::isCurrent(const SourceId& document, const KnownHost& known) const {
+  if (const OpenBuffer* buffer = store_.bufferOf(document)) return known.buffer == buffer->text;
+  return !known.buffer && known.stamp == stampOf(document.file()) &&
+         (known.stamp != FileStamp() || !known.file);
+}
+
+bool HostFiles::isCurrent(const SourceId& source) const {
+  const auto known = known_.find(source.document());
+  return known == known_.end() || store_.bufferOf(source) == nullptr ||
+         isCurrent(known->first, known->second);
+}
+
+bool HostFiles::isBusy() const {
+  return std::ranges::any_of(store_.buffers(), [&](const auto& buffer) {
+    const auto known = known_.find(buffer.first);
+    return known != known_.end() &&
+           (known->second.isParsing || (known->second.reparse && known->second.reparse->pending()));
+  });
+}
+
+void HostFiles::whenRead(const SourceId& document, std::function<void(HostFilePtr)> done) {
+  if (languageOf(document) != HostLanguage::None && !isCurrent(document, known_[document])) parse(document);
+  const auto known = known_.find(document);
+  if (known != known_.end() && known->second.isParsing && !isCurrent(document, known->second))
+    return known->second.waiting.push_back(std::move(done));
+  loop_.post([done = std::move(done), file = find(document)] { done(file); });
+}
+
+void HostFiles::parse(const SourceId& document, bool isRepeat) {
+  KnownHost& known = known_[document];
+  if (known.isParsing) return;
+  const OpenBuffer* open = store_.bufferOf(document);
+  const TextPtr buffer = open != nullptr ? open->text : nullptr;
+  const FileStamp stamp = buffer ? FileStamp() : stampOf(document.file());
+  const TextPtr text =
+      buffer ? buffer : makeText(readText(document.file(), limits::sourceBytes).text.value_or(""));
+  const HostLanguage language = languageOf(document);
+  const auto done = [this, document, buffer, stamp, text](HostFacts facts) {
+    const HostFilePtr file =
+        facts == HostFacts() ? nullptr : std::make_shared<const HostFile>(document, text, std::move(facts));
+    parsed(document, {file, buffer, stamp});
+  };
+  const bool isRelevant = language != HostLanguage::None && mayUseOpenCl(text->view());
+  if (!isRelevant && !known.file && known.waiting.empty() && !isRepeat) {
+    known.buffer = buffer;
+    known.stamp = stamp;
+    return;
+  }
+  known.isParsing = true;
+  client_.read({language, isRelevant ? text : makeText("")}, done);
+}
+
+void HostFiles::parsed(const SourceId& document, KnownHost next) {
+  KnownHost& known = known_[document];
+  known.isParsing = false;
+  if (!isCurrent(document, next)) {
+    if (!known.reparse || !known.reparse->pending() || !known.waiting.empty()) parse(document, true);
+    return;
+  }
+  const bool isSame = next.buffer && next.buffer == known.buffer && next.file && known.file &&
+                      next.file->facts() == known.file->facts();
+  if (!isSame) known.file = next.file;
+  known.buffer = next.buffer;
+  known.stamp = next.stamp;
+  const auto waiting = std::exchange(known.waiting, {});
+  const HostFilePtr file = known.file;
+  if (next.buffer && onParsed) onParsed(document, !isSame);
+  for (const auto& done : waiting) done(file);
+}
+
+Task<std::vector<SourceId>> HostFiles::below(Path folder) {
+  std::shared_ptr<std::set<Path>> files = surveys_.contains(folder) ? surveys_.at(folder) : nullptr;
+  if (!files) {
+    Callback<std::set<Path>> walk(std::bind_front(inBackground<std::set<Path>>, std::ref(loop_),
+                                                  std::bind_front(surveyFolder, folder)));
+    std::set<Path> found = co_await walk;
+    files = surveys_[folder] = std::make_shared<std::set<Path>>(std::move(found));
+  }
+  std::set<SourceId> all(files->begin(), files->end());
+  for (const auto& [document, buffer] : store_.buffers()) {
+    if (document.file().isWithin(folder) && (find(document) || !isCurrent(document))) all.insert(document);
+  }
+  co_return std::vector(all.begin(), all.end());
+}
+
+}  // namespace oclsp
