@@ -34,7 +34,8 @@ bool isAboutUnknownName(const Diagnostic& diagnostic) {
 bool isAboutMissingHeader(const Diagnostic& diagnostic) {
   const std::string_view written = diagnostic.location.spelling();
   return (contains(diagnostic.message, "not found") || contains(diagnostic.message, "open source file")) &&
-         written.size() > 2 && (written.front() == '"' || written.front() == '<');
+         written.size() > 2 &&
+         (written.front() == '"' || written.front() == '<' || written.starts_with("\\\""));
 }
 
 }  // namespace oclsp

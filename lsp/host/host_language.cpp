@@ -51,8 +51,8 @@ HostLanguage hostLanguageOf(std::string_view name, std::string_view languageId) 
 bool mayUseOpenCl(std::string_view text) {
   // These are the bindings themselves, of which many projects keep a copy.
   if (contains(text.substr(0, 1024), "The Khronos Group") && contains(text, "namespace cl {")) return false;
-  constexpr std::array signs{"opencl", "clcreate", "clsetkernelarg", "cl::",       "ocl_core",
-                             "cloo",   "org.jocl", "proque",         "cl.program", "cl.kernel"};
+  constexpr std::array signs{"opencl",   "clcreate", "clsetkernelarg", "cl::",      "ocl_core",      "cloo",
+                             "org.jocl", "proque",   "cl.program",     "cl.kernel", "computeprogram"};
   const std::string small = lowercase(text);
   return std::ranges::any_of(signs, [&](const char* sign) { return contains(small, sign); }) ||
          mayDefineKernel(text);

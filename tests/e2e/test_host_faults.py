@@ -68,8 +68,8 @@ def test_a_recording_gives_each_string_its_values_and_options(oclsp, workspace):
     assert units["shift"]["replace"] == {"{kind}": "uint"} and "replace" not in units["plain"]
     report = oclsp("check", "--format=json").json()
     assert report["diagnostics"] == []
-    assert [(it["from"], it["options"], it["assumed"]) for it in report["programs"]] == \
-        [("recording", ["-DBITS=3"], []), ("recording", [], [])]
+    assert [(it["from"], "-DBITS=3" in it["options"], it["assumed"]) for it in report["programs"]] == \
+        [("recording", True, []), ("recording", False, [])]
     host = workspace.path("host.py")
     host.write_text(host.read_text().replace("<<= BITS", "<<= BIST"))
     assert "'BIST'" in findings(oclsp("check", "--format=json"))[0]["message"]

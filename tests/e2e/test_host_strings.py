@@ -29,6 +29,8 @@ LITERALS = {
                                     f"+Q({HEAD} {{ g(); {BAD} }}); }}\n"),
     "cpp stream": ("a.cpp", f'void f() {{ std::ostringstream s; s << "{HEAD} {{" << std::endl;\n'
                             f's << "v[" << 3 << "] = 1; {BAD} }}"; use(s.str()); }}\n'),
+    "cpp stream used again": ("a.cpp", f'void f() {{ std::stringstream s; s << "int run;"; s.str("");\n'
+                                       f's << "{HEAD} {{ {BAD} }}"; use(s.str()); }}\n'),
     "cpp header": ("a.hpp", f'#ifndef A\n#define A\nnamespace a {{ static const std::string s("{HEAD} {{"\n'
                             f'"{BAD} }}"); }}\n#endif\n'),
     "rust raw": ("a.rs", f'static S: &str = r#"{HEAD} {{ printf("é"); {BAD} }}"#;\n'),
@@ -155,6 +157,7 @@ def test_a_value_of_the_right_kind_is_assumed_and_mistakes_beside_it_stay(oclsp,
 @pytest.mark.parametrize("body", [
     "@{{t}@} bits = 1; bits <<= 2;", "typedef @{{t}@} word; word w = 1; v[w] = 1;", "v[0] = @{{vector}@}.x;",
     "@{{declarations}@}\\n v[0] = declared;", "v[0] = twice_@{{t}@}(1);",
+    "\\n#if @{{n}@} == 16\\nint wide;\\n#endif\\nv[0] = wide;", "\\n#include <@{{header}@}>\\n",
     "\\n#if @{{n}@} != 16\\n#error only for 16\\n#endif\\n",
 ])
 def test_an_error_that_a_field_may_have_caused_is_not_the_users(oclsp, workspace, body):
@@ -205,11 +208,12 @@ def test_the_options_are_taken_from_the_build_call(oclsp, workspace):
         [(["-DN=16", "-DREAL=float"], ["REAL"])] * 3
 
 
-def test_a_macro_is_not_blamed_on_the_user_where_the_options_are_out_of_sight(oclsp, workspace):
-    workspace.write(f'//@ a.py\nSOURCE = "{HEAD} {{ v[0] = @{{TILE@}}; }}"\n')
+@pytest.mark.parametrize("code, missing", [("@{TILE@}", "'TILE'"), ("@{get_global_linear_id@}()", "-cl-std")])
+def test_what_an_option_may_cure_is_no_error_where_the_options_are_out_of_sight(oclsp, workspace, code, missing):
+    workspace.write(f'//@ a.py\nSOURCE = "{HEAD} {{ v[0] = {code}; }}"\n')
     outcome = check(oclsp)
     [warning] = expect_marked(outcome, workspace, "warning")
-    assert findings(outcome) == [] and "'TILE'" in warning["message"]
+    assert findings(outcome) == [] and missing in warning["message"]
 
 
 def test_each_program_of_a_file_is_checked_apart_and_a_shared_mistake_is_shown_once(oclsp, workspace):

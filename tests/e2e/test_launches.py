@@ -88,7 +88,7 @@ def test_there_is_no_warning_in_doubt(oclsp, workspace, sample):
 
 
 @pytest.mark.parametrize("host", [
-    c_host("", "@{ad@}"), python_host("program.@{ad@}(queue, (4,), None)"),
+    c_host("", "@{ad@}"), python_host("program.@{ad@}(queue, (4,), None, v, tile, n)"),
     '//@ host.c\n#define NAME "@{ad@}"\nvoid f(cl_program p) { clCreateKernel(p, NAME, 0); }\n'])
 def test_an_unknown_name_gets_the_nearest_and_a_fix(edit, host):
     editor = edit(KERNEL + host)

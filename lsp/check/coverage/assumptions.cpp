@@ -56,6 +56,8 @@ void Assumptions::follow(Span statement) {
   if (!cause) cause = within(tokens.span());
   if (!cause) return;
   statements_[statement.end] = {statement.begin, *cause};
+  if (!condition_ && tokens[0].startsDirective() && tokens[1].isAnyOf({"if", "elif"}))
+    condition_ = {statement.begin, *cause};
   if (tokens[0].startsDirective() && tokens[1].is("define"))
     macros_.try_emplace(std::string(tokens[2].spelling), *cause);
   for (const TokenRef& array : arrays) {
@@ -96,6 +98,10 @@ std::optional<Assumption> Assumptions::affecting(size_t offset) const {
   const auto statement = statements_.upper_bound(offset);
   const bool holdsIt = statement != statements_.end() && statement->second.first <= offset;
   return holdsIt ? std::optional(statement->second.second) : std::nullopt;
+}
+
+std::optional<Assumption> Assumptions::inConditionBefore(size_t offset) const {
+  return condition_ && condition_->first < offset ? std::optional(condition_->second) : std::nullopt;
 }
 
 std::optional<Assumption> Assumptions::thatMaySpell(std::string_view name, size_t offset) const {

@@ -27,6 +27,8 @@ class Assumptions {
   std::optional<Assumption> beside(size_t offset) const;
   /// One in the statement at `offset`, or in the type of a name that the statement uses.
   std::optional<Assumption> affecting(size_t offset) const;
+  /// One in the condition of an `#if` before `offset`.
+  std::optional<Assumption> inConditionBefore(size_t offset) const;
   /// One that makes the token at `offset`, or that could make `name` with another value.
   std::optional<Assumption> thatMaySpell(std::string_view name, size_t offset) const;
 
@@ -45,6 +47,8 @@ class Assumptions {
   std::map<std::string, Assumption, std::less<>> macros_;
   /// The variables, fields, functions and types whose type may be another.
   std::map<std::string_view, Assumption> declared_;
+  /// The first condition that has one, and where it begins.
+  std::optional<std::pair<size_t, Assumption>> condition_;
   /// By where each ends.
   std::map<size_t, std::pair<size_t, Assumption>> statements_;
 };

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
+#include "lsp/builtins/catalog.hpp"
 #include "lsp/check/coverage/assumptions.hpp"
 #include "lsp/diagnostics/messages.hpp"
 #include "lsp/diagnostics/token_span.hpp"
@@ -57,21 +58,29 @@ class GapFinder {
     const size_t offset =
         isHere && error.kind == DiagnosticKind::Compile ? file_.codeOffset(error.location.span.begin) : npos;
     if (const auto statement = gapBefore(PieceKind::Template, offset)) return gapAt(*statement);
-    if (isAboutMissingHeader(error)) return missingHeader(error);
+    if (isAboutMissingHeader(error)) return missingHeader(error, offset);
+    if (!hasAllOptions_ && mayNeedVersion(error, offset)) return unknownBuild(error, "-cl-std");
     if (error.kind == DiagnosticKind::Link || isAboutUnknownName(error)) return unknownName(error, offset);
-    const bool needsVersion =
-        std::ranges::any_of(error.notes, [](const Note& note) { return contains(note.message, "-cl-std"); });
+
     const Directive* directive = isHere ? file_.tokens().directiveAt(offset) : nullptr;
     const bool dependsOnMacros =
         !isHere || (directive != nullptr && directive->kind == DirectiveKind::Message);
-    if ((needsVersion || dependsOnMacros) && !hasAllOptions_) return unknownBuild(error, "its options");
+    if (dependsOnMacros && !hasAllOptions_) return unknownBuild(error, "its options");
     if (dependsOnMacros) return firstGap_ ? gapAt(*firstGap_) : gapFor(assumptions_.first());
 
     if (auto gap = gapFor(assumptions_.beside(offset))) return gap;
     if (!file_.outline().balanced && (firstGap_ || !isBuildKnown_))
       return firstGap_ ? gapAt(*firstGap_) : unknownBuild(error, "the rest of its text");
-    if (isSyntaxError(error)) return std::nullopt;
-    if (auto gap = gapFor(assumptions_.affecting(offset))) return gap;
+    if (const auto word = isBuildKnown_ ? std::nullopt : placeholderBeside(offset))
+      return unknownBuild(error, fmt::format("'{}'", *word));
+    const std::optional<Assumption> inStatement = assumptions_.affecting(offset);
+    const bool isCodeMissing = inStatement && inStatement->macro.empty() &&
+                               string_.pieces[inStatement->piece].kind > PieceKind::Assumed;
+    if (isSyntaxError(error) && !isCodeMissing) return std::nullopt;
+    if (inStatement) return gapFor(inStatement);
+    if (const auto condition = assumptions_.inConditionBefore(offset);
+        condition && contains(error.message, "redefinition"))
+      return gapFor(condition);
     const bool countsArguments =
         contains(error.message, "arguments to function call") ||
         (contains(error.message, "no matching function") &&
@@ -91,7 +100,8 @@ class GapFinder {
     return isBefore ? std::optional(first->second) : std::nullopt;
   }
 
-  std::optional<HostStringGap> missingHeader(const Diagnostic& error) const {
+  std::optional<HostStringGap> missingHeader(const Diagnostic& error, size_t offset) const {
+    if (auto gap = gapFor(assumptions_.affecting(offset))) return gap;
     if (contains(error.message, "'pyopencl-") || isPyOpenClHeader(quotedName(error.message))) {
       return HostStringGap{
           error.location,
@@ -106,6 +116,11 @@ class GapFinder {
     const std::string_view name = error.symbol.empty() ? quotedName(error.message) : error.symbol;
     if (const auto code = gapBefore(PieceKind::Unknown, offset)) return gapAt(*code);
     if (auto gap = gapFor(assumptions_.thatMaySpell(name, offset))) return gap;
+    // Another value may turn on the branch that declares it.
+    if (isInOtherBranch(name, offset)) {
+      if (auto gap = gapFor(assumptions_.inConditionBefore(offset))) return gap;
+      if (!hasAllOptions_) return unknownBuild(error, fmt::format("a macro that turns on '{}'", name));
+    }
     const size_t inCode = countOf(name, file_.code());
     const bool isOffered = hostHasElsewhere(name);
     if (const auto branch = gapBefore(PieceKind::Branch, offset); branch && (isOffered || inCode > 1))
@@ -119,6 +134,41 @@ class GapFinder {
         ((!isBuildKnown_ || string_.isLibrary) && mayBeAdded))
       return unknownBuild(error, fmt::format("'{}'", name));
     return std::nullopt;
+  }
+
+  /// Whether the error's line has a word of a later OpenCL C than 1.2, or of C++.
+  bool mayNeedVersion(const Diagnostic& error, size_t offset) const {
+    const auto advisesVersion = [](const Note& note) { return contains(note.message, "-cl-std"); };
+    if (std::ranges::any_of(error.notes, advisesVersion) || contains(error.message, "OpenCL version"))
+      return true;
+    const auto isLater = [](const Token& token) {
+      const builtins::Builtin* word = builtins::find(token.spelling);
+      return token.isAnyOf({"template", "namespace", "class"}) ||
+             (word != nullptr && !word->requirement.metBy({}));
+    };
+    if (offset == npos || (isAboutUnknownName(error) && !isLater(file_.tokens().at(offset)))) return false;
+    return std::ranges::any_of(file_.tokens().in(file_.codeText()->lineAround(offset)), isLater);
+  }
+
+  /// A word in capitals at or next to `offset` that nothing defines, and that the host may replace.
+  std::optional<std::string_view> placeholderBeside(size_t offset) const {
+    const TokenRef here = file_.tokens().at(offset);
+    for (const TokenRef& token : {here.previous(), here, here.next()}) {
+      const std::string_view word = token.spelling;
+      if (token.kind == TokenKind::Identifier && word.size() > 3 && isInCapitals(word) &&
+          builtins::find(word) == nullptr && !contains(file_.code(), "define " + std::string(word)))
+        return word;
+    }
+    return std::nullopt;
+  }
+
+  bool isInOtherBranch(std::string_view name, size_t offset) const {
+    const TokenBuffer& tokens = file_.tokens();
+    for (size_t at = 0; !name.empty() && (at = findWord(file_.code(), name, at)) < offset; ++at) {
+      if (tokens.branchAround(at) != nullptr && tokens.branchAround(at) != tokens.branchAround(offset))
+        return true;
+    }
+    return false;
   }
 
   static size_t countOf(std::string_view word, std::string_view text) {

@@ -44,13 +44,14 @@ void addOptions(HostString& string, const FlatText& options, const FlatText& pro
       if (!macro.empty()) string.assumedMacros.insert(macro);
       isKnown = isKnown && (!piece.isUncertain() || isValue);
       const bool hasSuffix = text.substr(at + 1).starts_with('f');
-      word += piece.kind != PieceKind::Open
-                  ? std::string(1, text[at])
-                  : valueForMacro(program, macro, hasSuffix ? realHint : piece.text);
+      if (piece.kind != PieceKind::Open) word += text[at];
+      if (piece.kind == PieceKind::Open && word.ends_with('='))
+        word += valueForMacro(program, macro, hasSuffix ? realHint : piece.text);
     }
     if (!isKnown && takesNext) string.options.resize(string.options.size() - std::string_view("-D ").size());
     if (isKnown) string.options += word + " ";
-    string.hasAllOptions = string.hasAllOptions && isKnown;
+    // oclsp passes on no option that could choose another language, or put text in front.
+    string.hasAllOptions = string.hasAllOptions && isKnown && !word.starts_with("-x") && word != "-include";
     takesNext = isKnown && (word == "-D" || word == "-I");
   }
 }
@@ -200,6 +201,8 @@ class FactCollector {
   const Value* programInLines(const Value& list) {
     if (!list.is(ValueKind::List) || list.isDiscarded || list.size < 2) return nullptr;
     std::vector<const Value*> parts;
+    std::vector<size_t> openEnds;
+    bool endsLines = false;
     bool hasKernel = false;
     for (const Value* item : list.parts) {
       if (item->is(ValueKind::Null)) continue;
@@ -211,10 +214,19 @@ class FactCollector {
         hasKernel = true;
       }
       parts.push_back(values_.asText(item, item->span));
-      if (!flat.text().ends_with('\n'))
-        parts.push_back(values_.piece({PieceKind::Replaced, {item->span.end, item->span.end}, "\n"}));
+      // Where the other items end their lines, the host is likely to put something behind one that does not.
+      endsLines = endsLines || contains(flat.text(), "\n");
+      if (!flat.text().ends_with('\n')) openEnds.push_back(parts.size() - 1);
     }
-    return hasKernel ? values_.join(list.span, std::move(parts)) : nullptr;
+    if (!hasKernel) return nullptr;
+    for (const size_t index : openEnds) {
+      const Span end{parts[index]->span.end, parts[index]->span.end};
+      const bool isGap = endsLines && index + 1 < parts.size();
+      const Value* behind =
+          values_.piece({isGap ? PieceKind::Unknown : PieceKind::Replaced, end, isGap ? "" : "\n"});
+      parts[index] = values_.join(parts[index]->span, {parts[index], behind});
+    }
+    return values_.join(list.span, std::move(parts));
   }
 
   bool holdsForcedLiteral(const FlatText& string) const {

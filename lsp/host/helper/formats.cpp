@@ -158,9 +158,12 @@ char conversionIn(std::string_view specification) {
 const Value* formatted(Values& values, const Value* pattern, FormatStyle style,
                        const FormatArguments& arguments) {
   if (pattern->is(ValueKind::Choice)) {
+    // These arguments may be meant for only one of the patterns.
+    FormatArguments guesses = arguments;
+    for (FormatArgument& each : guesses.positional)
+      each.value = values.choice({each.value, values.unknown()});
     std::vector<const Value*> each = pattern->parts;
-    for (const Value*& part : each)
-      part = part->isString() ? formatted(values, part, style, arguments) : part;
+    for (const Value*& part : each) part = part->isString() ? formatted(values, part, style, guesses) : part;
     return values.choice(each);
   }
   if (pattern->is(ValueKind::File)) return values.append(pattern, values.unknown(), pattern->span);

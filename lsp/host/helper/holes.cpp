@@ -88,6 +88,7 @@ Need needOf(const TokenRef& token) {
       isTypeWord(before) ||
       (before.is("*") && (isTypeWord(before.previous()) || isQualifier(before.previous().previous())));
   if (followsType) return after.kind == TokenKind::Identifier ? Need::Nothing : Need::Name;
+  if (after.spelling.starts_with('$') && (after.next().is("*") || after.next().is("$"))) return Need::Nothing;
   if (standsForType(token)) return Need::Type;
   if (isTypeWord(after) || isQualifier(after))
     return after.startsLine || beginsStatement(before) ? Need::Code : Need::Nothing;
@@ -102,11 +103,12 @@ Need needOf(const TokenRef& token) {
   return operandFollows && !after.startsLine ? Need::Operator : Need::Code;
 }
 
-/// The most telling need of each name among the program's words.
-class MacroUses {
+/// What the program's words say about the values that it needs.
+class ProgramWords {
  public:
-  explicit MacroUses(const TokenBuffer& tokens) : tokens_(tokens) {}
+  explicit ProgramWords(const TokenBuffer& tokens) : tokens_(tokens) {}
 
+  /// The most telling need among the macro's uses.
   Need of(std::string_view macro) {
     if (uses_.empty()) {
       for (const TokenRef token : tokens_.all()) {
@@ -122,7 +124,23 @@ class MacroUses {
     return most.value_or(Need::Number);
   }
 
+  /// An integer type for a program that works on bits and shows no sign of real numbers.
+  const std::string& type() {
+    const auto isReal = [](const Token& token) {
+      return token.spelling.starts_with("float") ||
+             token.isAnyOf({"double", "sqrt", "exp", "log", "sin", "cos", "pow", "fabs", "fma", "mad"}) ||
+             (token.kind == TokenKind::Number && contains(token.spelling, "."));
+    };
+    if (type_.empty())
+      type_ = tokens_.all().hasAnyOf({"<<", ">>", "^", "|", "~", "<<=", ">>=", "^=", "|=", "&="}) &&
+                      std::ranges::none_of(tokens_.all(), isReal)
+                  ? "int"
+                  : someType;
+    return type_;
+  }
+
  private:
+  std::string type_;
   const TokenBuffer& tokens_;
   std::map<std::string_view, std::vector<TokenRef>> uses_;
 };
@@ -154,12 +172,15 @@ std::optional<std::string> valueFor(Need need, std::string_view label) {
 }
 
 /// For a field that is only a part of its token.
-std::string valueWithin(std::string_view prefix, std::string_view suffix, const StringPiece& field) {
+std::string valueWithin(std::string_view prefix, std::string_view suffix, const StringPiece& field,
+                        std::string_view hint) {
   const std::string_view stem = prefix.substr(prefix.rfind('_') + 1);
   if (prefix.empty() && (suffix == "f" || suffix == "F")) return someReal;
   if (prefix.empty() && isOneOf(lowercase(suffix), "u l ul lu")) return someInteger;
   if (prefix.empty() && (isOneOf(suffix, "2 3 4 8 16") || suffix == "$")) return someType;
-  if (prefix == "$" || (!prefix.empty() && !isIdentifierChar(prefix.front()))) return someInteger;
+  if (prefix == "$" && hint.empty()) return "";
+  if (prefix == "read_image" || prefix == "write_image") return "f";
+  if (!prefix.empty() && !isIdentifierChar(prefix.front())) return someInteger;
   const bool converts = prefix.starts_with("convert_") || prefix.starts_with("as_");
   if (converts && stem.empty()) return someType;
   const bool takesWidth = ((converts || stem == prefix) && (isScalarType(stem) || stem == "$")) ||
@@ -174,16 +195,17 @@ std::vector<StringPiece> withHolesFilled(const FlatText& program) {
   std::vector<StringPiece> pieces = program.pieces();
   const std::string_view text = program.text();
   const TokenBuffer tokens(text);
-  MacroUses uses(tokens);
+  ProgramWords uses(tokens);
   for (size_t index = 0; index < pieces.size(); ++index) {
     StringPiece& field = pieces[index];
     if (field.kind != PieceKind::Open) continue;
     const size_t at = program.startOf(index);
     const TokenRef token = tokens.at(at);
     const std::string hint = std::exchange(field.text, "");
-    if (!token || token.kind == TokenKind::String) {
+    const bool namesHeader = token.inDirective() && tokens.directiveAt(at)->kind == DirectiveKind::Include;
+    if (!token || token.kind == TokenKind::String || namesHeader) {
       // In a comment or a string any text will do.
-      field.kind = token && token.previous().is("include") ? PieceKind::Unknown : PieceKind::Replaced;
+      field.kind = namesHeader ? PieceKind::Unknown : PieceKind::Replaced;
       continue;
     }
     const std::string_view prefix = text.substr(token.span.begin, at - token.span.begin);
@@ -198,14 +220,16 @@ std::vector<StringPiece> withHolesFilled(const FlatText& program) {
     if (isCode) {
       value = std::nullopt;
     } else if (token.span.size() > 1) {
-      value = valueWithin(prefix, suffix, field);
+      value = need == Need::Type && prefix.empty() && suffix.find_first_not_of("$0123456789") == npos
+                  ? someType
+                  : valueWithin(prefix, suffix, field, hint);
     } else if (hint == realHint || hint == integerHint) {
       value = hint == realHint && !text.substr(at + 1).starts_with('.') ? someReal : someInteger;
     } else {
       value = valueFor(need, field.label);
     }
     field.kind = value ? PieceKind::Assumed : PieceKind::Unknown;
-    field.text = value.value_or("");
+    field.text = value == someType ? uses.type() : value.value_or("");
   }
   return pieces;
 }
@@ -213,7 +237,9 @@ std::vector<StringPiece> withHolesFilled(const FlatText& program) {
 std::string valueForMacro(const FlatText& program, std::string_view macro, std::string_view hint) {
   if (hint == realHint || hint == integerHint) return hint == realHint ? someReal : someInteger;
   const TokenBuffer tokens(program.text());
-  return valueFor(MacroUses(tokens).of(macro), macro).value_or(someInteger);
+  ProgramWords uses(tokens);
+  const std::string value = valueFor(uses.of(macro), macro).value_or(someInteger);
+  return value == someType ? uses.type() : value;
 }
 
 }  // namespace oclsp::host

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "base/limits.hpp"
 #include "lsp/host/helper/formats.hpp"
 
@@ -180,6 +182,10 @@ const Value* Interpreter::evaluate(const Node& node) {
     case Name: {
       if (node.name == "endl") return values_.piece({PieceKind::Replaced, node.span, "\n"});
       if (node.name == "NULL") return values_.make({ValueKind::Null});
+      // Rust's opencl3 has constants for this option.
+      if (node.name.starts_with("CL_STD_") && node.name.size() == 10 && scope_->find(node.name) == nullptr)
+        return values_.piece({PieceKind::Replaced, node.span,
+                              fmt::format("-cl-std=CL{}.{} ", node.name[7], node.name[9]), "version"});
       const Value* value = valueNamed(node.name);
       return value != nullptr ? value : values_.unknown();
     }
@@ -297,6 +303,7 @@ const Value* Interpreter::declare(const Node& node) {
   const bool hasValue = !node.children.empty() && node.children.back().span.size() > 0;
   if (!hasValue && !(node.type.empty() && scope_->kind > ScopeKind::Class))
     value = values_.make({ValueKind::Null});
+  if (node.isPointer && Values::integerOf(value) == 0) value = values_.make({ValueKind::Null});
   const bool isReal = node.type == "float" || node.type == "double";
   if (isReal && Values::integerOf(value))
     value = values_.make({ValueKind::Number, value->span, value->name + ".0"});
@@ -490,7 +497,11 @@ const Value* Interpreter::evaluateCall(const Node& node) {
                                                                                                     value};
   }
 
-  if (FunctionDefinition* function = functionFor(call)) return invoke(*function, &call);
+  if (FunctionDefinition* function = functionFor(call)) {
+    const Value* result = invoke(*function, &call);
+    fillOutputs(call, model_.fileGivenTo(call));
+    return result;
+  }
   if (const Value* value = model_.call(call)) return value;
   if (const Value* value = evaluateStringCall(*this, call)) return value;
   if (!printsItsArguments(call)) return callUnknown(call);
@@ -565,22 +576,34 @@ const Value* Interpreter::invoke(FunctionDefinition& function, const Call* call)
   return file != nullptr ? file : isVague ? values_.unknown() : result;
 }
 
+/// What a call that reads `file` writes into, such as a buffer, is taken to hold that file.
+void Interpreter::fillOutputs(const Call& call, const Value* file) {
+  const bool reads = call.isOneOf("fread read getline fgets read_to_string");
+  for (const auto& [node, value] : call.positional) {
+    const bool isEmpty =
+        value->size == 0 && !value->is(ValueKind::Program) && !mayBe(value, ValueKind::Number);
+    Variable* variable = variableFor(targetIn(*node), false);
+    if (file != nullptr && variable != nullptr && isEmpty && (reads || node->form == Form::Pointer))
+      assign(*variable, file);
+  }
+}
+
 const Value* Interpreter::callUnknown(const Call& call) {
   const Value* file = model_.fileGivenTo(call);
-  if (call.receiver != nullptr) model_.escape(call.receiver);
+  if (call.receiver != nullptr) {
+    model_.escape(call.receiver);
+    Variable* object = variableFor(targetIn(call.node), false);
+    const bool onlyReads =
+        call.isOneOf("empty isEmpty is_empty find substr begin end at compare contains back front");
+    if (object != nullptr && object->isMutable && !onlyReads) object->lentTo = call.node.span;
+  }
   for (const auto& [keyword, argument] : call.keywords) model_.escape(argument.value);
   for (const auto& [node, value] : call.positional) {
     model_.escape(value);
-    const bool isOutput =
-        node->form == Form::Pointer || call.isOneOf("fread read getline fgets read_to_string");
-    Variable* variable = variableFor(targetIn(*node), false);
-    if (variable == nullptr) continue;
-    if (file != nullptr && isOutput && !value->is(ValueKind::Number) && value->size == 0) {
-      assign(*variable, file);
-    } else if (variable->isMutable && node->form != Form::Call && node->form != Form::Binary) {
-      variable->lentTo = call.node.span;
-    }
+    Variable* variable = variableFor(node->form == Form::Pointer ? targetIn(*node) : *node, false);
+    if (variable != nullptr && variable->isMutable) variable->lentTo = call.node.span;
   }
+  fillOutputs(call, file);
   return file != nullptr ? file : values_.unknown();
 }
 

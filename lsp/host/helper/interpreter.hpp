@@ -67,6 +67,7 @@ class Interpreter {
 
   FunctionDefinition* functionFor(const Call& call);
   const Value* invoke(FunctionDefinition& function, const Call* call);
+  void fillOutputs(const Call& call, const Value* file);
   const Value* callUnknown(const Call& call);
 
   Values& values_;

@@ -76,6 +76,7 @@ struct Node {
   std::vector<Node> children;
   /// Of a declaration, as it is spelled. Empty for a pointer or an array.
   std::string_view type;
+  bool isPointer = false;
   std::vector<StringPiece> pieces;
 };
 

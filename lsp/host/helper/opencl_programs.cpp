@@ -151,7 +151,8 @@ void OpenClModel::noteBuild(ProgramRecord& program, const Call& call, size_t fir
   const bool mayBeOptions =
       call.positional.size() == firstArgument + 1 &&
       !contains(lowercase(values_.module().spelling(call.positional.back().node->span)), "dev") &&
-      call.argument(firstArgument)->is(ValueKind::Unknown) && call.name == "build";
+      call.argument(firstArgument)->is(ValueKind::Unknown) && call.name == "build" &&
+      values_.module().language == HostLanguage::Cpp;
   if (call.hasSpread || (options == nullptr && mayBeOptions)) options = values_.unknown();
   if (options != nullptr && !options->is(ValueKind::Null) && !options->is(ValueKind::Number))
     program.options.push_back(options);

@@ -89,6 +89,13 @@ class StringCall {
 
   const Value* method(const Value* receiver) {
     if (const Value* longer = appended(receiver)) return longer;
+    if (call_.isOneOf("clear Clear") && receiver->isList()) return keep(listFrom(0));
+    const bool empties =
+        call_.isOneOf("clear Clear") || (call_.name == "setLength" && Values::integerOf(first()) == 0);
+    // The `clear` of a stream only resets its flags, and comes with `str("")`.
+    if (empties && receiver->isString()) return keep(emptyString());
+    if (call_.isOneOf("str assign") && count() == 1 && first()->isString() && language() == HostLanguage::Cpp)
+      return keep(first());
     if (call_.isOneOf(
             "c_str data str strip lstrip rstrip trim Trim TrimStart TrimEnd into clone copy as_str as_ref "
             "as_ptr as_bytes to_owned to_vec toArray ToArray unwrap expect encode decode getBytes "

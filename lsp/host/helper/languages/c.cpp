@@ -63,6 +63,7 @@ Node cDeclaration(Lowering& lowering, TSNode node) {
     const std::string_view shape = Lowering::typeOf(declarator);
     const bool isPlain = shape.ends_with("identifier");
     Node declared{Form::Declare, span, lowering.declaredName(declarator)};
+    declared.isPointer = shape == "pointer_declarator";
     if (isPlain) declared.type = lowering.textOf(type);
     if (shape == "function_declarator") value = Lowering::field(declarator, "parameters");
     const bool hasArguments = Lowering::typeOf(value).ends_with("_list");

@@ -71,6 +71,9 @@ class Rewriter {
       if (directive->kind == DirectiveKind::Define && takesParameters(tokens_.wordsOf(*directive)))
         callEnd_ = directive->span.end;
     }
+    // The grammars do not expect CRLF where a literal goes on in the next line.
+    if (token.spelling.starts_with('"') && contains(token.spelling, "\\\r"))
+      fill({token.span.begin + 1, token.span.end - 1}, ' ');
     if (!token.inDirective()) braceDepth_ += token.is("{") ? 1 : token.is("}") ? -1 : 0;
     if (token.kind != TokenKind::Identifier || !token.next().is("(") || token.previous().is("define")) return;
     if (direct_.contains(token.spelling) || expanding_.contains(token.spelling)) return replaceCall(token);
