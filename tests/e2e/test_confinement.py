@@ -81,6 +81,13 @@ def test_libclang_and_the_driver_are_both_confined(edit):
         assert any(map(is_filtered, descendants(worker)))
 
 
+def test_the_parser_of_host_code_is_confined(edit):
+    editor = edit('//@ a.py\nS = "kernel void run(global int *v) { *v = @{gian@}; }"')
+    editor.expect_marked()
+    [parser] = children(editor.process.pid, "oclsp-host")
+    assert is_filtered(parser)
+
+
 @pytest.mark.parametrize("client, confined", [({}, False), ({"clientInfo": {"name": "Eglot"}}, True)])
 def test_the_editors_settings_count_unless_a_project_can_write_them(edit, client, confined):
     editor = edit(GOOD, **client)

@@ -116,13 +116,15 @@ def test_the_doctor_says_that_hosts_cannot_load_a_driver(oclsp, make_env):
     assert "LD_PRELOAD" in outcome.stdout and "hosts in C++ or Python" in outcome.stdout.splitlines()[-1]
 
 
-def test_the_doctor_is_not_ready_without_navigation(make_env, tmp_path):
-    for name in ("oclsp", "oclsp-driver"):
+@pytest.mark.parametrize("other, loss", [("oclsp-host", "navigation and completion do not"),
+                                         ("oclsp-clang", "kernels in host code are not checked")])
+def test_the_doctor_is_not_ready_without_a_helper(make_env, tmp_path, other, loss):
+    for name in ("oclsp", "oclsp-driver", other):
         shutil.copy(BIN / name, tmp_path)
     ended = subprocess.run([tmp_path / "oclsp", "doctor"], env=make_env("oclgrind"), cwd=tmp_path, text=True,
                            capture_output=True)
     assert ended.returncode == 0 and "oclsp is ready" not in ended.stdout
-    assert ended.stdout.splitlines()[-1] == "1 device works, but navigation and completion do not."
+    assert ended.stdout.splitlines()[-1] == f"1 device works, but {loss}."
 
 
 @pytest.mark.parametrize("others", [[], ["pocl", "rusticl"]], ids=["alone", "beside registered drivers"])

@@ -135,7 +135,7 @@ Task<LaunchVerdict> checkLaunches(Project* project, HostFilePtr host) {
          .severity = Severity::Warning,
          .location = topOf(host->document(), host->text()),
          .message = fmt::format(
-             R"(not checked: this file may hold kernels or launch them, but {}. Split it, or list it under "exclude" in oclsp.json)",
+             R"(not checked: this file may hold kernels or launch them, but {}. To leave it out, list it under "exclude" in oclsp.json)",
              facts.problem),
          .code = "not-checked"});
   }

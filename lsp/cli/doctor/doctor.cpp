@@ -64,7 +64,12 @@ class Doctor {
     const std::vector<DevicePtr> working = examineCompilers(devicesOf(machines));
     report_.workingDevices = working.size();
     if (examineSettings(path) && !working.empty()) examineSelection(path, working);
-    examineLibclang();
+    examineHelper(DoctorStep::Libclang, "oclsp-clang",
+                  "Diagnostics work without it. For navigation and completion, install libclang 14 or later.",
+                  "navigation and completion do not");
+    examineHelper(DoctorStep::HostCode, "oclsp-host",
+                  "Kernel files work without it. Install a package of oclsp, or run tools/fetch-grammars and build again.",
+                  "kernels in host code are not checked");
     return std::move(report_);
   }
 
@@ -181,22 +186,19 @@ class Doctor {
           "Change \"options\" or \"devices\" in the settings."});
   }
 
-  void examineLibclang() {
+  void examineHelper(DoctorStep step, const std::string& name, const char* advice, const char* loss) {
     std::string version;
-    DoctorFinding finding{
-        DoctorStep::Libclang, Health::Warning, "oclsp-clang does not answer",
-        "Diagnostics work without it. For navigation and completion, install libclang 14 or later.",
-        "navigation and completion do not"};
+    DoctorFinding finding{step, Health::Warning, name + " does not answer", advice, loss};
     const auto ended = [&](const ProcessEnd& end) {
       if (end.exitedWith(0)) {
-        finding = {DoctorStep::Libclang, Health::Good, version};
+        finding = {step, Health::Good, version};
       } else {
-        finding.text = fmt::format("oclsp-clang {}\n{}", end.describe(), end.lastErrorOutput);
+        finding.text = fmt::format("{} {}\n{}", name, end.describe(), end.lastErrorOutput);
         finding.text = std::string(trim(finding.text));
       }
       loop_.stop();
     };
-    const ChildProcess helper(loop_, {helperProgram("oclsp-clang").str(), "--version"},
+    const ChildProcess helper(loop_, {helperProgram(name).str(), "--version"},
                               {[&version](std::string_view output) { version += output; }, ended});
     Timer deadline(loop_);
     deadline.start(patience, [this] { loop_.stop(); });

@@ -17,6 +17,7 @@ enum class DoctorStep {
   Link,
   Settings,
   Libclang,
+  HostCode,
   Confinement
 };
 
