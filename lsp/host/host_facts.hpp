@@ -68,6 +68,8 @@ struct HostString {
   std::vector<StringPiece> pieces;
   /// The call that hands it to OpenCL. Without one, the host may yet add to it.
   std::optional<Span> builtAt;
+  /// Code that was not followed may change the text before that call.
+  bool mayDiffer = false;
   /// As far as they are known.
   std::string options;
   bool hasAllOptions = false;
@@ -77,7 +79,7 @@ struct HostString {
   bool isLibrary = false;
   /// The strings that it can include, as indexes by name.
   std::map<std::string, size_t> headers;
-  OCLSP_SERIALIZED(pieces, builtAt, options, hasAllOptions, assumedMacros, isLibrary, headers)
+  OCLSP_SERIALIZED(pieces, builtAt, mayDiffer, options, hasAllOptions, assumedMacros, isLibrary, headers)
 
   /// The same with `word` in the place of each of the `spans`, which are in order.
   HostString withWord(std::span<const Span> spans, const std::string& word) const;

@@ -94,7 +94,7 @@ def test_a_folder_check_finds_a_kernel_in_a_c_file_and_leaves_hosts_alone(oclsp,
         __kernel void bad(__global int *a) { a[0] = @{oops@}; }
         //@ host.c
         #include <stdio.h>
-        const char *source = "kernel void k() { oops; }";
+        const char *message = "the kernel failed";
         int main(void) { return kernel_count(); }
         //@ convolution.c
         #include "convolution.h"
@@ -120,7 +120,7 @@ def test_files_that_macos_and_emacs_leave_are_passed_over(oclsp, workspace, sett
 @pytest.mark.parametrize("name, text", [
     ("host.c", "#include <stdio.h>\nint main(void) { return 0; }\n"),
     ("unused.h", "int helper(void);\n"),
-    ("run.py", f'import pyopencl\nSOURCE = """\n{GOOD}"""\n'),
+    ("run.py", 'import pyopencl\nprint(pyopencl.get_platforms())\n'),
     ("run", f'#!/usr/bin/env python3\nSOURCE = """\n{GOOD}"""\n'),
     ("Main.java", "class Main { static void main(String[] words) {} }\n"),
     ("notes.txt", "Nothing to build.\n"),

@@ -216,6 +216,51 @@ def test_what_an_option_may_cure_is_no_error_where_the_options_are_out_of_sight(
     assert findings(outcome) == [] and missing in warning["message"]
 
 
+USES_N = f'"{HEAD} {{ v[0] = N; }}"'
+C_BUILD = f"char *s = {USES_N}; clBuildProgram(clCreateProgramWithSource(c, 1, &s, 0, 0), 0, 0, o, 0, 0);"
+PYTHON = "import pyopencl as cl\n"
+
+#: Each defines N in a way that can be followed.
+FOLLOWED = [
+    ("a.c", f'void add(char *to) {{ strcat(to, " -DN=4"); }}\nvoid f() {{ char o[99] = "-w"; add(o); {C_BUILD} }}'),
+    ("a.c", f'void f() {{ char o[99] = "-DN=4"; sprintf(&o[5], " -DM=2"); {C_BUILD} }}'),
+    ("a.c", f'void f() {{ const char *s[2]; s[0] = "#define N 4\\n"; s[1] = {USES_N};\n'
+            "clBuildProgram(clCreateProgramWithSource(c, 2, s, 0, 0), 0, 0, 0, 0, 0); }"),
+    ("a.cpp", f'struct A {{ std::string o; A() : o("-DN=4") {{ cl::Program(c, {USES_N}).build(o.c_str()); }} }};'),
+    ("a.cpp", f'auto s = QString("#define N (%1)\\n" {USES_N}).arg(4);'),
+    ("a.rs", f'fn add(s: &mut String) {{ s.push_str("#define N 4"); s.push(\'\\n\'); }}\n'
+             f"fn f() {{ let mut s = String::new(); add(&mut s); s.push_str({USES_N}); Program::builder().src(s).build(); }}"),
+    ("A.cs", f'class A {{ void F() {{ var s = new StringBuilder({USES_N}); s.Replace("N", "4");\n'
+             "new ComputeProgram(c, s.ToString()).Build(null, null, null, z); } }"),
+    ("a.py", PYTHON + f'cl.Program(c, {USES_N}).build(["-D", "N=%d" % n])'),
+    ("a.py", PYTHON + f'os.environ["PYOPENCL_BUILD_OPTIONS"] = "-DN=4"\ncl.Program(c, {USES_N}).build()'),
+    ("a.py", f'S = "constant int N_[] = {{ %s }};\\n#define N N_[2]\\n" % ",".join(values) + {USES_N}'),
+]
+
+#: In each, code that cannot be followed may define N.
+NOT_FOLLOWED = [
+    ("a.c", f'void f() {{ char o[99] = "-w"; add_options(o); {C_BUILD} }}'),
+    ("a.cpp", f'void f() {{ std::string s = {USES_N}; replaceAll(s, key, "4"); cl::Program(c, s).build(); }}'),
+    ("a.rs", f"fn f() {{ let mut s = String::from({USES_N}); s.insert_str(0, p); Program::builder().src(s).build(); }}"),
+    ("A.java", f'class A {{ void f() {{ CLProgram p = c.createProgram({USES_N}); p.defineMacro("N", 4); p.build(); }} }}'),
+    ("a.py", PYTHON + f'class A:\n  options = ""\n  def f(self):\n    cl.Program(c, {USES_N}).build(self.options)'),
+    ("a.py", PYTHON + f's = {USES_N}\nif a:\n  s = s.replace("N", "4")\ncl.Program(c, s).build()'),
+    ("a.py", PYTHON + f'options = ["-w"]\nadd_options(options)\ncl.Program(c, {USES_N}).build(options)'),
+]
+
+
+def test_changes_to_a_string_or_its_options_are_followed(oclsp, workspace):
+    write_all(workspace, FOLLOWED)
+    report = check(oclsp).json()
+    assert report["diagnostics"] == [] and [file["state"] for file in report["files"]] == ["checked"] * len(FOLLOWED)
+
+
+def test_a_change_that_cannot_be_followed_gives_no_false_error(oclsp, workspace):
+    write_all(workspace, NOT_FOLLOWED)
+    outcome = check(oclsp)
+    assert findings(outcome) == [] and len({found["file"] for found in not_checked(outcome)}) == len(NOT_FOLLOWED)
+
+
 def test_each_program_of_a_file_is_checked_apart_and_a_shared_mistake_is_shown_once(oclsp, workspace):
     workspace.write(f"""
         //@ a.py

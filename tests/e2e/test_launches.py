@@ -41,6 +41,10 @@ WRONG = {
             "clSetKernelArg(k, @{a++, Sizeof.cl_long@}, p); } }\n",
     "c#": '//@ A.cs\nclass A { void F() { var p = new ComputeProgram(c, File.ReadAllText("add.cl"));\n'
           'var k = p.CreateKernel("add"); k.SetValueArgument(@{3@}, 1); } }\n',
+    "c++ pointer": '//@ a.cpp\nvoid f() { auto k = std::make_unique<cl::Kernel>(p, "add"); k->setArg<int>(@{3@}, n); }\n',
+    "c++ field": '//@ a.cpp\nstruct A { cl::Kernel k; A() : k(program, "add") { k.setArg(@{3@}, n); } };\n',
+    "opencl3": '//@ a.rs\nuse opencl3;\nfn f() { let p = Program::create_from_source(&c, include_str!("add.cl"))?;\n'
+               'let k = Kernel::create(&p, "add")?; ExecuteKernel::new(&k).set_arg(&v).@{enqueue_nd_range@}(&q)?; }\n',
     "rust": '//@ a.rs\nuse ocl::ProQue;\nfn f() { let k = q.kernel_builder("add").arg(&v).arg(1).@{build@}()?; }\n',
 }
 
@@ -63,6 +67,13 @@ IN_DOUBT = {
     + '//@ more.cl\n#include "sub.h"\nkernel void plain(void) {}\n//@ sub.h\nkernel void sub(void) {}\n',
     "conditional parameters": python_host("program.sub(q, s, None, a)").replace("add.cl", "more.cl")
     + "//@ more.cl\nkernel void sub(int a\n#ifdef B\n, int b\n#endif\n) {}\n",
+    "a header's macro": c_host("int i = 0; SET_ARG(v); SET_ARG(t); clSetKernelArg(kernel, i++, sizeof(int), &n);" + LAUNCH),
+    "through the handle": '//@ a.cpp\nvoid f() { cl::Kernel k(program, "add"); k.setArg(0, v); k.setArg(1, t);\n'
+                          "clSetKernelArg(k(), 2, 4, &n); queue.enqueueNDRangeKernel(k, a, b); }\n",
+    "probed": python_host('if hasattr(program, "sub"):\n  program.sub(q, s, None)'),
+    "the host's attribute": python_host("program.label = 1\nprint(program.label)"),
+    "parameters in a field": '//@ a.py\nimport pyopencl as cl\n'
+                             'cl.Program(c, f"kernel void sub(int a, int {more}) {{}}").build().sub(q, s, None, a, b, c)\n',
     "spread": python_host("program.add(queue, (4,), None, *arguments)\nprint(program.binaries)"),
 }
 
@@ -89,6 +100,8 @@ def test_there_is_no_warning_in_doubt(oclsp, workspace, sample):
 
 @pytest.mark.parametrize("host", [
     c_host("", "@{ad@}"), python_host("program.@{ad@}(queue, (4,), None, v, tile, n)"),
+    '//@ host.c\nconst char *s = "kernel void add(void) {}";\n'
+    'void f() { clCreateKernel(clCreateProgramWithSource(c, 1, &s, 0, 0), "@{ad@}", 0); }\n',
     '//@ host.c\n#define NAME "@{ad@}"\nvoid f(cl_program p) { clCreateKernel(p, NAME, 0); }\n'])
 def test_an_unknown_name_gets_the_nearest_and_a_fix(edit, host):
     editor = edit(KERNEL + host)

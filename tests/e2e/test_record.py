@@ -200,7 +200,7 @@ def test_builds_are_kept_when_the_host_is_interrupted(workspace, make_env):
 
 @pytest.mark.parametrize("script, reason", [
     ("", "built no program"),
-    ('program("kernel void elsewhere() {}").build()', "matches no file"),
+    ('program("}{ )(erehwesle diov lenrek"[::-1]).build()', "matches no file"),
 ])
 def test_an_empty_recording_is_explained(record, workspace, script, reason):
     workspace.write(JOINED)

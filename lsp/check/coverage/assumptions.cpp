@@ -17,6 +17,7 @@ Assumptions::Assumptions(const SourceFile& file, const std::vector<std::string>&
   }
   if (pieces_.empty() && macros_.empty()) return;
   size_t begin = 0;
+  size_t initializerEnd = 0;
   for (const TokenRef token : file.tokens().all()) {
     if (token.startsDirective()) {
       const Span directive = file.tokens().directiveAt(token.span.begin)->span;
@@ -25,7 +26,11 @@ Assumptions::Assumptions(const SourceFile& file, const std::vector<std::string>&
       begin = directive.end;
     }
     const bool endsParameter = token.is(",") && token.enclosing().is("(") && !token.enclosing().enclosing();
-    if (token.inDirective() || !(token.isAnyOf({";", "{", "}"}) || endsParameter)) continue;
+    if (token.is("{") && token.previous().is("="))
+      initializerEnd = std::max(initializerEnd, token.partner().span.end);
+    if (token.inDirective() || token.span.end <= initializerEnd ||
+        !(token.isAnyOf({";", "{", "}"}) || endsParameter))
+      continue;
     follow({begin, token.span.end});
     begin = token.span.end;
   }

@@ -31,7 +31,8 @@ class GapFinder {
       : file_(file),
         string_(*file.hostString()),
         assumptions_(file, assumedMacrosOf(string_, unit.unit)),
-        isBuildKnown_(string_.builtAt || builder.program->origin == ProgramOrigin::Recording),
+        isBuildKnown_((string_.builtAt && !string_.mayDiffer) ||
+                      builder.program->origin == ProgramOrigin::Recording),
         hasAllOptions_(string_.hasAllOptions || builder.program->origin == ProgramOrigin::Recording) {
     const auto gap = std::ranges::find_if(
         string_.pieces, [](const StringPiece& each) { return each.kind > PieceKind::Assumed; });
@@ -130,7 +131,8 @@ class GapFinder {
     // A slip of the finger is made once, and what the host supplies is used again and again.
     const bool mayBeAdded =
         isOffered || (inCode > 1 && name.size() > 2) || error.kind == DiagnosticKind::Link;
-    if ((!hasAllOptions_ && (mayBeMacro || (isOffered && inCode > 1))) ||
+    if ((!hasAllOptions_ &&
+         (mayBeMacro || (inCode > 1 && (isOffered || contains(error.message, "type name"))))) ||
         ((!isBuildKnown_ || string_.isLibrary) && mayBeAdded))
       return unknownBuild(error, fmt::format("'{}'", name));
     return std::nullopt;

@@ -93,13 +93,15 @@ class FactCollector {
       const ProgramText found = examineText(flat.text());
       HostString string{.pieces = withHolesFilled(flat),
                         .builtAt = program.call,
-                        .hasAllOptions = program.isBuilt,
+                        .mayDiffer = program.isDoubtful || text->isDoubtful,
+                        .hasAllOptions = program.isBuilt && !program.isDoubtful && !text->isDoubtful &&
+                                         !setsOptionsInEnvironment_,
                         .isLibrary = program.isLibrary};
       const auto unknowns = std::ranges::count_if(string.pieces, [](const StringPiece& piece) {
         return piece.kind == PieceKind::Unknown || piece.kind == PieceKind::Template;
       });
       const auto filesRead = std::ranges::count(flat.pieces(), codeHint, &StringPiece::text);
-      sources.hasOthers = sources.hasOthers || opened == nullptr || unknowns > filesRead;
+      sources.hasOthers = sources.hasOthers || opened == nullptr || string.mayDiffer || unknowns > filesRead;
       const bool isWhole = program.isSure && unknowns == 0 && flat.text().find_first_of("(;") != npos;
       if (!holdsForcedLiteral(flat) &&
           (found.kernels.empty() ? !isWhole : found.isForeign && !program.isSure))
@@ -107,12 +109,22 @@ class FactCollector {
       built_.push_back(text);
       for (const size_t at : found.kernels) builtKernels_.insert(flat.spanInFile({at, at + 1}).begin);
       for (const Value* options : program.options) {
-        for (const Value* item : values_.itemsOf(options)) addOptions(string, values_.flatten(item), flat);
+        addOptions(string, optionsIn(options), flat);
+        string.hasAllOptions = string.hasAllOptions && !options->isDoubtful;
       }
       if (!string.hasAllOptions) addLooseMacros(string, flat);
       sources.strings.insert(add(std::move(string)));
     }
     return sources;
+  }
+
+  FlatText optionsIn(const Value* stringOrList) {
+    FlatText all(module_.text);
+    for (const Value* item : values_.itemsOf(stringOrList)) {
+      all.add(values_.flatten(item));
+      all.add(StringPiece{PieceKind::Replaced, {}, " "});
+    }
+    return all;
   }
 
   void addHeaders(const ProgramRecord& program, const ProgramSources& sources) {
@@ -266,6 +278,7 @@ class FactCollector {
       sources.hasOthers =
           sources.hasOthers || !(program->is(ValueKind::Program) || program->is(ValueKind::File));
     }
+    sources.hasOthers = sources.hasOthers || probesForKernels_;
     if (mayBe(kernel.program, ValueKind::Program) || mayBe(kernel.program, ValueKind::File))
       mention.program = sources;
     facts_.mentions.push_back(std::move(mention));
@@ -276,6 +289,11 @@ class FactCollector {
   const Module& module_;
   /// How many values the host's own code made.
   size_t evaluated_;
+  bool setsOptionsInEnvironment_ =
+      contains(module_.text, "_BUILD_OPTIONS\"") || contains(module_.text, "_BUILD_OPTIONS'");
+  /// The host expects that a program may lack a kernel.
+  bool probesForKernels_ =
+      contains(module_.text, "hasattr(") || contains(module_.text, "except AttributeError");
   HostFacts facts_;
   /// For each of the model's programs.
   std::vector<ProgramSources> sources_;

@@ -43,7 +43,12 @@ FormatField percentField(std::string_view text, HostLanguage language) {
     field.key = text.substr(0, at = dollar + 1);
   }
   const size_t letter = text.find_first_not_of("-+#0123456789.hlzjtL", at);
-  if (letter == npos || !contains("diuxXofFeEgGaAsrcb", text.substr(letter, 1))) return {};
+  if (letter == npos) return {};
+  if (!contains("diuxXofFeEgGaAsrcb", text.substr(letter, 1))) {
+    // Qt has `%1`, and Boost `%1%`.
+    const bool isNumbered = letter == 2 && isDigit(text[1]);
+    return isNumbered ? FormatField{text[2] == '%' ? 3U : 2U, text.substr(0, 2)} : FormatField();
+  }
   field.conversion = text[letter];
   field.length = letter + 1;
   return field;
@@ -132,6 +137,10 @@ bool hasPercentField(std::string_view text) {
   const bool prints = contains(text, "printf");
   for (size_t at = 1; (at = text.find('%', at)) != npos; ++at) {
     const FormatField field = percentField(text.substr(at, longestField), HostLanguage::None);
+    if (field.conversion == 0 && !field.key.empty()) {
+      const size_t last = text.find_last_not_of(' ', at - 1);
+      if (field.length == 3 || (last != npos && contains("=([,+-*/<>", text.substr(last, 1)))) return true;
+    }
     if (field.conversion == 0 || !contains("dsuf", {&field.conversion, 1})) continue;
     const bool followsOperand = isIdentifierChar(text[at - 1]) || text[at - 1] == ')' || text[at - 1] == ']';
     const bool endsWord = afterWord(text, at + field.length) == at + field.length;

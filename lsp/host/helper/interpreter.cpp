@@ -12,21 +12,8 @@
 namespace oclsp::host {
 namespace {
 
-/// A function with no string or kernel among its arguments is followed this often.
-constexpr size_t mostPlainCalls = 8;
-constexpr size_t deepestCall = 8;
-
 bool isSelf(const Node& node) {
   return node.form == Form::Name && (node.name == "self" || node.name == "this" || node.name == "cls");
-}
-
-/// The variable that an expression such as `buffer + length`, `&n` or `s.add(a)` begins with.
-const Node& targetIn(const Node& node) {
-  if (node.children.empty()) return node;
-  const Node& first = node.children.front();
-  if (node.form == Form::Call && first.form == Form::Member) return targetIn(first.children.front());
-  if (node.form == Form::Pass) return targetIn(node.children.back());
-  return node.form == Form::Binary || node.form == Form::Pointer ? targetIn(first) : node;
 }
 
 bool changesItsOperand(const Node& node) {
@@ -100,13 +87,6 @@ const Value* arithmetic(Values& values, const Value* left, std::string_view sign
   return values.unknown(isReal(left) || isReal(right) ? realHint : integerHint);
 }
 
-bool printsItsArguments(const Call& call) {
-  return call.isOneOf(
-             "print println eprintln printf fprintf puts fputs perror panic WriteLine log debug info warn "
-             "warning error Log") ||
-         call.name.ends_with("Exception") || call.name.ends_with("Error") || call.name.ends_with("_error");
-}
-
 }  // namespace
 
 Interpreter::Interpreter(Values& values, OpenClModel& model)
@@ -137,6 +117,7 @@ void Interpreter::survey(const Node& node, bool inFunction) {
     if (const auto [known, isNew] = functionsByName_.emplace(node.name, &node); !isNew)
       known->second = nullptr;
   }
+  if (inFunction && node.form == Form::Construct) ++assignments_[node.children.front().name];
   if (node.form == Form::Call) called_.insert(node.children.front().name);
   if (inFunction && changesItsOperand(node)) {
     const Node& target = node.children.front();
@@ -146,7 +127,10 @@ void Interpreter::survey(const Node& node, bool inFunction) {
   if (node.form == Form::Other && module_.spelling(node.span).starts_with("global ")) {
     for (const Node& name : node.children) assignments_[name.name] += 2;
   }
-  for (const Node& child : node.children) survey(child, inFunction || node.form == Form::Function);
+  // OpenCL only reads through these pointers.
+  const bool onlyReads = node.form == Form::Call && node.children.front().name.starts_with("clCreateProgram");
+  for (const Node& child : node.children)
+    survey(child, (inFunction && !onlyReads) || node.form == Form::Function);
 }
 
 const Value* Interpreter::evaluate(const Node& node) {
@@ -181,6 +165,9 @@ const Value* Interpreter::evaluate(const Node& node) {
       break;
     case Name: {
       if (node.name == "endl") return values_.piece({PieceKind::Replaced, node.span, "\n"});
+      if (module_.spelling(node.span).starts_with("std::") &&
+          findWord("fixed scientific dec showpoint flush", node.name) != npos)
+        return values_.make({ValueKind::Text, node.span});
       if (node.name == "NULL") return values_.make({ValueKind::Null});
       // Rust's opencl3 has constants for this option.
       if (node.name.starts_with("CL_STD_") && node.name.size() == 10 && scope_->find(node.name) == nullptr)
@@ -209,6 +196,8 @@ const Value* Interpreter::evaluate(const Node& node) {
       return evaluateBinary(node);
     case Call:
       return evaluateCall(node);
+    case Construct:
+      return evaluateConstruction(node);
     case Member:
       return member(node, evaluateChildren(node));
     case Index:
@@ -233,7 +222,6 @@ const Value* Interpreter::evaluate(const Node& node) {
     }
     case SizeOf: {
       const Variable* variable = scope_->find(node.name);
-
       return values_.make(
           {ValueKind::Type, node.span, std::string(variable != nullptr ? variable->type : node.name)});
     }
@@ -309,8 +297,11 @@ const Value* Interpreter::declare(const Node& node) {
     value = values_.make({ValueKind::Number, value->span, value->name + ".0"});
   Variable& variable = variables_.declare(*scope_, node.name);
   variable.type = node.type;
+  const std::string_view spelled = module_.spelling(node.span).substr(0, 80);
+  variable.isWritable =
+      node.isWritable || contains(spelled, "new StringB") || node.type.starts_with("StringB");
   // An empty string or list is there to be filled.
-  variable.isMutable = module_.language == HostLanguage::Cpp && (value->isString() || value->isList()) &&
+  variable.isGrowing = module_.language == HostLanguage::Cpp && (value->isString() || value->isList()) &&
                        value->size == 0 && !value->hasFile;
   assign(variable, value);
   return values_.unknown();
@@ -338,14 +329,31 @@ const Value* Interpreter::evaluateAssignment(const Node& node) {
     store(target, value, !isPlain && module_.language == HostLanguage::Cpp);
     return value;
   }
-  // An element, or several names at once.
   model_.escape(value);
-  const bool isElement = target.form == Form::Index && !target.children.empty();
+  if (target.form == Form::Index && !target.children.empty()) return assignElement(target, value), value;
+  // Several names at once.
   for (const Node& part : target.children) {
-    if (part.form == Form::Name && (!isElement || &part == &target.children.front()))
-      store(part, values_.unknown());
+    if (part.form == Form::Name) store(part, values_.unknown());
   }
   return value;
+}
+
+void Interpreter::assignElement(const Node& target, const Value* value) {
+  const Node& sequence = target.children.front();
+  if (variableFor(sequence, false) == nullptr) return;
+  const Value* before = load(sequence);
+  const long index = Values::integerOf(evaluate(target.children.back())).value_or(-1);
+  const bool isEmpty = before->is(ValueKind::Unknown) || before->is(ValueKind::Null);
+  std::vector<const Value*> items = before->is(ValueKind::List) ? before->parts : std::vector<const Value*>();
+  const bool fits =
+      index >= 0 && std::cmp_less_equal(index, items.size()) && value->isString() && value->size != 1;
+  if (!fits || !(isEmpty || before->is(ValueKind::List)) ||
+      std::ranges::count(items, ValueKind::Pair, &Value::kind) > 0)
+    return store(sequence, values_.unknown());
+  items.resize(std::max<size_t>(items.size(), index + 1));
+  items[index] = value;
+  before->isDiscarded = before->isList();
+  store(sequence, values_.make({ValueKind::List, target.span, "", std::move(items)}));
 }
 
 const Value* Interpreter::evaluateBinary(const Node& node) {
@@ -408,9 +416,9 @@ const Value* Interpreter::evaluateIndex(const Node& node) {
 const Value* Interpreter::member(const Node& node, const Value* object) {
   if (node.name == "NewLine" || node.name == "linesep")
     return values_.piece({PieceKind::Replaced, node.span, "\n"});
-  if (const Value* known = model_.member(node, object)) return known;
-  Variable* variable = variableFor(node, false);
-  return variable != nullptr ? read(*variable, node.name) : values_.unknown();
+  if (Variable* variable = variableFor(node, false)) return read(*variable, node.name);
+  const Value* known = model_.member(node, object);
+  return known != nullptr ? known : values_.unknown();
 }
 
 const Value* Interpreter::valueNamed(std::string_view name) {
@@ -442,11 +450,15 @@ Variable* Interpreter::variableFor(const Node& node, bool creates) {
 const Value* Interpreter::read(Variable& variable, std::string_view name) {
   if (variable.value == nullptr) return values_.unknown();
   if (const std::optional<Span> call = std::exchange(variable.lentTo, std::nullopt)) {
-    const Value* added = values_.piece({PieceKind::Unknown, *call, "", oneLine(module_.spelling(*call))});
-    variables_.set(variable, values_.append(variable.value, added, *call));
+    const Value* added = values_.piece({PieceKind::Unknown, *call});
+    variables_.set(variable, values_.append(variable.value, values_.doubtful(added), *call));
   }
   const Value* value = variable.value;
   if (value->is(ValueKind::Number) && frame_.stepped.contains(name)) return values_.unknown(integerHint);
+  // A field's empty text or options are often a default, which a subclass or the object's user replaces.
+  const bool mayBeDefault = variable.isField && (value->isString() || value->isList()) && !value->hasFile &&
+                            (value->size == 0 || module_.spelling(value->span).find("\"-") < 3);
+  if (mayBeDefault) value = values_.doubtful(value);
   const auto assigned = assignments_.find(name);
   const bool mayBeOutdated = variable.isShared && variable.run != run_ && assigned != assignments_.end() &&
                              !(assigned->second == 1 && variable.run > 0 && variable.isFirstValue);
@@ -471,140 +483,21 @@ void Interpreter::store(const Node& target, const Value* value, bool inPlace) {
   Variable* variable = inPlace ? variableFor(node, false) : nullptr;
   if (variable == nullptr) variable = variableFor(node, true);
   if (variable == nullptr) return;
-  variable->isMutable = inPlace && (value->isString() || value->isList());
+  variable->isGrowing = inPlace && (value->isString() || value->isList());
   assign(*variable, value);
+}
+
+bool Interpreter::isWritable(const Node& target) {
+  const Variable* variable = variableFor(targetIn(target), false);
+  if (variable == nullptr || variable->value == nullptr) return false;
+  const bool sharesLists = module_.language != HostLanguage::C && module_.language != HostLanguage::Cpp &&
+                           module_.language != HostLanguage::Rust;
+  return variable->isWritable || variable->isGrowing || (sharesLists && variable->value->isList());
 }
 
 const Value* Interpreter::load(const Node& target) {
   Variable* variable = variableFor(targetIn(target), false);
   return variable != nullptr ? read(*variable, targetIn(target).name) : values_.unknown();
-}
-
-const Value* Interpreter::evaluateCall(const Node& node) {
-  const size_t firstNew = values_.all().size();
-  const Node& callee = node.children.front();
-  Call call{node, callee.name, module_.spelling(callee.span)};
-  if (callee.form == Form::Member) call.receiver = evaluateChildren(callee);
-  call.function = call.receiver != nullptr ? member(callee, call.receiver) : evaluate(callee);
-  for (size_t index = 1; index < node.children.size(); ++index) {
-    const Node& argument = node.children[index];
-    const bool isKeyword = argument.form == Form::Pair ||
-                           (argument.form == Form::Assign && module_.language == HostLanguage::Rust);
-    const Node& given = isKeyword ? argument.children.back() : argument;
-    const Value* value = given.form == Form::Spread ? evaluateChildren(given) : evaluate(given);
-    call.hasSpread = call.hasSpread || given.form == Form::Spread;
-    (isKeyword ? call.keywords[argument.children.front().name] : call.positional.emplace_back()) = {&given,
-                                                                                                    value};
-  }
-
-  if (FunctionDefinition* function = functionFor(call)) {
-    const Value* result = invoke(*function, &call);
-    fillOutputs(call, model_.fileGivenTo(call));
-    return result;
-  }
-  if (const Value* value = model_.call(call)) return value;
-  if (const Value* value = evaluateStringCall(*this, call)) return value;
-  if (!printsItsArguments(call)) return callUnknown(call);
-  for (size_t index = firstNew; index < values_.all().size(); ++index) {
-    const Value& value = values_.all()[index];
-    value.isDiscarded = value.isDiscarded || node.span.covers(value.span);
-  }
-  return values_.unknown();
-}
-
-Interpreter::FunctionDefinition* Interpreter::functionFor(const Call& call) {
-  const Node& callee = call.node.children.front();
-  const auto found = functionsByName_.find(call.name);
-  if (found == functionsByName_.end() || found->second == nullptr) return nullptr;
-  // What qualifies the name must be this file's own.
-  std::string_view owner = trim(call.callee.substr(0, call.nameSpan().begin - callee.span.begin));
-  owner = owner.substr(0, owner.find_first_of(".:-"));
-  const bool isOwn = owner.empty()
-                         ? !contains(call.callee, "::")
-                         : (findWord("self Self this cls", owner) != npos || classes_.contains(owner)) &&
-                               call.callee.size() <= owner.size() + 2 + call.name.size();
-  FunctionDefinition& function = functions_[found->second];
-  if (!isOwn || function.isRunning) return nullptr;
-  const bool matters = std::ranges::any_of(call.positional, [](const CallArgument& argument) {
-    return argument.value->isString() || argument.value->is(ValueKind::Program) ||
-           argument.value->is(ValueKind::Kernel);
-  });
-  const size_t cost = function.node->span.size();
-  if (callDepth_ >= deepestCall || cost > bytesLeftToFollow_ ||
-      (function.calls >= mostPlainCalls && !matters)) {
-    ++run_;
-    return nullptr;
-  }
-  bytesLeftToFollow_ -= cost;
-  return &function;
-}
-
-const Value* Interpreter::invoke(FunctionDefinition& function, const Call* call) {
-  Scope& scope = variables_.newScope(ScopeKind::Function, function.scope);
-  const std::vector<Node>& parameters = function.node->children.front().children;
-  bool hasArguments = false;
-  for (size_t index = 0; index < parameters.size(); ++index) {
-    const std::string_view name = parameters[index].name;
-    const Value* value = call != nullptr && !call->hasSpread ? call->argument(index, name) : nullptr;
-    Variable* passed = value != nullptr && index < call->positional.size()
-                           ? variableFor(*call->positional[index].node, false)
-                           : nullptr;
-    hasArguments = hasArguments || (value != nullptr && !value->is(ValueKind::Unknown));
-    if (passed != nullptr && passed->isMutable) {
-      scope.names[std::string(name)] = passed;
-    } else {
-      variables_.declare(scope, name).value = value != nullptr ? value : values_.unknown();
-    }
-  }
-  Scope* const outerScope = std::exchange(scope_, &scope);
-  Frame outerFrame = std::exchange(frame_, {});
-  const bool wasSpecial = std::exchange(model_.isOneCallOfMany, model_.isOneCallOfMany || hasArguments);
-  ++function.calls;
-  ++callDepth_;
-  function.isRunning = true;
-  evaluate(function.node->children.back());
-  function.isRunning = false;
-  --callDepth_;
-  model_.isOneCallOfMany = wasSpecial;
-  scope_ = outerScope;
-  const Value* result = values_.choice(std::exchange(frame_, std::move(outerFrame)).returned);
-  // A function that reads a file fills its result in ways that are not followed.
-  const bool isVague = std::ranges::all_of(result->alternatives(), [](const Value* each) {
-    return each->is(ValueKind::Unknown) || each->is(ValueKind::Null);
-  });
-  const Value* file = isVague && call != nullptr ? model_.fileGivenTo(*call) : nullptr;
-  return file != nullptr ? file : isVague ? values_.unknown() : result;
-}
-
-/// What a call that reads `file` writes into, such as a buffer, is taken to hold that file.
-void Interpreter::fillOutputs(const Call& call, const Value* file) {
-  const bool reads = call.isOneOf("fread read getline fgets read_to_string");
-  for (const auto& [node, value] : call.positional) {
-    const bool isEmpty =
-        value->size == 0 && !value->is(ValueKind::Program) && !mayBe(value, ValueKind::Number);
-    Variable* variable = variableFor(targetIn(*node), false);
-    if (file != nullptr && variable != nullptr && isEmpty && (reads || node->form == Form::Pointer))
-      assign(*variable, file);
-  }
-}
-
-const Value* Interpreter::callUnknown(const Call& call) {
-  const Value* file = model_.fileGivenTo(call);
-  if (call.receiver != nullptr) {
-    model_.escape(call.receiver);
-    Variable* object = variableFor(targetIn(call.node), false);
-    const bool onlyReads =
-        call.isOneOf("empty isEmpty is_empty find substr begin end at compare contains back front");
-    if (object != nullptr && object->isMutable && !onlyReads) object->lentTo = call.node.span;
-  }
-  for (const auto& [keyword, argument] : call.keywords) model_.escape(argument.value);
-  for (const auto& [node, value] : call.positional) {
-    model_.escape(value);
-    Variable* variable = variableFor(node->form == Form::Pointer ? targetIn(*node) : *node, false);
-    if (variable != nullptr && variable->isMutable) variable->lentTo = call.node.span;
-  }
-  fillOutputs(call, file);
-  return file != nullptr ? file : values_.unknown();
 }
 
 }  // namespace oclsp::host

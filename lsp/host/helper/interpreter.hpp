@@ -29,8 +29,13 @@ class Interpreter {
   void store(const Node& target, const Value* value, bool inPlace = false);
   /// What the variable that `store` would set holds now.
   const Value* load(const Node& target);
+  /// Whether a call can change the text of that variable.
+  bool isWritable(const Node& target);
 
  private:
+  /// A function with no string or kernel among its arguments is followed this often.
+  static constexpr size_t mostPlainCalls = 8;
+
   struct FunctionDefinition {
     const Node* node = nullptr;
     Scope* scope = nullptr;
@@ -55,7 +60,7 @@ class Interpreter {
   const Value* evaluateAssignment(const Node& node);
   const Value* evaluateBinary(const Node& node);
   const Value* evaluateIndex(const Node& node);
-  const Value* evaluateCall(const Node& node);
+  void assignElement(const Node& target, const Value* value);
   const Value* combine(const Value* left, std::string_view sign, const Node& right, const Value* value,
                        Span leftSpan);
   const Value* member(const Node& node, const Value* object);
@@ -65,10 +70,14 @@ class Interpreter {
   const Value* read(Variable& variable, std::string_view name);
   void assign(Variable& variable, const Value* value);
 
+  // In interpreter_calls.cpp.
+  const Value* evaluateCall(const Node& node);
+  const Value* evaluateConstruction(const Node& node);
   FunctionDefinition* functionFor(const Call& call);
   const Value* invoke(FunctionDefinition& function, const Call* call);
   void fillOutputs(const Call& call, const Value* file);
   const Value* callUnknown(const Call& call);
+  void lend(const Node& target, Span call);
 
   Values& values_;
   OpenClModel& model_;

@@ -95,6 +95,7 @@ Node Lowering::lowerAs(const Rule& rule, TSNode node) {
   for (const std::string_view name : split(rule.fields, ' ')) {
     if (name.starts_with('@')) {
       lowered.name = textOf(field(node, name.substr(1)));
+      if (rule.form == Form::Member) lowered.name = lastNameIn(lowered.name);
     } else if (name.ends_with('*')) {
       std::ranges::move(lowerChildren(field(node, name.substr(0, name.size() - 1))),
                         std::back_inserter(lowered.children));

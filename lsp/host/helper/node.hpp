@@ -54,6 +54,8 @@ enum class Form {
   Binary,
   /// Callee, arguments.
   Call,
+  /// Field, arguments, as in the head of a C++ constructor.
+  Construct,
   /// Object.
   Member,
   /// Sequence, index.
@@ -77,8 +79,21 @@ struct Node {
   /// Of a declaration, as it is spelled. Empty for a pointer or an array.
   std::string_view type;
   bool isPointer = false;
+  /// A call that is given the declared variable can change its text.
+  bool isWritable = false;
   std::vector<StringPiece> pieces;
 };
+
+/// The variable that an expression such as `buffer + length`, `&buffer[n]` or `s.add(a)` begins with.
+inline const Node& targetIn(const Node& node) {
+  if (node.children.empty()) return node;
+  const Node& first = node.children.front();
+  const bool isInner = (node.form == Form::Call && first.form == Form::Member) ||
+                       (node.form == Form::Pointer && first.form == Form::Index);
+  if (isInner && !first.children.empty()) return targetIn(first.children.front());
+  if (node.form == Form::Pass) return targetIn(node.children.back());
+  return node.form == Form::Binary || node.form == Form::Pointer ? targetIn(first) : node;
+}
 
 /// A parsed file.
 struct Module {

@@ -72,6 +72,13 @@ const Value* OpenClModel::makeKernel(const Call& call) {
     kernels_.back().argumentsAdded = 0;
     return kernel;
   }
+  if (contains(call.callee, "ExecuteKernel::") && call.positional.size() == 1 &&
+      call.argument(0)->is(ValueKind::Kernel)) {
+    const KernelRecord& launched = kernels_[call.argument(0)->record];
+    const Value* kernel = newKernel(launched.program, launched.mention.name);
+    kernels_.back().argumentsAdded = 0;
+    return kernel;
+  }
   const bool isMethod = call.positional.size() == 1 || mayBe(call.receiver, ValueKind::Program);
   const Value* program = isMethod ? call.receiver : call.argument(0);
   const Value* name = call.argument(isMethod ? 0 : 1, "name");
@@ -81,7 +88,8 @@ const Value* OpenClModel::makeKernel(const Call& call) {
                        (call.callee.starts_with("cl::") || call.callee.starts_with("cl.")));
   const bool isLikely =
       isFunctor ||
-      call.isOneOf("Kernel kernel CreateKernel createKernel createCLKernel create_kernel getattr") ||
+      call.isOneOf("Kernel kernel CreateKernel createKernel createCLKernel create_kernel emplace_back") ||
+      (call.name == "getattr" && call.positional.size() == 2) ||
       (call.name == "create" && contains(call.callee, "Kernel"));
   if (!isSure && !(isLikely && mayBe(program, ValueKind::Program))) return nullptr;
   if (name == nullptr) return call.positional.empty() ? values_.make({ValueKind::Null}) : nullptr;
@@ -90,10 +98,12 @@ const Value* OpenClModel::makeKernel(const Call& call) {
   for (const Value* each : name->alternatives()) {
     const std::optional<Span> span = nameIn(each);
     kernels.push_back(span ? newKernel(program != nullptr ? program : values_.unknown(), span)
-                           : values_.unknown());
+                      : each->is(ValueKind::Kernel) ? each
+                                                    : values_.unknown());
     if (span && call.name == "kernel_builder") kernels_.back().argumentsAdded = 0;
   }
   const Value* kernel = values_.choice(kernels, conditions);
+  if (call.name == "emplace_back") escape(kernel);
   if (const std::optional<size_t> count = isFunctor ? templateArgumentsIn(call.callee) : std::nullopt)
     noteList(kernel, call.node.children.front().span, std::vector<CallArgument>(*count), false);
   return kernel;
@@ -114,7 +124,9 @@ void OpenClModel::forEachKernel(const Value* value, const std::function<void(Ker
 
 void OpenClModel::noteArgument(const Value* kernel, const Call& call, size_t indexAt) {
   const long index = Values::integerOf(call.argument(indexAt)).value_or(-1);
-  if (index < 0) return escape(kernel);
+  // Code that was not parsed may step a counter.
+  if (index < 0 || (values_.module().hidesArguments && call.positional[indexAt].node->form != Form::Number))
+    return escape(kernel);
   const Value* size = call.argument(indexAt + 1);
   const bool hasType = size != nullptr && size->is(ValueKind::Type);
   const Span at{call.positional[indexAt].node->span.begin,
@@ -145,8 +157,8 @@ const Value* OpenClModel::buildKernel(const Call& call, KernelRecord& kernel) {
   if (call.name == "program" && call.argument(0) != nullptr) kernel.program = call.argument(0);
   // A builder in a variable may get its arguments in a loop, or under a condition.
   if (call.node.children.front().children.front().form != Form::Call) kernel.hasEscaped = true;
-  if (call.name.starts_with("arg")) ++*kernel.argumentsAdded;
-  if (call.name != "build") return call.receiver;
+  if (call.name.starts_with("arg") || call.name.starts_with("set_arg")) ++*kernel.argumentsAdded;
+  if (!call.isOneOf("build enqueue_nd_range")) return call.receiver;
   if (!kernel.hasEscaped)
     noteList(call.receiver, call.nameSpan(), std::vector<CallArgument>(*kernel.argumentsAdded), false);
   kernel.argumentsAdded.reset();
@@ -166,6 +178,10 @@ const Value* OpenClModel::useKernel(const Call& call) {
     escape(call.function);
     return values_.unknown();
   }
+  // In C++, `kernel()` and `program()` give the handle.
+  if (call.positional.empty() &&
+      (mayBe(call.function, ValueKind::Kernel) || mayBe(call.function, ValueKind::Program)))
+    return call.function;
   const bool isMethod = mayBe(call.receiver, ValueKind::Kernel);
   const auto passed = std::ranges::find_if(
       call.positional, [](const CallArgument& each) { return mayBe(each.value, ValueKind::Kernel); });

@@ -20,6 +20,8 @@ struct ProgramRecord {
   bool isSure = true;
   std::vector<const Value*> options;
   bool isBuilt = false;
+  /// The list of its sources may have changed.
+  bool isDoubtful = false;
   bool isLibrary = false;
   /// The records of the programs that it can include, by name.
   std::map<std::string, size_t> headers;

@@ -74,6 +74,7 @@ const Value* OpenClModel::newProgram(ProgramRecord record) {
 
 void OpenClModel::addSource(ProgramRecord& program, const Value* source) {
   source->isDiscarded = source->isList();
+  program.isDoubtful = program.isDoubtful || (source->isList() && source->isDoubtful);
   for (const Value* item : values_.itemsOf(source)) {
     // C++ lists each string with its length.
     const bool hasLength =
@@ -179,6 +180,9 @@ const Value* OpenClModel::useProgram(const Call& call) {
     if (call.isOneOf("src_file source_file binaries il bo"))
       addSource(program, file != nullptr ? file : values_.unknown());
     if (call.isOneOf("cmplr_opt")) program.options.push_back(first);
+    // Other bindings have methods of their own for options.
+    const bool setsOption = contains(name, "define") || contains(name, "option") || contains(name, "include");
+    if (setsOption) program.options.push_back(values_.unknown());
     if (call.isOneOf("cmplr_def") && call.positional.size() == 2) {
       const auto word = [&](const char* text) { return values_.piece({PieceKind::Replaced, {}, text}); };
       const auto argument = [&](size_t at) {

@@ -84,7 +84,10 @@ class StringCall {
       separates = separates || !isMark;
     }
     list->isDiscarded = true;
-    return values_.join(span_, std::move(parts));
+    return values_.make({.kind = ValueKind::Joined,
+                         .span = span_,
+                         .parts = std::move(parts),
+                         .isDoubtful = list->isDoubtful});
   }
 
   const Value* method(const Value* receiver) {
@@ -115,8 +118,12 @@ class StringCall {
     if (call_.isOneOf("concat")) return values_.append(receiver, first(), call_.positional[0].node->span);
     if (language() == HostLanguage::Cpp && call_.isOneOf("replace insert erase"))
       return keep(replaced(values_, receiver, values_.unknown(), values_.unknown(), span_));
-    if (call_.isOneOf("replace Replace replaceAll") && count() >= 2) return replace(receiver, 0);
-    return nullptr;
+    if (!call_.isOneOf("replace Replace replaceAll") || count() < 2) return nullptr;
+    // A string builder changes itself.
+    const bool isBuilder = language() != HostLanguage::Rust && language() != HostLanguage::Python &&
+                           interpreter_.isWritable(call_.node) &&
+                           !contains(lowercase(call_.callee), "tostring");
+    return isBuilder ? keep(replace(receiver, 0)) : replace(receiver, 0);
   }
 
   const Value* replace(const Value* pattern, size_t keyIndex) {
@@ -134,6 +141,7 @@ class StringCall {
   const Value* appended(const Value* whole) {
     const bool isText = whole->isString() && !whole->is(ValueKind::File);
     if (whole->isList()) {
+      if (call_.isOneOf("update put pop remove Remove")) return keep(values_.unknown());
       if (count() == 0) return nullptr;
       if (call_.isOneOf("extend addAll AddRange"))
         return keep(values_.make({ValueKind::JoinedList, span_, "", {whole, first()}}));
@@ -190,6 +198,7 @@ class StringCall {
     if (call_.isOneOf("locals vars globals") && count() == 0)
       return values_.make({.name = std::string(variablesName)});
     if (call_.isOneOf("lineSeparator")) return lineBreak();
+    if (call_.isOneOf("setprecision")) return emptyString();
     if (count() == 0) return nullptr;
     if (call_.isOneOf("format Format formatdoc formatcp StrFormat")) {
       // Java and C# may be given a locale first.
@@ -225,7 +234,11 @@ class StringCall {
             ? call_.argument(at)
             : format(call_.argument(at), isRust ? FormatStyle::Braces : FormatStyle::Percent, at + 1);
     const Node& target = *call_.positional[0].node;
-    if (extends || isRust || target.form == Form::Binary)
+    const bool isOffset =
+        target.form == Form::Binary ||
+        (target.form == Form::Pointer && values_.module().spelling(target.span).ends_with(']') &&
+         !values_.module().spelling(target.span).ends_with("[0]"));
+    if (extends || isRust || isOffset)
       text = values_.append(interpreter_.load(target), text, call_.positional[at].node->span);
     if (call_.name == "writeln") text = values_.append(text, lineBreak(), span_);
     interpreter_.store(target, text);

@@ -44,6 +44,7 @@ const Value* Values::make(Value value) {
   spend(8 * (1 + value.parts.size() + value.pieces.size()));
   value.serial = all_.size();
   value.hasFile = value.is(File) || std::ranges::any_of(value.parts, &Value::hasFile);
+  value.isDoubtful = value.isDoubtful || std::ranges::any_of(value.parts, &Value::isDoubtful);
   if (value.is(List)) value.size = value.parts.size();
   for (const StringPiece& piece : value.pieces) value.size += piece.in(module_.text).size();
   if (value.is(Joined) || value.is(JoinedList)) {
@@ -79,6 +80,18 @@ const Value* Values::choice(const std::vector<const Value*>& alternatives, size_
   }
   if (distinct.size() < 2) return distinct.empty() ? make({Null}) : distinct.front();
   return make({.kind = Choice, .span = distinct.front()->span, .parts = distinct, .conditions = conditions});
+}
+
+const Value* Values::doubtful(const Value* value) {
+  if (value->doubtfulCopy != nullptr) return value->doubtfulCopy;
+  if (!(value->isString() || value->isList()) || (value->isDoubtful && !value->is(Choice))) return value;
+  Value copy = *value;
+  copy.size = 0;
+  copy.isDoubtful = true;
+  for (const Value*& part : copy.parts) part = value->is(Choice) ? doubtful(part) : part;
+  value->isDiscarded = value->isDiscarded || value->isList();
+  const Value* made = make(std::move(copy));
+  return value->doubtfulCopy = made->doubtfulCopy = made;
 }
 
 const Value* Values::append(const Value* whole, const Value* part, Span use) {

@@ -58,8 +58,12 @@ struct Value {
   /// For a choice, how many conditions the code was under that made it.
   size_t conditions = 0;
   bool hasFile = false;
+  /// Code that was not followed may have changed it, or one of its parts.
+  bool isDoubtful = false;
   /// It is no program, though its parts may be.
   mutable bool isDiscarded = false;
+  /// Null until `Values::doubtful` has made it.
+  mutable const Value* doubtfulCopy = nullptr;
 
   bool is(ValueKind other) const { return kind == other; }
   bool isList() const { return is(ValueKind::List) || is(ValueKind::JoinedList); }
@@ -90,6 +94,8 @@ class Values {
   const Value* join(Span span, std::vector<const Value*> parts);
   /// Leaves out repeats and nulls. A single alternative is returned as it is.
   const Value* choice(const std::vector<const Value*>& alternatives, size_t conditions = 0);
+  /// The same string or list, but doubtful. Any other value is returned as it is.
+  const Value* doubtful(const Value* value);
   /// A string or list with one more part or item.
   const Value* append(const Value* whole, const Value* part, Span use);
 

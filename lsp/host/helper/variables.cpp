@@ -10,7 +10,7 @@ namespace {
 /// appending to the one before.
 std::vector<const Value*> appendsBetween(const Value* before, const Value* after) {
   std::vector<const Value*> steps;
-  for (; after != before; after = after->parts.front()) {
+  for (; after != before && after != before->doubtfulCopy; after = after->parts.front()) {
     const bool appends = after->is(ValueKind::Joined) || after->is(ValueKind::JoinedList);
     if (!appends || after->parts.empty() || after->serial < before->serial) return {};
     steps.push_back(after);
@@ -36,8 +36,9 @@ Scope& Scope::enclosing(ScopeKind widest) {
 Variable& Variables::declare(Scope& scope, std::string_view name) {
   Variable*& variable = scope.names[std::string(name)];
   if (variable == nullptr)
-    variable = &variables_.emplace_back(
-        Variable{.serial = variables_.size(), .isShared = scope.kind <= ScopeKind::Class});
+    variable = &variables_.emplace_back(Variable{.serial = variables_.size(),
+                                                 .isShared = scope.kind <= ScopeKind::Class,
+                                                 .isField = scope.kind == ScopeKind::Class});
   return *variable;
 }
 
@@ -60,7 +61,9 @@ void Variables::runAlternatives(size_t count, Span span, size_t conditions,
     Variable& variable = variables_[serial];
     const Value* before = variable.value;
     const Value* merged = before != nullptr ? withAppended(before, after, span) : nullptr;
-    if (before != nullptr && after.size() < count) after.push_back(before);
+    // The host may always take one of the branches that change a string, and run a loop at least once.
+    if (before != nullptr && merged == nullptr && after.size() < count)
+      after.push_back(values_.doubtful(before));
     set(variable, merged != nullptr ? merged : values_.choice(after, conditions));
   }
 }

@@ -18,12 +18,15 @@ struct Variable {
   std::string_view type;
   /// Several functions can see it.
   bool isShared = false;
+  bool isField = false;
+  /// Its type lets a call change its text.
+  bool isWritable = false;
   /// The run of code that last set it.
   size_t run = 0;
   /// It had no value before that.
   bool isFirstValue = true;
-  /// It holds a string or list that is changed in place.
-  bool isMutable = false;
+  /// It holds a string or list that is being put together in place.
+  bool isGrowing = false;
   /// The call that may have changed it since.
   std::optional<Span> lentTo;
 };

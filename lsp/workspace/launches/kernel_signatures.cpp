@@ -57,6 +57,11 @@ bool touches(const std::vector<Span>& spans, Span span) {
 std::optional<std::vector<SignatureParameter>> parametersIn(const SourceFile& file, const TokenRef& open,
                                                             const std::vector<Span>& uncertain) {
   if (open.inside().hasAnyOf({"#"})) return std::nullopt;
+  // A field may hold any number of parameters, unless it stands for a type.
+  for (const Span field : uncertain) {
+    if (!Span{open.span.end, open.partner().span.begin}.covers(field)) continue;
+    if (field.size() == 0 || file.tokens().after(field.end).isAnyOf({",", ")"})) return std::nullopt;
+  }
   std::vector<SignatureParameter> parameters;
   if (open.inside().size() == 1 && open.next().is("void")) return parameters;
   for (const TokenRange tokens : open.arguments()) {

@@ -53,6 +53,10 @@ Node cDeclaration(Lowering& lowering, TSNode node) {
   const bool isClass = lowering.module().language == HostLanguage::Cpp &&
                        Lowering::typeOf(type) != "primitive_type" && lowering.textOf(type) != "auto";
   Node all = nodeOf(Form::Other, Lowering::spanOf(node), "", lowering.lower(type));
+  const std::string_view head = lowering.module().spelling(
+      {all.span.begin, Lowering::spanOf(Lowering::field(node, "declarator")).begin});
+  // A `#define` is parsed as a declaration too.
+  const bool isConstant = contains(head, "const") || head.starts_with('#');
   for (TSNode declarator : Lowering::childrenOf(node, "declarator")) {
     const Span span = Lowering::spanOf(declarator);
     TSNode value = Lowering::field(node, "default_value");
@@ -75,9 +79,30 @@ Node cDeclaration(Lowering& lowering, TSNode node) {
       declared.children.push_back(isPlain && hasArguments ? lowering.lowerAs(Form::Pass, value)
                                                           : lowering.lower(value));
     }
+    const bool pointsToLiteral = declared.isPointer && Lowering::typeOf(value).find("string") != npos;
+    declared.isWritable = !isConstant && !pointsToLiteral;
     all.children.push_back(std::move(declared));
   }
   return all;
+}
+
+/// A constructor's body begins with what its head initialises.
+Node cFunction(Lowering& lowering, TSNode node) {
+  Node function = lowerFunction(lowering, node);
+  for (const TSNode part : Lowering::childrenOf(node)) {
+    if (function.form != Form::Function || Lowering::typeOf(part) != "field_initializer_list") continue;
+    Node& body = function.children.back();
+    body = nodeOf(Form::Other, body.span, "", lowering.lower(part), std::move(body));
+  }
+  return function;
+}
+
+Node cInitializer(Lowering& lowering, TSNode node) {
+  const std::vector<TSNode> parts = Lowering::childrenOf(node);
+  if (parts.size() != 2) return lowering.lowerAs(Form::Other, node);
+  Node construction{Form::Construct, Lowering::spanOf(node), "", lowering.lowerChildren(parts.back())};
+  construction.children.insert(construction.children.begin(), lowering.lowerAs(Form::Name, parts.front()));
+  return construction;
 }
 
 /// `#if` with whole statements in its branches.
@@ -114,7 +139,8 @@ Grammar cFamily(const TSLanguage* language) {
   using enum Form;
   return {language,
           {{"class_specifier struct_specifier", {Class, "@name body*"}},
-           {"function_definition", lowerFunction},
+           {"function_definition", cFunction},
+           {"field_initializer", cInitializer},
            {"compound_statement", Block},
            {"if_statement conditional_expression", {Branch, "condition consequence alternative"}},
            {"preproc_if preproc_ifdef preproc_elif", cConditional},

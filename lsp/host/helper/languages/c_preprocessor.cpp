@@ -77,6 +77,8 @@ class Rewriter {
     if (!token.inDirective()) braceDepth_ += token.is("{") ? 1 : token.is("}") ? -1 : 0;
     if (token.kind != TokenKind::Identifier || !token.next().is("(") || token.previous().is("define")) return;
     if (direct_.contains(token.spelling) || expanding_.contains(token.spelling)) return replaceCall(token);
+    // A header's macro may set arguments of a kernel that it is not given.
+    if (isInCapitals(token.spelling) && contains(token.spelling, "ARG")) module_.hidesArguments = true;
     // The grammars allow a name between two literals, but no call.
     const TokenRef close = token.next().partner();
     if (close && (token.previous().kind == TokenKind::String || close.next().kind == TokenKind::String))

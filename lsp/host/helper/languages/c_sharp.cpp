@@ -47,6 +47,12 @@ Node cSharpString(Lowering& lowering, TSNode node) {
                    std::move(fields));
 }
 
+Node cSharpCharacter(Lowering& lowering, TSNode node) {
+  const Quoting quoting{.closer = "'"};
+  const Span span = Lowering::spanOf(node);
+  return literalOf(lowering.module(), span, contentsOf(lowering.module(), span, 1, quoting), quoting);
+}
+
 /// The value follows the name, in no field.
 Node cSharpDeclarator(Lowering& lowering, TSNode node) {
   const std::vector<TSNode> parts = Lowering::childrenOf(node);
@@ -99,6 +105,7 @@ Grammar cSharpGrammar() {
            {"integer_literal real_literal", Number},
            {"string_literal verbatim_string_literal raw_string_literal interpolated_string_expression",
             cSharpString},
+           {"character_literal", cSharpCharacter},
            {"binary_expression", {Binary, "@operator left right"}},
            {"invocation_expression", {Call, "function arguments*"}},
            {"object_creation_expression", cSharpCreation},

@@ -8,7 +8,8 @@ namespace {
 
 Node javaString(Lowering& lowering, TSNode node) {
   const bool isBlock = lowering.textOf(node).starts_with(R"(""")");
-  const Quoting quoting{.closer = isBlock ? R"(""")" : "\"", .multiline = isBlock};
+  const Quoting quoting{.closer = isBlock ? R"(""")" : std::string(lowering.textOf(node).substr(0, 1)),
+                        .multiline = isBlock};
   const Module& module = lowering.module();
   const Span span = Lowering::spanOf(node);
   return literalOf(module, span,
@@ -47,7 +48,7 @@ Grammar javaGrammar() {
            {"identifier this type_identifier generic_type scoped_type_identifier", Name},
            {"null_literal", Null},
            {"decimal_integer_literal hex_integer_literal decimal_floating_point_literal", Number},
-           {"string_literal", javaString},
+           {"string_literal character_literal", javaString},
            {"binary_expression", {Binary, "@operator left right"}},
            {"method_invocation", javaCall},
            {"object_creation_expression", {Call, "type arguments*"}},

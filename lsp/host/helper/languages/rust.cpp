@@ -29,11 +29,11 @@ ParserInput withMacrosAsCalls(Module& module) {
 
 Node rustString(Lowering& lowering, TSNode node) {
   const std::string_view text = lowering.textOf(node);
-  const size_t quote = text.find('"');
+  const size_t quote = text.find_first_of("\"'");
   if (quote == npos) return {};
   const std::string_view prefix = text.substr(0, quote);
   const Quoting quoting{.escaping = contains(prefix, "r") ? Escaping::None : Escaping::Backslash,
-                        .closer = '"' + std::string(std::ranges::count(prefix, '#'), '#'),
+                        .closer = text[quote] + std::string(std::ranges::count(prefix, '#'), '#'),
                         .multiline = true};
   const Span span = Lowering::spanOf(node);
   return literalOf(lowering.module(), span, contentsOf(lowering.module(), span, quote + 1, quoting), quoting);
@@ -56,8 +56,11 @@ Node rustMacro(Lowering& lowering, TSNode node) {
 Node rustLet(Lowering& lowering, TSNode node) {
   const TSNode pattern = Lowering::field(node, "pattern");
   Node value = lowering.lower(Lowering::field(node, "value"));
-  if (Lowering::typeOf(pattern) == "identifier")
-    return nodeOf(Form::Declare, Lowering::spanOf(node), lowering.textOf(pattern), std::move(value));
+  if (Lowering::typeOf(pattern) == "identifier") {
+    Node declared = nodeOf(Form::Declare, Lowering::spanOf(node), lowering.textOf(pattern), std::move(value));
+    declared.isWritable = lowering.textOf(node).starts_with("let mut ");
+    return declared;
+  }
   Node all = nodeOf(Form::Other, Lowering::spanOf(node), "", std::move(value));
   for (const TSNode part : Lowering::childrenOf(pattern))
     all.children.push_back({Form::Declare, Lowering::spanOf(part), lowering.declaredName(part)});
@@ -97,7 +100,7 @@ Grammar rustGrammar() {
        {"reference_expression type_cast_expression", {Pass, "value"}},
        {"identifier scoped_identifier self", Name},
        {"integer_literal float_literal", Number},
-       {"string_literal raw_string_literal", rustString},
+       {"string_literal raw_string_literal char_literal", rustString},
        {"macro_invocation", rustMacro},
        {"attribute_item inner_attribute_item", Documentation},
        {"binary_expression", {Binary, "@operator left right"}},
