@@ -258,7 +258,8 @@ def test_kernels_in_strings_work_beside_clangd(neovim, workspace, name, row):
 
 def test_other_python_is_left_alone_until_it_has_a_kernel(neovim, workspace):
     editor = neovim()
-    editor.command(f"edit {workspace.write_file('a.py', 'print(1)')}")
+    workspace.write_file("a.py", "print(1)")
+    editor.command("edit a.py")
     assert editor.servers() == []
     editor.api.current.line = f"SOURCE = {BROKEN_KERNEL!r}"
     editor.command("write")
