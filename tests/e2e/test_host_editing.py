@@ -59,7 +59,8 @@ def test_a_fix_is_escaped_as_its_literal_needs(edit, name, literal, inserted):
     code = "kernel void run(global float *v) { v[0] = later(); } float later(void) { return 1; }"
     code = code.replace("{", "{{").replace("}", "}}") if name == "a.py" else code
     builds = {"a.c": "void f() { clBuildProgram(clCreateProgramWithSource(c, 1, &s, 0, 0), 0, 0, 0, 0, 0); }",
-              "a.py": "cl.Program(c, S).build()", "A.cs": "class B { void F() { new ComputeProgram(c, A.s); } }"}
+              "a.py": "cl.Program(c, S).build()",
+              "A.cs": "class B { void F() { new ComputeProgram(c, A.s); } }"}
     editor = edit(f"//@ {name}\n{literal.replace('CODE', code)}\n{builds[name]}\n")
     text = fixed(editor, name, "Declare 'later'")
     assert inserted in text
@@ -116,7 +117,8 @@ def test_help_and_navigation(edit, name, host):
 @BOTH
 def test_outside_its_strings_it_answers_nothing(edit, name, host):
     editor = settled(edit(host.replace("BODY", "").replace("context, ", "con@^text, ", 1)))
-    for method in ["hover", "definition", "references", "documentHighlight", "signatureHelp", "prepareRename"]:
+    for method in ["hover", "definition", "references", "documentHighlight", "signatureHelp",
+                   "prepareRename"]:
         assert not ask(editor, method, name), method
     assert ask(editor, "completion", name)["items"] == [] and ask(editor, "rename", name, newName="x") is None
     for method in ["formatting", "documentSymbol", "foldingRange", "documentLink"]:

@@ -16,7 +16,8 @@ def install(folder, first_start):
     for name in "oclsp", "oclsp-driver":
         shutil.copy(BIN / name, folder)
     helper = folder / "oclsp-host"
-    helper.write_text(f'#!/bin/sh\nmkdir "$0.started" 2>/dev/null || exec "{BIN}/oclsp-host"\n{first_start}\n')
+    helper.write_text(f'#!/bin/sh\nmkdir "$0.started" 2>/dev/null || exec "{BIN}/oclsp-host"\n'
+                      f'{first_start}\n')
     helper.chmod(0o755)
     return [folder / "oclsp"]
 
@@ -33,7 +34,8 @@ def test_a_crash_is_reported_and_the_next_text_is_read(edit, tmp_path):
 def test_a_stalled_file_holds_up_no_other(edit, tmp_path):
     editor = edit(f"//@ a.py\n{BROKEN}//@ b.py\n{BROKEN}", open="a.py",
                   command=install(tmp_path / "bin", "exec cat >/dev/null"))
-    editor.wait_until(lambda: editor.barrier() or (tmp_path / "bin/oclsp-host.started").exists(), "the helper")
+    editor.wait_until(lambda: editor.barrier() or (tmp_path / "bin/oclsp-host.started").exists(),
+                      "the helper")
     editor.open("b.py")
     assert len(editor.wait_for_diagnostics("b.py")) == 1 and editor.publications("a.py") == []
 
@@ -53,7 +55,8 @@ def test_a_file_beyond_a_limit_is_named(oclsp, workspace, text, cause):
 
 def test_a_program_of_many_joined_lines_is_checked(oclsp, workspace):
     lines = "".join(f'"v[{number}] = 1;\\n" +\n' for number in range(5000))
-    workspace.write_file("A.java", f'class A {{ String s = "kernel void run(global int *v) {{" +\n{lines}"gian; }}"; }}')
+    workspace.write_file("A.java", f'class A {{ String s = "kernel void run(global int *v) {{" +\n'
+                                   f'{lines}"gian; }}"; }}')
     assert [error["line"] for error in findings(oclsp("check", "--no-link", "--format=json"))] == [5002]
 
 

@@ -22,8 +22,10 @@ LITERALS = {
     "c lines": ("a.c", f'const char *s[] = {{"{HEAD}", "{{", "{BAD}", "}}", NULL}};\nint main() {{}}\n'),
     "c define": ("a.c", f'#define S "{HEAD} {{" \\\n "{BAD} }}" // The kernel.\nint main() {{}}\n'),
     "c macro between": ("a.c", f'#define T "float"\nconst char *s = "{HEAD} {{" T " x; {BAD} }}";\n'),
-    "c stringify": ("a.c", f"#define Q(...) #__VA_ARGS__\nint main() {{ char *s = Q({HEAD} {{\n{BAD} }}); }}\n"),
-    "c strcat": ("a.c", f'void f() {{ char s[99]; strcpy(s, "{HEAD} {{"); strcat(s, "{BAD} }}"); use(s); }}\n'),
+    "c stringify": ("a.c",
+                    f"#define Q(...) #__VA_ARGS__\nint main() {{ char *s = Q({HEAD} {{\n{BAD} }}); }}\n"),
+    "c strcat": ("a.c",
+                 f'void f() {{ char s[99]; strcpy(s, "{HEAD} {{"); strcat(s, "{BAD} }}"); use(s); }}\n'),
     "cpp raw": ("a.cpp", f'auto s = R"cl({HEAD} {{ printf(")"); {BAD} }})cl";\nint main() {{}}\n'),
     "cpp header's macro": ("a.cpp", f'#include "q.h"\nstring f() {{ return Q(int g() {{ return 1; }})'
                                     f"+Q({HEAD} {{ g(); {BAD} }}); }}\n"),
@@ -41,11 +43,13 @@ LITERALS = {
     "java joined": ("A.java", f'class A {{ static String s = "{HEAD}" +\n "{{" + "{BAD}" + "}}"; }}\n'),
     "java block": ("A.java", f'class A {{ String s = """\n  {HEAD} {{\n    {BAD}\n  }}\n  """; }}\n'),
     "java builder": ("A.java", f'class A {{ String f() {{ StringBuilder s = new StringBuilder();\n'
-                               f's.append("{HEAD} {{").append("{BAD}"); s.append("}}"); return s.toString(); }} }}\n'),
+                               f's.append("{HEAD} {{").append("{BAD}"); s.append("}}"); return s.toString(); '
+                               f'}} }}\n'),
     "c# verbatim": ("A.cs", f'class A {{ string s = @"{HEAD} {{ printf(""\\n"");\n{BAD} }}"; }}\n'),
     "c# raw": ("A.cs", f'class A {{ string S => """\n  {HEAD} {{ printf("a"); {BAD} }}\n  """; }}\n'),
     "forced": ("a.py", '# language=OpenCL\nHELPER = "float twice(float x) { return 2 * @{gian@}; }"\n'),
-    "built with no kernel": ("a.py", 'import pyopencl as cl\ncl.Program(c, "int f() { return @{gian@}; }").build()\n'),
+    "built with no kernel": ("a.py", 'import pyopencl as cl\n'
+                                     'cl.Program(c, "int f() { return @{gian@}; }").build()\n'),
 }
 
 #: Each has `v[N]` with a type and a size that the host gives.
@@ -56,12 +60,16 @@ CONSTANTS = {
     "format": ("a.py", 'P = "kernel void run() {{ {t} v[{0}]; BODY }}"\ns = P.format(16, t="int")'),
     "template": ("a.py", 's = Template("kernel void run() { $t v[${n}]; BODY }").substitute(t="int", n=16)'),
     "replace": ("a.py", 's = "kernel void run() { TYPE v[16]; BODY }".replace("TYPE", "int")'),
-    "argument": ("a.py", 'def f(t, n):\n  return f"kernel void run() {{ {t} v[{n}]; BODY }}"\ns = f("int", 16)'),
+    "argument": ("a.py",
+                 'def f(t, n):\n  return f"kernel void run() {{ {t} v[{n}]; BODY }}"\ns = f("int", 16)'),
     "sprintf": ("a.c", '#define N 16\nvoid f() { char s[99];\n'
                        'snprintf(s, 99, "kernel void run() { %s v[%d]; BODY }", "int", N); }'),
-    "format!": ("a.rs", 'fn f() { let n = 16; let s = format!("kernel void run() {{ {t} v[{n}]; BODY }}", t = "int"); }'),
-    "String.format": ("A.java", 'class A { String s = String.format("kernel void run() { %s v[%d]; BODY }", "int", 16); }'),
-    "interpolated": ("A.cs", 'class A { const int N = 16; string s = $"kernel void run() {{ int v[{N}]; BODY }}"; }'),
+    "format!": ("a.rs", 'fn f() { let n = 16; let s = format!("kernel void run() {{ {t} v[{n}]; '
+                        'BODY }}", t = "int"); }'),
+    "String.format": ("A.java", 'class A { String s = String.format("kernel void run() { %s v[%d]; '
+                                'BODY }", "int", 16); }'),
+    "interpolated": ("A.cs",
+                     'class A { const int N = 16; string s = $"kernel void run() {{ int v[{N}]; BODY }}"; }'),
 }
 
 NO_PROGRAMS = {
@@ -72,7 +80,8 @@ NO_PROGRAMS = {
     "cuda": ("a.py", 'S = "__global__ void kernel(float *v) { v[threadIdx.x] = 1; }"\n'),
     "metal": ("a.cpp", 'auto s = R"(kernel void run(device float *v [[buffer(0)]]) { v[0] = 1; })";\n'),
     "disabled": ("a.c", f'#if 0\nconst char *s = "{HEAD} {{ broken }}";\n#endif\n'),
-    "glsl": ("A.java", 'class A { /* OpenCL */ void f() { gl.createProgram("void main() { gl_Position = p; }"); } }\n'),
+    "glsl": ("A.java",
+             'class A { /* OpenCL */ void f() { gl.createProgram("void main() { gl_Position = p; }"); } }\n'),
 }
 
 
@@ -110,7 +119,8 @@ def test_every_driver_places_the_error_and_links_the_string(oclsp, workspace, dr
     expect_marked(oclsp("check", "--format=json"), workspace)
     workspace.write(f'//@ a.py\nimport pyopencl as cl\ncl.Program(c, "{HEAD} {{ v[0] = 1; }}").build()\n')
     outcome = oclsp("check", "--format=json", "--resources")
-    assert outcome.status == 0 and [(it["name"], it["line"]) for it in outcome.json()["kernels"]] == [("run", 2)]
+    assert outcome.status == 0 and [(it["name"], it["line"])
+                                    for it in outcome.json()["kernels"]] == [("run", 2)]
 
 
 def test_fields_get_the_values_that_the_host_gives(oclsp, workspace):
@@ -196,9 +206,12 @@ def test_a_string_that_cannot_be_completed_says_so(oclsp, workspace, text):
 def test_the_options_are_taken_from_the_build_call(oclsp, workspace):
     body = "{ REAL x[N]; int fits[N == 16 ? 1 : -1]; x[0] = @{OTHER@}; }"
     write_all(workspace, [
-        ("a.py", f'import pyopencl as cl\ncl.Program(c, "{HEAD} {body}").build(["-D", "N=16", f"-DREAL={{t}}"])'),
-        ("a.c", f'void f() {{ const char *s = "{HEAD} {body}"; char o[99]; sprintf(o, "-DN=%d -DREAL=%s", 16, t);\n'
-                "cl_program p = clCreateProgramWithSource(c, 1, &s, 0, 0); clBuildProgram(p, 0, 0, o, 0, 0); }"),
+        ("a.py", f'import pyopencl as cl\n'
+                 f'cl.Program(c, "{HEAD} {body}").build(["-D", "N=16", f"-DREAL={{t}}"])'),
+        ("a.c", f'void f() {{ const char *s = "{HEAD} {body}"; char o[99]; '
+                f'sprintf(o, "-DN=%d -DREAL=%s", 16, t);\n'
+                "cl_program p = clCreateProgramWithSource(c, 1, &s, 0, 0); "
+                "clBuildProgram(p, 0, 0, o, 0, 0); }"),
         ("a.rs", f'fn f() {{ Program::builder().src("{HEAD} {body}").cmplr_def("N", 16)\n'
                  '.cmplr_opt(format!("-DREAL={}", t)).build(&c); }'),
     ])
@@ -209,7 +222,8 @@ def test_the_options_are_taken_from_the_build_call(oclsp, workspace):
 
 
 @pytest.mark.parametrize("code, missing", [("@{TILE@}", "'TILE'"), ("@{get_global_linear_id@}()", "-cl-std")])
-def test_what_an_option_may_cure_is_no_error_where_the_options_are_out_of_sight(oclsp, workspace, code, missing):
+def test_what_an_option_may_cure_is_no_error_where_the_options_are_out_of_sight(oclsp, workspace, code,
+                                                                                missing):
     workspace.write(f'//@ a.py\nSOURCE = "{HEAD} {{ v[0] = {code}; }}"\n')
     outcome = check(oclsp)
     [warning] = expect_marked(outcome, workspace, "warning")
@@ -222,14 +236,17 @@ PYTHON = "import pyopencl as cl\n"
 
 #: Each defines N in a way that can be followed.
 FOLLOWED = [
-    ("a.c", f'void add(char *to) {{ strcat(to, " -DN=4"); }}\nvoid f() {{ char o[99] = "-w"; add(o); {C_BUILD} }}'),
+    ("a.c", f'void add(char *to) {{ strcat(to, " -DN=4"); }}\n'
+            f'void f() {{ char o[99] = "-w"; add(o); {C_BUILD} }}'),
     ("a.c", f'void f() {{ char o[99] = "-DN=4"; sprintf(&o[5], " -DM=2"); {C_BUILD} }}'),
     ("a.c", f'void f() {{ const char *s[2]; s[0] = "#define N 4\\n"; s[1] = {USES_N};\n'
             "clBuildProgram(clCreateProgramWithSource(c, 2, s, 0, 0), 0, 0, 0, 0, 0); }"),
-    ("a.cpp", f'struct A {{ std::string o; A() : o("-DN=4") {{ cl::Program(c, {USES_N}).build(o.c_str()); }} }};'),
+    ("a.cpp", f'struct A {{ std::string o; A() : o("-DN=4") {{ cl::Program(c, {USES_N}).build(o.c_str()); '
+              f'}} }};'),
     ("a.cpp", f'auto s = QString("#define N (%1)\\n" {USES_N}).arg(4);'),
     ("a.rs", f'fn add(s: &mut String) {{ s.push_str("#define N 4"); s.push(\'\\n\'); }}\n'
-             f"fn f() {{ let mut s = String::new(); add(&mut s); s.push_str({USES_N}); Program::builder().src(s).build(); }}"),
+             f"fn f() {{ let mut s = String::new(); add(&mut s); s.push_str({USES_N}); "
+             f"Program::builder().src(s).build(); }}"),
     ("A.cs", f'class A {{ void F() {{ var s = new StringBuilder({USES_N}); s.Replace("N", "4");\n'
              "new ComputeProgram(c, s.ToString()).Build(null, null, null, z); } }"),
     ("a.py", PYTHON + f'cl.Program(c, {USES_N}).build(["-D", "N=%d" % n])'),
@@ -240,10 +257,14 @@ FOLLOWED = [
 #: In each, code that cannot be followed may define N.
 NOT_FOLLOWED = [
     ("a.c", f'void f() {{ char o[99] = "-w"; add_options(o); {C_BUILD} }}'),
-    ("a.cpp", f'void f() {{ std::string s = {USES_N}; replaceAll(s, key, "4"); cl::Program(c, s).build(); }}'),
-    ("a.rs", f"fn f() {{ let mut s = String::from({USES_N}); s.insert_str(0, p); Program::builder().src(s).build(); }}"),
-    ("A.java", f'class A {{ void f() {{ CLProgram p = c.createProgram({USES_N}); p.defineMacro("N", 4); p.build(); }} }}'),
-    ("a.py", PYTHON + f'class A:\n  options = ""\n  def f(self):\n    cl.Program(c, {USES_N}).build(self.options)'),
+    ("a.cpp", f'void f() {{ std::string s = {USES_N}; replaceAll(s, key, "4"); '
+              f'cl::Program(c, s).build(); }}'),
+    ("a.rs", f"fn f() {{ let mut s = String::from({USES_N}); s.insert_str(0, p); "
+             f"Program::builder().src(s).build(); }}"),
+    ("A.java", f'class A {{ void f() {{ CLProgram p = c.createProgram({USES_N}); p.defineMacro("N", 4); '
+               f'p.build(); }} }}'),
+    ("a.py", PYTHON
+     + f'class A:\n  options = ""\n  def f(self):\n    cl.Program(c, {USES_N}).build(self.options)'),
     ("a.py", PYTHON + f's = {USES_N}\nif a:\n  s = s.replace("N", "4")\ncl.Program(c, s).build()'),
     ("a.py", PYTHON + f'options = ["-w"]\nadd_options(options)\ncl.Program(c, {USES_N}).build(options)'),
 ]
@@ -252,13 +273,15 @@ NOT_FOLLOWED = [
 def test_changes_to_a_string_or_its_options_are_followed(oclsp, workspace):
     write_all(workspace, FOLLOWED)
     report = check(oclsp).json()
-    assert report["diagnostics"] == [] and [file["state"] for file in report["files"]] == ["checked"] * len(FOLLOWED)
+    assert report["diagnostics"] == [] and [file["state"]
+                                            for file in report["files"]] == ["checked"] * len(FOLLOWED)
 
 
 def test_a_change_that_cannot_be_followed_gives_no_false_error(oclsp, workspace):
     write_all(workspace, NOT_FOLLOWED)
     outcome = check(oclsp)
-    assert findings(outcome) == [] and len({found["file"] for found in not_checked(outcome)}) == len(NOT_FOLLOWED)
+    assert findings(outcome) == [] and len({found["file"]
+                                            for found in not_checked(outcome)}) == len(NOT_FOLLOWED)
 
 
 def test_each_program_of_a_file_is_checked_apart_and_a_shared_mistake_is_shown_once(oclsp, workspace):
@@ -270,7 +293,8 @@ def test_each_program_of_a_file_is_checked_apart_and_a_shared_mistake_is_shown_o
         """)
     outcome = check(oclsp)
     expect_marked(outcome, workspace)
-    assert len(outcome.json()["programs"]) == 2 and outcome.json()["files"] == [{"file": "a.py", "state": "checked"}]
+    assert len(outcome.json()["programs"]) == 2 and outcome.json()["files"] == [{"file": "a.py",
+                                                                                 "state": "checked"}]
 
 
 def test_pyopencl_snippets_and_headers(oclsp, workspace):

@@ -20,7 +20,8 @@ int main(void) {{
 
 
 def python_host(body):
-    return f'//@ host.py\nimport pyopencl as cl\nprogram = cl.Program(c, open("add.cl").read()).build()\n{body}\n'
+    return ('//@ host.py\nimport pyopencl as cl\n'
+            f'program = cl.Program(c, open("add.cl").read()).build()\n{body}\n')
 
 
 FIRST_TWO = "clSetKernelArg(kernel, 0, sizeof(cl_mem), &v); clSetKernelArg(kernel, 1, 64, NULL);"
@@ -32,33 +33,44 @@ WRONG = {
     "size": c_host("size_t n; clSetKernelArg(kernel, @{2, sizeof(n)@}, &n);"),
     "pointer": c_host("clSetKernelArg(kernel, @{0, sizeof(float)@}, &v);"),
     "python call": python_host("program.@{add@}(queue, (4,), None, v, tile)"),
-    "python size": python_host("k = cl.Kernel(program, 'add')\nk(queue, (4,), None, v, tile, @{np.int64(1)@})"),
+    "python size": python_host("k = cl.Kernel(program, 'add')\n"
+                               "k(queue, (4,), None, v, tile, @{np.int64(1)@})"),
     "python types": python_host("program.add.set_scalar_arg_dtypes(@{[None, None]@})"),
     "python all": python_host("k = program.add\nk.@{set_args@}(v, tile, n, more)"),
-    "functor": '//@ a.cpp\nvoid f() { @{cl::KernelFunctor<cl::Buffer, std::pair<int, int>>@} k(program, "add"); }\n',
+    "functor": '//@ a.cpp\n'
+               'void f() { @{cl::KernelFunctor<cl::Buffer, std::pair<int, int>>@} k(program, "add"); }\n',
     "c++ index": '//@ a.cpp\nvoid f() { cl::Kernel k(program, "add"); k.setArg(@{3@}, n); }\n',
-    "java": '//@ A.java\nclass A { void f() { cl_kernel k = clCreateKernel(program, "add", null); int a = 2;\n'
+    "java": '//@ A.java\n'
+            'class A { void f() { cl_kernel k = clCreateKernel(program, "add", null); int a = 2;\n'
             "clSetKernelArg(k, @{a++, Sizeof.cl_long@}, p); } }\n",
     "c#": '//@ A.cs\nclass A { void F() { var p = new ComputeProgram(c, File.ReadAllText("add.cl"));\n'
           'var k = p.CreateKernel("add"); k.SetValueArgument(@{3@}, 1); } }\n',
-    "c++ pointer": '//@ a.cpp\nvoid f() { auto k = std::make_unique<cl::Kernel>(p, "add"); k->setArg<int>(@{3@}, n); }\n',
+    "c++ pointer": '//@ a.cpp\nvoid f() { auto k = std::make_unique<cl::Kernel>(p, "add"); '
+                   'k->setArg<int>(@{3@}, n); }\n',
     "c++ field": '//@ a.cpp\nstruct A { cl::Kernel k; A() : k(program, "add") { k.setArg(@{3@}, n); } };\n',
-    "opencl3": '//@ a.rs\nuse opencl3;\nfn f() { let p = Program::create_from_source(&c, include_str!("add.cl"))?;\n'
-               'let k = Kernel::create(&p, "add")?; ExecuteKernel::new(&k).set_arg(&v).@{enqueue_nd_range@}(&q)?; }\n',
-    "rust": '//@ a.rs\nuse ocl::ProQue;\nfn f() { let k = q.kernel_builder("add").arg(&v).arg(1).@{build@}()?; }\n',
+    "opencl3": '//@ a.rs\nuse opencl3;\n'
+               'fn f() { let p = Program::create_from_source(&c, include_str!("add.cl"))?;\n'
+               'let k = Kernel::create(&p, "add")?; '
+               'ExecuteKernel::new(&k).set_arg(&v).@{enqueue_nd_range@}(&q)?; }\n',
+    "rust": '//@ a.rs\nuse ocl::ProQue;\n'
+            'fn f() { let k = q.kernel_builder("add").arg(&v).arg(1).@{build@}()?; }\n',
 }
 
 IN_DOUBT = {
     "right": c_host(FIRST_TWO + "clSetKernelArg(kernel, 2, sizeof(cl_uint), &n);" + LAUNCH),
     "set by a helper": c_host(FIRST_TWO + "set_the_rest(kernel);" + LAUNCH),
-    "set in a loop": c_host(FIRST_TWO + "for (int i = 2; i < 3; i++) clSetKernelArg(kernel, i, 4, p);" + LAUNCH),
-    "set by a macro": c_host("\n#define LAST clSetKernelArg(kernel, 2, 4, p)\n" + FIRST_TWO + "LAST;" + LAUNCH),
+    "set in a loop": c_host(FIRST_TWO + "for (int i = 2; i < 3; i++) clSetKernelArg(kernel, i, 4, p);"
+                            + LAUNCH),
+    "set by a macro": c_host("\n#define LAST clSetKernelArg(kernel, 2, 4, p)\n" + FIRST_TWO + "LAST;"
+                             + LAUNCH),
     "either branch": c_host("int a = 2;\n#ifdef A\nclSetKernelArg(kernel, a++, 4, p);\n#else\n"
                             "clSetKernelArg(kernel, a++, 4, p);\n#endif\n"),
     "either kernel": c_host('if (other) kernel = clCreateKernel(second, name, NULL);\n'
                             "if (other) clSetKernelArg(kernel, 7, 4, p);"),
-    "from a binary": '//@ host.c\nvoid f() { clCreateKernel(clCreateProgramWithBinary(c, 1, d, n, b, 0, 0), "sub", 0); }\n',
-    "from anywhere": '//@ host.c\nvoid f(char *s) { clCreateKernel(clCreateProgramWithSource(c, 1, &s, 0, 0), "sub", 0); }\n',
+    "from a binary": '//@ host.c\nvoid f() { '
+                     'clCreateKernel(clCreateProgramWithBinary(c, 1, d, n, b, 0, 0), "sub", 0); }\n',
+    "from anywhere": '//@ host.c\nvoid f(char *s) { '
+                     'clCreateKernel(clCreateProgramWithSource(c, 1, &s, 0, 0), "sub", 0); }\n',
     "a missing file": c_host("", "sub").replace("add.cl", "generated.cl"),
     "made by a macro": c_host("", "sub_int").replace("add.cl", "more.cl")
     + "//@ more.cl\n#define MAKE(T) kernel void sub_##T(void) {}\nMAKE(int)\nkernel void plain(void) {}\n",
@@ -67,19 +79,23 @@ IN_DOUBT = {
     + '//@ more.cl\n#include "sub.h"\nkernel void plain(void) {}\n//@ sub.h\nkernel void sub(void) {}\n',
     "conditional parameters": python_host("program.sub(q, s, None, a)").replace("add.cl", "more.cl")
     + "//@ more.cl\nkernel void sub(int a\n#ifdef B\n, int b\n#endif\n) {}\n",
-    "a header's macro": c_host("int i = 0; SET_ARG(v); SET_ARG(t); clSetKernelArg(kernel, i++, sizeof(int), &n);" + LAUNCH),
-    "through the handle": '//@ a.cpp\nvoid f() { cl::Kernel k(program, "add"); k.setArg(0, v); k.setArg(1, t);\n'
+    "a header's macro": c_host("int i = 0; SET_ARG(v); SET_ARG(t); "
+                               "clSetKernelArg(kernel, i++, sizeof(int), &n);" + LAUNCH),
+    "through the handle": '//@ a.cpp\n'
+                          'void f() { cl::Kernel k(program, "add"); k.setArg(0, v); k.setArg(1, t);\n'
                           "clSetKernelArg(k(), 2, 4, &n); queue.enqueueNDRangeKernel(k, a, b); }\n",
     "probed": python_host('if hasattr(program, "sub"):\n  program.sub(q, s, None)'),
     "the host's attribute": python_host("program.label = 1\nprint(program.label)"),
     "parameters in a field": '//@ a.py\nimport pyopencl as cl\n'
-                             'cl.Program(c, f"kernel void sub(int a, int {more}) {{}}").build().sub(q, s, None, a, b, c)\n',
+                             'cl.Program(c, f"kernel void sub(int a, int {more}) {{}}").build().sub(q, s, '
+                             'None, a, b, c)\n',
     "spread": python_host("program.add(queue, (4,), None, *arguments)\nprint(program.binaries)"),
 }
 
 
 def in_folders(samples):
-    return "".join((KERNEL + sample).replace("//@ ", f"//@ {number}/") for number, sample in enumerate(samples))
+    return "".join((KERNEL + sample).replace("//@ ", f"//@ {number}/") for number,
+                   sample in enumerate(samples))
 
 
 def test_wrong_arguments_are_marked(oclsp, workspace):

@@ -15,11 +15,13 @@ def padded(text: str, function: str) -> str:
 
 
 def hosts() -> dict[str, str]:
-    in_f_string = SMALL_KERNEL.replace("{", "{{").replace("}", "}}").replace("2.0f * sigma", "{spread} * sigma")
+    in_f_string = SMALL_KERNEL.replace("{", "{{").replace("}", "}}").replace("2.0f * sigma",
+                                                                             "{spread} * sigma")
     in_literals = "\n".join(json.dumps(line + "\n") for line in SMALL_KERNEL.splitlines())
     return {
         "blur.cl": SMALL_KERNEL,
-        "host.py": padded(f'import pyopencl as cl\nprogram = cl.Program(context, f"""{in_f_string}""").build()\n'
+        "host.py": padded(f'import pyopencl as cl\n'
+                          f'program = cl.Program(context, f"""{in_f_string}""").build()\n'
                           "program.blur(queue, size, None, a, b, width, radius)\n",
                           'def step@(values, name):\n    total = sum(value * @ for value in values)\n'
                           '    if total > 10:\n        print(f"{name}: {total}")\n    return total\n'),
@@ -38,4 +40,5 @@ def run(bench: Bench) -> None:
         (folder / name).write_text(text)
         waits = time_server(bench.start_oclsp(folder), Input(name, ANCHOR), bench)
         totals = ", ".join(summary([wait.total for wait in waits[broken]]) for broken in (True, False))
-        print_row(name, str(text.count("\n")), totals, summary([wait.own for wait in waits[True] + waits[False]]))
+        print_row(name, str(text.count("\n")), totals,
+                  summary([wait.own for wait in waits[True] + waits[False]]))

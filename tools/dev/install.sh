@@ -84,11 +84,11 @@ install_for_build() {
 
 # Fetches what oclsp-host is built from. The rest of oclsp builds without it.
 install_grammars() {
-  local package missing=false
+  local package lacks_one=false
   while read -r package _; do
-    [[ $package == '#'* || -f $cache/grammars/$package/package.json ]] || missing=true
+    [[ $package == '#'* || -f $cache/grammars/$package/package.json ]] || lacks_one=true
   done <"$root/tools/grammars.txt"
-  $missing || return 0
+  $lacks_one || return 0
   has npm || install_packages npm
   "$root/tools/fetch-grammars" "$cache/grammars" && return
   [[ ${CI:-} != true ]] || fail "could not fetch the grammars of the host languages."

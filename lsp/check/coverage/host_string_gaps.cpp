@@ -271,7 +271,9 @@ std::optional<HostStringGap> takeHostStringErrors(const Builder& builder, const 
     for (Diagnostic& each : *diagnostics) {
       const bool isAboutSource =
           each.kind != DiagnosticKind::NotChecked && each.kind != DiagnosticKind::Settings;
-      if (isAboutSource && isError(each) && !gap && (gap = finder.causeOf(each))) {
+      const bool isOpen = isAboutSource && isError(each) && !gap;
+      if (isOpen) gap = finder.causeOf(each);
+      if (isOpen && gap) {
         gap->notes = {{each.location, fmt::format("as oclsp reads the string, {} says: {}",
                                                   builder.device->label(), each.message)}};
         gap->isTotal = diagnostics == &compiled && !hasErrors(kept);

@@ -68,7 +68,8 @@ class Doctor {
                   "Diagnostics work without it. For navigation and completion, install libclang 14 or later.",
                   "navigation and completion do not");
     examineHelper(DoctorStep::HostCode, "oclsp-host",
-                  "Kernel files work without it. Install a package of oclsp, or run tools/fetch-grammars and build again.",
+                  "Kernel files work without it. Install a package of oclsp, or run tools/fetch-grammars and "
+                  "build again.",
                   "kernels in host code are not checked");
     return std::move(report_);
   }

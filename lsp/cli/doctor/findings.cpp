@@ -12,8 +12,8 @@ namespace oclsp {
 namespace {
 
 constexpr std::array<std::string_view, 11> stepNames{
-    "loader",           "drivers", "platforms", "devices",  "empty kernel",
-    "embedded headers", "link",    "settings",  "libclang", "host code", "confinement"};
+    "loader", "drivers",  "platforms", "devices",   "empty kernel", "embedded headers",
+    "link",   "settings", "libclang",  "host code", "confinement"};
 
 bool fails(const DoctorFinding& finding, size_t workingDevices) {
   return finding.health == Health::Failure || (finding.health == Health::Obstacle && workingDevices == 0);

@@ -76,6 +76,7 @@ class FactCollector {
   std::vector<const Value*> textsOf(const ProgramRecord& program) {
     if (program.sources.size() == 1) return program.sources.front()->alternatives();
     std::vector<const Value*> parts;
+    parts.reserve(program.sources.size());
     for (const Value* part : program.sources) {
       parts.push_back(part->isString() ? values_.asText(part, part->span)
                                        : values_.piece({PieceKind::Unknown, program.call}));

@@ -187,6 +187,7 @@ const Value* Interpreter::evaluate(const Node& node) {
                             conversionIn(node.name));
     case Joined: {
       std::vector<const Value*> parts;
+      parts.reserve(node.children.size());
       for (const Node& child : node.children) parts.push_back(values_.asText(evaluate(child), child.span));
       return values_.join(node.span, std::move(parts));
     }
@@ -289,7 +290,7 @@ void Interpreter::evaluateLoop(const Node& node) {
 const Value* Interpreter::declare(const Node& node) {
   const Value* value = evaluateChildren(node);
   const bool hasValue = !node.children.empty() && node.children.back().span.size() > 0;
-  if (!hasValue && !(node.type.empty() && scope_->kind > ScopeKind::Class))
+  if (!hasValue && (!node.type.empty() || scope_->kind <= ScopeKind::Class))
     value = values_.make({ValueKind::Null});
   if (node.isPointer && Values::integerOf(value) == 0) value = values_.make({ValueKind::Null});
   const bool isReal = node.type == "float" || node.type == "double";
@@ -461,7 +462,7 @@ const Value* Interpreter::read(Variable& variable, std::string_view name) {
   if (mayBeDefault) value = values_.doubtful(value);
   const auto assigned = assignments_.find(name);
   const bool mayBeOutdated = variable.isShared && variable.run != run_ && assigned != assignments_.end() &&
-                             !(assigned->second == 1 && variable.run > 0 && variable.isFirstValue);
+                             (assigned->second != 1 || variable.run == 0 || !variable.isFirstValue);
   // The code may be there for other values than the one that is known.
   const bool mayBeExcluded =
       frame_.tested.contains(name) &&

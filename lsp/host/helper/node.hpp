@@ -86,6 +86,7 @@ struct Node {
 
 /// The variable that an expression such as `buffer + length`, `&buffer[n]` or `s.add(a)` begins with.
 inline const Node& targetIn(const Node& node) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the tree outlives its evaluation.
   if (node.children.empty()) return node;
   const Node& first = node.children.front();
   const bool isInner = (node.form == Form::Call && first.form == Form::Member) ||

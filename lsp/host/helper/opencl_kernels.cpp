@@ -201,6 +201,7 @@ const Value* OpenClModel::useKernel(const Call& call) {
              call.positional[0].node->form == Form::List) {
     const auto& [list, types] = call.positional[0];
     std::vector<CallArgument> arguments;
+    arguments.reserve(list->children.size());
     for (size_t index = 0; index < list->children.size(); ++index)
       arguments.push_back({&list->children[index], types->parts[index]});
     if (std::ranges::count(list->children, Form::Spread, &Node::form) == 0)

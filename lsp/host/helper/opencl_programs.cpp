@@ -106,7 +106,7 @@ const Value* OpenClModel::makeProgram(const Call& call) {
   const Value* source = call.keywords.contains("src")   ? call.argument(0, "src")
                         : text != call.positional.end() ? text->value
                                                         : nullptr;
-  if (!isSure && !(isLikely && source != nullptr)) return nullptr;
+  if (!isSure && (!isLikely || source == nullptr)) return nullptr;
   // A declaration with no arguments makes no program.
   if (call.positional.empty() && source == nullptr) return values_.make({ValueKind::Null});
 

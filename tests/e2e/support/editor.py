@@ -12,7 +12,8 @@ from .workspace import Marked, Workspace, range_of, text_in
 ERROR, WARNING, INFORMATION, HINT = 1, 2, 3, 4
 CREATED, CHANGED, DELETED = 1, 2, 3
 PUBLISH = "textDocument/publishDiagnostics"
-LANGUAGES = {".c": "c", ".h": "c", ".cpp": "cpp", ".py": "python", ".rs": "rust", ".java": "java", ".cs": "csharp"}
+LANGUAGES = {".c": "c", ".h": "c", ".cpp": "cpp", ".py": "python", ".rs": "rust", ".java": "java",
+             ".cs": "csharp"}
 
 SYMBOL_KINDS = {"valueSet": list(range(1, 27))}
 #: Much as VS Code declares.

@@ -34,8 +34,8 @@ function M.warn_if_missing()
   end
 end
 
---- Host code starts the server only if it uses OpenCL. Any C or C++ buffer joins a running one, since it may be
---- a header, but adds no folder to index.
+--- Host code starts the server only if it uses OpenCL. Any C or C++ buffer joins a running one, since it may
+--- be a header, but adds no folder to index.
 function M.choose_root(buffer, start)
   local path = vim.api.nvim_buf_get_name(buffer)
   if path == "" or path:find("^%a[%w+.-]*://") then

@@ -64,7 +64,7 @@ local function ask(client, buffer, method, namespaces, draw)
   end, buffer)
 end
 
---- Neovim's own lenses and hints are switched on for all of a buffer's servers at once, so these are drawn here.
+--- Neovim turns its lenses and hints on for all of a buffer's servers at once, so these are drawn here.
 local function annotate(client, buffer)
   ask(client, buffer, "textDocument/inlayHint", { hints }, function(found)
     for _, hint in ipairs(found) do
@@ -89,7 +89,8 @@ local function paint(client, buffer)
     end
     -- The priority is above that of the host's own syntax and semantic tokens.
     for _, token in ipairs(strings.tokens) do
-      mark(client, buffer, colours, token.range, { hl_group = groups[token.kind] or groups.plain, priority = 130 })
+      local group = groups[token.kind] or groups.plain
+      mark(client, buffer, colours, token.range, { hl_group = group, priority = 130 })
     end
     if #strings.tokens > 0 then
       annotate(client, buffer)
@@ -114,7 +115,8 @@ function M.follow(client, buffer)
     { group = group, buffer = buffer, callback = paint_soon })
   -- The figures of a link come after the last edit.
   vim.api.nvim_create_autocmd("User", { group = group, pattern = "OclspStatus", callback = function()
-    if vim.api.nvim_buf_is_loaded(buffer) and #vim.api.nvim_buf_get_extmarks(buffer, served, 0, -1, { limit = 1 }) > 0 then
+    if vim.api.nvim_buf_is_loaded(buffer)
+      and #vim.api.nvim_buf_get_extmarks(buffer, served, 0, -1, { limit = 1 }) > 0 then
       paint_soon()
     end
   end })

@@ -92,7 +92,8 @@ Node cFunction(Lowering& lowering, TSNode node) {
   for (const TSNode part : Lowering::childrenOf(node)) {
     if (function.form != Form::Function || Lowering::typeOf(part) != "field_initializer_list") continue;
     Node& body = function.children.back();
-    body = nodeOf(Form::Other, body.span, "", lowering.lower(part), std::move(body));
+    const Span span = body.span;
+    body = nodeOf(Form::Other, span, "", lowering.lower(part), std::move(body));
   }
   return function;
 }

@@ -72,7 +72,8 @@ Node rustFunction(Lowering& lowering, TSNode node) {
   Node function = lowerFunction(lowering, node);
   if (function.form == Form::Function && !ts_node_is_null(Lowering::field(node, "return_type"))) {
     Node& body = function.children.back();
-    body = nodeOf(Form::Return, body.span, "", std::move(body));
+    const Span span = body.span;
+    body = nodeOf(Form::Return, span, "", std::move(body));
   }
   return function;
 }
