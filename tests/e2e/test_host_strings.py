@@ -106,11 +106,12 @@ def test_a_mistake_is_marked_in_every_kind_of_literal(oclsp, workspace):
     assert len(outcome.json()["programs"]) == len(LITERALS)
 
 
-def test_a_file_with_crlf_or_a_byte_order_mark_gives_the_same_places(oclsp, workspace):
+@pytest.mark.parametrize("ending", ["\r\n", "\r"], ids=["CRLF", "CR"])
+def test_line_endings_and_byte_order_marks_give_the_same_places(oclsp, workspace, ending):
     write_all(workspace, LITERALS.values())
     for number, (name, marked) in enumerate(workspace.files.items()):
         encoding = ["utf-8", "utf-8-sig", "utf-16"][number % 3]
-        workspace.path(name).write_bytes(marked.text.replace("\n", "\r\n").encode(encoding))
+        workspace.path(name).write_bytes(marked.text.replace("\n", ending).encode(encoding))
     expect_marked(check(oclsp), workspace)
 
 

@@ -210,6 +210,10 @@ Module parseModule(HostLanguage language, std::string_view text) {
   Module module{language, text};
   const Grammar grammar = grammarOf(language);
   ParserInput input = grammar.prepare != nullptr ? grammar.prepare(module) : ParserInput{std::string(text)};
+  // The grammars end a line only at LF.
+  for (size_t at = 0; (at = input.text.find('\r', at)) != npos; ++at) {
+    if (input.text[at + 1] != '\n') input.text[at] = '\n';
+  }
   const std::unique_ptr<TSParser, void (*)(TSParser*)> parser(ts_parser_new(), ts_parser_delete);
   if (!ts_parser_set_language(parser.get(), grammar.language))
     throw std::runtime_error("the grammar is for another version of tree-sitter");
