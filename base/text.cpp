@@ -100,6 +100,16 @@ bool sameText(const TextPtr& left, const TextPtr& right) {
   return left == right || (left && right && left->view() == right->view());
 }
 
+std::vector<Span> mergeSpans(std::vector<Span> spans) {
+  std::ranges::sort(spans);
+  std::vector<Span> apart;
+  for (const Span span : spans) {
+    if (apart.empty() || apart.back().end < span.begin) apart.push_back(span);
+    apart.back().end = std::max(apart.back().end, span.end);
+  }
+  return apart;
+}
+
 TextChange changeBetween(std::string_view before, std::string_view after) {
   constexpr size_t block = 256;
   const size_t shorter = std::min(before.size(), after.size());

@@ -24,6 +24,9 @@ struct Span {
   auto operator<=>(const Span&) const = default;
 };
 
+/// In order, with those that overlap or touch made into one.
+std::vector<Span> mergeSpans(std::vector<Span> spans);
+
 enum class ColumnUnit { Byte, Utf16, CodePoint };
 
 /// Both count from 0.

@@ -63,14 +63,8 @@ std::vector<Span> FileSymbols::inactiveIn(const SourceId& source) const {
     const size_t end = text.find_last_of("\r\n");
     if (begin < end) spans.push_back({begin + 1, end});
   }
-  std::ranges::sort(spans);
   // A file that is read twice may have spans that overlap.
-  std::vector<Span> apart;
-  for (const Span span : spans) {
-    if (apart.empty() || apart.back().end < span.begin) apart.push_back(span);
-    apart.back().end = std::max(apart.back().end, span.end);
-  }
-  return apart;
+  return mergeSpans(std::move(spans));
 }
 
 bool isInactive(const std::vector<Span>& inactive, Span span) {

@@ -87,13 +87,7 @@ std::vector<Span> servedSpansIn(const HostFile& host) {
       if (piece.isLiteral() || piece.kind == PieceKind::Assumed) spans.push_back(piece.span);
     }
   }
-  std::ranges::sort(spans);
-  std::vector<Span> apart;
-  for (const Span span : spans) {
-    if (apart.empty() || apart.back().end < span.begin) apart.push_back(span);
-    apart.back().end = std::max(apart.back().end, span.end);
-  }
-  return apart;
+  return mergeSpans(std::move(spans));
 }
 
 std::optional<Edit> editInLiteral(const SourceFile& region, const Edit& edit) {

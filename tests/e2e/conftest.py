@@ -13,6 +13,7 @@ that is installed. `env=` adds environment variables.
 """
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -49,6 +50,8 @@ def installed(driver):
         driver = DRIVERS[driver]
     if not driver.library:
         unavailable(f"the driver {driver.name} is not installed: see docs/development.md")
+    if driver.name == "intel-gpu" and "ASAN_OPTIONS" in os.environ:
+        pytest.skip("Intel's GPU runtime loads a library with RTLD_DEEPBIND, which the sanitizers refuse")
     return driver
 
 

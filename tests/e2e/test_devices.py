@@ -96,8 +96,10 @@ def steps_in(report):
 
 
 def seen_by_hosts(env):
-    listed = subprocess.run(["clinfo", "--list"], env={**env, "LD_PRELOAD": "libstdc++.so.6"}, text=True,
-                            capture_output=True)
+    """With the libstdc++ that oclsp finds. A build with sanitizers has its own."""
+    libraries = ":".join(filter(None, [str(BIN.parent / "runtime"), env.get("LD_LIBRARY_PATH")]))
+    env = {**env, "LD_PRELOAD": "libstdc++.so.6", "LD_LIBRARY_PATH": libraries}
+    listed = subprocess.run(["clinfo", "--list"], env=env, text=True, capture_output=True)
     return "Device" in listed.stdout
 
 

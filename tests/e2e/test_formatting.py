@@ -187,11 +187,11 @@ def test_a_slow_formatter_holds_nothing_up_and_its_stale_edits_are_dropped(edit,
     gate = tmp_path / "gate"
     os.mkfifo(gate)
     script = programs / "clang-format"
-    script.write_text(f"#!/bin/sh\nread line < '{gate}'\n")
+    script.write_text(f"#!/bin/sh\nread line < '{gate}'\nexit 0\n")
     script.chmod(0o755)
     editor = edit("int  a;", drivers=[], env={"PATH": programs})
     slow = editor.begin(FORMATTING, params(editor))
-    editor.change("main.cl", "ui@^nt  b;")
-    assert "cl_uint" in editor.hover()
-    gate.write_text("go\n")
+    with gate.open("w"):  # It opens once the formatter runs, which ends when it is closed.
+        editor.change("main.cl", "ui@^nt  b;")
+        assert "cl_uint" in editor.hover()
     assert editor.response(slow)["error"]["code"] == CONTENT_MODIFIED

@@ -47,6 +47,9 @@ sanitized() {
   shift
   # A driver's own crash has to stay the signal that it is, and one test preloads a library for its host.
   export ASAN_OPTIONS=log_path=$reports/address:handle_segv=0:verify_asan_link_order=0
+  # A driver that calls exit would have its own leaks reported.
+  echo detect_leaks=0 >"$OCLSP_BUILD_DIR/runtime/oclsp-driver.options"
+  ASAN_OPTIONS+=:include_if_exists=$OCLSP_BUILD_DIR/runtime/%b.options
   export OCLSP_WRITABLE=$reports
   export UBSAN_OPTIONS=log_path=$reports/undefined
   export TSAN_OPTIONS=log_path=$reports/thread:handle_segv=0:ignore_noninstrumented_modules=1
