@@ -135,6 +135,11 @@ def test_a_named_file_that_is_no_kernel_fails_the_check_with_no_error(oclsp, wor
     assert (outcome.status, states(outcome)) == (2, {"main.cl": "checked", name: "not checked"})
 
 
+def test_an_error_decides_the_status_of_a_named_file_whose_kernels_are_skipped(oclsp, workspace):
+    workspace.write("#ifndef WIDE\n#error set WIDE\n#else\nkernel void run(void) {}\n#endif\n")
+    assert oclsp("check", "main.cl").status == 1
+
+
 def test_a_named_kernel_is_checked_whatever_its_ending(oclsp, workspace):
     workspace.write("//@ blur.txt\nkernel void run(global int *v) { v[0] = @{gain@}; }\n")
     expect_marked(oclsp("check", "--format", "json", "blur.txt"), workspace)

@@ -138,7 +138,9 @@ def pick_name(project, editor, dice):
             continue
         word = dice.choice(words)
         at = {**editor.document(file), "position": position_of(text, word.start(), "utf-32")}
-        if editor.error_code("textDocument/prepareRename", at) is None:
+        # A header that no kernel includes is left to the host's server, so it gives no answer.
+        method = "textDocument/prepareRename"
+        if editor.error_code(method, at) is None and editor.request(method, at) is not None:
             return at, word[1], [other[1] for other in words if other[1] != word[1]]
     raise AssertionError("the server offers to rename nothing")
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -28,12 +29,18 @@ Report checkReport(const CheckInputs& inputs, const BatchResult& result, bool st
   std::ranges::stable_sort(files, {}, &FileReport::source);
   files.erase(std::ranges::unique(files, {}, &FileReport::source).begin(), files.end());
 
+  std::set<SourceId> broken;
+  for (const Diagnostic& diagnostic : report.diagnostics) {
+    if (diagnostic.kind == DiagnosticKind::Compile && diagnostic.severity == Severity::Error)
+      broken.insert(diagnostic.location.source.document());
+  }
   report.failures.clear();
   for (const FileReport& file : files) {
     if (file.state == FileState::Checked || file.onlyBlockedByErrors) continue;
     const bool whole = file.state == FileState::NotChecked;
     // A shell's wildcard may name a file that the settings exclude. That is harmless if others are checked.
-    if (strict || (whole && (inputs.named.contains(file.source) || inputs.programs.empty()))) {
+    const bool wasExpected = inputs.named.contains(file.source) || inputs.programs.empty();
+    if (strict || (whole && wasExpected && !broken.contains(file.source))) {
       report.failures.push_back(fmt::format("'{}' was {}: {}", file.source.displayFrom(workingDirectory()),
                                             whole ? "not checked" : "only partly checked", file.reason));
     }
