@@ -40,6 +40,11 @@ std::string replaceAll(std::string_view text, std::string_view from, std::string
 /// The first place at or after `from` where `word` is not part of a longer identifier, or npos.
 size_t findWord(std::string_view text, std::string_view word, size_t from = 0);
 
+/// Whether `word` is one of the `words`, which are separated by spaces.
+inline bool isAmong(std::string_view word, std::string_view words) {
+  return !word.empty() && findWord(words, word) != npos;
+}
+
 /// Such as "512 B", "48 KiB" or "1.5 GiB".
 std::string readableBytes(uint64_t bytes);
 /// Such as "1 error" or "2 errors".

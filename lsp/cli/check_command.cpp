@@ -64,14 +64,14 @@ int check(const CheckArguments& arguments) {
   project.configuration().setCommandLine(arguments.settings);
   std::vector<Path> paths(arguments.paths.begin(), arguments.paths.end());
   if (paths.empty()) paths.emplace_back(".");
-  const CheckInputs inputs = gatherInputs(loop, project, paths);
+  const unsigned jobs = arguments.jobs.value_or(defaultJobs());
+  const auto compiler = startWorkers(loop, {.jobs = jobs});
+  const CheckInputs inputs = gatherInputs(loop, project, *compiler, paths, jobs);
   std::ranges::for_each(inputs.errors, complain);
   std::ranges::for_each(inputs.skipped, complain);
 
-  const BatchOptions options{!arguments.noLink, arguments.resources, arguments.jobs.value_or(defaultJobs()),
-                             Progress(), inputs.files};
-  const BatchResult result =
-      checkPrograms(loop, project, *startWorkers(loop, {.jobs = options.jobs}), inputs.programs, options);
+  const BatchOptions options{!arguments.noLink, arguments.resources, jobs, Progress(), inputs.files};
+  const BatchResult result = checkPrograms(loop, project, *compiler, inputs.programs, options);
   std::ranges::for_each(result.notices, complain);
   const Report report = checkReport(inputs, result, arguments.strict);
   printReport(report, arguments.format);

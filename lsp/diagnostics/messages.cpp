@@ -1,5 +1,7 @@
 #include "lsp/diagnostics/messages.hpp"
 
+#include <algorithm>
+
 #include "base/strings.hpp"
 
 namespace oclsp {
@@ -29,6 +31,21 @@ bool isAboutUnknownName(const Diagnostic& diagnostic) {
          (contains(message, "undeclared") || contains(message, "unknown type name") ||
           contains(message, "implicit declaration") || contains(message, "\" is undefined") ||
           contains(message, "declared implicitly"));
+}
+
+bool isSyntaxError(const Diagnostic& error) {
+  const std::string& message = error.message;
+  return message.starts_with("expected") || message.starts_with("extraneous") ||
+         message.starts_with("unexpected") || message.starts_with("missing") ||
+         message.starts_with("invalid suffix");
+}
+
+bool isAboutArgumentCount(const Diagnostic& error) {
+  const auto countsArguments = [](const Note& note) { return contains(note.message, "requires"); };
+  return contains(error.message, "arguments to function call") ||
+         contains(error.message, "arguments in function call") ||
+         (contains(error.message, "no matching function") && !error.notes.empty() &&
+          std::ranges::all_of(error.notes, countsArguments));
 }
 
 bool isAboutMissingHeader(const Diagnostic& diagnostic) {

@@ -14,6 +14,8 @@ std::string_view quotedAfter(std::string_view message, std::string_view lead);
 std::string advisedWord(const Diagnostic& diagnostic, std::string_view lead);
 /// Whether the compiler says, in any vendor's words, that it does not know the name at the diagnostic.
 bool isAboutUnknownName(const Diagnostic& diagnostic);
+bool isSyntaxError(const Diagnostic& error);
+bool isAboutArgumentCount(const Diagnostic& error);
 /// Whether it stands on the name of an `#include`, with its quotes, that was not found.
 bool isAboutMissingHeader(const Diagnostic& diagnostic);
 

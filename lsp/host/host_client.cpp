@@ -22,7 +22,7 @@ std::string causeOf(const ProcessEnd& end) {
 
 }  // namespace
 
-void HostClient::read(HostRequest request, std::function<void(HostFacts)> done) {
+void HostClient::read(HostRequest request, std::function<void(HostReply)> done) {
   waiting_.push_back({std::move(request), std::move(done)});
   dispatch();
 }
@@ -34,7 +34,7 @@ void HostClient::dispatch() {
       if (parsers_.size() == mostParsers) return;
       parser = parsers_.emplace(parsers_.end(), loop_);
       const auto ended = [this, parser](const ProcessEnd& end) {
-        finish(parser, {.problem = causeOf(end)}, false);
+        finish(parser, {{.problem = causeOf(end)}}, false);
       };
       parser->process = std::make_unique<ChildProcess>(
           loop_, std::vector{helperProgram("oclsp-host").str()},
@@ -44,7 +44,7 @@ void HostClient::dispatch() {
     parser->process->write(encodePacket(serialize(waiting_.front().request)));
     parser->deadline.startAwake(limits::hostParseTime, [this, parser] {
       const auto seconds = limits::hostParseTime.count();
-      finish(parser, {.problem = fmt::format("parsing it took more than {} seconds", seconds)}, false);
+      finish(parser, {{.problem = fmt::format("parsing it took more than {} seconds", seconds)}}, false);
     });
   }
 }
@@ -53,17 +53,18 @@ void HostClient::received(ParserRef parser, std::string_view bytes) {
   parser->reader.feed(bytes);
   const std::optional<Packet> packet = parser->reader.next();
   if (!packet && !parser->reader.broken()) return;
-  std::optional<HostFacts> facts = packet ? deserialize<HostFacts>(packet->message) : std::nullopt;
-  if (facts) return finish(parser, std::move(*facts), true);
-  finish(parser, {.problem = "oclsp-host gave an answer that oclsp cannot read. Install oclsp again"}, false);
+  std::optional<HostReply> reply = packet ? deserialize<HostReply>(packet->message) : std::nullopt;
+  if (reply) return finish(parser, std::move(*reply), true);
+  finish(parser, {{.problem = "oclsp-host gave an answer that oclsp cannot read. Install oclsp again"}},
+         false);
 }
 
-void HostClient::finish(ParserRef parser, HostFacts facts, bool isUsable) {
+void HostClient::finish(ParserRef parser, HostReply reply, bool isUsable) {
   const auto done = std::exchange(parser->done, nullptr);
   parser->deadline.cancel();
   if (!isUsable || (waiting_.empty() && parsers_.size() > 1)) parsers_.erase(parser);
   dispatch();
-  if (done) done(std::move(facts));
+  if (done) done(std::move(reply));
 }
 
 }  // namespace oclsp

@@ -20,12 +20,12 @@ class HostClient {
   explicit HostClient(EventLoop& loop) : loop_(loop) {}
 
   /// Calls back once, and never from within this call, unless the client is destroyed first.
-  void read(HostRequest request, std::function<void(HostFacts)> done);
+  void read(HostRequest request, std::function<void(HostReply)> done);
 
  private:
   struct HostJob {
     HostRequest request;
-    std::function<void(HostFacts)> done;
+    std::function<void(HostReply)> done;
   };
 
   struct Parser {
@@ -34,14 +34,14 @@ class HostClient {
     std::unique_ptr<ChildProcess> process;
     PacketReader reader;
     /// Null while it is idle.
-    std::function<void(HostFacts)> done;
+    std::function<void(HostReply)> done;
     Timer deadline;
   };
   using ParserRef = std::list<Parser>::iterator;
 
   void dispatch();
   void received(ParserRef parser, std::string_view bytes);
-  void finish(ParserRef parser, HostFacts facts, bool isUsable);
+  void finish(ParserRef parser, HostReply reply, bool isUsable);
 
   EventLoop& loop_;
   std::deque<HostJob> waiting_;

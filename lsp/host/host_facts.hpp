@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "lsp/host/build_clues.hpp"
 #include "lsp/host/host_language.hpp"
 #include "lsp/host/quoting.hpp"
 
@@ -149,11 +150,19 @@ struct HostFacts {
   bool operator==(const HostFacts&) const = default;
 };
 
-/// What `oclsp-host` is asked. It answers with `HostFacts`.
+/// What `oclsp-host` is asked.
 struct HostRequest {
   HostLanguage language = HostLanguage::None;
   TextPtr text;
-  OCLSP_SERIALIZED(language, text)
+  /// Set to ask for the clues in place of the facts.
+  std::optional<OptionMakers> optionMakers;
+  OCLSP_SERIALIZED(language, text, optionMakers)
+};
+
+struct HostReply {
+  HostFacts facts;
+  BuildClues clues;
+  OCLSP_SERIALIZED(facts, clues)
 };
 
 /// The facts of `after`, if it differs from `before` only by plain text inside one literal of a program.

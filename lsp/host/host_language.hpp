@@ -5,7 +5,8 @@
 
 namespace oclsp {
 
-enum class HostLanguage { None, C, Cpp, Python, Rust, Java, CSharp };
+/// A `BuildScript` is read only for its clues, and `hostLanguageOf` never gives it.
+enum class HostLanguage { None, C, Cpp, Python, Rust, Java, CSharp, BuildScript };
 
 /// Goes by the file's name, and for a name with no extension by the editor's `languageId`.
 HostLanguage hostLanguageOf(std::string_view name, std::string_view languageId = "");

@@ -80,6 +80,8 @@ enum class LinkTime { OpenAndSave, Save, Never };
 /// What says how a program is built, from the weakest to the strongest.
 enum class ProgramOrigin { Default, Host, Recording, Settings };
 
+struct InferredBuild;
+
 struct Program {
   /// Distinguishes it from the other programs of the same source. May be empty if there are none.
   std::string variant;
@@ -90,6 +92,8 @@ struct Program {
   /// An entry of the settings or a recording describes it, so oclsp need not guess what it links with.
   bool described = false;
   ProgramOrigin origin = ProgramOrigin::Default;
+  /// Set if the host's code was asked how it is built. Then it has one unit.
+  std::shared_ptr<const InferredBuild> inferred;
   DeviceQuery devices;
   std::chrono::milliseconds timeout = limits::defaultBuildTime;
   LinkTime linkTime = LinkTime::OpenAndSave;

@@ -58,23 +58,6 @@ bool isKernelWrittenAsC(const SourceFile& file) {
          std::ranges::none_of(outline.directives, servesHost) && !file.wrapping();
 }
 
-/// Adds its macros, and the types, constants and functions that it declares at file scope.
-void addDeclaredNames(const SourceFile& file, std::set<std::string_view>& names) {
-  const TokenBuffer& tokens = file.tokens();
-  for (const Directive& directive : tokens.directives()) {
-    if (directive.kind == DirectiveKind::Define) names.insert(directive.subject);
-  }
-  for (TokenRef word = tokens.codeAfter(0); word;) {
-    const TokenRef before = word.previous();
-    if (word.kind == TokenKind::Identifier && !word.isAnyOf({"__attribute__", "struct", "enum", "union"}) &&
-        (before.kind == TokenKind::Identifier || before.isAnyOf({"*", "{", "}", ")", ","})) &&
-        word.next().isAnyOf({";", "=", "[", ",", "(", "{", "}", "__attribute__"}))
-      names.insert(word.spelling);
-    const bool opensEnum = word.is("{") && (before.is("enum") || before.previous().is("enum"));
-    word = opensEnum ? word.next() : word.nextSibling();
-  }
-}
-
 std::set<std::string_view> namesDeclaredIn(const PreparedUnit& unit) {
   std::set<const SourceFile*> files;
   std::set<std::string_view> names;
@@ -92,6 +75,29 @@ bool definesKernel(const SourceFile& file) {
   return std::ranges::any_of(file.outline().functions, [](const FunctionShape& function) {
     return function.isKernel && function.body.size() > 0;
   });
+}
+
+void addDeclaredNames(const SourceFile& file, std::set<std::string_view>& names) {
+  const TokenBuffer& tokens = file.tokens();
+  for (const Directive& directive : tokens.directives()) {
+    if (directive.kind == DirectiveKind::Define) names.insert(directive.subject);
+  }
+  for (TokenRef word = tokens.codeAfter(0); word;) {
+    const TokenRef before = word.previous();
+    if (word.kind == TokenKind::Identifier && !word.isAnyOf({"__attribute__", "struct", "enum", "union"}) &&
+        (before.kind == TokenKind::Identifier || before.isAnyOf({"*", "{", "}", ")", ","})) &&
+        word.next().isAnyOf({";", "=", "[", ",", "(", "{", "}", "__attribute__"}))
+      names.insert(word.spelling);
+    const bool opensEnum = word.is("{") && (before.is("enum") || before.previous().is("enum"));
+    word = opensEnum ? word.next() : word.nextSibling();
+  }
+}
+
+bool declares(const SourceFile& file, std::string_view name) {
+  if (findWord(file.code(), name) == npos) return false;
+  std::set<std::string_view> names;
+  addDeclaredNames(file, names);
+  return names.contains(name);
 }
 
 bool speaksOpenCl(const SourceFile& file) {

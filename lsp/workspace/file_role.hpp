@@ -1,6 +1,7 @@
 // Tells kernels from the headers, host code and Lisp that editors send too.
 #pragma once
 
+#include <set>
 #include <string_view>
 
 #include "base/os/path.hpp"
@@ -10,6 +11,11 @@
 namespace oclsp {
 
 bool definesKernel(const SourceFile& file);
+
+/// Adds its macros, and the types, constants and functions that it declares at file scope, in any branch of
+/// `#if`. It looks only at tokens.
+void addDeclaredNames(const SourceFile& file, std::set<std::string_view>& names);
+bool declares(const SourceFile& file, std::string_view name);
 
 /// Whether it uses a word of OpenCL C, such as `__global`, that a host's header would not.
 bool speaksOpenCl(const SourceFile& file);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/background.hpp"
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 
@@ -12,23 +11,6 @@ namespace {
 
 /// A keystroke's compile goes first.
 constexpr Milliseconds reparseDelay{150};
-
-bool isInstalledPackage(const Path& path, const Path& folder) {
-  const std::string relative = path.relativeTo(folder);
-  return contains(relative, "site-packages/") || contains(relative, "dist-packages/");
-}
-
-std::set<Path> surveyFolder(const Path& folder, const std::atomic<bool>& cancelled) {
-  std::set<Path> found;
-  size_t seen = 0;
-  walkFiles(folder, true, [&](const Path& path) {
-    if (hostLanguageOf(path.fileName()) != HostLanguage::None && !isInstalledPackage(path, folder) &&
-        mayUseOpenCl(readText(path, limits::sourceBytes).text.value_or("")))
-      found.insert(path.canonical());
-    return !cancelled && ++seen < limits::workspaceFiles;
-  });
-  return found;
-}
 
 }  // namespace
 
@@ -100,15 +82,7 @@ void HostFiles::bufferChanged(const SourceId& document) {
 
 void HostFiles::diskChanged(const Path& path) {
   if (const auto known = known_.find(path); known != known_.end()) known->second.stamp = {};
-  const bool isHost = hostLanguageOf(path.fileName()) != HostLanguage::None;
-  if (!isHost && !path.empty() && !isFolder(path)) return;
-  std::erase_if(surveys_, [&](const auto& survey) {
-    const auto& [folder, files] = survey;
-    if (!path.empty() && (!path.isWithin(folder) || walkSkips(folder, isHost ? path.parent() : path)))
-      return false;
-    if (isHost && !isInstalledPackage(path, folder)) files->insert(path);
-    return !isHost;
-  });
+  surveys_.diskChanged(path);
 }
 
 HostFilePtr HostFiles::find(const SourceId& source) const {
@@ -158,7 +132,8 @@ void HostFiles::parse(const SourceId& document, bool isRepeat) {
   const TextPtr text =
       buffer ? buffer : makeText(readText(document.file(), limits::sourceBytes).text.value_or(""));
   const HostLanguage language = languageOf(document);
-  const auto done = [this, document, buffer, stamp, text](HostFacts facts) {
+  const auto done = [this, document, buffer, stamp, text](HostReply reply) {
+    HostFacts& facts = reply.facts;
     const HostFilePtr file =
         facts == HostFacts() ? nullptr : std::make_shared<const HostFile>(document, text, std::move(facts));
     parsed(document, {file, buffer, stamp});
@@ -192,14 +167,12 @@ void HostFiles::parsed(const SourceId& document, KnownHost next) {
 }
 
 Task<std::vector<SourceId>> HostFiles::below(Path folder) {
-  std::shared_ptr<std::set<Path>> files = surveys_.contains(folder) ? surveys_.at(folder) : nullptr;
-  if (!files) {
-    Callback<std::set<Path>> walk(std::bind_front(inBackground<std::set<Path>>, std::ref(loop_),
-                                                  std::bind_front(surveyFolder, folder)));
-    std::set<Path> found = co_await walk;
-    files = surveys_[folder] = std::make_shared<std::set<Path>>(std::move(found));
+  auto surveying = surveys_.of(folder, true);
+  const std::shared_ptr<const HostSurvey> survey = co_await surveying;
+  std::set<SourceId> all;
+  for (const auto& [path, host] : *survey) {
+    if (host.usesOpenCl && !isBuildScript(path.fileName())) all.emplace(path);
   }
-  std::set<SourceId> all(files->begin(), files->end());
   for (const auto& [document, buffer] : store_.buffers()) {
     if (document.file().isWithin(folder) && (find(document) || !isCurrent(document))) all.insert(document);
   }

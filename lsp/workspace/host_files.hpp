@@ -10,6 +10,7 @@
 
 #include "base/task.hpp"
 #include "lsp/host/host_client.hpp"
+#include "lsp/workspace/host_survey.hpp"
 #include "lsp/workspace/source_store.hpp"
 
 namespace oclsp {
@@ -49,7 +50,8 @@ using HostFilePtr = std::shared_ptr<const HostFile>;
 
 class HostFiles {
  public:
-  HostFiles(EventLoop& loop, const SourceStore& store) : loop_(loop), store_(store), client_(loop) {}
+  HostFiles(EventLoop& loop, const SourceStore& store)
+      : loop_(loop), store_(store), client_(loop), surveys_(loop) {}
 
   /// Is called from the loop when an open buffer has been parsed. May be null.
   std::function<void(const SourceId& document, bool changed)> onParsed;
@@ -76,6 +78,7 @@ class HostFiles {
   /// The files below the folder that may use OpenCL, open ones among them, in order. Installed Python
   /// packages are left out.
   Task<std::vector<SourceId>> below(Path folder);
+  HostSurveys& surveys() { return surveys_; }
 
  private:
   struct KnownHost {
@@ -98,8 +101,7 @@ class HostFiles {
   const SourceStore& store_;
   HostClient client_;
   std::map<SourceId, KnownHost> known_;
-  /// For each folder that `below` has walked, what it found and the files that have changed since.
-  std::map<Path, std::shared_ptr<std::set<Path>>> surveys_;
+  HostSurveys surveys_;
 };
 
 }  // namespace oclsp

@@ -51,10 +51,12 @@ std::vector<ProgramPtr> ProgramSearch::programsFor(const SourceId& source, UserC
   if (!programs.empty()) return programs;
 
   const OpenBuffer* buffer = store_.bufferOf(source);
-  if (file ? standsAlone(*file, buffer != nullptr ? buffer->languageId : "")
-           : hasOpenClExtension(source.name()))
-    programs.push_back(configuration_.programAlone(source));
-  return programs;
+  if (!(file ? standsAlone(*file, buffer != nullptr ? buffer->languageId : "")
+             : hasOpenClExtension(source.name())))
+    return programs;
+  const InferredBuildPtr inferred = configuration_.inferredFor(source).front();
+  if (inferred && !inferred->user.empty()) programs = programsReading(source, {inferred->user}, users);
+  return programs.empty() ? configuration_.programsOrAlone(source) : programs;
 }
 
 std::vector<SourceId> ProgramSearch::possibleUsers(const SourceId& source, size_t count) {

@@ -16,6 +16,7 @@ namespace oclsp {
 Project::Project(EventLoop& loop)
     : configuration_(std::bind_front(&Project::missingForcedIncludes, this)),
       hosts_(loop, store_),
+      hostClues_(loop, *this),
       kernels_(loop, *this, store_),
       index_(loop, store_,
              {std::bind_front(&Project::folderScanned, this),
@@ -23,6 +24,7 @@ Project::Project(EventLoop& loop)
 
 void Project::setRoots(std::vector<Path> folders) {
   unitFiles_.forgetAll();
+  hostClues_.diskChanged({});
   index_.setRoots(std::move(folders));
 }
 
@@ -57,6 +59,7 @@ std::vector<SourceId> Project::openBuffers() const {
 bool Project::diskChanged(const Path& path) {
   store_.forget(path);
   hosts_.diskChanged(path);
+  hostClues_.diskChanged(path);
   kernels_.forget(path);
   if (isFolder(path) && path.canonical() != path) {
     configuration_.linksChanged();

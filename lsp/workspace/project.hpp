@@ -9,6 +9,7 @@
 #include "base/event_loop.hpp"
 #include "base/task.hpp"
 #include "lsp/preprocess/prepare.hpp"
+#include "lsp/workspace/inference/host_clues.hpp"
 #include "lsp/workspace/launches/kernel_directory.hpp"
 #include "lsp/workspace/program_search.hpp"
 
@@ -21,6 +22,7 @@ class Project final : public SourceProvider {
 
   Configuration& configuration() { return configuration_; }
   HostFiles& hosts() { return hosts_; }
+  HostClues& hostClues() { return hostClues_; }
   KernelDirectory& kernels() { return kernels_; }
 
   /// Indexes the folders in the background. A file outside all of them has its own folder as its workspace.
@@ -49,6 +51,7 @@ class Project final : public SourceProvider {
   void rescan() {
     index_.rescan();
     hosts_.diskChanged({});
+    hostClues_.diskChanged({});
   }
   /// Whether the unit needs a file that was not found, and that `rescan` may find.
   bool lacksInclude(const PreparedUnit& unit);
@@ -97,6 +100,7 @@ class Project final : public SourceProvider {
   Configuration configuration_;
   SourceStore store_;
   HostFiles hosts_;
+  HostClues hostClues_;
   KernelDirectory kernels_;
   UnitFiles unitFiles_{*this, store_};
   WorkspaceIndex index_;

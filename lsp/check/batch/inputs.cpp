@@ -53,8 +53,8 @@ std::vector<Path> rootsFor(Project& project, const std::vector<Path>& paths) {
 
 class Gatherer {
  public:
-  Gatherer(EventLoop& loop, Project& project, std::string variant)
-      : loop_(loop), project_(project), variant_(std::move(variant)) {}
+  Gatherer(EventLoop& loop, Project& project, BuildInference& inference, std::string variant)
+      : loop_(loop), project_(project), inference_(inference), variant_(std::move(variant)) {}
 
   Task<bool> addFolder(Path folder, Path spelled) {
     const bool usable = addProblems(folder / "any.cl");
@@ -86,6 +86,8 @@ class Gatherer {
       hasLaunches = co_await adding || hasLaunches;
       if (project_.hosts().hasStrings(host)) files.insert(host.file());
     }
+    auto inferring = inference_.settle({files.begin(), files.end()}, UserCount::One);
+    co_await inferring;
     for (const Path& path : files) {
       co_await yield;
       if (!hasUsableSettings(path)) continue;
@@ -119,6 +121,8 @@ class Gatherer {
     if (isRegularFile(path) && !project_.configuration().excludes(path)) {
       auto adding = addLaunches(path, false);
       hasLaunches = co_await adding;
+      auto inferring = inference_.settle(std::vector<SourceId>(1, path), UserCount::All);
+      co_await inferring;
     }
     addFile(path, spelled, hasLaunches);
     co_return true;
@@ -218,6 +222,7 @@ class Gatherer {
 
   EventLoop& loop_;
   Project& project_;
+  BuildInference& inference_;
   std::string variant_;
   std::map<SourceId, std::vector<ProgramPtr>> byFirstUnit_;
   std::set<std::tuple<SourceId, Span, std::string>> said_;
@@ -236,11 +241,16 @@ void keepVariant(std::vector<ProgramPtr>& programs, const std::string& variant) 
     std::erase_if(programs, [&](const ProgramPtr& program) { return program->variant != variant; });
 }
 
-Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, std::vector<Path> paths,
-                              std::string variant) {
+Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, BuildInference* inference,
+                              std::vector<Path> paths, std::string variant) {
   co_await project->awaitIndex();
-  Gatherer gatherer(*loop, *project, std::move(variant));
+  Gatherer gatherer(*loop, *project, *inference, std::move(variant));
   gatherer.inputs.skipped = project->indexWarnings();
+  // Files that are named one by one are inferred side by side too.
+  for (const Path& path : paths) {
+    project->configuration().noteSpelling(absoluteSpelling(path));
+    if (hasOpenClExtension(path.fileName())) inference->isSettled(path.canonical(), Urgency::Background);
+  }
   for (const Path& path : paths) {
     const Path canonical = path.canonical();
     if (isFolder(canonical)) {
@@ -252,7 +262,8 @@ Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, std::vector<Pat
   co_return std::move(gatherer.inputs);
 }
 
-CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<Path>& paths) {
+CheckInputs gatherInputs(EventLoop& loop, Project& project, Compiler& compiler,
+                         const std::vector<Path>& paths, unsigned jobs) {
   std::vector<Path> existing;
   for (const Path& path : paths) {
     Path spelled = absoluteSpelling(path);
@@ -261,8 +272,10 @@ CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<Pa
   }
   project.setRoots(rootsFor(project, existing));
 
+  compiler.configure(project.configuration().remotes(), project.configuration().confines());
+  BuildInference inference(loop, project, compiler, jobs);
   return waitFor<CheckInputs>(
-      loop, [&](auto done) { return gatherPaths(&loop, &project, paths, "").start(loop, done); });
+      loop, [&](auto done) { return gatherPaths(&loop, &project, &inference, paths, "").start(loop, done); });
 }
 
 }  // namespace oclsp

@@ -8,6 +8,7 @@
 
 #include "base/task.hpp"
 #include "lsp/check/batch/report.hpp"
+#include "lsp/check/inference/build_inference.hpp"
 #include "lsp/workspace/project.hpp"
 
 namespace oclsp {
@@ -39,10 +40,12 @@ void indexAround(EventLoop& loop, Project& project, const std::vector<Path>& pat
 void keepVariant(std::vector<ProgramPtr>& programs, const std::string& variant);
 
 /// Waits for the index of the project's roots, and lets the loop do other work meanwhile.
-Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, std::vector<Path> paths,
-                              std::string variant);
+Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, BuildInference* inference,
+                              std::vector<Path> paths, std::string variant);
 
-/// Sets the project's roots for the paths, and runs the loop until they are gathered.
-CheckInputs gatherInputs(EventLoop& loop, Project& project, const std::vector<Path>& paths);
+/// Sets the project's roots for the paths, configures the compiler from the settings, and runs the loop until
+/// they are gathered.
+CheckInputs gatherInputs(EventLoop& loop, Project& project, Compiler& compiler,
+                         const std::vector<Path>& paths, unsigned jobs);
 
 }  // namespace oclsp

@@ -1,14 +1,22 @@
 #include "lsp/check/coverage/assumptions.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
 
 namespace oclsp {
 
-Assumptions::Assumptions(const SourceFile& file, const std::vector<std::string>& macros) : file_(file) {
-  const std::vector<StringPiece>& pieces = file.hostString()->pieces;
+Assumptions::Assumptions(const SourceFile& file, const std::vector<std::string>& macros,
+                         const Assumptions* before)
+    : file_(file) {
+  if (before != nullptr) {
+    macros_ = before->macros_;
+    declared_ = before->declared_;
+  }
+  const std::span<const StringPiece> pieces =
+      file.hostString() ? std::span(file.hostString()->pieces) : std::span<const StringPiece>();
   for (size_t index = 0; index < pieces.size(); ++index) {
     if (pieces[index].isUncertain()) pieces_.push_back({file.codeOfPiece(index), index});
   }

@@ -1,4 +1,4 @@
-// Which parts of a host's string depend on the values that oclsp has assumed.
+// Which parts of a source depend on the values that oclsp has assumed.
 #pragma once
 
 #include <map>
@@ -19,7 +19,9 @@ struct Assumption {
 /// It goes by tokens, and errs towards a dependence. Offsets are in the file's code.
 class Assumptions {
  public:
-  Assumptions(const SourceFile& file, const std::vector<std::string>& macros);
+  /// What depends on an assumption in the file `before`, which may be null, does so here too.
+  Assumptions(const SourceFile& file, const std::vector<std::string>& macros,
+              const Assumptions* before = nullptr);
 
   std::optional<Assumption> first() const;
   /// One that stands at the token at `offset` or next to it, by itself or through a macro. It may break the

@@ -17,13 +17,6 @@ namespace {
 
 constexpr std::string_view recordIt = "or run the host under `oclsp record`";
 
-bool isSyntaxError(const Diagnostic& error) {
-  const std::string& message = error.message;
-  return message.starts_with("expected") || message.starts_with("extraneous") ||
-         message.starts_with("unexpected") || message.starts_with("missing") ||
-         message.starts_with("invalid suffix");
-}
-
 /// Decides for each error of one compile whether the user's text is its only possible cause.
 class GapFinder {
  public:
@@ -82,13 +75,7 @@ class GapFinder {
     if (const auto condition = assumptions_.inConditionBefore(offset);
         condition && contains(error.message, "redefinition"))
       return gapFor(condition);
-    const bool countsArguments =
-        contains(error.message, "arguments to function call") ||
-        (contains(error.message, "no matching function") &&
-         std::ranges::all_of(error.notes,
-                             [](const Note& note) { return contains(note.message, "requires"); }) &&
-         !error.notes.empty());
-    return firstGap_ && file_.codeOfPiece(*firstGap_).begin <= offset && !countsArguments
+    return firstGap_ && file_.codeOfPiece(*firstGap_).begin <= offset && !isAboutArgumentCount(error)
                ? std::optional(gapAt(*firstGap_))
                : std::nullopt;
   }

@@ -12,6 +12,7 @@
 #include "lsp/check/coverage/host_string_gaps.hpp"
 #include "lsp/check/coverage/other_vendor.hpp"
 #include "lsp/check/coverage/template_fields.hpp"
+#include "lsp/check/inference/inference_gap.hpp"
 
 namespace oclsp {
 namespace {
@@ -232,6 +233,8 @@ UnitCoverage coverageOf(const Builder& builder, const PreparedUnit& unit,
                         const std::vector<KernelSite>& kernels, std::vector<Diagnostic>& compiled,
                         std::vector<Diagnostic>& linked) {
   std::optional<UnitObstacle> obstacle = takeObstacle(builder, unit, compiled, linked);
+  const std::optional<Diagnostic> lack = takeDoubtfulErrors(builder, unit, compiled, linked);
+  if (!obstacle && lack) obstacle = {OmissionCause::HostText, lack->location, lack->message, lack->notes};
   const std::optional<HostStringGap> gap = takeHostStringErrors(builder, unit, compiled, linked);
   if (!obstacle && gap && gap->isTotal)
     obstacle = {OmissionCause::HostString, gap->at, gap->message, gap->notes};

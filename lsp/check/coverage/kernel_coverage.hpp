@@ -13,7 +13,7 @@ namespace oclsp {
 enum class OmissionCause {
   Condition,
   OtherVendor,
-  /// The host fills in a part of the text.
+  /// The host fills in a part of the text, or passes a value for which oclsp has found no stand-in.
   HostText,
   /// It is a string of the host's that cannot be completed.
   HostString,

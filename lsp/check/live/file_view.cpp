@@ -170,6 +170,8 @@ bool isReadyToShow(const SourceId& source, const OpenChecks& openChecks) {
     std::ranges::copy_if(openChecks.checks(), std::back_inserter(checks),
                          [&](const CheckPtr& check) { return check->dependsOn(source); });
   }
+  const auto mayBeFalse = [](const CheckPtr& check) { return hasErrors(check->diagnostics()); };
+  if (file != nullptr && file->isProvisional && std::ranges::any_of(checks, mayBeFalse)) return false;
   // The variants of one device are shown together, or a squiggle of one would flicker with each edit.
   const auto deviceIsDone = [&](const CheckPtr& one) {
     return std::ranges::all_of(checks, [&](const CheckPtr& other) {

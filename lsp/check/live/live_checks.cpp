@@ -27,10 +27,12 @@ LiveChecks::LiveChecks(EventLoop& loop, Project& project, Compiler& compiler, Di
       store_(store),
       listener_(std::move(listener)),
       pacing_(pacing),
-      openChecks_(loop, project, compiler,
+      inference_(loop, project, compiler, defaultJobs()),
+      openChecks_(loop, project, compiler, inference_,
                   {std::bind_front(&LiveChecks::makeCheck, this), [this] { refreshSoon(); },
                    std::bind_front(&LiveChecks::notice, this)}),
-      workspace_(loop, project, compiler, store, [this] { reportStatus(); }) {
+      workspace_(loop, project, compiler, inference_, store, [this] { reportStatus(); }) {
+  inference_.onLearned = std::bind_front(&LiveChecks::inferenceEnded, this);
   store_.setGate(std::bind_front(&LiveChecks::prepareToPublish, this));
   project_.hosts().onParsed = std::bind_front(&LiveChecks::hostParsed, this);
 }
@@ -79,6 +81,7 @@ void LiveChecks::takeEdit(const SourceId& document) {
 
 void LiveChecks::saved(const SourceId& document) {
   written_.insert(document);
+  inference_.written(document);
   compiler_.forgetTimeouts();
   // Not every client watches files, and a header may have been made since.
   const auto lacksInclude = [&](const PreparedUnitPtr& unit) { return project_.lacksInclude(*unit); };
@@ -100,6 +103,7 @@ void LiveChecks::closed(const SourceId& document) {
 }
 
 bool LiveChecks::diskChanged(const Path& path) {
+  inference_.written(path);
   workspace_.written(path);
   // The disk does not count for the text of an open file.
   if ((openChecks_.find(path) != nullptr && !isSettingsFile(path)) || !mayMatter(path)) return false;
@@ -122,6 +126,7 @@ void LiveChecks::pickVariant(const std::string& variant) {
 void LiveChecks::restart() {
   openChecks_.reset();
   compiler_.restart();
+  inference_.outdateAll();
   noticesGiven_.clear();
   refreshSoon();
   workspace_.driversRestarted();
@@ -185,6 +190,11 @@ void LiveChecks::notice(Severity severity, const std::string& text) {
   if (noticesGiven_.insert(text).second) listener_.notice(severity, text);
 }
 
+void LiveChecks::inferenceEnded(bool differs) {
+  hasLearned_ = hasLearned_ || differs;
+  refreshSoon();
+}
+
 /// Events that come together share one refresh.
 void LiveChecks::refreshSoon() {
   if (!refreshTimer_.pending()) refreshTimer_.start(Milliseconds(0), [this] { refresh(); });
@@ -221,7 +231,8 @@ void LiveChecks::refresh() {
     }
   }
   update();
-  if (std::ranges::any_of(before, [](const auto& check) { return check.expired(); }))
+  if (std::exchange(hasLearned_, false) ||
+      std::ranges::any_of(before, [](const auto& check) { return check.expired(); }))
     listener_.kernelsChanged();
 }
 
@@ -303,7 +314,7 @@ void LiveChecks::reportStatus() {
   const bool mayHaveWork = !openChecks_.files().empty() || !openChecks_.checks().empty() ||
                            !withDiagnostics_.empty() || store_.hasPending();
   if ((refreshTimer_.pending() && mayHaveWork) || openChecks_.isWaiting() || next.workspace ||
-      workspace_.isComparing() || launches_.isBusy() || project_.hosts().isBusy() ||
+      workspace_.isComparing() || inference_.isBusy() || launches_.isBusy() || project_.hosts().isBusy() ||
       std::ranges::any_of(openChecks_.checks(), &ProgramCheck::isBusy)) {
     next.state = CheckState::Building;
   } else if (next.message = obstacleIn(openChecks_); !next.message.empty()) {
@@ -314,8 +325,7 @@ void LiveChecks::reportStatus() {
 
 /// A file watcher also reports everything that a build of the host writes, most of which does not matter.
 bool LiveChecks::mayMatter(const Path& path) const {
-  return isSettingsFile(path) || hasOpenClExtension(path.fileName()) ||
-         hostLanguageOf(path.fileName()) != HostLanguage::None ||
+  return isSettingsFile(path) || hasOpenClExtension(path.fileName()) || isSurveyed(path.fileName()) ||
          std::ranges::any_of(openChecks_.checks(),
                              [&](const CheckPtr& check) { return check->dependsOn(path); }) ||
          std::ranges::any_of(openChecks_.files(),

@@ -81,6 +81,7 @@ class LiveChecks {
   void notice(Severity severity, const std::string& text);
   void hostParsed(const SourceId& document, bool changed);
   void takeEdit(const SourceId& document);
+  void inferenceEnded(bool differs);
   void refreshSoon();
   bool refreshSettings();
   void refresh();
@@ -100,6 +101,9 @@ class LiveChecks {
   CheckListener listener_;
   Pacing pacing_;
   size_t builds_ = 0;
+  /// Some file's inferred builds have changed since the last refresh.
+  bool hasLearned_ = false;
+  BuildInference inference_;
   OpenChecks openChecks_;
   WorkspaceCheck workspace_;
   LaunchChecks launches_{loop_, project_, store_, openChecks_, [this] { update(); }};

@@ -14,8 +14,13 @@ constexpr Milliseconds indexGraceTime{250};
 
 }  // namespace
 
-OpenChecks::OpenChecks(EventLoop& loop, Project& project, Compiler& compiler, OpenCheckHooks hooks)
-    : project_(project), compiler_(compiler), hooks_(std::move(hooks)), indexGrace_(loop) {}
+OpenChecks::OpenChecks(EventLoop& loop, Project& project, Compiler& compiler, BuildInference& inference,
+                       OpenCheckHooks hooks)
+    : project_(project),
+      compiler_(compiler),
+      inference_(inference),
+      hooks_(std::move(hooks)),
+      indexGrace_(loop) {}
 
 void OpenChecks::reset() {
   for (auto& [source, file] : files_) file = {};
@@ -83,7 +88,13 @@ bool OpenChecks::canResolve(const SourceId& source, const OpenFile& file) {
 }
 
 void OpenChecks::resolve(const SourceId& source, OpenFile& file) {
+  const bool isSettled = inference_.isSettled(source, Urgency::Keystroke);
+  if (!isSettled && !file.resolved && project_.indexed()) {
+    selectionFor(project_.configuration().programAlone(source)->devices);
+    return;
+  }
   OpenFile next{.resolved = true,
+                .isProvisional = !isSettled,
                 .standsAlone = project_.standsAlone(source),
                 .programs = project_.programsFor(source)};
   keepVariant(next.programs, variant_);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "lsp/check/inference/build_inference.hpp"
 #include "lsp/check/live/program_check.hpp"
 
 namespace oclsp {
@@ -17,6 +18,8 @@ using CheckPtr = std::shared_ptr<ProgramCheck>;
 struct OpenFile {
   /// False until its programs and their devices are known.
   bool resolved = false;
+  /// The host is yet to say how its programs are built, so their errors may be false.
+  bool isProvisional = false;
   bool standsAlone = false;
   std::vector<ProgramPtr> programs;
   /// Shared between the files of one program.
@@ -41,7 +44,8 @@ struct OpenCheckHooks {
 /// Decides through which programs, and on which devices, each open file is checked.
 class OpenChecks {
  public:
-  OpenChecks(EventLoop& loop, Project& project, Compiler& compiler, OpenCheckHooks hooks);
+  OpenChecks(EventLoop& loop, Project& project, Compiler& compiler, BuildInference& inference,
+             OpenCheckHooks hooks);
 
   void open(const SourceId& source) { files_.try_emplace(source); }
   void close(const SourceId& source) { files_.erase(source); }
@@ -73,6 +77,7 @@ class OpenChecks {
 
   Project& project_;
   Compiler& compiler_;
+  BuildInference& inference_;
   OpenCheckHooks hooks_;
   std::map<SourceId, OpenFile> files_;
   std::vector<CheckPtr> checks_;

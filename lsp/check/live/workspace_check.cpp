@@ -27,9 +27,15 @@ bool mayBeProgram(Project& project, const SourceId& source) {
 
 }  // namespace
 
-WorkspaceCheck::WorkspaceCheck(EventLoop& loop, Project& project, Compiler& compiler, DiagnosticStore& store,
+WorkspaceCheck::WorkspaceCheck(EventLoop& loop, Project& project, Compiler& compiler,
+                               BuildInference& inference, DiagnosticStore& store,
                                std::function<void()> changed)
-    : loop_(loop), project_(project), compiler_(compiler), store_(store), changed_(std::move(changed)) {}
+    : loop_(loop),
+      project_(project),
+      compiler_(compiler),
+      inference_(inference),
+      store_(store),
+      changed_(std::move(changed)) {}
 
 void WorkspaceCheck::start(WorkspaceDone done) {
   if (!batch_) batch_.emplace(loop_, project_, compiler_);
@@ -48,6 +54,7 @@ void WorkspaceCheck::cancel() {
   if (!progress_) return;
   nextRun_.cancel();
   gathering_.reset();
+  inference_.cancelBackground();
   batch_->cancel();
   compiler_.setJobs(1);
   progress_.reset();
@@ -108,7 +115,8 @@ void WorkspaceCheck::written(const SourceId& source) {
       kind == FileKind::Regular && !inputs_.files.contains(source) && mayBeProgram(project_, source);
   // A mistake in the settings may be about any file, such as one to prepend that is missing.
   const bool mayChangePrograms = mayBeNewProgram || kind == FileKind::Folder ||
-                                 isSettingsFile(source.file()) || hasErrors(inputs_.problems);
+                                 isSettingsFile(source.file()) || hasErrors(inputs_.problems) ||
+                                 inference_.mayRestOn(source);
   // A program that waits for its turn has no result to outdate, but it may be gone.
   const auto isAffected = [&](const SourceId& file) { return file.file().isWithin(source.file()); };
   const bool mayBeWaiting = progress_ && std::ranges::any_of(inputs_.files, isAffected);
@@ -227,7 +235,9 @@ void WorkspaceCheck::runAfter(Milliseconds delay) {
 void WorkspaceCheck::run() {
   if (settingsAwaited_) return;
   changedWhileGathering_ = false;
-  gathering_ = gatherPaths(&loop_, &project_, project_.roots(), variant_)
+  // Outside a run the open files have the devices to themselves, and one background build is enough.
+  compiler_.setJobs(defaultJobs());
+  gathering_ = gatherPaths(&loop_, &project_, &inference_, project_.roots(), variant_)
                    .start(
                        loop_, [this](CheckInputs inputs) { build(std::move(inputs)); },
                        [](const std::string& message) {
@@ -245,8 +255,6 @@ void WorkspaceCheck::build(CheckInputs inputs) {
     startComparing();
     changed_();
   };
-  // Outside a run the open files have the devices to themselves, and one background build is enough.
-  compiler_.setJobs(defaultJobs());
   batch_->run(inputs_.programs, {.jobs = defaultJobs(), .progress = advance, .wantedFiles = inputs_.files},
               [this] { finish(); });
 }

@@ -62,6 +62,8 @@ std::string checkSummary(const Report& report, const std::vector<DevicePtr>& dev
   if (unchecked > 0) findings += "; " + counted(unchecked, "kernel") + " not checked";
   size_t assumed = 0;
   for (const auto& [program, string] : report.strings) assumed += string.assumed.size();
+  for (const ProgramPtr& program : report.programs)
+    assumed += program->inferred ? program->inferred->assumedMacros().size() : 0;
   if (assumed > 0) findings += "; " + counted(assumed, "value") + " of the host's assumed";
   if (devices.empty())
     return fmt::format("The launches in {}: {}.\n", counted(report.files->size(), "file"), findings);

@@ -10,6 +10,7 @@
 #include "base/os/installation.hpp"
 #include "base/strings.hpp"
 #include "lsp/cli/report/formats.hpp"
+#include "lsp/workspace/inference/inferred_build.hpp"
 #include "protocol/uri.hpp"
 
 namespace oclsp {
@@ -99,6 +100,11 @@ Json programsJson(const Report& report, const Path& folder) {
       const Location& at = string->second.evidence;
       evidence.push_back({{"file", at.source.displayFrom(folder)}, {"line", at.line()}});
       assumed = string->second.assumed;
+    }
+    if (program->inferred) {
+      for (const Location& at : program->inferred->reasons())
+        evidence.push_back({{"file", at.source.displayFrom(folder)}, {"line", at.line()}});
+      assumed = program->inferred->assumedMacros();
     }
     for (const Unit& unit : program->units) {
       array.push_back({{"file", unit.source.displayFrom(folder)},

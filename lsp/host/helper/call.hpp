@@ -30,7 +30,7 @@ struct Call {
   bool hasSpread = false;
 
   /// Whether its name is among these, which are separated by spaces.
-  bool isOneOf(std::string_view names) const { return !name.empty() && findWord(names, name) != npos; }
+  bool isOneOf(std::string_view names) const { return isAmong(name, names); }
   /// Null if there is no such argument.
   const Value* argument(size_t index, std::string_view keyword = "") const {
     const auto named = keywords.find(keyword);

@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include "base/limits.hpp"
+#include "lsp/host/helper/build_scripts.hpp"
+#include "lsp/host/helper/clue_flow.hpp"
 #include "lsp/host/helper/formats.hpp"
 #include "lsp/host/helper/holes.hpp"
 #include "lsp/host/helper/interpreter.hpp"
@@ -140,7 +142,7 @@ class FactCollector {
   void addLooseMacros(HostString& string, const FlatText& program) {
     if (!looseOptions_) {
       looseOptions_.emplace();
-      for (const Value* value : outermostStrings()) {
+      for (const Value* value : values_.outermostStrings(evaluated_)) {
         constexpr size_t longestOptions = 4096;
         const FlatText flat = value->size < longestOptions ? values_.flatten(value) : FlatText(module_.text);
         if (trim(flat.text()).starts_with('-') && contains(flat.text(), "-D")) looseOptions_->push_back(flat);
@@ -160,24 +162,9 @@ class FactCollector {
     }
   }
 
-  /// The strings that are no part of a longer one, the last made first.
-  std::vector<const Value*> outermostStrings() const {
-    std::vector<const Value*> strings;
-    std::vector<bool> isPart(evaluated_);
-    for (size_t serial = evaluated_; serial-- > 0;) {
-      const Value& value = values_.all()[serial];
-      if (!(value.is(ValueKind::Text) || value.is(ValueKind::Joined)) ||
-          (value.isDiscarded && !isPart[serial]))
-        continue;
-      if (!isPart[serial]) strings.push_back(&value);
-      for (const Value* part : value.parts) isPart[part->serial] = true;
-    }
-    return strings;
-  }
-
   /// A string that defines a kernel is a program, even if it is built elsewhere.
   void addUnbuilt() {
-    std::vector<const Value*> pending = outermostStrings();
+    std::vector<const Value*> pending = values_.outermostStrings(evaluated_);
     for (size_t serial = 0; serial < evaluated_; ++serial) {
       if (const Value* lines = programInLines(values_.all()[serial])) pending.push_back(lines);
     }
@@ -321,6 +308,18 @@ HostFacts readHost(HostLanguage language, std::string_view text) try {
   return facts;
 } catch (const TooMuchWork& error) {
   return {.problem = error.what()};
+}
+
+BuildClues readClues(HostLanguage language, std::string_view text, const OptionMakers& makers) try {
+  if (text.empty() || text.size() > limits::hostBytes) return {};
+  const Module module =
+      language == HostLanguage::BuildScript ? parseBuildScript(text) : parseModule(language, text);
+  Values values(module);
+  OpenClModel model(values);
+  Interpreter(values, model).run();
+  return followClues(module, optionCluesIn(values), makers);
+} catch (const TooMuchWork&) {
+  return {};
 }
 
 }  // namespace oclsp::host

@@ -7,101 +7,14 @@
 
 #include "base/strings.hpp"
 #include "lsp/host/helper/values.hpp"
-#include "lsp/syntax/token_buffer.hpp"
+#include "lsp/host/needs.hpp"
 
 namespace oclsp::host {
 namespace {
 
-/// From the least telling to the most.
-enum class Need { Code, Nothing, Operator, Lane, Number, Name, Type };
-
 constexpr const char* someInteger = "4";
 constexpr const char* someReal = "4.0";
 constexpr const char* someType = "float";
-
-bool isOneOf(std::string_view word, std::string_view words) {
-  return !word.empty() && findWord(words, word) != npos;
-}
-
-bool isScalarType(std::string_view word) {
-  return isOneOf(word, "char uchar short ushort int uint long ulong half float double");
-}
-
-bool isTypeWord(const Token& token) {
-  const std::string_view word = token.spelling;
-  return token.kind == TokenKind::Identifier &&
-         (isScalarType(word.substr(0, word.find_last_not_of("0123456789$") + 1)) ||
-          token.isAnyOf({"void", "bool", "size_t"}));
-}
-
-bool isQualifier(const Token& token) {
-  const std::string_view word = token.spelling.substr(token.spelling.starts_with("__") ? 2 : 0);
-  return token.kind == TokenKind::Identifier &&
-         isOneOf(
-             word,
-             "global local constant private const volatile typedef static inline kernel unsigned restrict");
-}
-
-bool endsOperand(const TokenRef& token) {
-  if (token.is(")"))
-    return !token.partner().previous().isAnyOf({"if", "for", "while", "switch"}) && token.enclosing();
-  return token.is("]") || token.kind == TokenKind::Number ||
-         (token.kind == TokenKind::Identifier &&
-          !token.isAnyOf({"return", "else", "case", "do", "if", "elif", "unroll"}));
-}
-
-bool beginsStatement(const TokenRef& before) {
-  const bool opensInitialiser = before.is("{") && before.previous().isAnyOf({"=", ",", "{"});
-  return !before || before.isAnyOf({"}", "else", "do"}) || (before.is(";") && !before.enclosing().is("(")) ||
-         (before.is("{") && !opensInitialiser) || (before.is(")") && !endsOperand(before));
-}
-
-bool standsForType(const TokenRef& token) {
-  const TokenRef before = token.previous();
-  const TokenRef after = token.next();
-  if (after.kind == TokenKind::Identifier) {
-    const bool declares =
-        after.isAnyOf({"const", "__global", "global"}) ||
-        (!isTypeWord(after) && !isQualifier(after) && after.next().isAnyOf({"=", ";", ",", "(", ")", "["}));
-    return declares && (isQualifier(before) || (!after.startsLine && !endsOperand(before)));
-  }
-  const bool isParameter =
-      token.enclosing().is("(") && !token.enclosing().enclosing() && !token.inDirective();
-  if (after.is("*"))
-    return isQualifier(before) || isParameter || beginsStatement(before) || after.next().is(")");
-  if (!before.is("(") || !after.is(")")) return false;
-  const TokenRef operand = after.next();
-  return before.previous().is("sizeof") ||
-         ((before.previous().kind != TokenKind::Identifier || before.previous().is("return")) &&
-          (operand.is("(") || operand.kind == TokenKind::Identifier || operand.kind == TokenKind::Number));
-}
-
-/// What must stand in the place of a whole token.
-Need needOf(const TokenRef& token) {
-  const TokenRef before = token.previous();
-  const TokenRef after = token.next();
-  if (token.inDirective() &&
-      before.isAnyOf({"#", "define", "undef", "include", "ifdef", "ifndef", "pragma", "EXTENSION"}))
-    return Need::Code;
-  if (before.isAnyOf({".", "->"})) return Need::Lane;
-  const bool followsType =
-      isTypeWord(before) ||
-      (before.is("*") && (isTypeWord(before.previous()) || isQualifier(before.previous().previous())));
-  if (followsType) return after.kind == TokenKind::Identifier ? Need::Nothing : Need::Name;
-  if (after.spelling.starts_with('$') && (after.next().is("*") || after.next().is("$"))) return Need::Nothing;
-  if (standsForType(token)) return Need::Type;
-  if (isTypeWord(after) || isQualifier(after))
-    return after.startsLine || beginsStatement(before) ? Need::Code : Need::Nothing;
-  if (beginsStatement(before)) return Need::Code;
-  if (!endsOperand(before)) return after.is("(") ? Need::Nothing : Need::Number;
-  if (before.kind == TokenKind::Identifier &&
-      (after.isAnyOf({";", ",", ")", "["}) || (after.is("=") && after.followsSpace) ||
-       (after.is("(") && !token.enclosing())))
-    return Need::Name;
-  const bool operandFollows =
-      after.isAnyOf({"(", "="}) || after.kind == TokenKind::Identifier || after.kind == TokenKind::Number;
-  return operandFollows && !after.startsLine ? Need::Operator : Need::Code;
-}
 
 /// What the program's words say about the values that it needs.
 class ProgramWords {
@@ -176,8 +89,8 @@ std::string valueWithin(std::string_view prefix, std::string_view suffix, const 
                         std::string_view hint) {
   const std::string_view stem = prefix.substr(prefix.rfind('_') + 1);
   if (prefix.empty() && (suffix == "f" || suffix == "F")) return someReal;
-  if (prefix.empty() && isOneOf(lowercase(suffix), "u l ul lu")) return someInteger;
-  if (prefix.empty() && (isOneOf(suffix, "2 3 4 8 16") || suffix == "$")) return someType;
+  if (prefix.empty() && isAmong(lowercase(suffix), "u l ul lu")) return someInteger;
+  if (prefix.empty() && (isAmong(suffix, "2 3 4 8 16") || suffix == "$")) return someType;
   if (prefix == "$" && hint.empty()) return "";
   if (prefix == "read_image" || prefix == "write_image") return "f";
   if (!prefix.empty() && !isIdentifierChar(prefix.front())) return someInteger;

@@ -28,7 +28,13 @@ constexpr size_t parserStackBytes = 512 * limits::mebibyte;
 void answer(const ParentChannel& channel, const Packet& packet) try {
   const auto request = deserialize<HostRequest>(packet.message);
   if (!request || !request->text) fail("oclsp and oclsp-host are of different versions");
-  channel.send(encodePacket(serialize(readHost(request->language, request->text->view()))));
+  HostReply reply;
+  if (request->optionMakers) {
+    reply.clues = readClues(request->language, request->text->view(), *request->optionMakers);
+  } else {
+    reply.facts = readHost(request->language, request->text->view());
+  }
+  channel.send(encodePacket(serialize(reply)));
   releaseFreedMemory();
 } catch (const std::exception& error) {
   fail(error.what());

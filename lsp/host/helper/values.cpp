@@ -189,6 +189,18 @@ std::vector<const Value*> Values::itemsOf(const Value* list) {
   return items;
 }
 
+std::vector<const Value*> Values::outermostStrings(size_t count) const {
+  std::vector<const Value*> strings;
+  std::vector<bool> isPart(count);
+  for (size_t serial = count; serial-- > 0;) {
+    const Value& value = all_[serial];
+    if (!(value.is(Text) || value.is(Joined)) || (value.isDiscarded && !isPart[serial])) continue;
+    if (!isPart[serial]) strings.push_back(&value);
+    for (const Value* part : value.parts) isPart[part->serial] = true;
+  }
+  return strings;
+}
+
 std::set<std::string> Values::filesIn(const Value* value) {
   std::set<std::string> files;
   std::set<const Value*> seen;

@@ -109,6 +109,8 @@ class Values {
   /// Any other value is its own only item.
   std::vector<const Value*> itemsOf(const Value* list);
   std::set<std::string> filesIn(const Value* value);
+  /// Among the first `count` values, the strings that are no part of a longer one, the last made first.
+  std::vector<const Value*> outermostStrings(size_t count) const;
 
  private:
   void spend(size_t work);

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "base/collect.hpp"
 #include "base/os/process.hpp"
 
 namespace oclsp {
@@ -78,6 +79,17 @@ void Configuration::noteFound(const std::vector<Path>& paths) {
       forgetResolved();
     }
   }
+}
+
+std::vector<ProgramPtr> Configuration::programsOrAlone(const SourceId& source) {
+  if (!programsOf(source).empty()) return programsOf(source);
+  return collect(inferredFor(source), std::bind_front(&Configuration::programWith, this, source));
+}
+
+std::vector<InferredBuildPtr> Configuration::inferredFor(const SourceId& source) {
+  const auto found = inferred_.find(source);
+  const bool hasAny = found != inferred_.end() && !found->second.empty() && infers(source);
+  return hasAny ? found->second : std::vector<InferredBuildPtr>(1);
 }
 
 std::vector<ProgramPtr> Configuration::programsJoining(const SourceId& source) {

@@ -62,11 +62,25 @@ class Configuration {
   std::vector<ProgramPtr> recordingsOfString(const SourceId& region, const std::string& name) {
     return resolvedFor(region).recordingsOfString(region, name);
   }
-  /// The source by itself, under the settings that apply to all files.
-  ProgramPtr programAlone(const SourceId& source) { return resolvedFor(source).programAlone(source); }
-  /// `programsOf`, or if there are none `programAlone`.
-  std::vector<ProgramPtr> programsOrAlone(const SourceId& source) {
-    return programsOf(source).empty() ? std::vector{programAlone(source)} : programsOf(source);
+  /// The source under the settings that apply to all files, with the first build that was inferred for it.
+  ProgramPtr programAlone(const SourceId& source) { return programWith(source, inferredFor(source).front()); }
+  /// The same with this build, which may be null.
+  ProgramPtr programWith(const SourceId& source, const InferredBuildPtr& inferred) {
+    return resolvedFor(source).programAlone(source, inferred);
+  }
+  /// `programsOf`, or if there are none `programAlone` and its further variants.
+  std::vector<ProgramPtr> programsOrAlone(const SourceId& source);
+  /// Whether the build of the source is to be learned from the host.
+  bool infers(const SourceId& source) { return resolvedFor(source).infers() && programsOf(source).empty(); }
+  /// One for each variant.
+  void setInferred(const SourceId& source, std::vector<InferredBuildPtr> builds) {
+    inferred_[source] = std::move(builds);
+  }
+  /// Never empty: where nothing was inferred, it has one null.
+  std::vector<InferredBuildPtr> inferredFor(const SourceId& source);
+  /// What comes before all the recorded files that lie beside the source.
+  std::vector<Fragment> usualFragments(const SourceId& source) {
+    return resolvedFor(source).usualFragments(source);
   }
   bool excludes(const SourceId& source) { return resolvedFor(source).excludes(source.file()); }
 
@@ -105,6 +119,7 @@ class Configuration {
   std::map<Path, std::string> editorJsonByFolder_;
   std::vector<std::string> pickedDevices_;
   SymbolicLinks links_;
+  std::map<SourceId, std::vector<InferredBuildPtr>> inferred_;
   /// The folders of the workspace that hold a settings file.
   std::set<Path> settingsFolders_;
   /// Every settings file that was looked for.

@@ -12,6 +12,9 @@ std::vector<SettingsKey> withBuildKeys(SettingsReader& reader, BuildSettings& bu
 std::vector<SettingsKey> projectKeys(SettingsReader& reader, Settings& settings);
 std::vector<SettingsKey> privilegedKeys(SettingsReader& reader, Privileges& privileges);
 
+/// An item of a "source".
+Fragment readFragment(SettingsReader& reader, const JsonValue& object);
+
 /// Reads oclsp.recorded.json.
 void readRecording(SettingsReader& reader, const JsonValue& root, Settings& settings);
 

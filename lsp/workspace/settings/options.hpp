@@ -44,6 +44,10 @@ std::string nameOfOddCharacter(std::string_view text);
 
 /// Splits NAME or NAME=VALUE.
 MacroOption parseDefinition(std::string_view definition);
+/// Such as "TILE=16", or "!TILE" if it is undefined.
+inline std::string variantName(const MacroOption& macro) {
+  return macro.value ? macro.name + "=" + *macro.value : "!" + macro.name;
+}
 /// Why the macro cannot be defined, or empty.
 std::string mistakeIn(const MacroOption& macro);
 

@@ -57,7 +57,7 @@ class Comparison {
       if (hasFile_(entry, unit.source)) entries.push_back(&entry);
     }
     const std::string file = unit.source.displayFrom(project_.folder);
-    const auto isBare = [](const ProgramEntry* entry) { return entry->leading.empty(); };
+    const auto isBare = [](const ProgramEntry* entry) { return entry->fragments().empty(); };
     if (unit.fragments.size() > 1 && !entries.empty() && std::ranges::all_of(entries, isBare) &&
         !entries.front()->files.empty()) {
       warn(entries.front()->files.front().origin(),

@@ -81,11 +81,12 @@ class Inspection {
       warn(pattern.origin(), fmt::format("\"{}\" matches no file; paths are relative to {}",
                                          pattern.spelling(), settings_.folder.str()));
     }
-    for (const Fragment& fragment : entry.leading) {
+    for (const Fragment& fragment : entry.fragments()) {
       if (fragment.source.empty() || isRegularFile(fragment.source.file())) continue;
       problems_.push_back(settings_.problem(
           Severity::Error, fragment.origin,
-          fmt::format("cannot prepend {}: {}; paths are relative to {}",
+          fmt::format("cannot {} {}: {}; paths are relative to {}",
+                      std::ranges::count(entry.leading, fragment) > 0 ? "prepend" : "append",
                       fragment.source.displayFrom(settings_.folder),
                       readFile(fragment.source.file(), 0).problem, settings_.folder.str())));
     }

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <cstdlib>
 
 #include <fmt/core.h>
 
+#include "base/limits.hpp"
 #include "base/os/process.hpp"
 #include "base/strings.hpp"
 #include "lsp/workspace/settings/keys.hpp"
@@ -18,21 +20,87 @@ std::string sourceTextOf(SettingsReader& reader, const JsonValue& value) {
   return {};
 }
 
+/// The macro that the key of `member` names, with `value`.
+std::optional<MacroOption> readMacro(SettingsReader& reader, const JsonValue& member, JsonValue value) {
+  MacroOption macro{member.key};
+  value.key = member.key;
+  const bool isNamed = mistakeIn(macro).empty();
+  if (isNamed && value.type != JsonType::Null) macro.value = sourceTextOf(reader, value);
+  const std::string mistake = mistakeIn(macro);
+  if (mistake.empty()) return macro;
+  reader.report(isNamed ? value.span : member.keySpan, mistake);
+  return std::nullopt;
+}
+
 void readDefines(SettingsReader& reader, const JsonValue& object, BuildSettings& build) {
   for (const JsonValue* member : reader.members(object, R"({"TILE": 16})")) {
-    MacroOption macro{member->key};
-    if (const std::string mistake = mistakeIn(macro); !mistake.empty()) {
-      reader.report(member->keySpan, mistake);
-      continue;
-    }
-    if (member->type != JsonType::Null) macro.value = sourceTextOf(reader, *member);
-    if (const std::string mistake = mistakeIn(macro); !mistake.empty()) {
-      reader.report(member->span, mistake);
-      continue;
-    }
-    build.macroOrigins[macro.name] = reader.locate(member->keySpan);
-    build.macros.push_back(std::move(macro));
+    const std::optional<MacroOption> macro = readMacro(reader, *member, *member);
+    if (!macro) continue;
+    build.macroOrigins[macro->name] = reader.locate(member->keySpan);
+    build.macros.push_back(*macro);
   }
+}
+
+/// One entry for each combination, named after it.
+std::vector<ProgramEntry> readMatrix(SettingsReader& reader, const JsonValue& object,
+                                     const ProgramEntry& base) {
+  std::vector<ProgramEntry> entries{base};
+  for (const JsonValue* member : reader.members(object, R"({"PRECISION": [32, 64]})")) {
+    if (member->type != JsonType::Array || member->items.empty()) {
+      reader.report(member->span,
+                    fmt::format("\"{}\" needs an array of its values, such as [32, 64]", member->key));
+      continue;
+    }
+    if (entries.size() * member->items.size() > limits::matrixVariants) {
+      reader.report(object.span, fmt::format("this matrix has more than the limit of {} combinations",
+                                             limits::matrixVariants));
+      return {base};
+    }
+    std::vector<MacroOption> macros;
+    for (const JsonValue& item : member->items) {
+      const std::optional<MacroOption> macro = readMacro(reader, *member, item);
+      if (!macro) return {base};
+      if (std::ranges::count(macros, *macro) == 0) macros.push_back(*macro);
+    }
+    for (const ProgramEntry& before : std::exchange(entries, {})) {
+      for (const MacroOption& macro : macros) {
+        ProgramEntry& entry = entries.emplace_back(before);
+        entry.name += (entry.name.empty() ? "" : " ") + variantName(macro);
+        entry.build.macros.push_back(macro);
+        entry.build.macroOrigins[macro.name] = reader.locate(member->keySpan);
+      }
+    }
+  }
+  return entries;
+}
+
+/// The entry's file stands where a piece says "${file}", or else at the last piece that names it.
+void readSource(SettingsReader& reader, const JsonValue& array, ProgramEntry& entry) {
+  if (!entry.leading.empty())
+    reader.report(array.keySpan, R"("source" gives all the pieces; move "prelude" and "prepend" into it)");
+  std::vector<Fragment> pieces;
+  std::vector<size_t> marked;
+  std::vector<size_t> named;
+  for (const JsonValue& item : reader.elements(array)) {
+    const JsonValue* file = item.member("file");
+    if (item.type == JsonType::Object && (file == nullptr) == (item.member("text") == nullptr))
+      reader.report(item.span, R"(a piece of source needs either "file" or "text")");
+    const Fragment piece = readFragment(reader, item);
+    const auto namesIt = [&](const FilePattern& files) { return files.names(piece.source.file()); };
+    if (file != nullptr && file->text == "${file}") marked.push_back(pieces.size());
+    if (file != nullptr && std::ranges::any_of(entry.files, namesIt)) named.push_back(pieces.size());
+    pieces.push_back(piece);
+  }
+  if (marked.size() > 1 || (marked.empty() && named.empty())) {
+    if (array.type == JsonType::Array)
+      reader.report(array.span,
+                    R"("source" needs the piece {"file": "${file}"} once, for the entry's own file)");
+    return;
+  }
+  const auto own =
+      pieces.begin() + static_cast<std::ptrdiff_t>(marked.empty() ? named.back() : marked.front());
+  entry.leading.assign(pieces.begin(), own);
+  entry.trailing.assign(own + 1, pieces.end());
 }
 
 void readReplacements(SettingsReader& reader, const JsonValue& object, BuildSettings& build) {
@@ -58,8 +126,9 @@ std::vector<FilePattern> readPatterns(SettingsReader& reader, const JsonValue& v
   return patterns;
 }
 
-ProgramEntry readEntry(SettingsReader& reader, const JsonValue& object) {
-  ProgramEntry entry;
+std::vector<ProgramEntry> readEntry(SettingsReader& reader, const JsonValue& object, size_t position) {
+  ProgramEntry entry{.position = position};
+  const JsonValue* matrix = nullptr;
   std::optional<bool> link;
   const auto readPrelude = [&](const JsonValue& value) {
     entry.leading.push_back(
@@ -75,10 +144,12 @@ ProgramEntry readEntry(SettingsReader& reader, const JsonValue& object) {
       {"files", [&](const JsonValue& value) { entry.files = readPatterns(reader, value); }},
       {"prelude", readPrelude},
       {"prepend", readPrepend},
+      {"source", [&](const JsonValue& value) { readSource(reader, value, entry); }},
+      {"matrix", [&](const JsonValue& value) { matrix = &value; }},
       {"link", [&](const JsonValue& value) { link = reader.boolean(value); }},
       {"library", [&](const JsonValue& value) { entry.link.library = reader.boolean(value); }},
       {"linkOptions", [&](const JsonValue& value) { reader.readLinkOptions(value, entry.link); }}};
-  for (const char* name : {"devices", "exclude", "timeoutSeconds", "linkOn"})
+  for (const char* name : {"devices", "exclude", "timeoutSeconds", "linkOn", "infer"})
     keys.push_back({.name = name, .home = "at the top level"});
   reader.readObject(object, "an entry of \"programs\"", withBuildKeys(reader, entry.build, std::move(keys)));
   entry.linksFiles = link.value_or(entry.link.library);
@@ -90,7 +161,7 @@ ProgramEntry readEntry(SettingsReader& reader, const JsonValue& object) {
     reader.report(files != nullptr ? files->span : Span{object.span.begin, object.span.begin + 1},
                   R"(this entry of "programs" names no files; add "files": ["kernel.cl"])");
   }
-  return entry;
+  return matrix != nullptr ? readMatrix(reader, *matrix, entry) : std::vector{entry};
 }
 
 void readTimeout(SettingsReader& reader, const JsonValue& value, Settings& settings) {
@@ -168,7 +239,9 @@ std::vector<SettingsKey> projectKeys(SettingsReader& reader, Settings& settings)
     std::erase(settings.devices, "");
   };
   const auto readPrograms = [&](const JsonValue& value) {
-    for (const JsonValue& item : reader.elements(value)) settings.entries.push_back(readEntry(reader, item));
+    size_t position = 0;
+    for (const JsonValue& item : reader.elements(value))
+      std::ranges::move(readEntry(reader, item, position++), std::back_inserter(settings.entries));
   };
   std::vector<SettingsKey> keys = {
       {"$schema"},
@@ -176,8 +249,10 @@ std::vector<SettingsKey> projectKeys(SettingsReader& reader, Settings& settings)
       {"exclude", [&](const JsonValue& value) { settings.excluded = readPatterns(reader, value); }},
       {"timeoutSeconds", [&](const JsonValue& value) { readTimeout(reader, value, settings); }},
       {"linkOn", [&](const JsonValue& value) { readLinkTime(reader, value, settings); }},
+      {"infer", [&](const JsonValue& value) { settings.infer = reader.boolean(value); }},
       {"programs", readPrograms}};
-  for (const char* name : {"files", "prelude", "prepend", "link", "library", "linkOptions"})
+  for (const char* name :
+       {"files", "prelude", "prepend", "source", "matrix", "link", "library", "linkOptions"})
     keys.push_back({.name = name, .home = "in an entry of \"programs\""});
   return withBuildKeys(reader, settings.build, std::move(keys));
 }

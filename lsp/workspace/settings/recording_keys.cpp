@@ -8,18 +8,6 @@
 namespace oclsp {
 namespace {
 
-Fragment readFragment(SettingsReader& reader, const JsonValue& object) {
-  Fragment fragment{{}, {}, reader.locate(object.span)};
-  reader.readObject(
-      object, "a piece of source",
-      {{"file",
-        [&](const JsonValue& value) { fragment.source = resolvePath(reader.string(value), reader.root()); }},
-       {"text",
-        [&](const JsonValue& value) { fragment.text = expandRoot(reader.string(value), reader.root()); }}});
-  if (!fragment.source.empty()) fragment.text.clear();
-  return fragment;
-}
-
 RecordedUnit readUnit(SettingsReader& reader, const JsonValue& object) {
   RecordedUnit unit;
   const auto readSource = [&](const JsonValue& value) {
@@ -61,6 +49,18 @@ RecordedProgram readProgram(SettingsReader& reader, const JsonValue& object) {
 }
 
 }  // namespace
+
+Fragment readFragment(SettingsReader& reader, const JsonValue& object) {
+  Fragment fragment{{}, {}, reader.locate(object.span)};
+  reader.readObject(
+      object, "a piece of source",
+      {{"file",
+        [&](const JsonValue& value) { fragment.source = resolvePath(reader.string(value), reader.root()); }},
+       {"text",
+        [&](const JsonValue& value) { fragment.text = expandRoot(reader.string(value), reader.root()); }}});
+  if (!fragment.source.empty()) fragment.text.clear();
+  return fragment;
+}
 
 void readRecording(SettingsReader& reader, const JsonValue& root, Settings& settings) {
   const JsonValue* version = root.member("version");

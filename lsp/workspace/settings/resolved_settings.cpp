@@ -16,7 +16,8 @@ namespace oclsp {
 namespace {
 
 bool prepends(const ProgramEntry& entry, const SourceId& source) {
-  return std::ranges::count(entry.leading, source, &Fragment::source) > 0;
+  return std::ranges::count(entry.leading, source, &Fragment::source) > 0 ||
+         std::ranges::count(entry.trailing, source, &Fragment::source) > 0;
 }
 
 /// Editors show the name in menus and send it back, so it must be cleaned here, before it is compared.
@@ -153,16 +154,46 @@ std::vector<ProgramPtr> ResolvedSettings::recordingsOfString(const SourceId& reg
   return collect(programs, [](const Program& program) { return std::make_shared<const Program>(program); });
 }
 
-ProgramPtr ResolvedSettings::programAlone(const SourceId& source) const {
+ProgramPtr ResolvedSettings::programAlone(const SourceId& source, const InferredBuildPtr& inferred) const {
   // A recorded run builds only some of a host's kernels. The rest are most likely built like their
   // neighbours.
   const auto usual = usualByFolder_.find(source.file().parent());
   const RecordedUnit guess{
       source, {{source}}, {}, usual == usualByFolder_.end() ? BuildSettings() : usual->second};
-  Program program = makeProgram(layers_, {unitAt(source, {&guess})}, {});
+  Program program =
+      makeProgram(layers_, {unitAt(source, {.recorded = &guess, .inferred = inferred.get()})}, {});
+  if (inferred) {
+    program.inferred = inferred;
+    program.variant = inferred->variant;
+    if (!inferred->empty()) program.origin = ProgramOrigin::Host;
+    if (!inferred->leading.empty() && !usualFragments(source).empty())
+      program.origin = ProgramOrigin::Recording;
+  }
   if (!guess.build.empty()) program.origin = ProgramOrigin::Recording;
   if (!layers_.project->build.empty()) program.origin = ProgramOrigin::Settings;
   return std::make_shared<Program>(std::move(program));
+}
+
+std::vector<Fragment> ResolvedSettings::usualFragments(const SourceId& source) const {
+  std::optional<std::vector<Fragment>> usual;
+  for (const auto& [recorded, programs] : recordings_) {
+    if (recorded.file().parent() != source.file().parent()) continue;
+    const std::vector<Fragment>& all = unitOf(*programs.front(), recorded).fragments;
+    const std::vector<Fragment> leading(all.begin(), std::ranges::find(all, recorded, &Fragment::source));
+    if (!usual) usual = leading;
+    std::erase_if(*usual, [&](const Fragment& fragment) {
+      return fragment.source == source || std::ranges::none_of(leading, [&](const Fragment& other) {
+               return other.source == fragment.source && other.text == fragment.text;
+             });
+    });
+  }
+  return usual.value_or(std::vector<Fragment>());
+}
+
+bool ResolvedSettings::infers() const {
+  bool infer = true;
+  for (const Settings* settings : layers_.weakestFirst()) infer = settings->infer.value_or(infer);
+  return infer;
 }
 
 bool ResolvedSettings::excludes(const Path& path) const {
@@ -208,7 +239,7 @@ std::string ResolvedSettings::variantOf(const Settings& owner, const ProgramEntr
   }
   if (!shared) return shownName(entry);
   if (!taken) return name;
-  const std::string position = fmt::format("programs[{}]", &entry - owner.entries.data());
+  const std::string position = fmt::format("programs[{}]", entry.position);
   return written.empty() ? position : fmt::format("{} ({})", written, position);
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "lsp/workspace/inference/inferred_build.hpp"
 #include "lsp/workspace/settings/settings_layers.hpp"
 #include "lsp/workspace/settings/symbolic_links.hpp"
 
@@ -27,7 +28,9 @@ class ResolvedSettings {
     return recordedStrings_.contains(region.document());
   }
   std::vector<ProgramPtr> recordingsOfString(const SourceId& region, const std::string& name) const;
-  ProgramPtr programAlone(const SourceId& source) const;
+  ProgramPtr programAlone(const SourceId& source, const InferredBuildPtr& inferred) const;
+  std::vector<Fragment> usualFragments(const SourceId& source) const;
+  bool infers() const;
   bool excludes(const Path& path) const;
   const std::vector<Diagnostic>& problems();
 

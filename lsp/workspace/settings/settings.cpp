@@ -47,6 +47,12 @@ Span firstNonAscii(std::string_view text) {
 
 }  // namespace
 
+std::vector<Fragment> ProgramEntry::fragments() const {
+  std::vector<Fragment> all = leading;
+  all.insert(all.end(), trailing.begin(), trailing.end());
+  return all;
+}
+
 bool BuildSettings::empty() const {
   return options.empty() && macros.empty() && includeDirs.empty() && forcedIncludes.empty() &&
          ignoredIncludes.empty() && replacements.empty();

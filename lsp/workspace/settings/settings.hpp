@@ -47,15 +47,21 @@ struct LinkSettings {
   bool library = false;
 };
 
-/// An item of "programs".
+/// An item of "programs", or one combination of its "matrix".
 struct ProgramEntry {
   std::string name;
+  /// The item's index.
+  size_t position = 0;
   std::vector<FilePattern> files;
-  /// The prelude, and then the files of "prepend".
+  /// What comes before and after each of the files: the prelude and "prepend", or else the "source".
   std::vector<Fragment> leading;
+  std::vector<Fragment> trailing;
   BuildSettings build;
   LinkSettings link;
   bool linksFiles = false;
+
+  /// The leading and the trailing ones.
+  std::vector<Fragment> fragments() const;
 };
 
 struct RecordedUnit {
@@ -99,6 +105,7 @@ struct Settings {
   std::vector<FilePattern> excluded;
   std::optional<std::chrono::milliseconds> timeout;
   std::optional<LinkTime> linkTime;
+  std::optional<bool> infer;
   std::vector<ProgramEntry> entries;
   std::vector<RecordedProgram> recorded;
   Privileges privileges;

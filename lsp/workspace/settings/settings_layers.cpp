@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "base/strings.hpp"
+#include "lsp/workspace/inference/inferred_build.hpp"
 #include "lsp/workspace/settings/allowlist.hpp"
 #include "lsp/workspace/settings/options.hpp"
 
@@ -65,10 +66,16 @@ std::string languageOptionOf(const Unit& unit) {
 }
 
 std::vector<Fragment> fragmentsOf(const SourceId& source, const UnitDescription& description) {
-  if (description.entry == nullptr && description.recorded != nullptr) return description.recorded->fragments;
   std::vector<Fragment> fragments;
-  if (description.entry != nullptr) fragments = description.entry->leading;
-  fragments.push_back({source});
+  if (description.entry != nullptr) {
+    fragments = description.entry->leading;
+    fragments.push_back({source});
+    append(fragments, description.entry->trailing);
+    return fragments;
+  }
+  if (description.inferred != nullptr) fragments = description.inferred->leading;
+  append(fragments,
+         description.recorded != nullptr ? description.recorded->fragments : std::vector<Fragment>{{source}});
   return fragments;
 }
 
@@ -84,6 +91,7 @@ bool isTrusted(const Unit& unit, const std::vector<Path>& folders) {
 
 Unit makeUnit(const SettingsLayers& layers, const SourceId& source, const UnitDescription& description) {
   Unit unit{source, fragmentsOf(source, description)};
+  if (description.inferred != nullptr) description.inferred->addOptionsTo(unit);
   for (const Settings* settings : layers.weakestFirst()) {
     applyStronger(unit, settings->build, layers);
     if (settings == description.entryOwner) applyStronger(unit, description.entry->build, layers);

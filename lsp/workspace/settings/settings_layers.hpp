@@ -33,6 +33,8 @@ struct UnitDescription {
   const ProgramEntry* entry = nullptr;
   /// The layer that holds the entry. The entry overrides that layer, and stronger layers override the entry.
   const Settings* entryOwner = nullptr;
+  /// All settings override it.
+  const InferredBuild* inferred = nullptr;
 };
 
 Unit makeUnit(const SettingsLayers& layers, const SourceId& source, const UnitDescription& description);

@@ -1,0 +1,344 @@
+#include "lsp/check/inference/doubts.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/strings.hpp"
+#include "lsp/diagnostics/messages.hpp"
+#include "lsp/diagnostics/token_span.hpp"
+#include "lsp/workspace/file_role.hpp"
+
+namespace oclsp {
+namespace {
+
+constexpr size_t mostDeclarationsTried = 16;
+
+bool saysAny(const Diagnostic& diagnostic, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases,
+                             [&](std::string_view phrase) { return contains(diagnostic.message, phrase); });
+}
+
+bool isAboutMagnitude(const Diagnostic& error) {
+  return saysAny(error, {"negative", "zero", "too large", "duplicate case", "static_assert",
+                         "static assertion", "excess elements", "out of range", "exceeds", "power of",
+                         "positive", "invalid value", "redefinition with different types"});
+}
+
+bool isAboutOperandTypes(const Diagnostic& error) {
+  return saysAny(error, {"ambiguous", "no matching function", "more than one instance", "invalid operands",
+                         "initializer must be", "not an integer", "integer type", "integer constant",
+                         "vector", "conflicting types", "incompatible", "greater rank"});
+}
+
+/// No value of any macro can cause these.
+bool isPlainMistake(const Diagnostic& error) {
+  return isAboutArgumentCount(error) ||
+         saysAny(error, {"read-only", "const-qualified", "address space", "statement not in"});
+}
+
+bool isNumberValue(const MacroOption& macro) {
+  const std::string value = macro.value.value_or("");
+  return !value.empty() && (isDigit(value.front()) || value.front() == '-') && !contains(macro.name, "(");
+}
+
+bool needsWhatDeviceLacks(const Diagnostic& error) {
+  return saysAny(error, {"asm", "cl_khr_", "not supported"}) ||
+         std::ranges::any_of(error.notes, [](const Note& note) {
+           return !note.location && contains(note.message, " lacks.");
+         });
+}
+
+std::string missingNameOf(const Diagnostic& error) {
+  if (error.kind == DiagnosticKind::Link) return error.symbol;
+  return isAboutUnknownName(error) ? std::string(quotedName(error.message)) : "";
+}
+
+}  // namespace
+
+DoubtFinder::DoubtFinder(const Builder& builder, const PreparedUnit& unit, const InferredBuild& build,
+                         std::vector<std::string> doubtful)
+    : builder_(builder), unit_(unit), build_(build), evidence_(*build.evidence) {
+  for (std::string& name : doubtful)
+    macros_[isNumberValue(build.find(name)->macro) ? Taint::Numbers : Taint::Others].push_back(
+        std::move(name));
+}
+
+const MacroUses& DoubtFinder::uses() {
+  return uses_ ? *uses_ : uses_.emplace(unit_, evidence_);
+}
+
+Switches& DoubtFinder::switches() {
+  return switches_ ? *switches_ : switches_.emplace(unit_, build_, uses(), *builder_.device);
+}
+
+DoubtFinder::UnitPlace DoubtFinder::placeOf(const Location& location) const {
+  const auto found = std::ranges::find(unit_.map.sources, location.source, &SourceFile::id);
+  if (found == unit_.map.sources.end()) return {};
+  return {found->get(), static_cast<size_t>(found - unit_.map.sources.begin()),
+          (*found)->codeOffset(location.span.begin)};
+}
+
+std::vector<std::optional<Doubt>> DoubtFinder::doubtsAbout(std::span<const Diagnostic> diagnostics) {
+  std::vector<std::optional<Doubt>> doubts;
+  std::vector<std::string>& lacking = macros_[Taint::Lacking];
+  for (const Diagnostic& each : diagnostics) {
+    const bool isAboutSource =
+        each.kind != DiagnosticKind::NotChecked && each.kind != DiagnosticKind::Settings;
+    std::optional<Doubt>& doubt =
+        doubts.emplace_back(isAboutSource && isError(each) ? rootOf(each) : std::nullopt);
+    if (!doubt) continue;
+    doubt->in = each.location.source;
+    const bool spreads = doubt->kind != DoubtKind::Value || isSyntaxError(each) || isAboutUnknownName(each);
+    if (spreads && std::ranges::count(lacking, doubt->name) == 0) lacking.push_back(doubt->name);
+  }
+  for (size_t index = 0; index < diagnostics.size(); ++index) {
+    const Diagnostic& each = diagnostics[index];
+    if (doubts[index] || (each.kind != DiagnosticKind::Compile && each.kind != DiagnosticKind::Link))
+      continue;
+    if (!lacking.empty() && (!isError(each) || follows(each))) doubts[index] = Doubt();
+    for (const Taint taint : {Taint::Numbers, Taint::Others}) {
+      if (!isError(each) && !doubts[index] && !affecting(each, taint).empty()) doubts[index] = Doubt();
+    }
+  }
+  return doubts;
+}
+
+std::optional<Doubt> DoubtFinder::rootOf(const Diagnostic& error) {
+  const bool mayBeOtherVersion = std::ranges::any_of(evidence_.options, [](const HostOption& each) {
+    return each.option.text.starts_with("-cl-std=") &&
+           (each.tie != Tie::Sure || each.option.text.ends_with('='));
+  });
+  if (const std::string advised = advisedWord(error, "Add -cl-std="); mayBeOtherVersion && !advised.empty()) {
+    const auto allows = [&](const HostOption& each) {
+      return ("-cl-std=" + advised).starts_with(each.option.text);
+    };
+    if (std::ranges::any_of(evidence_.options, allows))
+      return Doubt{DoubtKind::Version, "-cl-std=" + advised};
+  }
+  const UnitPlace at = error.placed ? placeOf(error.location) : UnitPlace();
+  if (const std::string name = missingNameOf(error); !name.empty()) {
+    const auto [known, isNew] = names_.try_emplace(name);
+    if (isNew) known->second = aboutName(error, name);
+    if (known->second) return known->second;
+  }
+  if (at.file != nullptr) {
+    if (std::optional<Doubt> doubt = aboutDirective(error, at)) return doubt;
+  }
+  if (std::optional<Doubt> doubt = aboutClash(error)) return doubt;
+  return aboutValue(error);
+}
+
+std::optional<Doubt> DoubtFinder::aboutName(const Diagnostic& error, const std::string& name) {
+  const std::optional<HostMacro> host = build_.find(name) == nullptr && error.kind != DiagnosticKind::Link
+                                            ? evidence_.macro(name)
+                                            : std::nullopt;
+  if (host && host->tie > Tie::Shared) return Doubt{DoubtKind::Lacks, name};
+  Doubt doubt{DoubtKind::Switch, name};
+  for (const UnitPlace& place : declarationsOf(name)) {
+    const SkipReason skip = switches().guardsAt(place.source, place.offset);
+    if (!skip.disabled)
+      std::ranges::move(switches().toReach(skip.guards), std::back_inserter(doubt.switchings));
+  }
+  std::ranges::stable_sort(doubt.switchings, {}, &Switching::size);
+  if (!doubt.switchings.empty()) return doubt;
+  if (const std::optional<Fragment> source = declarerOf(name))
+    return Doubt{DoubtKind::Join, name, {}, *source};
+  if (host) return Doubt{DoubtKind::Lacks, name};
+  // The name may be the value of a macro.
+  for (const InferredMacro& each : build_.macros) {
+    if (each.macro.value == name && std::ranges::count(macros_[Taint::Others], each.macro.name) > 0)
+      return Doubt{DoubtKind::Value, each.macro.name};
+  }
+  return std::nullopt;
+}
+
+std::vector<DoubtFinder::UnitPlace> DoubtFinder::declarationsOf(const std::string& name) const {
+  std::vector<UnitPlace> places;
+  for (size_t source = 0; source < unit_.map.sources.size(); ++source) {
+    const SourceFile& file = *unit_.map.sources[source];
+    for (size_t at = 0;
+         places.size() < mostDeclarationsTried && (at = findWord(file.code(), name, at)) != npos; ++at) {
+      const TokenRef word = file.tokens().at(at);
+      TokenRef before = word.previous();
+      // It may be a later one in a list, as in `T *a, b`.
+      const bool isListed =
+          before.is(",") && !word.enclosing().is("(") && word.next().isAnyOf({",", ";", "=", "[", "}"});
+      while (before.is("*")) before = before.previous();
+      const bool followsType = before.kind == TokenKind::Identifier &&
+                               !before.isAnyOf({"return", "else", "case", "goto", "do", "if", "ifdef",
+                                                "ifndef", "elif", "undef", "defined", "error"});
+      const TokenRef outer = before.previous();
+      const bool isProduct = word.previous().is("*") && outer && outer.kind != TokenKind::Identifier &&
+                             !outer.isAnyOf({";", "{", "}", "(", ","});
+      const bool endsType =
+          before.isAnyOf({"}", ")"}) && !word.startsLine &&
+          (word.next().is(";") ||
+           (before.is(")") && !before.partner().previous().isAnyOf({"if", "for", "while"}) &&
+            word.next().isAnyOf({"=", "["})));
+      if (word.is(name) && (isListed || endsType || (followsType && !isProduct)))
+        places.push_back({&file, source, at});
+    }
+  }
+  return places;
+}
+
+/// Where the host shows no order, a name must be declared by exactly one of its sources.
+std::optional<Fragment> DoubtFinder::declarerOf(const std::string& name) const {
+  std::vector<const HostSource*> declarers;
+  for (const HostSource& each : evidence_.sources) {
+    const Fragment& fragment = each.fragment;
+    const SourcePtr file = fragment.source.empty()
+                               ? std::make_shared<const SourceFile>(SourceId(), makeText(fragment.text))
+                               : builder_.project->load(fragment.source).file;
+    const bool isThere = std::ranges::count(build_.leading, fragment) > 0 ||
+                         (!fragment.source.empty() && unit_.reads(fragment.source));
+    if (!file || isThere || !declares(*file, name)) continue;
+    if (each.comesBefore) return fragment;
+    declarers.push_back(&each);
+  }
+  return declarers.size() == 1 ? std::optional(declarers.front()->fragment) : std::nullopt;
+}
+
+/// An `#error`, a missing header, or code for another device may be in a branch that the host never takes.
+std::optional<Doubt> DoubtFinder::aboutDirective(const Diagnostic& error, const UnitPlace& at) {
+  const Directive* directive = at.file->tokens().directiveAt(at.offset);
+  const bool isMessage = directive != nullptr && directive->kind == DirectiveKind::Message;
+  if (isMessage || isAboutMissingHeader(error) || needsWhatDeviceLacks(error)) {
+    std::vector<Switching> ways = switches().toSkip(switches().guardsAt(at.source, at.offset).guards);
+    // A host that passes a value under no condition is wrong if the file refuses it.
+    std::erase_if(ways, [&](const Switching& way) {
+      return std::ranges::any_of(way, [&](const MacroOption& macro) {
+        const InferredMacro* now = build_.find(macro.name);
+        return now != nullptr && !now->isAssumed && evidence_.macros.contains(macro.name) &&
+               evidence_.macros.at(macro.name).tie == Tie::Sure;
+      });
+    });
+    if (!ways.empty()) return Doubt{DoubtKind::Switch, ways.front().front().name, ways};
+  }
+  if (directive == nullptr || !isConditional(directive->kind)) return std::nullopt;
+  for (const TokenRef word : at.file->tokens().wordsOf(*directive)) {
+    const std::string name(word.spelling);
+    if (word.kind == TokenKind::Identifier && build_.find(name) == nullptr && evidence_.macro(name))
+      return Doubt{DoubtKind::Lacks, name};
+  }
+  return std::nullopt;
+}
+
+std::optional<Doubt> DoubtFinder::aboutClash(const Diagnostic& error) const {
+  const bool isTwice = saysAny(error, {"redefinition", "conflicting types", "already been"});
+  for (const Fragment& fragment : build_.leading) {
+    if (fragment.source.empty() && fragment.origin == error.location)
+      return Doubt{DoubtKind::Clash, "", {}, fragment};
+    const auto isThere = [&](const Note& note) {
+      return note.location && note.location->source == fragment.source;
+    };
+    const bool isAcross = error.location.source != fragment.source &&
+                          (fragment.source.empty() ? contains(fragment.text, quotedName(error.message))
+                                                   : std::ranges::any_of(error.notes, isThere));
+    const auto host = std::ranges::find(evidence_.sources, fragment, &HostSource::fragment);
+    // A file that the host is sure to join may yet be one of several between which it chooses.
+    const bool isCertain = host != evidence_.sources.end() && host->tie == Tie::Sure &&
+                           host->fragment.origin && !isSettingsFile(host->fragment.origin->source.file());
+    if (isTwice && isAcross && !isCertain) return Doubt{DoubtKind::Clash, "", {}, fragment};
+  }
+  return std::nullopt;
+}
+
+const Assumptions& DoubtFinder::taintIn(const SourceFile& file, Taint taint) {
+  // What a later file defines may be used in an earlier one, as by a header, so there are two passes.
+  std::list<Assumptions>& all = taints_[taint];
+  for (size_t index = all.size(), count = unit_.map.sources.size(); index < 2 * count; ++index)
+    all.emplace_back(*unit_.map.sources[index % count], macros_[taint], all.empty() ? nullptr : &all.back());
+  const auto source = std::ranges::find(unit_.map.sources, &file, &SourcePtr::get);
+  return *std::prev(all.end(), unit_.map.sources.end() - source);
+}
+
+std::string DoubtFinder::affecting(const Diagnostic& diagnostic, Taint taint) {
+  std::vector<Location> places{diagnostic.location};
+  for (const Note& note : diagnostic.notes) {
+    if (note.location && contains(note.message, "expanded from")) places.push_back(*note.location);
+  }
+  for (const Location& location : macros_[taint].empty() ? std::vector<Location>() : places) {
+    const UnitPlace at = placeOf(location);
+    const std::optional<Assumption> cause =
+        at.file != nullptr ? taintIn(*at.file, taint).affecting(at.offset) : std::nullopt;
+    if (cause) return cause->macro;
+  }
+  return "";
+}
+
+std::optional<Doubt> DoubtFinder::aboutValue(const Diagnostic& error) {
+  const UnitPlace at = error.placed ? placeOf(error.location) : UnitPlace();
+  const auto doubting = [](const std::string& name) {
+    return name.empty() ? std::nullopt : std::optional(Doubt{DoubtKind::Value, name});
+  };
+  if (at.file == nullptr || error.kind == DiagnosticKind::Limit) return doubting(aboutWhole(error, at));
+  if (isPlainMistake(error)) return std::nullopt;
+
+  const TokenRef here = at.file->tokens().at(at.offset);
+  // A macro may paste a name together from a value.
+  const bool isPasted = isAboutUnknownName(error) && !here.is(quotedName(error.message));
+  if (isAboutUnknownName(error) && !isPasted) return std::nullopt;
+  for (const Taint taint : {Taint::Others, Taint::Numbers}) {
+    // A value of the wrong kind shows right where it stands.
+    for (const TokenRef& token : {here, here.previous(), here.next()}) {
+      const std::string name(token.spelling);
+      if (std::ranges::count(macros_[taint], name) == 0 || evidence_.macro(name)->hint != ValueHint::None)
+        continue;
+      const bool fits = needOf(token) == (taint == Taint::Numbers ? Need::Number : Need::Type);
+      if (isSyntaxError(error) ? !fits : token == here || here.isAnyOf({".", "[", "("}))
+        return doubting(name);
+    }
+    const bool isExpanded = std::ranges::any_of(
+        error.notes, [](const Note& note) { return contains(note.message, "expanded from"); });
+    if (isSyntaxError(error) && !isExpanded) continue;
+    const std::string name = affecting(error, taint);
+    if (name.empty()) continue;
+    const std::string value = build_.find(name)->macro.value.value_or("");
+    const bool isType = isTypeWord({TokenKind::Identifier, {}, value});
+    const auto namesType = [&](const std::string& other) {
+      return findWord(error.message, *build_.find(other)->macro.value) != npos;
+    };
+    const bool mayRest =
+        taint == Taint::Numbers
+            ? isAboutMagnitude(error) || (evidence_.macro(name)->hint != ValueHint::Integer &&
+                                          (isAboutOperandTypes(error) || isSyntaxError(error)))
+            : !isType || isAboutOperandTypes(error) || isAboutMagnitude(error) ||
+                  std::ranges::any_of(macros_[taint], namesType);
+    if (mayRest || isPasted) return doubting(name);
+  }
+  return std::nullopt;
+}
+
+/// For an error about a whole kernel, or with no place: a macro in a size or an attribute there.
+std::string DoubtFinder::aboutWhole(const Diagnostic& error, const UnitPlace& at) {
+  for (const Taint taint : {Taint::Numbers, Taint::Others}) {
+    if (macros_[taint].empty()) continue;
+    if (at.file == nullptr) return macros_[taint].front();
+    const auto holdsIt = [&](const FunctionShape& function) { return function.extent.contains(at.offset); };
+    const auto kernel = std::ranges::find_if(at.file->outline().functions, holdsIt);
+    const bool isInKernel =
+        kernel != at.file->outline().functions.end() && !contains(error.message, "constant");
+    for (const TokenRef token : isInKernel ? at.file->tokens().in(kernel->extent) : at.file->tokens().all()) {
+      const bool setsSize = token.isAnyOf({"local", "__local", "reqd_work_group_size"}) ||
+                            (!isInKernel && token.isAnyOf({"constant", "__constant"}));
+      const std::optional<Assumption> cause =
+          setsSize ? taintIn(*at.file, taint).affecting(token.span.begin) : std::nullopt;
+      if (cause) return cause->macro;
+    }
+  }
+  return "";
+}
+
+bool DoubtFinder::follows(const Diagnostic& error) {
+  if (isAboutArgumentCount(error)) return false;
+  if (const std::string name = missingNameOf(error); !name.empty()) {
+    const UnitPlace at = placeOf(error.location);
+    const bool isPasted = at.file != nullptr && !at.file->tokens().at(at.offset).is(name) &&
+                          !affecting(error, Taint::Lacking).empty();
+    return isPasted || !declarationsOf(name).empty();
+  }
+  return !isSyntaxError(error) || !affecting(error, Taint::Lacking).empty();
+}
+
+}  // namespace oclsp

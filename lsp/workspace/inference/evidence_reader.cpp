@@ -1,0 +1,258 @@
+#include "lsp/workspace/inference/evidence_reader.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "base/strings.hpp"
+#include "lsp/workspace/file_role.hpp"
+#include "lsp/workspace/project.hpp"
+#include "lsp/workspace/settings/allowlist.hpp"
+#include "lsp/workspace/settings/options.hpp"
+
+namespace oclsp {
+namespace {
+
+/// Of one macro's values, and of the host's words.
+constexpr size_t mostValuesKept = 16;
+constexpr size_t mostWordsKept = 256;
+
+void addDistinct(std::vector<std::string>& all, const std::string& item, size_t most) {
+  if (all.size() < most && std::ranges::count(all, item) == 0) all.push_back(item);
+}
+
+}  // namespace
+
+bool looksLikeHostMacro(std::string_view word) {
+  return isInCapitals(word) && word != lowercase(word) && !word.starts_with("CL_") &&
+         !word.starts_with("CLK_") && !word.starts_with("__OPENCL");
+}
+
+bool EvidenceReader::HostMeeting::has(ClueKind kind) const {
+  return std::ranges::any_of(clues->all, [&](size_t clue) { return host->found.clues[clue].kind == kind; });
+}
+
+bool EvidenceReader::HostMeeting::isSure(size_t clue) const {
+  return std::ranges::count(clues->conditional, clue) == 0;
+}
+
+size_t EvidenceReader::HostMeeting::countOfOptions() const {
+  return std::ranges::count_if(clues->all, [&](size_t index) {
+    const Clue& clue = host->found.clues[index];
+    return clue.isOption() && (clue.kind != ClueKind::Key || looksLikeHostMacro(clue.name));
+  });
+}
+
+EvidenceReader::EvidenceReader(Project& project, SourceId source, bool computesNames)
+    : project_(project),
+      source_(std::move(source)),
+      unit_(project.configuration().programWith(source_, nullptr)->units.front()),
+      computesNames_(computesNames) {
+  const SourcePtr file = project.load(source_).file;
+  for (const FunctionShape& function :
+       file ? std::span(file->outline().functions) : std::span<const FunctionShape>()) {
+    if (function.isKernel) kernels_.emplace(file->code(function.name));
+  }
+}
+
+bool EvidenceReader::namesSource(const ClueFile& host, size_t clue) const {
+  const Clue& word = host.found.clues[clue];
+  return std::ranges::count(host.named[clue], source_) > 0 ||
+         (isNamedByKernels_ && word.kind == ClueKind::Word && kernels_.contains(word.name));
+}
+
+void EvidenceReader::addNamer(const ClueFilePtr& host, bool byKernels) {
+  isNamedByKernels_ = byKernels;
+  std::optional<size_t> first;
+  for (size_t clue = 0; clue < host->named.size(); ++clue) {
+    const auto kindOf = [&](size_t index) { return host->found.clues[index].kind; };
+    if (namesSource(*host, clue) && (!first || kindOf(clue) < kindOf(*first))) first = clue;
+  }
+  if (!first) return;
+  // A host that spells out other files, and has this one's name only as a word, most likely means no file.
+  const auto isOtherFile = [&](const Clue& clue) {
+    const std::vector<SourceId>& files = host->named[&clue - host->found.clues.data()];
+    return clue.kind == ClueKind::File && !files.empty() && hasKernel(files.front());
+  };
+  if (host->found.clues[*first].kind == ClueKind::Word && std::ranges::any_of(host->found.clues, isOtherFile))
+    return;
+  const auto position = host->isScript() ? namers_.end() : std::ranges::find_if(namers_, &ClueFile::isScript);
+  evidence_.namedAt.insert(evidence_.namedAt.begin() + (position - namers_.begin()),
+                           host->locate(host->found.clues[*first]));
+  namers_.insert(position, host);
+}
+
+bool EvidenceReader::isNamedInCode() const {
+  return !namers_.empty() && !namers_.front()->isScript();
+}
+
+bool EvidenceReader::hasKernel(const SourceId& file) {
+  const auto [known, isNew] = hasKernel_.try_emplace(file);
+  if (const SourcePtr loaded = isNew ? project_.load(file).file : nullptr)
+    known->second = definesKernel(*loaded);
+  return known->second;
+}
+
+bool EvidenceReader::hasOtherProgram(const HostMeeting& meeting) {
+  return std::ranges::any_of(meeting.clues->all, [&](size_t clue) {
+    const std::vector<SourceId>& files = meeting.host->named[clue];
+    return !files.empty() && !namesSource(*meeting.host, clue) && hasKernel(files.front());
+  });
+}
+
+/// The most telling first: in the nearest host that has options for it, the one that is most about this file.
+std::vector<EvidenceReader::HostMeeting> EvidenceReader::ownMeetings() const {
+  std::vector<HostMeeting> own;
+  for (const ClueFilePtr& host : namers_) {
+    const size_t begin = own.size();
+    for (const ClueMeeting& meeting : host->found.meetings) {
+      if (std::ranges::any_of(meeting.all, [&](size_t clue) { return namesSource(*host, clue); }))
+        own.push_back({host.get(), &meeting});
+    }
+    std::ranges::stable_sort(std::span(own).subspan(begin), {}, [&](const HostMeeting& meeting) {
+      std::set<SourceId> files;
+      for (const size_t clue : meeting.clues->all)
+        files.insert(host->named[clue].begin(), host->named[clue].end());
+      return std::tuple(files.size(), !meeting.has(ClueKind::Build));
+    });
+  }
+  std::ranges::stable_partition(own, [](const HostMeeting& meeting) { return meeting.countOfOptions() > 0; });
+  return own;
+}
+
+/// Those in which the host builds whatever it is given.
+std::vector<EvidenceReader::HostMeeting> EvidenceReader::commonMeetings(const ClueFile& host) {
+  std::vector<HostMeeting> common;
+  for (const ClueMeeting& clues : host.found.meetings) {
+    const HostMeeting meeting{&host, &clues};
+    const bool isOwn = std::ranges::any_of(clues.all, [&](size_t clue) { return namesSource(host, clue); });
+    if (!isOwn && (meeting.has(ClueKind::Build) || meeting.has(ClueKind::AnyFile)) &&
+        !hasOtherProgram(meeting))
+      common.push_back(meeting);
+  }
+  return common;
+}
+
+/// The clues that are seen to go to the builds of other files.
+std::set<size_t> EvidenceReader::cluesOfOthers(const ClueFile& host) {
+  std::set<size_t> clues;
+  for (const ClueMeeting& meeting : host.found.meetings) {
+    if (hasOtherProgram({&host, &meeting})) clues.insert(meeting.all.begin(), meeting.all.end());
+  }
+  return clues;
+}
+
+void EvidenceReader::read(const std::vector<ClueFilePtr>& shared) {
+  const auto isOpen = [](const Clue& clue) {
+    return clue.kind == ClueKind::MacroPattern && clue.name.empty();
+  };
+  for (const std::vector<ClueFilePtr>* hosts : {&std::as_const(namers_), &shared}) {
+    for (const ClueFilePtr& host : *hosts)
+      computesNames_ =
+          computesNames_ || (!host->isScript() && std::ranges::any_of(host->found.clues, isOpen));
+  }
+
+  const std::vector<HostMeeting> own = ownMeetings();
+  for (const HostMeeting& meeting : own)
+    addMeeting(meeting, &meeting == own.data() ? Tie::Sure : Tie::Near, Tie::Near);
+  const bool isTraced =
+      std::ranges::any_of(own, [](const HostMeeting& meeting) { return meeting.has(ClueKind::Build); });
+
+  std::vector<HostMeeting> common;
+  const auto addCommon = [&](const ClueFile& host) {
+    std::ranges::copy(commonMeetings(host), std::back_inserter(common));
+  };
+  for (const ClueFilePtr& host : namers_) addCommon(*host);
+  const auto builds = [](const ClueFilePtr& host) {
+    return !host->isScript() && std::ranges::count(host->found.clues, ClueKind::Build, &Clue::kind) > 0;
+  };
+  // Of the hosts that build for others, only the nearest are taken to build this file.
+  const Path& near = isNamedInCode() ? namers_.front()->path : source_.file();
+  const auto builder = isTraced ? shared.end() : std::ranges::find_if(shared, builds);
+  for (const ClueFilePtr& host : shared) {
+    if (host->isScript() ||
+        (builder != shared.end() && closeness(host->path, near) >= closeness((*builder)->path, near)))
+      addCommon(*host);
+  }
+  const bool hasOwnOptions = isTraced && own.front().countOfOptions() > 0;
+  for (const HostMeeting& meeting : common)
+    addMeeting(meeting, hasOwnOptions ? Tie::Near : Tie::Common, Tie::Near);
+
+  for (const ClueFilePtr& host : namers_)
+    addHost(*host, Tie::Near, isTraced ? cluesOfOthers(*host) : std::set<size_t>());
+  for (const ClueFilePtr& host : shared) addHost(*host, Tie::Shared, cluesOfOthers(*host));
+  addSources(common, shared);
+}
+
+void EvidenceReader::addMeeting(const HostMeeting& meeting, Tie sure, Tie conditional) {
+  for (const bool takesSure : {true, false}) {
+    for (const size_t clue : meeting.clues->all) {
+      if (meeting.isSure(clue) == takesSure)
+        addOption(*meeting.host, meeting.host->found.clues[clue], takesSure ? sure : conditional, true);
+    }
+  }
+}
+
+/// A script's options are for the host's own compiler, unless they are seen to meet a kernel file.
+void EvidenceReader::addHost(const ClueFile& host, Tie tie, const std::set<size_t>& leftOut) {
+  for (size_t index = 0; index < host.found.clues.size() && !host.isScript(); ++index) {
+    const Clue& clue = host.found.clues[index];
+    if (clue.kind == ClueKind::Word && tie == Tie::Near)
+      addDistinct(evidence_.words, clue.name, mostWordsKept);
+    if (!leftOut.contains(index) && (tie == Tie::Near || clue.kind != ClueKind::Key))
+      addOption(host, clue, tie);
+  }
+}
+
+void EvidenceReader::addWords(const ClueFile& host, const std::set<std::string, std::less<>>& words) {
+  for (const ClueKind kind : {ClueKind::Key, ClueKind::Word}) {
+    for (const Clue& clue : host.found.clues) {
+      if (clue.kind == kind && words.contains(clue.name)) addMacro(host, clue, Tie::Shared);
+    }
+  }
+}
+
+void EvidenceReader::addOption(const ClueFile& host, const Clue& clue, Tie tie, bool isLinked) {
+  const bool isPlausible = looksLikeHostMacro(clue.name);
+  if (clue.kind == ClueKind::Macro) addMacro(host, clue, tie);
+  if ((clue.kind == ClueKind::Key && computesNames_ && (isLinked || isPlausible)) ||
+      (clue.kind == ClueKind::Replaced && (isLinked || tie == Tie::Near)))
+    addMacro(host, clue, std::min(tie, isPlausible && clue.kind == ClueKind::Key ? Tie::Common : Tie::Near));
+  if (clue.kind == ClueKind::MacroPattern && clue.name.size() > 1 &&
+      std::ranges::count(evidence_.patterns, clue.name, &HostMacro::name) == 0)
+    evidence_.patterns.push_back({.name = clue.name, .at = host.locate(clue), .hint = clue.hint});
+  if (clue.kind != ClueKind::Option) return;
+
+  const bool isVersion = clue.name == "-cl-std";
+  const bool isKnown = !clue.isComputed && !clue.value.empty();
+  const std::string text = isVersion ? "-cl-std=" + (isKnown ? clue.value : "") : clue.name;
+  const auto setsSame = [&](const DriverOption& given) { return identityOfOption(given.text) == clue.name; };
+  const auto isSame = [&](const HostOption& other) { return other.option.text == text; };
+  if ((text == "-cl-std=" || isHarmlessOption({&text, 1})) && std::ranges::none_of(unit_.options, setsSame) &&
+      std::ranges::none_of(evidence_.options, isSame))
+    evidence_.options.push_back({{text, host.locate(clue)}, tie});
+}
+
+void EvidenceReader::addMacro(const ClueFile& host, const Clue& clue, Tie tie) {
+  const std::string name = bareMacroName(clue.name);
+  const auto isSet = [&](const MacroOption& given) { return bareMacroName(given.name) == name; };
+  if (!mistakeIn({clue.name, clue.value}).empty() || std::ranges::any_of(unit_.macros, isSet) ||
+      unit_.replacements.contains(name))
+    return;
+  const bool isComputed = clue.isComputed || clue.kind == ClueKind::Word;
+  HostMacro& macro = evidence_.macros
+                         .try_emplace(name, HostMacro{.name = clue.name,
+                                                      .at = host.locate(clue),
+                                                      .tie = tie,
+                                                      .isFirstComputed = isComputed})
+                         .first->second;
+  // Code for any file does not widen what the file's own host says.
+  if (macro.name != clue.name || (tie == Tie::Shared && macro.tie > tie)) return;
+  macro.tie = std::max(macro.tie, macro.at == host.locate(clue) ? tie : macro.tie);
+  macro.isComputed = macro.isComputed || isComputed;
+  if (macro.hint == ValueHint::None) macro.hint = clue.hint;
+  if (!isComputed || !clue.value.empty())
+    addDistinct(isComputed ? macro.guesses : macro.values, clue.value, mostValuesKept);
+}
+
+}  // namespace oclsp

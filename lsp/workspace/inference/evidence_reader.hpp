@@ -1,0 +1,79 @@
+// Turns the clues of some hosts into the evidence about one kernel file.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lsp/workspace/inference/build_evidence.hpp"
+#include "lsp/workspace/inference/host_clues.hpp"
+
+namespace oclsp {
+
+/// Give it the hosts that may name the file, then call `read`, and then `addWords` if need be.
+class EvidenceReader {
+ public:
+  /// `computesNames` is whether some host is already known to make macros of names in strings.
+  EvidenceReader(Project& project, SourceId source, bool computesNames);
+
+  const std::set<std::string, std::less<>>& kernels() const { return kernels_; }
+  /// Keeps the host if it does name the file or, with `byKernels`, one of its kernels.
+  void addNamer(const ClueFilePtr& host, bool byKernels);
+  const std::vector<ClueFilePtr>& namers() const { return namers_; }
+  /// By a host that is no build script.
+  bool isNamedInCode() const;
+
+  /// `shared` are the hosts that may serve any file, the nearest first.
+  void read(const std::vector<ClueFilePtr>& shared);
+  bool computesNames() const { return computesNames_; }
+  /// Takes those of the `words` that the host has in strings for macros.
+  void addWords(const ClueFile& host, const std::set<std::string, std::less<>>& words);
+
+  const BuildEvidence& evidence() const { return evidence_; }
+
+ private:
+  struct HostMeeting {
+    const ClueFile* host = nullptr;
+    const ClueMeeting* clues = nullptr;
+
+    bool has(ClueKind kind) const;
+    bool isSure(size_t clue) const;
+    size_t countOfOptions() const;
+  };
+
+  bool namesSource(const ClueFile& host, size_t clue) const;
+  bool hasKernel(const SourceId& file);
+  /// Whether a clue of the meeting spells out a file with kernels that is not this one.
+  bool hasOtherProgram(const HostMeeting& meeting);
+  std::vector<HostMeeting> ownMeetings() const;
+  std::vector<HostMeeting> commonMeetings(const ClueFile& host);
+  std::set<size_t> cluesOfOthers(const ClueFile& host);
+
+  void addMeeting(const HostMeeting& meeting, Tie sure, Tie conditional);
+  void addHost(const ClueFile& host, Tie tie, const std::set<size_t>& leftOut);
+  void addOption(const ClueFile& host, const Clue& clue, Tie tie, bool isLinked = false);
+  void addMacro(const ClueFile& host, const Clue& clue, Tie tie);
+
+  // In evidence_sources.cpp.
+  std::optional<Fragment> fragmentOf(const ClueFile& host, size_t clue) const;
+  void addSources(const std::vector<HostMeeting>& common, const std::vector<ClueFilePtr>& shared);
+  void addJoins();
+  void addUnordered(const ClueFile& host, bool isNamer);
+  size_t addSource(const Fragment& fragment, Tie tie, std::optional<size_t> position);
+
+  Project& project_;
+  const SourceId source_;
+  /// As the settings alone make it.
+  const Unit unit_;
+  std::set<std::string, std::less<>> kernels_;
+  std::vector<ClueFilePtr> namers_;
+  bool isNamedByKernels_ = false;
+  bool computesNames_;
+  std::map<SourceId, bool> hasKernel_;
+  BuildEvidence evidence_;
+};
+
+/// Whether a word in a host's string could be the name of a macro that it passes.
+bool looksLikeHostMacro(std::string_view word);
+
+}  // namespace oclsp

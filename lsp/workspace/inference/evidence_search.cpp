@@ -1,0 +1,138 @@
+#include "lsp/workspace/inference/evidence_search.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/limits.hpp"
+#include "base/strings.hpp"
+#include "lsp/workspace/inference/evidence_reader.hpp"
+#include "lsp/workspace/project.hpp"
+
+namespace oclsp {
+namespace {
+
+/// The hosts that pass `test`, the nearest to `file` first, and a third of the limit at most.
+std::vector<Path> nearestHosts(const HostSurvey& survey, const Path& file,
+                               const std::function<bool(const Path&, const SurveyedHost&)>& test) {
+  std::vector<Path> hosts;
+  for (const auto& [path, host] : survey) {
+    if (test(path, host)) hosts.push_back(path);
+  }
+  std::ranges::stable_sort(hosts, std::greater(), [&](const Path& path) {
+    return std::tuple(!isBuildScript(path.fileName()), closeness(path, file), survey.at(path).callsBuild);
+  });
+  hosts.resize(std::min(hosts.size(), limits::hostsPerKernelFile / 3));
+  return hosts;
+}
+
+/// Chooses the hosts in three rounds, each of which depends on what the ones before have said.
+class HostChooser {
+ public:
+  HostChooser(Project& project, const SourceId& source, std::shared_ptr<const HostSurvey> survey)
+      : project_(project), source_(source), survey_(std::move(survey)) {
+    for (const auto& [path, host] : *survey_) {
+      makers.insert(host.makers.begin(), host.makers.end());
+      computesNames = computesNames || host.computesNames;
+    }
+  }
+
+  /// A path or a variable says more than a bare word, and that more than the name of a kernel.
+  std::vector<Path> namers(int round, const std::set<std::string, std::less<>>& kernels) const {
+    const std::string key = stemKey(source_.name());
+    return nearestHosts(*survey_, source_.file(), [&](const Path& path, const SurveyedHost& host) {
+      const bool isScript = isBuildScript(path.fileName());
+      if (round == 0) return host.mayName(key) && (!isScript || host.hasOptions || host.joinsFiles);
+      if (round == 1) return !isScript && host.mayQuote(stemOf(source_.name()));
+      return !isScript &&
+             std::ranges::any_of(kernels, [&](const std::string& name) { return host.mayQuote(name); });
+    });
+  }
+
+  /// A host that names other files speaks for this one only if it has the only call that builds.
+  std::vector<Path> shared(const std::vector<ClueFilePtr>& namers) const {
+    const bool namersBuild = std::ranges::any_of(
+        namers, [&](const ClueFilePtr& host) { return survey_->at(host->path).callsBuild; });
+    const Path& near = namers.empty() || namers.front()->isScript() ? source_.file() : namers.front()->path;
+    const auto isFree = [&](const Path& path, const SurveyedHost& host) {
+      if (std::ranges::count(namers, path, &ClueFile::path) > 0) return false;
+      if (isBuildScript(path.fileName()))
+        return (host.hasOptions || host.joinsFiles) &&
+               (near.isWithin(path.parent()) || source_.file().isWithin(path.parent()));
+      return !host.namesFile || (host.callsBuild && !namersBuild);
+    };
+    std::vector<Path> hosts = nearestHosts(*survey_, near, [&](const Path& path, const SurveyedHost& host) {
+      return (host.callsBuild || (host.usesOpenCl && host.mayName(""))) && isFree(path, host);
+    });
+    for (Path& path : nearestHosts(*survey_, near, [&](const Path& each, const SurveyedHost& host) {
+           return (host.hasOptions || isBuildScript(each.fileName())) && isFree(each, host);
+         })) {
+      if (std::ranges::count(hosts, path) == 0) hosts.push_back(std::move(path));
+    }
+    return hosts;
+  }
+
+  /// The words in capitals that the file and its possible parts use, and that nothing accounts for yet.
+  std::set<std::string, std::less<>> openWords(const BuildEvidence& evidence) const {
+    Unit unit = project_.configuration().programWith(source_, nullptr)->units.front();
+    for (const HostSource& each : evidence.sources) {
+      if (each.comesBefore) unit.fragments.push_back(each.fragment);
+    }
+    const PreparedUnitPtr prepared = project_.prepare(unit);
+    std::set<std::string, std::less<>> words;
+    for (const SourcePtr& file : prepared->map.sources) {
+      for (const auto tokens = TokenBuffer::of(file->codeText()); const TokenRef token : tokens->all()) {
+        if (token.kind == TokenKind::Identifier && looksLikeHostMacro(token.spelling) &&
+            !evidence.macros.contains(token.spelling))
+          words.emplace(token.spelling);
+      }
+    }
+    return words;
+  }
+
+  std::vector<Path> quoting(const std::set<std::string, std::less<>>& words) const {
+    return nearestHosts(*survey_, source_.file(), [&](const Path& path, const SurveyedHost& host) {
+      return !host.namesFile && !isBuildScript(path.fileName()) &&
+             std::ranges::any_of(words, [&](const std::string& word) { return host.mayQuote(word); });
+    });
+  }
+
+  OptionMakers makers;
+  bool computesNames = false;
+
+ private:
+  Project& project_;
+  SourceId source_;
+  std::shared_ptr<const HostSurvey> survey_;
+};
+
+}  // namespace
+
+Task<EvidencePtr> findEvidence(Project* project, SourceId source) {
+  const std::vector<Path> roots = project->rootsOf(source);
+  auto surveying =
+      project->hosts().surveys().of(roots.empty() ? source.file().parent() : roots.front(), !roots.empty());
+  std::shared_ptr<const HostSurvey> survey = co_await surveying;
+  co_await project->awaitIndex();
+  const HostChooser chooser(*project, source, std::move(survey));
+  EvidenceReader reader(*project, source, chooser.computesNames);
+
+  for (int round = 0; round < 3 && !reader.isNamedInCode(); ++round) {
+    auto reading = project->hostClues().read(chooser.namers(round, reader.kernels()), chooser.makers);
+    const std::vector<ClueFilePtr> hosts = co_await reading;
+    for (const ClueFilePtr& host : hosts) reader.addNamer(host, round == 2);
+  }
+  auto readingShared = project->hostClues().read(chooser.shared(reader.namers()), chooser.makers);
+  const std::vector<ClueFilePtr> shared = co_await readingShared;
+  reader.read(shared);
+
+  if (reader.computesNames()) {
+    const std::set<std::string, std::less<>> words = chooser.openWords(reader.evidence());
+    auto reading = project->hostClues().read(chooser.quoting(words), chooser.makers);
+    const std::vector<ClueFilePtr> hosts = co_await reading;
+    for (const ClueFilePtr& host : hosts) reader.addWords(*host, words);
+  }
+  co_return std::make_shared<const BuildEvidence>(reader.evidence());
+}
+
+}  // namespace oclsp
