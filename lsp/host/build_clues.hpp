@@ -49,7 +49,9 @@ struct Clue {
   std::string value;
   bool isComputed = false;
   ValueHint hint = ValueHint::None;
-  OCLSP_SERIALIZED(kind, span, name, value, isComputed, hint)
+  /// It is a macro that a string of OpenCL C defines.
+  bool isInCode = false;
+  OCLSP_SERIALIZED(kind, span, name, value, isComputed, hint, isInCode)
 
   bool isSource() const { return kind <= ClueKind::Text; }
   bool isOption() const { return kind >= ClueKind::Macro && kind <= ClueKind::Option; }

@@ -132,18 +132,20 @@ std::optional<Doubt> DoubtFinder::aboutName(const Diagnostic& error, const std::
   const std::optional<HostMacro> host = build_.find(name) == nullptr && error.kind != DiagnosticKind::Link
                                             ? evidence_.macro(name)
                                             : std::nullopt;
-  if (host && host->tie > Tie::Shared) return Doubt{DoubtKind::Lacks, name};
+  const std::optional<Fragment> source = declarerOf(name);
+  if (host && host->tie > Tie::Shared && !source) return Doubt{DoubtKind::Lacks, name};
   Doubt doubt{DoubtKind::Switch, name};
-  for (const UnitPlace& place : declarationsOf(name)) {
+  const std::vector<UnitPlace> declarations = declarationsOf(name);
+  for (const UnitPlace& place : declarations) {
     const SkipReason skip = switches().guardsAt(place.source, place.offset);
     if (!skip.disabled)
       std::ranges::move(switches().toReach(skip.guards), std::back_inserter(doubt.switchings));
   }
   std::ranges::stable_sort(doubt.switchings, {}, &Switching::size);
   if (!doubt.switchings.empty()) return doubt;
-  if (const std::optional<Fragment> source = declarerOf(name))
-    return Doubt{DoubtKind::Join, name, {}, *source};
-  if (host) return Doubt{DoubtKind::Lacks, name};
+  if (source) return Doubt{DoubtKind::Join, name, {}, *source};
+  if (host && (declarations.empty() || isInCapitals(name) || contains(error.message, "type name")))
+    return Doubt{DoubtKind::Lacks, name};
   // The name may be the value of a macro.
   for (const InferredMacro& each : build_.macros) {
     if (each.macro.value == name && std::ranges::count(macros_[Taint::Others], each.macro.name) > 0)

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "base/strings.hpp"
-#include "lsp/workspace/file_role.hpp"
+#include "lsp/builtins/catalog.hpp"
 
 namespace oclsp {
 namespace {
@@ -63,17 +63,19 @@ void MacroUses::note(const TokenRef& token, const TokenBuffer& tokens, UsesOfMac
     if (!isCalled && (need != Need::Code || directive == nullptr)) ++uses.needs[need];
     return;
   }
-  uses.isTested = true;
+  const bool asks =
+      directive->name.ends_with("def") || before.is("defined") || before.previous().is("defined");
+  (asks ? uses.isAskedAbout : uses.isTested) = true;
   const bool isLeft = after.isAnyOf({"==", "!=", "<", ">", "<=", ">="});
   const TokenRef sign = isLeft ? after : before;
   const TokenRef other = isLeft ? after.next() : before.previous();
   if (other.kind == TokenKind::Identifier && isLeft && sign.isAnyOf({"==", "!="}))
-    addNew(uses.compared, {std::string(other.spelling)});
+    addNew(uses.bounds, {std::string(other.spelling)});
   if (other.kind != TokenKind::Number || !sign.isAnyOf({"==", "!=", "<", ">", "<=", ">="})) return;
   const long number = std::strtol(std::string(other.spelling).c_str(), nullptr, 0);
-  addNew(uses.compared, {std::to_string(number)});
+  addNew(sign.isAnyOf({"==", "!="}) ? uses.compared : uses.bounds, {std::to_string(number)});
   if (!sign.isAnyOf({"==", "!="}) && number > 0 && number < (1L << 30))
-    addNew(uses.compared, {std::to_string(number * 2), std::to_string(number / 2)});
+    addNew(uses.bounds, {std::to_string(number * 2), std::to_string(number / 2)});
 }
 
 bool MacroUses::hasOwn(std::string_view name) const {
@@ -99,35 +101,61 @@ std::vector<std::string> MacroUses::typesFor(std::string_view name) const {
   return types;
 }
 
-std::vector<std::string> MacroUses::guessesFor(const HostMacro& macro, const UsesOfMacro& uses) const {
-  const auto most = std::ranges::max_element(uses.needs, {}, [](const auto& each) {
-    return std::pair(each.first == Need::Code ? 0 : each.second, each.first);
+/// The host may choose among the unit's own functions and macros by their names.
+std::vector<std::string> MacroUses::functionsFor() const {
+  std::set<std::string_view> callable;
+  for (const SourcePtr& file : unit_.map.sources) {
+    for (const FunctionShape& function : file->outline().functions) {
+      if (!function.isKernel) callable.insert(file->code(function.name));
+    }
+    for (const Directive& directive : file->outline().directives) {
+      if (directive.kind == DirectiveKind::Define &&
+          file->code(directive.operand).substr(directive.subject.size()).starts_with('('))
+        callable.insert(directive.subject);
+    }
+  }
+  std::vector<std::string> names = evidence_.words;
+  std::erase_if(names, [&](const std::string& word) {
+    const builtins::Builtin* builtin = builtins::find(word);
+    return uses_.contains(word) ||
+           !(callable.contains(word) || (builtin != nullptr && builtin->kind == builtins::Kind::Function));
   });
-  const Need need = most == uses.needs.end() || macro.hint != ValueHint::None ? Need::Number : most->first;
-  std::vector<std::string> values = macro.guesses;
+  return names;
+}
+
+std::vector<std::string> MacroUses::guessesFor(const HostMacro& macro, const UsesOfMacro& uses) const {
+  const bool isNumeric = macro.hint != ValueHint::None;
+  const auto weight = [](const auto& each) {
+    return std::pair(each.first == Need::Code ? 0 : each.second, each.first);
+  };
+  const Need need = uses.needs.empty() || isNumeric ? Need::Number
+                                                    : std::ranges::max_element(uses.needs, {}, weight)->first;
+  const bool isOnlyInConditions = uses.needs.empty() && !uses.arguments;
+  if (isOnlyInConditions && uses.isAskedAbout && !uses.isTested) return {"1"};
+
+  std::vector<std::string> values;
+  for (const std::string& guess : macro.guesses) {
+    if (need != Need::Type || isTypeWord({TokenKind::Identifier, {}, guess})) values.push_back(guess);
+  }
   if (uses.isLabel)
     addNew(values, {std::to_string(std::distance(uses_.begin(), uses_.find(bareMacroName(macro.name))))});
+  // A condition takes 0 as it does a macro that is missing, which mostly is the plain case.
+  if (isOnlyInConditions && uses.isTested) addNew(values, {"0"});
   addNew(values, uses.compared);
+  if (isOnlyInConditions && uses.isTested) addNew(values, {"1"});
   if (macro.hint == ValueHint::Real) addNew(values, {"0.5f", "0.5"});
-  if (uses.needs.empty() && uses.isTested && !uses.arguments) addNew(values, {"0", "1"});
-  // The host may choose among the unit's own functions and macros by their names.
-  for (const std::string& word :
-       macro.hint == ValueHint::None && uses.arguments ? evidence_.words : std::vector<std::string>()) {
-    const auto hasIt = [&](const SourcePtr& file) { return declares(*file, word); };
-    if (!uses_.contains(word) && std::ranges::any_of(unit_.map.sources, hasIt) &&
-        !unit_.functions(word).empty() && !unit_.functions(word).front().isKernel)
-      addNew(values, {word});
-  }
+  if (uses.arguments && !isNumeric) addNew(values, functionsFor());
   if (uses.arguments && uses.needs.empty()) return values;
 
-  const std::vector<std::string> numbers{"16", "1", "4", "256", "0", "2", "8", "1024"};
   if (need == Need::Type) addNew(values, typesFor(macro.name));
   if (need == Need::Operator) addNew(values, {"+", "<", "="});
   if (need == Need::Lane) addNew(values, {"x"});
   if (need == Need::Code || need == Need::Nothing) addNew(values, {"", "global"});
-  if (macro.hint == ValueHint::None && need != Need::Type)
-    addNew(values, {"16", "1", "0.5f", "float", "{0}", "0.5"});
-  addNew(values, need == Need::Type ? std::vector<std::string>{"16"} : numbers);
+  addNew(values, {"16", "1"});
+  if (!isNumeric && !isOnlyInConditions) addNew(values, {"0.5f", "float", "{0}", "0.5"});
+  addNew(values, uses.bounds);
+  if (need != Need::Type) addNew(values, {"4", "256", "0", "2", "8", "1024"});
+  addNew(values, macro.guesses);
   return values;
 }
 

@@ -32,7 +32,11 @@ class MacroUses {
     std::map<Need, size_t> needs;
     /// What conditions compare it with.
     std::vector<std::string> compared;
+    /// Further values that change what a condition gives.
+    std::vector<std::string> bounds;
+    /// A condition needs its value, or asks only whether it is defined.
     bool isTested = false;
+    bool isAskedAbout = false;
     bool isDefined = false;
     /// It tells cases apart, and so must differ from other macros.
     bool isLabel = false;
@@ -42,6 +46,7 @@ class MacroUses {
 
   void note(const TokenRef& token, const TokenBuffer& tokens, UsesOfMacro& uses);
   std::vector<std::string> guessesFor(const HostMacro& macro, const UsesOfMacro& uses) const;
+  std::vector<std::string> functionsFor() const;
   std::vector<std::string> typesFor(std::string_view name) const;
 
   const PreparedUnit& unit_;

@@ -72,7 +72,7 @@ std::vector<DriverOption> versionsFor(const HostOption& host, const Device& devi
   if (!host.option.text.ends_with('=')) return {host.option};
   std::vector<DriverOption> versions;
   for (const int version : device.languageVersions()) {
-    if (version >= 120)
+    if (version >= 120 && version <= 300)
       versions.insert(versions.begin(), {"-cl-std=CL" + versionName(version), host.option.origin});
   }
   return versions;
@@ -106,8 +106,9 @@ bool ValueSearch::isNew(const InferredBuild& build) const {
 }
 
 bool ValueSearch::apply(InferredBuild& build, const Switching& switching) const {
-  if (std::ranges::any_of(
-          switching, [&](const MacroOption& macro) { return pinned_.contains(bareMacroName(macro.name)); }))
+  if (std::ranges::any_of(switching, [&](const MacroOption& macro) {
+        return std::ranges::count(pinned_, bareMacroName(macro.name)) > 0;
+      }))
     return false;
   for (const MacroOption& macro : switching) build.set(macro);
   return true;

@@ -32,7 +32,7 @@ Task<PreparedUnitPtr> prepareFor(Builder builder);
 class ValueSearch {
  public:
   /// The `pinned` macros stay as they are in the build that it starts from.
-  explicit ValueSearch(Builder builder, std::set<std::string> pinned = {})
+  explicit ValueSearch(Builder builder, std::vector<std::string> pinned = {})
       : builder_(std::move(builder)), pinned_(std::move(pinned)) {}
 
   /// Both need this object to outlive the task.
@@ -47,7 +47,7 @@ class ValueSearch {
   bool isNew(const InferredBuild& build) const;
 
   Builder builder_;
-  std::set<std::string> pinned_;
+  std::vector<std::string> pinned_;
   std::vector<InferredBuild> tried_;
 };
 

@@ -72,6 +72,23 @@ std::vector<Switching> waysTo(const KernelSite& kernel, const Trial& trial, cons
   return ways;
 }
 
+/// If the host passes the new macros only in other calls, it leaves out what it does not pass there.
+InferredBuild variantOf(InferredBuild build, const Switching& way) {
+  const auto callsOf = [&](const MacroOption& macro) {
+    return build.evidence->macro(bareMacroName(macro.name)).value_or(HostMacro()).calls;
+  };
+  for (const MacroOption& macro : way) {
+    const std::set<size_t> calls = macro.value ? callsOf(macro) : std::set<size_t>();
+    std::erase_if(build.macros, [&](const InferredMacro& each) {
+      const std::set<size_t> its = callsOf(each.macro);
+      return !calls.empty() && !its.empty() && !its.contains(*calls.begin());
+    });
+  }
+  for (const MacroOption& macro : way) build.set(macro);
+  build.variant = join(collect(way, variantName), " ");
+  return build;
+}
+
 /// Whether the builds leave no error in doubt, and no kernel that another variant could reach.
 Task<bool> stillServe(Builder builder, std::vector<InferredBuildPtr> builds) {
   KernelNames reached;
@@ -127,14 +144,8 @@ Task<std::vector<InferredBuildPtr>> findBuilds(Builder builder, EvidencePtr evid
           tried.size() == limits::inferredVariants)
         continue;
       tried.push_back(way);
-      InferredBuild build = base.build;
-      std::set<std::string> pinned;
-      for (const MacroOption& macro : way) {
-        build.set(macro);
-        pinned.insert(macro.name);
-      }
-      build.variant = join(collect(way, variantName), " ");
-      ValueSearch further(builder, pinned);
+      const InferredBuild build = variantOf(base.build, way);
+      ValueSearch further(builder, collect(way, &MacroOption::name));
       const Trial trial = co_await further.improve(build);
       const std::vector<KernelSite> its = co_await kernelsIn(builder, trial);
       const size_t known = reached.size();

@@ -111,7 +111,8 @@ class ClueFollower {
       case Included: {
         Flow flow = optionsAt(node.span);
         merge(flow, note(sourceInLiteral(module_, node)));
-        return flow;
+        const bool isUnderIf = !node.pieces.empty() && node.pieces.front().kind == PieceKind::Branch;
+        return isUnderIf ? sureOnlyIn(flow, nowhere) : flow;
       }
       case Name:
       case Member:
@@ -208,8 +209,7 @@ class ClueFollower {
       if (found_.clues[item.clue].isSource()) join.push_back(item.clue);
     }
     // A string that grows is one join.
-    if (!found_.joins.empty() &&
-        std::ranges::mismatch(found_.joins.back(), join).in1 == found_.joins.back().end())
+    while (!found_.joins.empty() && !std::ranges::search(join, found_.joins.back()).empty())
       found_.joins.pop_back();
     found_.joins.push_back(std::move(join));
   }

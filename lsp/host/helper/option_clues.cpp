@@ -1,7 +1,8 @@
 #include "lsp/host/helper/option_clues.hpp"
 
 #include <algorithm>
-#include <map>
+#include <set>
+#include <span>
 #include <tuple>
 
 #include "base/strings.hpp"
@@ -23,7 +24,9 @@ class OptionReader {
   void read() {
     readOptions();
     const bool isCode = contains(text_, "define") || contains(text_, "typedef");
+    const size_t options = found_.size();
     if (isCode && examineText(text_).kernels.empty()) readCode();
+    for (OptionClue& each : std::span(found_).subspan(options)) each.clue.isInCode = true;
     const size_t end = endOfName(0);
     if (end > 0 && !isDigit(text_.front()) && text_.substr(end).starts_with('=') &&
         text_.find_first_of(blanks) == npos)
@@ -92,9 +95,17 @@ class OptionReader {
       found_.push_back({{ClueKind::MacroPattern, flat_.spanInFile(name), std::string(slice(name)), "", true,
                          hintIn({name.end, std::min(name.end + 2, text_.size())})}});
       // What follows may as well be further options.
-      if (text_[name.end - 1] != '_' && found_.back().clue.hint == ValueHint::None)
+      if (isOption && text_[name.end - 1] != '_' && found_.back().clue.hint == ValueHint::None)
         add(ClueKind::Macro, name, {});
       return;
+    }
+    // One value of a field in the name stands for all.
+    size_t written = name.begin;
+    while (written < name.end && flat_.pieceAt(written).isLiteral()) ++written;
+    if (written > name.begin && written < name.end) {
+      const Span prefix{name.begin, written};
+      found_.push_back({{ClueKind::MacroPattern, flat_.spanInFile(prefix), std::string(slice(prefix)), "",
+                         true, isDigit(text_[written]) ? ValueHint::Integer : ValueHint::None}});
     }
     if (text_.substr(name.end).starts_with('(')) name.end = std::min(find(name.end, ")") + 1, text_.size());
     if (!isOption) {
@@ -182,7 +193,8 @@ std::vector<OptionClue> optionCluesIn(Values& values) {
   // A function that spells whatever name it is given says nothing about any one of its calls.
   for (size_t index = 1; index < found.size(); ++index) {
     OptionClue& before = found[index - 1];
-    if (before.clue.span == found[index].clue.span && before.clue.name != found[index].clue.name)
+    if (before.clue.span == found[index].clue.span && before.clue.kind == found[index].clue.kind &&
+        before.clue.name != found[index].clue.name)
       before.isConditional = found[index].isConditional = true;
   }
   return found;

@@ -32,8 +32,8 @@ std::optional<Clue> sourceInLiteral(const Module& module, const Node& node) {
   if (hasOnly("/:-") && isIdentifierChar(text.back()) && !text.starts_with('-'))
     return Clue{ClueKind::Word, node.span, text.substr(text.find_last_of("/:") + 1)};
   const bool isWhole = trim(text).ends_with(';') || trim(text).ends_with('}');
-  if (isWhole && contains(text, " ") && std::ranges::count(text, '{') == std::ranges::count(text, '}') &&
-      examineText(text).kernels.empty())
+  if (isWhole && contains(text, " ") && contains(text, ";") &&
+      std::ranges::count(text, '{') == std::ranges::count(text, '}') && examineText(text).kernels.empty())
     return Clue{ClueKind::Text, node.span, "", text};
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,8 @@ struct HostMacro {
   ValueHint hint = ValueHint::None;
   /// The value that comes with the `tie` is computed.
   bool isFirstComputed = false;
+  /// Which of the calls that take this file it reaches, counted from the most telling one.
+  std::set<size_t> calls;
 
   bool operator==(const HostMacro&) const = default;
 };

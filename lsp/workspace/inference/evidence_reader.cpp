@@ -86,6 +86,11 @@ bool EvidenceReader::isNamedInCode() const {
   return !namers_.empty() && !namers_.front()->isScript();
 }
 
+/// A host that lies further away than another, such as a test, may build the file in ways of its own.
+bool EvidenceReader::isFirstAmongNamers(const ClueFile& host) const {
+  return closeness(host.path, source_.file()) >= closeness(namers_.front()->path, source_.file());
+}
+
 bool EvidenceReader::hasKernel(const SourceId& file) {
   const auto [known, isNew] = hasKernel_.try_emplace(file);
   if (const SourcePtr loaded = isNew ? project_.load(file).file : nullptr)
@@ -153,8 +158,14 @@ void EvidenceReader::read(const std::vector<ClueFilePtr>& shared) {
   }
 
   const std::vector<HostMeeting> own = ownMeetings();
-  for (const HostMeeting& meeting : own)
-    addMeeting(meeting, &meeting == own.data() ? Tie::Sure : Tie::Near, Tie::Near);
+  for (size_t call = 0; call < own.size(); ++call) {
+    addMeeting(own[call], call == 0 ? Tie::Sure : Tie::Near, Tie::Near);
+    for (const size_t index : own[call].clues->all) {
+      const Clue& clue = own[call].host->found.clues[index];
+      const auto macro = evidence_.macros.find(bareMacroName(clue.name));
+      if (clue.isOption() && macro != evidence_.macros.end()) macro->second.calls.insert(call);
+    }
+  }
   const bool isTraced =
       std::ranges::any_of(own, [](const HostMeeting& meeting) { return meeting.has(ClueKind::Build); });
 
@@ -162,7 +173,8 @@ void EvidenceReader::read(const std::vector<ClueFilePtr>& shared) {
   const auto addCommon = [&](const ClueFile& host) {
     std::ranges::copy(commonMeetings(host), std::back_inserter(common));
   };
-  for (const ClueFilePtr& host : namers_) addCommon(*host);
+  if (!namers_.empty())
+    addCommon(own.empty() || !isFirstAmongNamers(*own.front().host) ? *namers_.front() : *own.front().host);
   const auto builds = [](const ClueFilePtr& host) {
     return !host->isScript() && std::ranges::count(host->found.clues, ClueKind::Build, &Clue::kind) > 0;
   };
@@ -179,7 +191,8 @@ void EvidenceReader::read(const std::vector<ClueFilePtr>& shared) {
     addMeeting(meeting, hasOwnOptions ? Tie::Near : Tie::Common, Tie::Near);
 
   for (const ClueFilePtr& host : namers_)
-    addHost(*host, Tie::Near, isTraced ? cluesOfOthers(*host) : std::set<size_t>());
+    addHost(*host, isFirstAmongNamers(*host) ? Tie::Near : Tie::Shared,
+            isTraced ? cluesOfOthers(*host) : std::set<size_t>());
   for (const ClueFilePtr& host : shared) addHost(*host, Tie::Shared, cluesOfOthers(*host));
   addSources(common, shared);
 }
@@ -214,11 +227,14 @@ void EvidenceReader::addWords(const ClueFile& host, const std::set<std::string, 
 
 void EvidenceReader::addOption(const ClueFile& host, const Clue& clue, Tie tie, bool isLinked) {
   const bool isPlausible = looksLikeHostMacro(clue.name);
-  if (clue.kind == ClueKind::Macro) addMacro(host, clue, tie);
+  // Code that is not seen to go with this file may be that of another program, with a name in small letters
+  // by chance.
+  if (clue.kind == ClueKind::Macro && (tie > Tie::Shared || !clue.isInCode || isPlausible))
+    addMacro(host, clue, tie);
   if ((clue.kind == ClueKind::Key && computesNames_ && (isLinked || isPlausible)) ||
       (clue.kind == ClueKind::Replaced && (isLinked || tie == Tie::Near)))
     addMacro(host, clue, std::min(tie, isPlausible && clue.kind == ClueKind::Key ? Tie::Common : Tie::Near));
-  if (clue.kind == ClueKind::MacroPattern && clue.name.size() > 1 &&
+  if (clue.kind == ClueKind::MacroPattern && clue.name.size() > 1 && (tie > Tie::Shared || isPlausible) &&
       std::ranges::count(evidence_.patterns, clue.name, &HostMacro::name) == 0)
     evidence_.patterns.push_back({.name = clue.name, .at = host.locate(clue), .hint = clue.hint});
   if (clue.kind != ClueKind::Option) return;

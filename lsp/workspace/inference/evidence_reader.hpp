@@ -42,6 +42,7 @@ class EvidenceReader {
   };
 
   bool namesSource(const ClueFile& host, size_t clue) const;
+  bool isFirstAmongNamers(const ClueFile& host) const;
   bool hasKernel(const SourceId& file);
   /// Whether a clue of the meeting spells out a file with kernels that is not this one.
   bool hasOtherProgram(const HostMeeting& meeting);

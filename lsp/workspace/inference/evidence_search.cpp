@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "base/collect.hpp"
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "lsp/workspace/inference/evidence_reader.hpp"
@@ -12,7 +13,9 @@
 namespace oclsp {
 namespace {
 
-/// The hosts that pass `test`, the nearest to `file` first, and a third of the limit at most.
+constexpr size_t hostsInRound = limits::hostsPerKernelFile / 3;
+
+/// Some of the hosts that pass `test`, the nearest to `file` first.
 std::vector<Path> nearestHosts(const HostSurvey& survey, const Path& file,
                                const std::function<bool(const Path&, const SurveyedHost&)>& test) {
   std::vector<Path> hosts;
@@ -22,7 +25,7 @@ std::vector<Path> nearestHosts(const HostSurvey& survey, const Path& file,
   std::ranges::stable_sort(hosts, std::greater(), [&](const Path& path) {
     return std::tuple(!isBuildScript(path.fileName()), closeness(path, file), survey.at(path).callsBuild);
   });
-  hosts.resize(std::min(hosts.size(), limits::hostsPerKernelFile / 3));
+  hosts.resize(std::min(hosts.size(), hostsInRound));
   return hosts;
 }
 
@@ -91,10 +94,17 @@ class HostChooser {
   }
 
   std::vector<Path> quoting(const std::set<std::string, std::less<>>& words) const {
-    return nearestHosts(*survey_, source_.file(), [&](const Path& path, const SurveyedHost& host) {
-      return !host.namesFile && !isBuildScript(path.fileName()) &&
-             std::ranges::any_of(words, [&](const std::string& word) { return host.mayQuote(word); });
-    });
+    std::vector<std::tuple<size_t, size_t, Path>> ranked;
+    for (const auto& [path, host] : *survey_) {
+      const size_t count =
+          host.namesFile || isBuildScript(path.fileName())
+              ? 0
+              : std::ranges::count_if(words, std::bind_front(&SurveyedHost::mayQuote, &host));
+      if (count > 0) ranked.emplace_back(closeness(path, source_.file()), count, path);
+    }
+    std::ranges::sort(ranked, std::greater());
+    ranked.resize(std::min(ranked.size(), hostsInRound / 2));
+    return collect(ranked, [](const auto& each) { return std::get<Path>(each); });
   }
 
   OptionMakers makers;
