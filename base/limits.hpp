@@ -42,6 +42,8 @@ constexpr size_t hostsPerKernelFile = 48;
 constexpr size_t inferenceCompiles = 40;
 constexpr size_t inferredVariants = 16;
 constexpr size_t matrixVariants = 256;
+/// Kernel files that are read, nearest first, for the definition of a name that a program lacks.
+constexpr size_t filesSearchedForName = 300;
 constexpr std::chrono::seconds defaultBuildTime{120};
 constexpr size_t workerMemoryBytes = 8192 * mebibyte;
 /// For one question to libclang, unless the time limit of builds is shorter.

@@ -31,6 +31,13 @@ void appendInline(std::string& out, std::string_view line) {
       offset += 2;
       continue;
     }
+    const size_t target = c == '[' ? line.find("](", offset) : npos;
+    if (const size_t end = line.find(')', target);
+        end != npos && line[target - 1] != '\\' && line.find('[', offset + 1) > target) {
+      appendInline(out, line.substr(offset + 1, target - offset - 1));
+      offset = end + 1;
+      continue;
+    }
     const bool isMark = c == '`' || c == '*';
     const size_t run = isMark ? runAt(line, offset, c) : 1;
     const size_t close = isMark ? findRun(line, offset + run, c, run) : npos;

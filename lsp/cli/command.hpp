@@ -43,6 +43,7 @@ CommandAction declareCheck(CLI::App& command);
 CommandAction declareDevices(CLI::App& command);
 CommandAction declareDoctor(CLI::App& command);
 CommandAction declareExplain(CLI::App& command);
+CommandAction declareInit(CLI::App& command);
 CommandAction declareRecord(CLI::App& command);
 
 }  // namespace oclsp

@@ -26,6 +26,7 @@ constexpr Subcommand subcommands[] = {
     {"devices", "List the devices of this machine and of your remotes", declareDevices},
     {"doctor", "Test the loader, drivers, devices and settings", declareDoctor},
     {"explain", "Turn a build log from any driver into diagnostics", declareExplain},
+    {"init", "Write how the host builds its kernels, as read from its code, to oclsp.json", declareInit},
     {"record", "Run a host program and note how it builds its kernels", declareRecord}};
 
 constexpr const char* examples =

@@ -20,6 +20,8 @@ enum class ClueKind {
   Word,
   /// A glob on kernel files, or their ending by itself.
   AnyFile,
+  /// Text from out of sight that the host puts before a file.
+  Unseen,
   /// A string of OpenCL C, which is its value.
   Text,
 
@@ -29,9 +31,9 @@ enum class ClueKind {
   MacroPattern,
   /// A name with a value, as in a dictionary. It is a macro only if the host makes macros of such.
   Key,
-  /// A word that the host replaces in a text.
+  /// What the host replaces in a text.
   Replaced,
-  /// Any other option that changes what a program means, such as "-cl-std" with the value "CL2.0".
+  /// Any other option that changes what a program means, such as "-cl-std" with the value "CL2.0", or "-I".
   Option,
 
   /// A call of OpenCL that makes or builds a program.

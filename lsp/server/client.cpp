@@ -11,6 +11,17 @@
 namespace oclsp {
 namespace {
 
+struct ShowDocumentRequest {
+  static constexpr std::string_view method = "window/showDocument";
+  struct Params {
+    protocol::Uri uri;
+    bool takeFocus = true;
+    std::optional<protocol::Range> selection;
+    OCLSP_JSON(uri, takeFocus, selection)
+  };
+  using Result = protocol::Nothing;
+};
+
 struct PositionEncoding {
   const char* name;
   ColumnUnit unit;
@@ -77,6 +88,10 @@ void Client::addCommand(const std::string& name, CommandHandler handler) {
   ExecuteCommandOptions options;
   for (const auto& command : commands_) options.commands.push_back(command.first);
   advertise("executeCommandProvider", protocol::toJson(options).text);
+}
+
+void Client::showDocument(const protocol::Uri& uri, std::optional<protocol::Range> selection) const {
+  if (supports("window.showDocument.support")) router().request<ShowDocumentRequest>({uri, true, selection});
 }
 
 void Client::showMessage(Severity severity, const std::string& message) const {

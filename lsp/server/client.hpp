@@ -59,6 +59,8 @@ class Client {
   protocol::Range rangeOf(const Location& location) const { return rangeOf(*location.text, location.span); }
   protocol::Location locationOf(const Location& at) const { return {uriOf(at.source), rangeOf(at)}; }
 
+  /// Does nothing if the client cannot.
+  void showDocument(const protocol::Uri& uri, std::optional<protocol::Range> selection = {}) const;
   void showMessage(Severity severity, const std::string& message) const;
 
  private:

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "lsp/ide/inferred_builds.hpp"
 #include "lsp/server/handlers/handlers.hpp"
 
 namespace oclsp {
@@ -61,7 +62,13 @@ void Server::serveFeatures() {
              {std::bind_front(ide::hoverOnSymbol, std::ref(analysis_)),
               std::bind_front(ide::hoverOnBuiltin, std::ref(analysis_)),
               std::bind_front(ide::hoverOnSwizzle, std::ref(analysis_)),
-              std::bind_front(&ide::DeviceHover::hover, &deviceHover_)});
+              std::bind_front(&ide::DeviceHover::hover, &deviceHover_),
+              [this](const ide::Cursor& cursor, const ide::Responder<ide::HoverText>& done) {
+                const auto uriOf = [this](const SourceId& source) {
+                  return client_.uriOf(source).spelling();
+                };
+                done(ide::hoverOnInference(checks_.programsFor(cursor.source()), cursor, uriOf));
+              }});
   serveInlayHints(client_, requests_, project_);
   serveNavigation(client_, requests_, analysis_, project_);
   serveQuickFixes(client_, project_, checks_);

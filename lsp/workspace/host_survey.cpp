@@ -32,6 +32,9 @@ void addWord(SurveyedHost& host, std::string_view text, std::string_view small, 
   const std::string_view word = text.substr(span.begin, span.size());
   const std::string_view lower = small.substr(span.begin, span.size());
   const std::string_view before = text.substr(0, span.begin);
+  if (before.ends_with('-') && word.starts_with('D')) host.names.push_back(hashOfName(word.substr(1), false));
+  if (before.ends_with("-D ") || (before.ends_with('(') && isInCapitals(word)))
+    host.names.push_back(hashOfName(word, false));
   if (before.ends_with('.') && lower.size() <= 6 && isAmong(lower, "cl clh ocl opencl clcpp")) {
     const size_t begin = startOfFileName(text, span.begin);
     const std::string key = begin + 1 < span.begin ? stemKey(text.substr(begin, span.end - begin)) : "";

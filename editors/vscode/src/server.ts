@@ -154,7 +154,9 @@ export class Server implements vscode.Disposable {
           executeCommand: (command, args: unknown[], next): unknown =>
             command === "oclsp.showKernel"
               ? vscode.commands.executeCommand("opencl.showKernel", ...args)
-              : next(command, args),
+              : command === "oclsp.explainRecording"
+                ? vscode.commands.executeCommand("opencl.record")
+                : next(command, args),
           workspace: {
             // settingsChanged() sends this. The client's own would race with a restart, and show an error.
             didChangeConfiguration: () => Promise.resolve(),

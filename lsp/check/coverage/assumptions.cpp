@@ -43,11 +43,24 @@ Assumptions::Assumptions(const SourceFile& file, const std::vector<std::string>&
     begin = token.span.end;
   }
   follow({begin, file.code().size()});
+  for (const std::string_view name : locals_) declared_.erase(name);
+}
+
+void Assumptions::declare(const TokenRef& name, const Assumption& cause) {
+  const std::vector<FunctionShape>& functions = file_.outline().functions;
+  const auto function = std::ranges::upper_bound(functions, name.span.begin, {},
+                                                 [](const FunctionShape& each) { return each.extent.end; });
+  const bool isLocal = function != functions.end() && function->name.end <= name.span.begin;
+  if (!declared_.try_emplace(name.spelling, cause).second || !isLocal) return;
+  locals_.push_back(name.spelling);
+  localsEnd_ = function->extent.end;
 }
 
 void Assumptions::follow(Span statement) {
   const TokenRange tokens = file_.tokens().in(statement);
   if (tokens.empty()) return;
+  for (; !locals_.empty() && tokens.front().span.begin >= localsEnd_; locals_.pop_back())
+    declared_.erase(locals_.back());
   std::optional<Assumption> cause;
   std::vector<TokenRef> arrays;
   for (const TokenRef token : tokens) {
@@ -58,7 +71,7 @@ void Assumptions::follow(Span statement) {
     // Behind a bracket or `=`, such a name is an operand.
     const bool isInHead = token.enclosing() == tokens.front().enclosing() || !token.enclosing().enclosing() ||
                           tokens.front().is("for");
-    if (isDeclared && isInHead && cause) declared_.try_emplace(token.spelling, *cause);
+    if (isDeclared && isInHead && cause) declare(token, *cause);
     if (isDeclared && token.next().is("[")) arrays.push_back(token);
     if (!cause) cause = within(token.span);
     if (const auto macro = macros_.find(token.spelling); !cause && macro != macros_.end())
@@ -74,7 +87,7 @@ void Assumptions::follow(Span statement) {
   if (tokens[0].startsDirective() && tokens[1].is("define"))
     macros_.try_emplace(std::string(tokens[2].spelling), *cause);
   for (const TokenRef& array : arrays) {
-    if (array.previous().kind == TokenKind::Identifier) declared_.try_emplace(array.spelling, *cause);
+    if (array.previous().kind == TokenKind::Identifier) declare(array, *cause);
   }
 }
 

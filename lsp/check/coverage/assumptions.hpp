@@ -42,6 +42,7 @@ class Assumptions {
 
   std::optional<Assumption> within(Span span) const;
   void follow(Span statement);
+  void declare(const TokenRef& name, const Assumption& cause);
 
   const SourceFile& file_;
   /// All that are uncertain, in order.
@@ -49,6 +50,9 @@ class Assumptions {
   std::map<std::string, Assumption, std::less<>> macros_;
   /// The variables, fields, functions and types whose type may be another.
   std::map<std::string_view, Assumption> declared_;
+  /// Those among them that only one function has, and where that ends.
+  std::vector<std::string_view> locals_;
+  size_t localsEnd_ = 0;
   /// The first condition that has one, and where it begins.
   std::optional<std::pair<size_t, Assumption>> condition_;
   /// By where each ends.

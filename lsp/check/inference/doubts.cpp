@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/strings.hpp"
+#include "lsp/builtins/catalog.hpp"
 #include "lsp/diagnostics/messages.hpp"
 #include "lsp/diagnostics/token_span.hpp"
 #include "lsp/workspace/file_role.hpp"
@@ -30,9 +31,21 @@ bool isAboutOperandTypes(const Diagnostic& error) {
                          "vector", "conflicting types", "incompatible", "greater rank"});
 }
 
-/// No value of any macro can cause these.
-bool isPlainMistake(const Diagnostic& error) {
+/// Compilers do not say why no overload of a built-in fits.
+bool hasWrongCount(const Diagnostic& error, const TokenRef& callee) {
+  const builtins::Builtin* builtin =
+      contains(error.message, "no matching function") ? builtins::find(callee.spelling) : nullptr;
+  const auto fits = [&](const builtins::Overload& each) {
+    return each.parameters.size() == callee.next().arguments().size();
+  };
   return isAboutArgumentCount(error) ||
+         (builtin != nullptr && callee.next().is("(") && !builtin->signatures.empty() &&
+          std::ranges::none_of(builtin->signatures, fits));
+}
+
+/// No value of any macro can cause these.
+bool isPlainMistake(const Diagnostic& error, const TokenRef& at) {
+  return hasWrongCount(error, at) ||
          saysAny(error, {"read-only", "const-qualified", "address space", "statement not in"});
 }
 
@@ -132,8 +145,8 @@ std::optional<Doubt> DoubtFinder::aboutName(const Diagnostic& error, const std::
   const std::optional<HostMacro> host = build_.find(name) == nullptr && error.kind != DiagnosticKind::Link
                                             ? evidence_.macro(name)
                                             : std::nullopt;
-  const std::optional<Fragment> source = declarerOf(name);
-  if (host && host->tie > Tie::Shared && !source) return Doubt{DoubtKind::Lacks, name};
+  const std::vector<Fragment> sources = declarersOf(name);
+  if (host && host->tie > Tie::Shared && sources.size() != 1) return Doubt{DoubtKind::Lacks, name};
   Doubt doubt{DoubtKind::Switch, name};
   const std::vector<UnitPlace> declarations = declarationsOf(name);
   for (const UnitPlace& place : declarations) {
@@ -143,7 +156,8 @@ std::optional<Doubt> DoubtFinder::aboutName(const Diagnostic& error, const std::
   }
   std::ranges::stable_sort(doubt.switchings, {}, &Switching::size);
   if (!doubt.switchings.empty()) return doubt;
-  if (source) return Doubt{DoubtKind::Join, name, {}, *source};
+  if (!sources.empty())
+    return Doubt{sources.size() == 1 ? DoubtKind::Join : DoubtKind::Choice, name, {}, sources.front()};
   if (host && (declarations.empty() || isInCapitals(name) || contains(error.message, "type name")))
     return Doubt{DoubtKind::Lacks, name};
   // The name may be the value of a macro.
@@ -184,9 +198,9 @@ std::vector<DoubtFinder::UnitPlace> DoubtFinder::declarationsOf(const std::strin
   return places;
 }
 
-/// Where the host shows no order, a name must be declared by exactly one of its sources.
-std::optional<Fragment> DoubtFinder::declarerOf(const std::string& name) const {
-  std::vector<const HostSource*> declarers;
+/// The first that the host puts before the file, or else all whose places it does not show.
+std::vector<Fragment> DoubtFinder::declarersOf(const std::string& name) const {
+  std::vector<Fragment> declarers;
   for (const HostSource& each : evidence_.sources) {
     const Fragment& fragment = each.fragment;
     const SourcePtr file = fragment.source.empty()
@@ -195,10 +209,10 @@ std::optional<Fragment> DoubtFinder::declarerOf(const std::string& name) const {
     const bool isThere = std::ranges::count(build_.leading, fragment) > 0 ||
                          (!fragment.source.empty() && unit_.reads(fragment.source));
     if (!file || isThere || !declares(*file, name)) continue;
-    if (each.comesBefore) return fragment;
-    declarers.push_back(&each);
+    if (each.comesBefore) return {fragment};
+    declarers.push_back(fragment);
   }
-  return declarers.size() == 1 ? std::optional(declarers.front()->fragment) : std::nullopt;
+  return declarers;
 }
 
 /// An `#error`, a missing header, or code for another device may be in a branch that the host never takes.
@@ -275,11 +289,10 @@ std::optional<Doubt> DoubtFinder::aboutValue(const Diagnostic& error) {
     return name.empty() ? std::nullopt : std::optional(Doubt{DoubtKind::Value, name});
   };
   if (at.file == nullptr || error.kind == DiagnosticKind::Limit) return doubting(aboutWhole(error, at));
-  if (isPlainMistake(error)) return std::nullopt;
-
   const TokenRef here = at.file->tokens().at(at.offset);
+  if (isPlainMistake(error, here)) return std::nullopt;
   // A macro may paste a name together from a value.
-  const bool isPasted = isAboutUnknownName(error) && !here.is(quotedName(error.message));
+  const bool isPasted = isAboutUnknownName(error) && isUnwritten(quotedName(error.message));
   if (isAboutUnknownName(error) && !isPasted) return std::nullopt;
   for (const Taint taint : {Taint::Others, Taint::Numbers}) {
     // A value of the wrong kind shows right where it stands.
@@ -287,7 +300,7 @@ std::optional<Doubt> DoubtFinder::aboutValue(const Diagnostic& error) {
       const std::string name(token.spelling);
       if (std::ranges::count(macros_[taint], name) == 0 || evidence_.macro(name)->hint != ValueHint::None)
         continue;
-      const bool fits = needOf(token) == (taint == Taint::Numbers ? Need::Number : Need::Type);
+      const bool fits = uses().isUsedAs(name, taint == Taint::Numbers ? Need::Number : Need::Type);
       if (isSyntaxError(error) ? !fits : token == here || here.isAnyOf({".", "[", "("}))
         return doubting(name);
     }
@@ -332,12 +345,20 @@ std::string DoubtFinder::aboutWhole(const Diagnostic& error, const UnitPlace& at
   return "";
 }
 
+bool DoubtFinder::isUnwritten(std::string_view name) const {
+  return std::ranges::none_of(unit_.map.sources, [&](const SourcePtr& file) {
+    for (size_t at = 0; (at = findWord(file->code(), name, at)) != npos; ++at) {
+      if (file->tokens().at(at).is(name)) return true;
+    }
+    return false;
+  });
+}
+
 bool DoubtFinder::follows(const Diagnostic& error) {
-  if (isAboutArgumentCount(error)) return false;
+  const UnitPlace at = placeOf(error.location);
+  if (hasWrongCount(error, at.file != nullptr ? at.file->tokens().at(at.offset) : TokenRef())) return false;
   if (const std::string name = missingNameOf(error); !name.empty()) {
-    const UnitPlace at = placeOf(error.location);
-    const bool isPasted = at.file != nullptr && !at.file->tokens().at(at.offset).is(name) &&
-                          !affecting(error, Taint::Lacking).empty();
+    const bool isPasted = isUnwritten(name) && !affecting(error, Taint::Lacking).empty();
     return isPasted || !declarationsOf(name).empty();
   }
   return !isSyntaxError(error) || !affecting(error, Taint::Lacking).empty();

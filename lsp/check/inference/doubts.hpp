@@ -17,6 +17,8 @@ enum class DoubtKind {
   Lacks,
   /// A file or a text that the host joins declares the name.
   Join,
+  /// Several of those declare it, and the host shows no order.
+  Choice,
   /// Other values of the host's macros would compile other lines.
   Switch,
   /// It may rest on the value of this macro.
@@ -70,7 +72,9 @@ class DoubtFinder {
   std::optional<Doubt> aboutValue(const Diagnostic& error);
   std::string aboutWhole(const Diagnostic& error, const UnitPlace& at);
   std::optional<Doubt> aboutClash(const Diagnostic& error) const;
-  std::optional<Fragment> declarerOf(const std::string& name) const;
+  std::vector<Fragment> declarersOf(const std::string& name) const;
+  /// Whether the name is no token of the unit, so that macros must have made it.
+  bool isUnwritten(std::string_view name) const;
   bool follows(const Diagnostic& error);
   /// Where the unit seems to declare the name, in any scope and any branch.
   std::vector<UnitPlace> declarationsOf(const std::string& name) const;

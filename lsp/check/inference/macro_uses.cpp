@@ -162,8 +162,11 @@ std::vector<std::string> MacroUses::guessesFor(const HostMacro& macro, const Use
 std::vector<MacroOption> MacroUses::valuesFor(const HostMacro& macro) const {
   const auto found = uses_.find(bareMacroName(macro.name));
   const UsesOfMacro uses = found != uses_.end() ? found->second : UsesOfMacro();
-  std::vector<std::string> values = macro.values;
+  // What is spelled out in code for any file may have been meant for another.
+  const bool isFirm = macro.tie > Tie::Shared || !macro.isComputed;
+  std::vector<std::string> values = isFirm ? macro.values : std::vector<std::string>();
   if (macro.isComputed) addNew(values, guessesFor(macro, uses));
+  addNew(values, macro.values);
   std::vector<MacroOption> options;
   options.reserve(values.size());
   for (std::string& value : values) options.push_back({macro.name, std::move(value)});

@@ -3,12 +3,19 @@
 #include <algorithm>
 #include <ranges>
 
+#include <fmt/core.h>
+
 #include "base/limits.hpp"
+#include "base/os/console.hpp"
+#include "base/os/process.hpp"
 #include "base/strings.hpp"
+#include "lsp/builtins/catalog.hpp"
 #include "lsp/check/compile.hpp"
 #include "lsp/check/coverage/other_vendor.hpp"
 #include "lsp/check/coverage/template_fields.hpp"
 #include "lsp/check/unit_preparer.hpp"
+#include "lsp/diagnostics/messages.hpp"
+#include "lsp/diagnostics/token_span.hpp"
 
 namespace oclsp {
 namespace {
@@ -39,6 +46,34 @@ void addLeading(InferredBuild& build, const Fragment& source, const SourceId& us
   };
   if (std::ranges::count(build.leading, source) == 0)
     build.leading.insert(std::ranges::find_if(build.leading, isLater), source);
+}
+
+/// With OCLSP_TRACE set, each trial gets a line on standard error.
+void traceTrial(const Trial& trial) {
+  static const bool tracing = environmentVariable("OCLSP_TRACE").has_value();
+  if (!tracing) return;
+  std::vector<std::string> names;
+  for (const Doubt& doubt : trial.doubts) {
+    if (!doubt.name.empty() && std::ranges::count(names, doubt.name) == 0) names.push_back(doubt.name);
+  }
+  complain(fmt::format("tried {} after {} with{}: {}, {} in doubt ({})", trial.unit->unit.source.name(),
+                       counted(trial.build.leading.size(), "source"), " " + trial.unit->source.options,
+                       counted(trial.errors, "error"), trial.doubts.size(), shortList(names)));
+}
+
+/// None if the host is sure to pass one.
+std::vector<DriverOption> otherVersionsFor(const InferredBuild& build, const Device& device) {
+  std::vector<DriverOption> versions;
+  for (const HostOption& host : build.evidence->options) {
+    if (host.tie == Tie::Sure && host.option.text.starts_with("-cl-std=C")) return {};
+    for (const DriverOption& version : versionsFor(host, device)) {
+      if (std::ranges::count(versions, version.text, &DriverOption::text) +
+              std::ranges::count(build.options, version.text, &DriverOption::text) ==
+          0)
+        versions.push_back(version);
+    }
+  }
+  return versions;
 }
 
 bool isTypeValue(const MacroOption& macro) {
@@ -93,11 +128,17 @@ Task<Trial> ValueSearch::attempt(InferredBuild build) {
   takeVendorErrors(errors, *trial.unit, *builder.device);
   std::erase_if(errors, [](const Diagnostic& each) { return !isError(each); });
   trial.errors = errors.size();
+  trial.mayNeedVersion = std::ranges::any_of(errors, [](const Diagnostic& error) {
+    return isAboutUnknownName(error)
+               ? builtins::find(quotedName(error.message)) != nullptr || !error.notes.empty()
+               : !isAboutArgumentCount(error);
+  });
   if (!trial.unit->problem.empty()) co_return trial;
   for (std::optional<Doubt>& doubt :
        DoubtFinder(builder, *trial.unit, trial.build, openMacrosOf(trial.build)).doubtsAbout(errors)) {
     if (doubt) trial.doubts.push_back(std::move(*doubt));
   }
+  traceTrial(trial);
   co_return trial;
 }
 
@@ -200,19 +241,13 @@ std::vector<InferredBuild> ValueSearch::neighboursOf(const Trial& trial) const {
 
 Task<Trial> ValueSearch::improve(InferredBuild start) {
   Trial best = co_await complete(start);
-  for (const HostOption& host : start.evidence->options) {
-    const auto isSure = [](const HostOption& each) {
-      return each.tie == Tie::Sure && each.option.text.starts_with("-cl-std=C");
-    };
-    if (std::ranges::any_of(start.evidence->options, isSure)) break;
-    for (const DriverOption& version : versionsFor(host, *builder_.device)) {
-      InferredBuild build = best.build;
-      build.set(version);
-      if ((best.errors == 0 && !best.hasFailed) || !isNew(build)) continue;
-      Trial next = co_await complete(build);
-      if (std::pair(next.hasFailed, next.errors) < std::pair(best.hasFailed, best.errors))
-        best = std::move(next);
-    }
+  for (const DriverOption& version : otherVersionsFor(start, *builder_.device)) {
+    InferredBuild build = best.build;
+    build.set(version);
+    if (!best.mayNeedVersion || !isNew(build)) break;
+    Trial next = co_await complete(build);
+    if (std::pair(next.hasFailed, next.errors) < std::pair(best.hasFailed, best.errors))
+      best = std::move(next);
   }
   for (bool hasImproved = true; std::exchange(hasImproved, false) && !best.hasFailed;) {
     for (const InferredBuild& build : neighboursOf(best)) {

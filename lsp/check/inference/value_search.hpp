@@ -17,6 +17,8 @@ struct Trial {
   /// About its errors, in their order. The user's own mistakes have none, and so do not steer the search.
   std::vector<Doubt> doubts;
   size_t errors = 0;
+  /// Some error could be gone in another version of the language.
+  bool mayNeedVersion = false;
   /// The device gave no verdict, or refused an option.
   bool hasFailed = false;
 

@@ -18,10 +18,31 @@ constexpr size_t mostWaysTried = 2;
 
 using KernelNames = std::set<std::string>;
 
+/// Where the workspace has several headers of one name, the host's `-I` may tell which is meant.
+void addIncludeDirs(InferredBuild& build, const PreparedUnit& unit, Project& project) {
+  for (const Include& include : unit.includes) {
+    for (const Path& header : include.target.empty() ? project.filesEndingIn(include.name, unit.unit.source)
+                                                     : std::vector<Path>()) {
+      const Path folder(header.str().substr(0, header.str().size() - include.name.size() - 1));
+      const auto endsIt = [&](std::string_view spelled) {
+        spelled.remove_prefix(std::min(spelled.find_first_not_of("./"), spelled.size()));
+        return !spelled.empty() &&
+               (folder.str() + "/")
+                   .ends_with("/" + std::string(spelled) + (spelled.ends_with('/') ? "" : "/"));
+      };
+      if (header.str().ends_with("/" + include.name) &&
+          std::ranges::any_of(build.evidence->includeFolders, endsIt) &&
+          std::ranges::count(build.includeDirs, folder) == 0)
+        build.includeDirs.push_back(folder);
+    }
+  }
+}
+
 /// What the host is sure to do. A value that it computes is assumed only where the unit needs one.
 Task<InferredBuild> sureBuild(Builder builder, EvidencePtr evidence) {
   InferredBuild build{evidence};
   PreparedUnitPtr unit = co_await prepareFor(builder);
+  addIncludeDirs(build, *unit, *builder.project);
   for (const HostSource& source : evidence->sources) {
     const bool isIncluded =
         !source.fragment.source.empty() && unit->fileAt(source.fragment.source) != nullptr;
@@ -33,7 +54,7 @@ Task<InferredBuild> sureBuild(Builder builder, EvidencePtr evidence) {
       build.set(versions.empty() ? host.option : versions.front());
   }
   const Builder joined = builderFor(builder, build);
-  if (!build.leading.empty()) unit = co_await prepareFor(joined);
+  if (!build.empty()) unit = co_await prepareFor(joined);
   const MacroUses uses(*unit, *evidence);
   for (const auto& [name, host] : evidence->macros) {
     const bool isExact = host.tie == Tie::Sure && !host.isFirstComputed;

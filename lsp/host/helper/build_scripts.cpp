@@ -128,7 +128,7 @@ class ScriptReader {
     if (cat != words.end()) {
       const auto end =
           std::find_if(cat, words.end(), [&](Span each) { return spelling(each).find_first_of(">|") == 0; });
-      module_.root.children.push_back(lowerAll({cat + 1, end}, Form::List));
+      addCall("cat", lowerAll({cat + 1, end}, Form::Other));
     }
     if (std::ranges::none_of(words, isHostSource)) addCall("run", lowerAll(words, Form::Other));
   }

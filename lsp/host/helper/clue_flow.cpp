@@ -22,12 +22,20 @@ struct Carried {
   Span sureIn = everywhere;
   /// It is one item of a list, taken by itself.
   bool isPicked = false;
+  /// It has been through a call, and so may be a file's text and no longer its name.
+  bool mayBeRead = false;
 };
 
 using Flow = std::vector<Carried>;
 
 bool isName(std::string_view text) {
   return !text.empty() && !isDigit(text.front()) && std::ranges::all_of(text, isIdentifierChar);
+}
+
+bool speaksOfMacros(std::string_view name) {
+  const std::string small = lowercase(name);
+  return contains(small, "define") || contains(small, "macro") || small.ends_with("_def") ||
+         small.ends_with("defs");
 }
 
 class ClueFollower {
@@ -57,6 +65,8 @@ class ClueFollower {
     Span setIn = everywhere;
     /// If it holds a number or a word.
     std::string constant;
+    /// It began as a literal, or empty, so nothing unseen is in it.
+    bool isPlain = false;
   };
 
   ClueKind kindOf(const Carried& item) const { return found_.clues[item.clue].kind; }
@@ -75,6 +85,25 @@ class ClueFollower {
     const auto [known, isNew] = indexes_.try_emplace({clue->span, clue->kind}, found_.clues.size());
     if (isNew) found_.clues.push_back(*clue);
     return {{known->second}};
+  }
+
+  /// A library may turn the keys into macros, out of sight, if they are given to something that is so named.
+  void noteIfMacros(const Node& named, const Flow& flow) {
+    if (speaksOfMacros(named.name) && has(flow, ClueKind::Key))
+      note(Clue{ClueKind::MacroPattern, named.span});
+  }
+
+  /// The clue for what `before` holds, if that has no source and the text of a file comes behind it.
+  Flow unseenIn(const Node& before, const Flow& its, const Flow& behind) {
+    const auto isText = [&](const Carried& item) {
+      return kindOf(item) == ClueKind::Variable || (kindOf(item) == ClueKind::File && item.mayBeRead);
+    };
+    const bool isUnknown =
+        before.form == Form::Name || before.form == Form::Member || before.form == Form::Call;
+    return isUnknown && !hasFile(its) && !has(its, ClueKind::Text) && !has(its, ClueKind::Macro) &&
+                   std::ranges::any_of(behind, isText)
+               ? note(Clue{ClueKind::Unseen, before.span})
+               : Flow();
   }
 
   /// Words are many and tell the least, so they give way first.
@@ -131,7 +160,9 @@ class ClueFollower {
         return visitLoop(node);
       case Declare:
         variables_[node.name] = {visitAll(node), branch_,
-                                 node.children.empty() ? "" : constantIn(node.children.back())};
+                                 node.children.empty() ? "" : constantIn(node.children.back()),
+                                 node.children.empty() || node.children.back().form == Literal};
+        noteIfMacros(node, variables_[node.name].flow);
         return {};
       case Assign:
         return visitAssignment(node);
@@ -196,6 +227,8 @@ class ClueFollower {
 
   Flow append(const Node& target, const Flow& flow) {
     Slot& slot = variables_[targetIn(target).name];
+    noteIfMacros(targetIn(target), flow);
+    if (!slot.isPlain) merge(slot.flow, unseenIn(target, slot.flow, flow));
     const bool joins = hasSource(slot.flow) || (loops_ > 0 && has(flow, ClueKind::AnyFile));
     merge(slot.flow, picked(sureOnlyIn(flow, branch_ == function_ ? everywhere : branch_), false));
     if (joins && hasSource(flow)) noteJoin(slot.flow);
@@ -272,6 +305,8 @@ class ClueFollower {
     if (node.name.size() > 1) return append(target, flow);
     assign(target.name, flow);
     variables_[target.name].constant = constantIn(source);
+    variables_[target.name].isPlain = source.form == Form::Literal || source.form == Form::List;
+    noteIfMacros(target, flow);
     return flow;
   }
 
@@ -284,7 +319,10 @@ class ClueFollower {
 
   Flow keyIn(const Node& key, const Node* value, ClueKind kind) {
     std::string name = literalText(module_, key).value_or("");
-    return isName(name) ? namedValue(kind, key.span, std::move(name), value) : Flow();
+    constexpr size_t longestMark = 64;
+    return (kind == ClueKind::Replaced ? !name.empty() && name.size() < longestMark : isName(name))
+               ? namedValue(kind, key.span, std::move(name), value)
+               : Flow();
   }
 
   Flow visitPair(const Node& node) {
@@ -294,6 +332,7 @@ class ClueFollower {
                     : keyIn(key, &node.children.back(), ClueKind::Key);
     if (key.form != Form::Name) merge(flow, visit(key));
     merge(flow, visit(node.children.back()));
+    noteIfMacros(key, flow);
     return flow;
   }
 
@@ -320,6 +359,11 @@ class ClueFollower {
     bool isTable = false;
     for (const Node& child : node.children) {
       const Flow part = visit(child);
+      const Flow unseen = node.name == "+" && &child != node.children.data()
+                              ? unseenIn(node.children.front(), flow, part)
+                              : Flow();
+      merge(flow, unseen);
+      sources += unseen.size();
       sources += hasSource(part) && child.form != Form::Pair ? 1 : 0;
       isTable = isTable || ((child.form == Form::List || child.form == Form::Pair) && hasFile(part) &&
                             has(part, ClueKind::Macro) && node.children.size() > 1);
@@ -359,7 +403,8 @@ class ClueFollower {
       files += hasFile(part) ? 1 : 0;
       merge(flow, part);
     }
-    if (files > 1 || (isAmong(name, "join concat") && has(flow, ClueKind::AnyFile))) noteJoin(flow);
+    if (files > 1 || name == "cat" || (isAmong(name, "join concat") && has(flow, ClueKind::AnyFile)))
+      noteJoin(flow);
     if (isAmong(name, "join concat")) flow = picked(flow, false);
     if (receiver != nullptr && appends) {
       // In a chain of such calls the earlier ones come first.
@@ -368,6 +413,8 @@ class ClueFollower {
     }
     if (writes) return write(arguments.front(), flow, overwrites), Flow();
 
+    noteIfMacros(callee, flow);
+    for (Carried& item : flow) item.mayBeRead = true;
     const Flow given = flow;
     if (const auto function = functions_.find(callee.name); function != functions_.end())
       merge(flow, function->second);

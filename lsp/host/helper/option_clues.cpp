@@ -54,6 +54,14 @@ class OptionReader {
       const Span name{at, at + word.size()};
       if (word.starts_with("-D")) readDefinition(at, skip(at + 2, " "), true);
       if (word == "-cl-std") add(ClueKind::Option, name, valueAt(std::min(name.end + 1, text_.size())));
+      const size_t folder = skip(at + 2, " ");
+      if (word.starts_with("-I") && folder < text_.size()) {
+        const std::string_view path = slice(valueAt(folder));
+        const size_t known = path.find_last_of("$%}") + 1;
+        found_.push_back(
+            {{ClueKind::Option, flat_.spanInFile({at, at + 2}), "-I",
+              std::string(path.substr(known == 0 ? 0 : std::min(path.find('/', known), path.size())))}});
+      }
       if (word == "-cl-single-precision-constant" || word == "-cl-fast-relaxed-math")
         add(ClueKind::Option, name, {});
     }

@@ -1,6 +1,7 @@
 // Changes that would cure a diagnostic.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,6 +37,10 @@ std::vector<Fix> nameFixes(const Diagnostic& diagnostic, const SourceFile& file,
 /// Changes to the oclsp.json that applies.
 std::vector<Fix> settingsFixes(const Diagnostic& diagnostic, std::span<const Diagnostic> others,
                                Project& project);
+
+/// Writes down how the source's program was inferred to be built. Empty if it was not, or if that adds
+/// nothing.
+std::optional<Fix> entryFix(const SourceId& source, Project& project);
 
 Fix replacementIn(const SourceFile& file, Span span, std::string_view text, bool preferred);
 

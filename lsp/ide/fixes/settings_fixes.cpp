@@ -15,8 +15,11 @@
 #include "lsp/diagnostics/messages.hpp"
 #include "lsp/diagnostics/token_span.hpp"
 #include "lsp/ide/fixes/fixes.hpp"
+#include "lsp/ide/fixes/inferred_entries.hpp"
 #include "lsp/ide/fixes/name_use.hpp"
 #include "lsp/ide/fixes/settings_edit.hpp"
+#include "lsp/ide/inferred_builds.hpp"
+#include "lsp/ide/navigation/outside_definitions.hpp"
 #include "lsp/workspace/file_role.hpp"
 #include "lsp/workspace/settings/settings.hpp"
 
@@ -24,6 +27,7 @@ namespace oclsp::ide {
 namespace {
 
 constexpr size_t mostFoldersOffered = 8;
+constexpr size_t mostFilesOffered = 3;
 /// In a larger project a setting goes to the one file without a look at the others, since the loop waits.
 constexpr size_t mostFilesRead = 50;
 constexpr size_t mostFilesWalked = 2000;
@@ -47,6 +51,19 @@ const Location* siblingDefinition(const Diagnostic& diagnostic) {
   return namesOne ? &*diagnostic.notes.front().location : nullptr;
 }
 
+/// Adds an entry for each inferred variant of the file, or one bare entry. `change` may add to each.
+std::vector<Edit> addEntries(std::string_view settings, const SourceId& file, const Path& folder,
+                             Project& project, const std::function<void(InferredBuild&)>& change) {
+  const std::string newLine = lineEndingOf(settings) + "    ";
+  std::vector<std::string> entries;
+  for (const InferredBuildPtr& inferred : project.configuration().inferredFor(file)) {
+    InferredBuild build = inferred ? *inferred : InferredBuild();
+    change(build);
+    entries.push_back(entryFor(build, {&file, 1}, folder, newLine));
+  }
+  return addToList(settings, "programs", join(entries, "," + newLine));
+}
+
 class SettingsFixer {
  public:
   SettingsFixer(const Diagnostic& diagnostic, const std::vector<ProgramPtr>& programs, const Unit& unit,
@@ -62,6 +79,7 @@ class SettingsFixer {
     if (!text_ && stampOf(path_).kind != FileKind::Missing) return {};
     chooseVersion();
     findHeader();
+    putFileBefore();
     define();
     linkSiblings(others);
     return std::move(fixes_);
@@ -83,15 +101,17 @@ class SettingsFixer {
 
   /// The edits that put a setting into an entry, or for null into the top level.
   using Placement = std::function<std::vector<Edit>(const JsonValue*)>;
+  /// Puts the same into a build, from which a new entry is written.
+  using Change = std::function<void(InferredBuild&)>;
 
-  /// A setting goes to all files only if it `affects` no other unit. `member` spells it for a new entry.
-  void offerSetting(const std::string& action, const std::string& member, const Placement& place,
+  /// A setting goes to all files only if it `affects` no other unit.
+  void offerSetting(const std::string& action, const Change& change, const Placement& place,
                     const std::function<bool(const PreparedUnit&)>& affects, bool preferred = false) {
     if (!others_) listedAll_ = findOthers(others_.emplace());
     if (listedAll_ &&
         std::ranges::none_of(*others_, [&](const PreparedUnitPtr& other) { return affects(*other); }))
       return offer(action, place(nullptr), preferred);
-    offer(fmt::format("{} for {}", action, unit_.source.name()), placeForUnit(member, place), preferred);
+    offer(fmt::format("{} for {}", action, unit_.source.name()), placeForUnit(change, place), preferred);
   }
 
   /// Null unless the unit's version is set in the file that is being edited.
@@ -119,7 +139,9 @@ class SettingsFixer {
       const DriverOption* its = versionOf(other.unit);
       return its != nullptr && old != nullptr ? *its == *old : its == old;
     };
-    offerSetting("Set " + option, R"("options": )" + jsonString(option), place, sharesVersion, true);
+    offerSetting(
+        "Set " + option, [&](InferredBuild& build) { build.set(DriverOption{option}); }, place, sharesVersion,
+        true);
   }
 
   void offerFolder(const Path& folder) {
@@ -130,7 +152,7 @@ class SettingsFixer {
     };
     offerSetting(
         fmt::format("Add '{}' to the include folders", spelled(folder)),
-        fmt::format(R"("includeDirs": [{}])", item),
+        [&](InferredBuild& build) { build.includeDirs.push_back(folder); },
         [&](const JsonValue* entry) { return addToList(settings(), "includeDirs", item, entry); },
         [&](const PreparedUnit& other) { return std::ranges::any_of(other.includes, isHidden); });
   }
@@ -148,6 +170,28 @@ class SettingsFixer {
     if (headers.empty()) {
       offer(fmt::format("Ignore the include of '{}'", name),
             addToList(settings(), "ignoreIncludes", jsonString(name)));
+    }
+  }
+
+  void putFileBefore() {
+    const std::string name(quotedName(diagnostic_.message));
+    if (!isAboutUnknownName(diagnostic_) || name.empty() || builtins::find(name) != nullptr) return;
+    std::vector<Location> definitions = definitionsOutside(*project_.prepare(unit_), name, project_);
+    // A macro of another program is that program's own business.
+    std::erase_if(definitions, [&](const Location& at) {
+      return definitions.size() > 1 && definesKernel(*project_.load(at.source).file);
+    });
+    definitions.resize(definitions.size() > mostFilesOffered ? 0 : definitions.size());
+    for (const Location& definition : definitions) {
+      const std::string item = jsonString(spelled(definition.source.file()));
+      const auto place = [&](const JsonValue* entry) {
+        return entry->member("source") != nullptr ? std::vector<Edit>()
+                                                  : addToList(settings(), "prepend", item, entry);
+      };
+      const auto change = [&](InferredBuild& build) { build.leading.push_back({definition.source}); };
+      const std::string which =
+          diagnostic_.location.source == unit_.source ? "this file" : std::string(unit_.source.name());
+      offer(fmt::format("Put {} before {}", definition.source.name(), which), placeForUnit(change, place));
     }
   }
 
@@ -175,7 +219,7 @@ class SettingsFixer {
     const auto hasName = [name](const SourcePtr& file) { return findWord(file->code(), name) != npos; };
     offerSetting(
         fmt::format("Define {} as {}", name, shown),
-        fmt::format(R"("defines": {{{}: {}}})", jsonString(name), value),
+        [&](InferredBuild& build) { build.macros.push_back({{std::string(name), std::string(shown)}}); },
         [&](const JsonValue* entry) { return addDefine(settings(), name, value, entry); },
         [&](const PreparedUnit& other) {
           return findWord(analysis::hostSettingsOf(other.unit), name) != npos ||
@@ -226,13 +270,10 @@ class SettingsFixer {
 
   /// Gives no edits if the unit is described together with other files, or elsewhere: a further entry would
   /// add a variant that still fails, or hide a recording.
-  std::vector<Edit> placeForUnit(const std::string& member, const Placement& place) const {
+  std::vector<Edit> placeForUnit(const Change& change, const Placement& place) const {
     const std::string file = spelled(unit_.source.file());
     const std::vector<ProgramPtr> described = project_.configuration().programsOf(unit_.source);
-    if (described.empty()) {
-      return addToList(settings(), "programs",
-                       fmt::format(R"({{"files": [{}], {}}})", jsonString(file), member));
-    }
+    if (described.empty()) return addEntries(settings(), unit_.source, path_.parent(), project_, change);
     const JsonTree document = parseJsonTree(settings());
     const JsonValue* entries = document.root.member("programs");
     if (entries == nullptr) return {};
@@ -278,6 +319,20 @@ class SettingsFixer {
 };
 
 }  // namespace
+
+std::optional<Fix> entryFix(const SourceId& source, Project& project) {
+  const std::vector<ProgramPtr> programs = inferredAmong(project.programsFor(source));
+  if (programs.empty()) return std::nullopt;
+  const Unit& unit = programs.front()->units.front();
+  const Path path = settingsPathFor(unit, project);
+  const TextPtr text = project.textOf(path);
+  std::vector<Edit> edits =
+      addEntries(text ? text->view() : "", unit.source, path.parent(), project, [](InferredBuild&) {});
+  if (edits.empty() || (!text && stampOf(path).kind != FileKind::Missing)) return std::nullopt;
+  return Fix{fmt::format("Write the entry for {} in {}{}", unit.source.name(), text ? "" : "a new ",
+                         projectFileName),
+             path, text, std::move(edits)};
+}
 
 std::vector<Fix> settingsFixes(const Diagnostic& diagnostic, std::span<const Diagnostic> others,
                                Project& project) {

@@ -7,6 +7,7 @@
 #include "base/collect.hpp"
 #include "base/strings.hpp"
 #include "lsp/analysis/search/spelling.hpp"
+#include "lsp/ide/navigation/outside_definitions.hpp"
 #include "lsp/workspace/project.hpp"
 
 namespace oclsp::ide {
@@ -17,7 +18,7 @@ using analysis::Role;
 using analysis::SymbolUse;
 using Locations = std::vector<Location>;
 
-/// The prelude that has the name, or else the places in the settings that define it as a macro.
+/// The prelude that has the name, or else the places in the settings or the host that define it as a macro.
 Locations placesInSettings(Project& project, const Unit& unit, const std::string& name) {
   for (const Fragment& fragment : unit.fragments) {
     if (fragment.origin && findWord(fragment.text, name) != npos) return {*fragment.origin};
@@ -35,7 +36,10 @@ Locations placesInSettings(Project& project, const Unit& unit, const std::string
       if (isKey || isOption) found.push_back({path, text, {at, at + name.size()}});
     }
   }
-  return found;
+  const InferredBuildPtr inferred = project.configuration().inferredFor(unit.source).front();
+  const std::optional<HostMacro> passed =
+      inferred && found.empty() ? inferred->evidence->macro(name) : std::nullopt;
+  return passed ? Locations{passed->at} : found;
 }
 
 std::optional<analysis::SpelledName> spelledNameIn(const PreparedUnit& prepared, const Cursor& cursor) {
@@ -44,14 +48,19 @@ std::optional<analysis::SpelledName> spelledNameIn(const PreparedUnit& prepared,
 }
 
 /// For a place where the compiler has no symbol.
-Locations targetsByText(const PreparedUnit& prepared, const Cursor& cursor, bool bySpelling) {
+Locations targetsByText(Project& project, const PreparedUnit& prepared, const Cursor& cursor,
+                        bool bySpelling) {
   for (const Include& include : prepared.includes) {
     if (include.at && !include.target.empty() && include.at->source == cursor.source() &&
         include.at->span.covers({cursor.offset, cursor.offset}))
       return {{include.target, makeText(""), {}}};
   }
   const auto name = bySpelling ? spelledNameIn(prepared, cursor) : std::nullopt;
-  return name ? definitionsIn(prepared, *name) : Locations();
+  if (!name) return {};
+  if (Locations own = definitionsIn(prepared, *name); !own.empty() || name->isBuiltin) return own;
+  if (Locations outside = definitionsOutside(prepared, name->name, project); outside.size() == 1)
+    return outside;
+  return placesInSettings(project, prepared.unit, name->name);
 }
 
 /// `*p = 1` writes what `p` points to, and only reads `p`.
@@ -76,8 +85,8 @@ void findTarget(analysis::Analysis& analysis, Project& project, const FileSymbol
   if (use == nullptr) {
     // If the compiler could not read the file at all, spelling is not trusted.
     const bool bySpelling = symbols != nullptr && target != JumpTarget::Type;
-    return done.keep(analysis.prepared(cursor.source(), [=](const PreparedUnitPtr& prepared) {
-      done(targetsByText(*prepared, cursor, bySpelling));
+    return done.keep(analysis.prepared(cursor.source(), [=, &project](const PreparedUnitPtr& prepared) {
+      done(targetsByText(project, *prepared, cursor, bySpelling));
     }));
   }
   const analysis::Symbol& symbol = *use->symbol;

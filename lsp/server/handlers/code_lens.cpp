@@ -1,7 +1,8 @@
-// Shows above each kernel what it costs on each device.
+// Shows above each kernel what it costs on each device, and above a file how its build was inferred.
 #include <algorithm>
 
 #include "lsp/ide/devices/kernel_cards.hpp"
+#include "lsp/ide/inferred_builds.hpp"
 #include "lsp/server/handlers/handlers.hpp"
 #include "protocol/markup.hpp"
 
@@ -11,6 +12,7 @@ namespace {
 using protocol::RawJson;
 
 constexpr const char* showKernelCommand = "oclsp.showKernel";
+constexpr const char* showInferenceCommand = "oclsp.showInference";
 
 struct CodeLens {
   protocol::Range range;
@@ -35,7 +37,28 @@ std::vector<CodeLens> lensesIn(const Client& client, const LiveChecks& checks, c
     lenses.push_back(
         {client.rangeOf(kernel.location), {kernelSummary(kernel), showKernelCommand, arguments}});
   }
+  if (const auto inferred = ide::inferredAmong(checks.programsFor(client.sourceOf(uri))); !inferred.empty())
+    lenses.push_back(
+        {{}, {ide::inferenceSummary(inferred), showInferenceCommand, std::vector{protocol::toJson(uri)}}});
   return lenses;
+}
+
+void showInference(const Client& client, const LiveChecks& checks, const RawJson& arguments,
+                   const CommandReply& reply) {
+  const auto uris = protocol::fromJson<std::vector<protocol::Uri>>(arguments);
+  const auto inferred = uris.size() == 1
+                            ? ide::inferredAmong(checks.programsFor(client.sourceOf(uris.front())))
+                            : std::vector<ProgramPtr>();
+  if (inferred.empty())
+    return reply.fail(protocol::ErrorCode::RequestFailed,
+                      "Give the URI of an open file whose build was learned from its host.");
+  const std::string text =
+      protocol::plainTextOf(ide::describeInference(inferred, [](const SourceId&) { return ""; }));
+  client.showMessage(Severity::Information, text);
+  const std::vector<Location> reasons = inferred.back()->inferred->reasons();
+  if (!reasons.empty())
+    client.showDocument(client.uriOf(reasons.front().source), client.rangeOf(reasons.front()));
+  reply(protocol::toJson(KernelDescription{text}));
 }
 
 /// Fails the request, and gives nothing, unless the arguments name a kernel that has figures.
@@ -73,6 +96,8 @@ void serveCodeLens(Client& client, const LiveChecks& checks) {
       reply({});
     }
   });
+  client.addCommand(showInferenceCommand,
+                    std::bind_front(showInference, std::cref(client), std::cref(checks)));
   client.addCommand("oclsp.describeKernel", [&](const RawJson& arguments, const CommandReply& reply) {
     if (const auto figures = figuresFor(client, checks, arguments, reply))
       reply(protocol::toJson(KernelDescription{*figures}));

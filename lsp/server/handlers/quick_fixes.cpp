@@ -5,7 +5,9 @@
 
 #include "base/os/file_writing.hpp"
 #include "base/os/files.hpp"
+#include "base/strings.hpp"
 #include "lsp/ide/fixes/fixes.hpp"
+#include "lsp/ide/inferred_builds.hpp"
 #include "lsp/server/handlers/handlers.hpp"
 #include "lsp/server/publisher.hpp"
 
@@ -15,6 +17,8 @@ namespace {
 using protocol::RawJson;
 
 constexpr const char* quickFixKind = "quickfix";
+constexpr const char* sourceKind = "source";
+constexpr const char* recordCommand = "oclsp.explainRecording";
 constexpr const char* reviewCommand = "oclsp.reviewSettings";
 constexpr const char* applyCommand = "oclsp.applyFix";
 
@@ -94,16 +98,6 @@ struct CodeActionRequest {
   using Result = std::vector<std::variant<CodeAction, protocol::Command>>;
 };
 
-struct ShowDocumentRequest {
-  static constexpr std::string_view method = "window/showDocument";
-  struct Params {
-    protocol::Uri uri;
-    bool takeFocus = true;
-    OCLSP_JSON(uri, takeFocus)
-  };
-  using Result = protocol::Nothing;
-};
-
 bool createsFiles(const Client& client) {
   return client.lists("workspace.workspaceEdit.resourceOperations", "create");
 }
@@ -120,8 +114,8 @@ RawJson workspaceEditOf(const Client& client, const ide::Fix& fix) {
 }
 
 /// Diagnostics that have one cure share its action.
-void addOffer(const Client& client, const Diagnostic& diagnostic, const std::vector<DevicePtr>& inUse,
-              const ide::Fix& fix, std::vector<Offer>& offers) {
+CodeAction& addOffer(const Client& client, const SourceId& source, const ide::Fix& fix,
+                     std::vector<Offer>& offers) {
   const RawJson edit = workspaceEditOf(client, fix);
   auto offer =
       std::ranges::find_if(offers, [&](const Offer& other) { return other.fix.edit.text == edit.text; });
@@ -129,9 +123,9 @@ void addOffer(const Client& client, const Diagnostic& diagnostic, const std::vec
     offer = offers.insert(
         offer,
         {{.title = fix.title, .isPreferred = fix.preferred}, {edit}, !fix.text && !createsFiles(client)});
-    if (fix.source != diagnostic.location.source) offer->fix.settings = client.uriOf(fix.source);
+    if (fix.source != source) offer->fix.settings = client.uriOf(fix.source);
   }
-  offer->action.diagnostics.push_back(toProtocol(client, diagnostic, inUse));
+  return offer->action;
 }
 
 /// An edit goes with its action where the client can take it so, and otherwise through a command.
@@ -139,7 +133,9 @@ CodeActionRequest::Result resultOf(const Client& client, std::vector<Offer> offe
   const bool takesActions = client.capability("textDocument.codeAction.codeActionLiteralSupport").isObject();
   CodeActionRequest::Result result;
   for (auto& [action, fix, needsFile] : offers) {
-    if (takesActions && !needsFile) {
+    if (action.command) {
+      // It edits nothing.
+    } else if (takesActions && !needsFile) {
       action.edit = fix.edit;
       if (fix.settings)
         action.command = {"Review the settings", reviewCommand, std::vector{protocol::toJson(*fix.settings)}};
@@ -157,32 +153,46 @@ CodeActionRequest::Result resultOf(const Client& client, std::vector<Offer> offe
   return result;
 }
 
-bool wantsQuickFixes(const std::optional<CodeActionContext>& context) {
-  return !context || !context->only || std::ranges::any_of(*context->only, [](const std::string& kind) {
-    return kind.empty() || kind == quickFixKind;
+bool wants(const std::optional<CodeActionContext>& context, std::string_view wanted) {
+  return !context || !context->only || std::ranges::any_of(*context->only, [&](const std::string& kind) {
+    return kind.empty() || kind == wanted;
   });
 }
 
 std::vector<Offer> offersFor(const Client& client, Project& project, LiveChecks& checks,
                              const CodeActionRequest::Params& params) {
-  if (!wantsQuickFixes(params.context)) return {};
   const SourceId source = client.sourceOf(params.textDocument.uri);
-  const std::vector<Diagnostic> diagnostics = checks.diagnosticsFor(source);
+  const std::vector<Diagnostic> diagnostics =
+      wants(params.context, quickFixKind) ? checks.diagnosticsFor(source) : std::vector<Diagnostic>();
+  const std::optional<ide::Fix> entry =
+      ide::inferredAmong(checks.programsFor(source)).empty() ? std::nullopt : ide::entryFix(source, project);
   std::vector<Offer> offers;
   for (const Diagnostic& diagnostic : diagnostics) {
     const protocol::Range range = client.rangeOf(diagnostic.location);
     if (range.end.line < params.range.start.line || range.start.line > params.range.end.line) continue;
-    for (const ide::Fix& fix : ide::fixesFor(diagnostic, diagnostics, project))
-      addOffer(client, diagnostic, checks.devicesFor(source), fix, offers);
+    std::vector<ide::Fix> fixes = ide::fixesFor(diagnostic, diagnostics, project);
+    const bool needsHost =
+        diagnostic.kind == DiagnosticKind::NotChecked && contains(diagnostic.message, "`oclsp record`");
+    if (needsHost && entry) fixes.push_back(*entry);
+    const protocol::Diagnostic shown = toProtocol(client, diagnostic, checks.devicesFor(source));
+    for (const ide::Fix& fix : fixes)
+      addOffer(client, diagnostic.location.source, fix, offers).diagnostics.push_back(shown);
+    const std::string title = "Record how the host builds this file";
+    if (needsHost &&
+        std::ranges::none_of(offers, [&](const Offer& other) { return other.action.title == title; }))
+      offers.push_back(
+          {{.title = title, .diagnostics = {shown}, .command = protocol::Command{title, recordCommand}}});
+  }
+  if (entry && wants(params.context, sourceKind)) {
+    CodeAction& action = addOffer(client, source, *entry, offers);
+    if (action.diagnostics.empty()) action.kind = sourceKind;
   }
   return offers;
 }
 
 /// Editors apply an edit to a buffer that may not even be shown, and settings count only once they are saved.
 void askForReview(const Client& client, const protocol::Uri& settings) {
-  if (client.supports("window.showDocument.support")) {
-    client.router().request<ShowDocumentRequest>({settings});
-  }
+  client.showDocument(settings);
   client.showMessage(Severity::Information,
                      "Check that oclsp.json now says what the host program does, and save it.");
 }
@@ -219,11 +229,19 @@ void applyFix(const Client& client, const RawJson& arguments, const CommandReply
 }  // namespace
 
 void serveQuickFixes(Client& client, Project& project, LiveChecks& checks) {
-  client.advertise("codeActionProvider", R"({"codeActionKinds":["quickfix"]})");
+  client.advertise("codeActionProvider", R"({"codeActionKinds":["quickfix","source"]})");
   client.router().on<CodeActionRequest>([&](const auto& params, const auto& reply) {
     reply(resultOf(client, offersFor(client, project, checks, params)));
   });
   client.addCommand(reviewCommand, std::bind_front(reviewSettings, std::cref(client)));
+  // Only the user knows how the host is run. An editor that can ask for that takes this command itself.
+  client.addCommand(recordCommand, [&client](const RawJson&, const CommandReply& reply) {
+    client.showMessage(
+        Severity::Information,
+        "In a terminal in the project's folder, run `oclsp record -- ` with the command that starts your "
+        "program. What it builds is written to oclsp.recorded.json, and used from then on.");
+    reply({});
+  });
   client.addCommand(applyCommand, std::bind_front(applyFix, std::cref(client)));
 }
 

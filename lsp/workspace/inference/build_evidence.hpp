@@ -73,6 +73,10 @@ struct BuildEvidence {
   /// Those that come before the file are first, in their order.
   std::vector<HostSource> sources;
   std::vector<HostOption> options;
+  /// The ends of the folders behind `-I`, as far as they are spelled out.
+  std::vector<std::string> includeFolders;
+  /// If the file is a template, the macro that takes the place of each field.
+  std::map<std::string, std::string> fields;
   /// The strings of one word in the hosts that name the file.
   std::vector<std::string> words;
   /// The files with kernels that the host puts behind this one.
@@ -81,7 +85,8 @@ struct BuildEvidence {
   /// Empty if no host gives a sign of passing the macro.
   std::optional<HostMacro> macro(std::string_view name) const;
   bool empty() const {
-    return macros.empty() && patterns.empty() && sources.empty() && options.empty() && followers.empty();
+    return macros.empty() && patterns.empty() && sources.empty() && options.empty() &&
+           includeFolders.empty() && followers.empty();
   }
 
   bool operator==(const BuildEvidence&) const = default;

@@ -180,21 +180,29 @@ void EvidenceReader::read(const std::vector<ClueFilePtr>& shared) {
   };
   // Of the hosts that build for others, only the nearest are taken to build this file.
   const Path& near = isNamedInCode() ? namers_.front()->path : source_.file();
-  const auto builder = isTraced ? shared.end() : std::ranges::find_if(shared, builds);
+  const auto builder = std::ranges::find_if(shared, builds);
   for (const ClueFilePtr& host : shared) {
     if (host->isScript() ||
         (builder != shared.end() && closeness(host->path, near) >= closeness((*builder)->path, near)))
       addCommon(*host);
   }
   const bool hasOwnOptions = isTraced && own.front().countOfOptions() > 0;
-  for (const HostMeeting& meeting : common)
-    addMeeting(meeting, hasOwnOptions ? Tie::Near : Tie::Common, Tie::Near);
+  for (const HostMeeting& meeting : common) {
+    const bool isOfNamer = std::ranges::count(namers_, meeting.host, &ClueFilePtr::get) > 0;
+    const bool isForOthers = hasOwnOptions || (isTraced && !isOfNamer && !meeting.host->isScript());
+    addMeeting(meeting,
+               !isForOthers ? Tie::Common
+               : isOfNamer  ? Tie::Near
+                            : Tie::Shared,
+               isForOthers && !isOfNamer ? Tie::Shared : Tie::Near);
+  }
 
   for (const ClueFilePtr& host : namers_)
     addHost(*host, isFirstAmongNamers(*host) ? Tie::Near : Tie::Shared,
             isTraced ? cluesOfOthers(*host) : std::set<size_t>());
   for (const ClueFilePtr& host : shared) addHost(*host, Tie::Shared, cluesOfOthers(*host));
   addSources(common, shared);
+  addFields();
 }
 
 void EvidenceReader::addMeeting(const HostMeeting& meeting, Tie sure, Tie conditional) {
@@ -218,9 +226,13 @@ void EvidenceReader::addHost(const ClueFile& host, Tie tie, const std::set<size_
 }
 
 void EvidenceReader::addWords(const ClueFile& host, const std::set<std::string, std::less<>>& words) {
-  for (const ClueKind kind : {ClueKind::Key, ClueKind::Word}) {
-    for (const Clue& clue : host.found.clues) {
-      if (clue.kind == kind && words.contains(clue.name)) addMacro(host, clue, Tie::Shared);
+  const std::set<size_t> leftOut = cluesOfOthers(host);
+  for (const ClueKind kind : {ClueKind::Macro, ClueKind::Key, ClueKind::Word}) {
+    for (size_t index = 0; index < host.found.clues.size() && (kind == ClueKind::Macro || computesNames_);
+         ++index) {
+      const Clue& clue = host.found.clues[index];
+      if (clue.kind == kind && words.contains(clue.name) && !leftOut.contains(index))
+        addMacro(host, clue, Tie::Shared);
     }
   }
 }
@@ -229,7 +241,7 @@ void EvidenceReader::addOption(const ClueFile& host, const Clue& clue, Tie tie, 
   const bool isPlausible = looksLikeHostMacro(clue.name);
   // Code that is not seen to go with this file may be that of another program, with a name in small letters
   // by chance.
-  if (clue.kind == ClueKind::Macro && (tie > Tie::Shared || !clue.isInCode || isPlausible))
+  if (clue.kind == ClueKind::Macro && (tie > Tie::Shared || isLinked || !clue.isInCode || isPlausible))
     addMacro(host, clue, tie);
   if ((clue.kind == ClueKind::Key && computesNames_ && (isLinked || isPlausible)) ||
       (clue.kind == ClueKind::Replaced && (isLinked || tie == Tie::Near)))
@@ -239,9 +251,10 @@ void EvidenceReader::addOption(const ClueFile& host, const Clue& clue, Tie tie, 
     evidence_.patterns.push_back({.name = clue.name, .at = host.locate(clue), .hint = clue.hint});
   if (clue.kind != ClueKind::Option) return;
 
-  const bool isVersion = clue.name == "-cl-std";
-  const bool isKnown = !clue.isComputed && !clue.value.empty();
-  const std::string text = isVersion ? "-cl-std=" + (isKnown ? clue.value : "") : clue.name;
+  if (clue.name == "-I") return addDistinct(evidence_.includeFolders, clue.value, mostValuesKept);
+  const std::string text = clue.name == "-cl-std" ? "-cl-std=" + clue.value : clue.name;
+  // A version that is computed may be another than the one that was seen.
+  if (clue.isComputed && tie == Tie::Sure) tie = Tie::Common;
   const auto setsSame = [&](const DriverOption& given) { return identityOfOption(given.text) == clue.name; };
   const auto isSame = [&](const HostOption& other) { return other.option.text == text; };
   if ((text == "-cl-std=" || isHarmlessOption({&text, 1})) && std::ranges::none_of(unit_.options, setsSame) &&
@@ -252,8 +265,8 @@ void EvidenceReader::addOption(const ClueFile& host, const Clue& clue, Tie tie, 
 void EvidenceReader::addMacro(const ClueFile& host, const Clue& clue, Tie tie) {
   const std::string name = bareMacroName(clue.name);
   const auto isSet = [&](const MacroOption& given) { return bareMacroName(given.name) == name; };
-  if (!mistakeIn({clue.name, clue.value}).empty() || std::ranges::any_of(unit_.macros, isSet) ||
-      unit_.replacements.contains(name))
+  if (!std::ranges::all_of(name, isIdentifierChar) || !mistakeIn({clue.name, clue.value}).empty() ||
+      std::ranges::any_of(unit_.macros, isSet) || unit_.replacements.contains(name))
     return;
   const bool isComputed = clue.isComputed || clue.kind == ClueKind::Word;
   HostMacro& macro = evidence_.macros

@@ -26,7 +26,7 @@ class EvidenceReader {
   /// `shared` are the hosts that may serve any file, the nearest first.
   void read(const std::vector<ClueFilePtr>& shared);
   bool computesNames() const { return computesNames_; }
-  /// Takes those of the `words` that the host has in strings for macros.
+  /// Takes what the host says about these macros. If hosts compute names, a string of one word is enough.
   void addWords(const ClueFile& host, const std::set<std::string, std::less<>>& words);
 
   const BuildEvidence& evidence() const { return evidence_; }
@@ -61,6 +61,9 @@ class EvidenceReader {
   void addJoins();
   void addUnordered(const ClueFile& host, bool isNamer);
   size_t addSource(const Fragment& fragment, Tie tie, std::optional<size_t> position);
+
+  // In evidence_fields.cpp.
+  void addFields();
 
   Project& project_;
   const SourceId source_;

@@ -7,6 +7,7 @@
 #include "base/collect.hpp"
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "lsp/workspace/file_role.hpp"
 #include "lsp/workspace/inference/evidence_reader.hpp"
 #include "lsp/workspace/project.hpp"
 
@@ -82,25 +83,29 @@ class HostChooser {
       if (each.comesBefore) unit.fragments.push_back(each.fragment);
     }
     const PreparedUnitPtr prepared = project_.prepare(unit);
+    std::vector<SourcePtr> files = prepared->map.sources;
+    std::erase_if(files, [&](const SourcePtr& file) { return !prepared->reads(file->id()); });
+    std::set<std::string_view> declared;
+    for (const SourcePtr& file : files) addDeclaredNames(*file, declared);
     std::set<std::string, std::less<>> words;
-    for (const SourcePtr& file : prepared->map.sources) {
+    for (const SourcePtr& file : files) {
       for (const auto tokens = TokenBuffer::of(file->codeText()); const TokenRef token : tokens->all()) {
         if (token.kind == TokenKind::Identifier && looksLikeHostMacro(token.spelling) &&
-            !evidence.macros.contains(token.spelling))
+            !declared.contains(token.spelling) && !evidence.macros.contains(token.spelling))
           words.emplace(token.spelling);
       }
     }
     return words;
   }
 
-  std::vector<Path> quoting(const std::set<std::string, std::less<>>& words) const {
+  std::vector<Path> quoting(const std::set<std::string, std::less<>>& words, bool takesAny) const {
     std::vector<std::tuple<size_t, size_t, Path>> ranked;
     for (const auto& [path, host] : *survey_) {
       const size_t count =
-          host.namesFile || isBuildScript(path.fileName())
+          host.namesFile || isBuildScript(path.fileName()) || !(takesAny || host.hasOptions)
               ? 0
               : std::ranges::count_if(words, std::bind_front(&SurveyedHost::mayQuote, &host));
-      if (count > 0) ranked.emplace_back(closeness(path, source_.file()), count, path);
+      if (count > 0) ranked.emplace_back(count, closeness(path, source_.file()), path);
     }
     std::ranges::sort(ranked, std::greater());
     ranked.resize(std::min(ranked.size(), hostsInRound / 2));
@@ -120,8 +125,9 @@ class HostChooser {
 
 Task<EvidencePtr> findEvidence(Project* project, SourceId source) {
   const std::vector<Path> roots = project->rootsOf(source);
-  auto surveying =
-      project->hosts().surveys().of(roots.empty() ? source.file().parent() : roots.front(), !roots.empty());
+  // The outermost sorts first.
+  auto surveying = project->hosts().surveys().of(
+      roots.empty() ? source.file().parent() : std::ranges::min(roots), !roots.empty());
   std::shared_ptr<const HostSurvey> survey = co_await surveying;
   co_await project->awaitIndex();
   const HostChooser chooser(*project, source, std::move(survey));
@@ -136,12 +142,11 @@ Task<EvidencePtr> findEvidence(Project* project, SourceId source) {
   const std::vector<ClueFilePtr> shared = co_await readingShared;
   reader.read(shared);
 
-  if (reader.computesNames()) {
-    const std::set<std::string, std::less<>> words = chooser.openWords(reader.evidence());
-    auto reading = project->hostClues().read(chooser.quoting(words), chooser.makers);
-    const std::vector<ClueFilePtr> hosts = co_await reading;
-    for (const ClueFilePtr& host : hosts) reader.addWords(*host, words);
-  }
+  const std::set<std::string, std::less<>> words = chooser.openWords(reader.evidence());
+  auto readingMore = project->hostClues().read(
+      chooser.quoting(words, reader.computesNames() || !chooser.makers.empty()), chooser.makers);
+  const std::vector<ClueFilePtr> more = co_await readingMore;
+  for (const ClueFilePtr& host : more) reader.addWords(*host, words);
   co_return std::make_shared<const BuildEvidence>(reader.evidence());
 }
 

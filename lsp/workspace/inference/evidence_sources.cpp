@@ -99,15 +99,25 @@ void EvidenceReader::addUnordered(const ClueFile& host, bool isNamer) {
     if (fragment && hasOpenClExtension(fragment->source.name()) && !hasKernel(fragment->source))
       addSource(*fragment, Tie::Near, std::nullopt);
   }
+  const auto kindOf = [&](size_t clue) { return host.found.clues[clue].kind; };
+  std::optional<size_t> glob;
+  std::optional<size_t> unseen;
   for (const std::vector<size_t>& join : host.found.joins) {
-    const auto glob =
-        std::ranges::find(join, ClueKind::AnyFile, [&](size_t clue) { return host.found.clues[clue].kind; });
-    if (glob == join.end()) continue;
-    for (const SourceId& file : project_.openClFiles(source_.file().parent())) {
-      if (file != source_)
-        addSource({file, "", host.locate(host.found.clues[*glob])}, Tie::Shared, std::nullopt);
+    const bool isOwn = std::ranges::any_of(join, [&](size_t clue) { return namesSource(host, clue); });
+    for (const size_t clue : join) {
+      if (kindOf(clue) == ClueKind::AnyFile) glob = clue;
+      if (kindOf(clue) == ClueKind::Unseen && isOwn) unseen = clue;
     }
-    return;
+  }
+  if (!glob && !unseen) return;
+  // A glob takes the files beside this one. Text from out of sight may be any file that has no kernel.
+  std::vector<SourceId> files = project_.openClFiles(glob ? source_.file().parent() : Path());
+  std::ranges::stable_sort(files, std::greater(),
+                           [&](const SourceId& file) { return closeness(file.file(), source_.file()); });
+  files.resize(std::min(files.size(), mostSourcesKept));
+  for (const SourceId& file : files) {
+    if (file != source_ && (glob || !hasKernel(file)))
+      addSource({file, "", host.locate(host.found.clues[glob ? *glob : *unseen])}, Tie::Shared, std::nullopt);
   }
 }
 

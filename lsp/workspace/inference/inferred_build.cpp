@@ -57,6 +57,8 @@ std::vector<Location> InferredBuild::reasons() const {
 
 void InferredBuild::addOptionsTo(Unit& unit) const {
   for (const InferredMacro& each : macros) unit.macros.push_back(each.macro);
+  unit.includeDirs.insert(unit.includeDirs.end(), includeDirs.begin(), includeDirs.end());
+  unit.replacements = evidence->fields;
   unit.options.insert(unit.options.end(), options.begin(), options.end());
 }
 

@@ -20,17 +20,22 @@ struct InferredMacro {
 };
 
 struct InferredBuild {
-  EvidencePtr evidence;
+  /// Never null.
+  EvidencePtr evidence = std::make_shared<const BuildEvidence>();
   std::string variant;
   /// What comes before the file.
   std::vector<Fragment> leading;
   std::vector<InferredMacro> macros;
   std::vector<DriverOption> options;
+  std::vector<Path> includeDirs;
   /// For a file with no kernel, one that the host joins it to, and through which it is checked.
   SourceId user;
 
   /// Whether it changes nothing.
-  bool empty() const { return leading.empty() && macros.empty() && options.empty(); }
+  bool empty() const {
+    return leading.empty() && macros.empty() && options.empty() && includeDirs.empty() &&
+           evidence->fields.empty();
+  }
   /// By its bare name. Null if the build does not define it.
   const InferredMacro* find(std::string_view name) const;
   /// Defines a macro that the evidence has, or with no value takes it out.
