@@ -26,7 +26,10 @@ bool standsForType(const TokenRef& token) {
     const bool declares =
         after.isAnyOf({"const", "__global", "global"}) ||
         (!isTypeWord(after) && !isQualifier(after) && after.next().isAnyOf({"=", ";", ",", "(", ")", "["}));
-    return declares && (isQualifier(before) || (!after.startsLine && !endsOperand(before)));
+    const bool followsOperator =
+        before.kind == TokenKind::Punctuation && !before.isAnyOf({"(", ")", ",", ";", "{", "}", ":"});
+    return declares &&
+           (isQualifier(before) || (!after.startsLine && !endsOperand(before) && !followsOperator));
   }
   const bool isParameter =
       token.enclosing().is("(") && !token.enclosing().enclosing() && !token.inDirective();

@@ -241,7 +241,7 @@ def test_values_are_found_of_the_kind_that_is_needed(oclsp, workspace, driver, b
 @pytest.mark.parametrize("mistake", [
     "a[0] = @{SCAEL@};",
     "@{TT@} x;",
-    "a[0] = @{N@} a[1] = 2;",
+    "a[0] = N @{a@}[1];",
     "T x = a[0] + @{;@}",
     "const T x = 1; x @{=@} 2;",
     "private T *@{p@} = v;",

@@ -215,21 +215,27 @@ std::vector<Fragment> DoubtFinder::declarersOf(const std::string& name) const {
   return declarers;
 }
 
+std::optional<Doubt> DoubtFinder::aboutBranch(const Diagnostic& error) {
+  const UnitPlace at = placeOf(error.location);
+  if (at.file == nullptr) return std::nullopt;
+  std::vector<Switching> ways = switches().toSkip(switches().guardsAt(at.source, at.offset).guards);
+  // A host that passes a value under no condition is wrong if the file refuses it.
+  const auto isSure = [&](const MacroOption& macro) {
+    const InferredMacro* now = build_.find(macro.name);
+    return now != nullptr && !now->isAssumed &&
+           evidence_.macro(macro.name).value_or(HostMacro()).tie == Tie::Sure;
+  };
+  std::erase_if(ways, [&](const Switching& way) { return std::ranges::any_of(way, isSure); });
+  if (ways.empty()) return std::nullopt;
+  return Doubt{DoubtKind::Switch, ways.front().front().name, ways};
+}
+
 /// An `#error`, a missing header, or code for another device may be in a branch that the host never takes.
 std::optional<Doubt> DoubtFinder::aboutDirective(const Diagnostic& error, const UnitPlace& at) {
   const Directive* directive = at.file->tokens().directiveAt(at.offset);
   const bool isMessage = directive != nullptr && directive->kind == DirectiveKind::Message;
   if (isMessage || isAboutMissingHeader(error) || needsWhatDeviceLacks(error)) {
-    std::vector<Switching> ways = switches().toSkip(switches().guardsAt(at.source, at.offset).guards);
-    // A host that passes a value under no condition is wrong if the file refuses it.
-    std::erase_if(ways, [&](const Switching& way) {
-      return std::ranges::any_of(way, [&](const MacroOption& macro) {
-        const InferredMacro* now = build_.find(macro.name);
-        return now != nullptr && !now->isAssumed && evidence_.macros.contains(macro.name) &&
-               evidence_.macros.at(macro.name).tie == Tie::Sure;
-      });
-    });
-    if (!ways.empty()) return Doubt{DoubtKind::Switch, ways.front().front().name, ways};
+    if (std::optional<Doubt> doubt = aboutBranch(error)) return doubt;
   }
   if (directive == nullptr || !isConditional(directive->kind)) return std::nullopt;
   for (const TokenRef word : at.file->tokens().wordsOf(*directive)) {
@@ -300,7 +306,7 @@ std::optional<Doubt> DoubtFinder::aboutValue(const Diagnostic& error) {
       const std::string name(token.spelling);
       if (std::ranges::count(macros_[taint], name) == 0 || evidence_.macro(name)->hint != ValueHint::None)
         continue;
-      const bool fits = uses().isUsedAs(name, taint == Taint::Numbers ? Need::Number : Need::Type);
+      const bool fits = needOf(token) == (taint == Taint::Numbers ? Need::Number : Need::Type);
       if (isSyntaxError(error) ? !fits : token == here || here.isAnyOf({".", "[", "("}))
         return doubting(name);
     }

@@ -52,6 +52,9 @@ class DoubtFinder {
   /// For each, what else may have caused it, or nothing if it stands.
   std::vector<std::optional<Doubt>> doubtsAbout(std::span<const Diagnostic> diagnostics);
 
+  /// How the host's macros could keep the place of the error from being compiled.
+  std::optional<Doubt> aboutBranch(const Diagnostic& error);
+
   const MacroUses& uses();
   Switches& switches();
 

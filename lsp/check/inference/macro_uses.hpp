@@ -23,10 +23,7 @@ class MacroUses {
   bool has(std::string_view name) const { return uses_.contains(name); }
   /// Whether the unit does without it, because it defines it itself or declares something of that name.
   bool hasOwn(std::string_view name) const;
-  /// Whether any of its uses has this need.
-  bool isUsedAs(std::string_view name, Need need) const {
-    return has(name) && uses_.find(name)->second.needs.contains(need);
-  }
+
   /// The likeliest first: the host's own, then those that the unit tests for, then some of the kind that its
   /// uses need. A value for a function may give the macro parameters.
   std::vector<MacroOption> valuesFor(const HostMacro& macro) const;

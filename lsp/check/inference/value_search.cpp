@@ -125,7 +125,7 @@ Task<Trial> ValueSearch::attempt(InferredBuild build) {
   std::vector<Diagnostic>& errors = verdict->diagnostics;
   trial.hasFailed = std::ranges::any_of(errors, preventsCheck);
   takeTemplateErrors(errors, *trial.unit);
-  takeVendorErrors(errors, *trial.unit, *builder.device);
+  const std::optional<VendorNeed> need = takeVendorErrors(errors, *trial.unit, *builder.device);
   std::erase_if(errors, [](const Diagnostic& each) { return !isError(each); });
   trial.errors = errors.size();
   trial.mayNeedVersion = std::ranges::any_of(errors, [](const Diagnostic& error) {
@@ -134,8 +134,12 @@ Task<Trial> ValueSearch::attempt(InferredBuild build) {
                : !isAboutArgumentCount(error);
   });
   if (!trial.unit->problem.empty()) co_return trial;
-  for (std::optional<Doubt>& doubt :
-       DoubtFinder(builder, *trial.unit, trial.build, openMacrosOf(trial.build)).doubtsAbout(errors)) {
+  DoubtFinder finder(builder, *trial.unit, trial.build, openMacrosOf(trial.build));
+  std::vector<std::optional<Doubt>> doubts = finder.doubtsAbout(errors);
+  // The host may keep code for another vendor away from this device.
+  if (need) doubts.push_back(finder.aboutBranch(need->error));
+  trial.errors += need && doubts.back() ? 1 : 0;
+  for (std::optional<Doubt>& doubt : doubts) {
     if (doubt) trial.doubts.push_back(std::move(*doubt));
   }
   traceTrial(trial);

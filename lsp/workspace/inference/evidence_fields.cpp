@@ -48,9 +48,9 @@ void EvidenceReader::addFields() {
   const ClueFile& host = *namers_.front();
   std::set<std::string> fields = fieldsIn(*file);
   for (const Clue& clue : host.found.clues) {
-    const std::string name = nameInField(clue.name);
-    if (clue.kind == ClueKind::Replaced && !name.empty() && name != clue.name && !contains(clue.name, "/") &&
-        contains(file->code(), clue.name))
+    const bool isMark =
+        clue.name.find_first_of("$%@<") == 0 && !contains(clue.name, " ") && !nameInField(clue.name).empty();
+    if (clue.kind == ClueKind::Replaced && isMark && contains(file->code(), clue.name))
       fields.insert(clue.name);
   }
   if (!std::ranges::all_of(fields, std::bind_front(isAlwaysWhole, file->code()))) return;

@@ -46,7 +46,7 @@ std::vector<Location> InferredBuild::reasons() const {
     const auto isSameLine = [&](const Location& other) {
       return other.source == at->source && other.line() == at->line();
     };
-    if (at && std::ranges::none_of(all, isSameLine)) all.push_back(*at);
+    if (at && at->text && std::ranges::none_of(all, isSameLine)) all.push_back(*at);
   };
   if (!evidence->namedAt.empty() && !empty()) add(evidence->namedAt.front());
   for (const Fragment& fragment : leading) add(fragment.origin);
