@@ -36,8 +36,8 @@ constexpr size_t hostPrograms = 1'000;
 /// Bytes of text that following a host's strings may make, for each byte of the file.
 constexpr size_t hostWorkFactor = 200;
 constexpr std::chrono::seconds hostParseTime{10};
-/// Files of host code that are read to learn the build of one kernel file, nearest first.
-constexpr size_t hostsPerKernelFile = 48;
+/// Files of host code that are read in each round of learning one kernel file's build, nearest first.
+constexpr size_t hostsPerRound = 16;
 /// Compiles in search of one variant's values, and the variants that are inferred for one file.
 constexpr size_t inferenceCompiles = 40;
 constexpr size_t inferredVariants = 16;

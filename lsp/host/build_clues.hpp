@@ -41,7 +41,7 @@ enum class ClueKind {
 };
 
 /// What is known about a value that only the running host has.
-enum class ValueHint { None, Integer, Real };
+enum class ValueHint { None, Number, Integer, Real };
 
 struct Clue {
   ClueKind kind = ClueKind::Word;
@@ -59,7 +59,8 @@ struct Clue {
   bool isOption() const { return kind >= ClueKind::Macro && kind <= ClueKind::Option; }
 };
 
-/// The clues that meet in one call, having come there through any variables, as indexes in their order.
+/// The clues that meet in one call or one string, having come there through any variables, as indexes in
+/// their order.
 struct ClueMeeting {
   std::vector<size_t> all;
   /// Those among them that come there only under some condition.
@@ -72,8 +73,8 @@ struct ClueMeeting {
 struct BuildClues {
   std::vector<Clue> clues;
   std::vector<ClueMeeting> meetings;
-  /// The sources that the host puts together, as indexes in their order. An `AnyFile` stands for several.
-  std::vector<std::vector<size_t>> joins;
+  /// The sources that the host puts together. An `AnyFile` stands for several.
+  std::vector<ClueMeeting> joins;
   OCLSP_SERIALIZED(clues, meetings, joins)
 };
 

@@ -52,6 +52,10 @@ cl.Program(c, text).build(options=["-D", f"TILE={2 * 4}"])""",
     "python dictionary": """//@ main.py
 values = {"TILE": 8}
 make("blur.cl", ["-D%s=%s" % pair for pair in values.items()])""",
+    "default of a parameter": """//@ main.py
+def make(name, options=("-DTILE=8",)):
+    return cl.Program(c, read(name)).build(options)
+make("blur.cl")""",
     "stem": '//@ main.py\nload_program("blur", "-DTILE=8")',
     "java": """//@ Main.java
 class Main { static final int SIDE = 8;
@@ -103,6 +107,8 @@ text = ""
 for name in glob("*.cl"):
     text += open(name).read()
 cl.Program(c, text).build()""",
+    "includes in a string": """//@ a.c
+const char *text = "#include <types.cl>\\n#include \\"util.cl\\"\\n#include <main.cl>";""",
     "text from elsewhere": '//@ a.py\nfrom parts import head\nbuild(head + read("main.cl"))',
     "make": "//@ Makefile\nall.txt: types.cl util.cl main.cl\n\tcat $^ > $@",
 }
@@ -196,6 +202,10 @@ cl.Program(c, read("main.cl")).build()""",
 import pyopencl as cl
 for name in ["other.cl", "main.cl"]:
     cl.Program(c, read(name)).build()""",
+    "the other order": '//@ a.py\nbuild(read("main.cl") + read("other.cl"))',
+    "another row of a table": """//@ a.c
+struct Row rows[] = {{"other.cl", "-DTILE=8"}, {"main.cl", "-DSIZE=2"}};
+void f(int i) { make(rows[i].file, rows[i].options); }""",
     "a constant of the host": '//@ a.c\n#define TILE 8\nvoid f() { make("main.cl", TILE, "TILE"); }',
     "a comment": '//@ a.py\n# Try -DTILE=8.\nmake("main.cl")',
     "the host's compiler": "//@ Makefile\napp: a.c main.cl\n\tcc -DTILE=8 a.c",
@@ -241,7 +251,9 @@ def test_values_are_found_of_the_kind_that_is_needed(oclsp, workspace, driver, b
 @pytest.mark.parametrize("mistake", [
     "a[0] = @{SCAEL@};",
     "@{TT@} x;",
-    "a[0] = N @{a@}[1];",
+    "a[0] = a[N] + @{)@};",
+    "float x = 0; a[N] = a@{[@}x];",
+    "float4 q = N; q.@{r5@} = a[0];",
     "T x = a[0] + @{;@}",
     "const T x = 1; x @{=@} 2;",
     "private T *@{p@} = v;",
@@ -310,6 +322,54 @@ def test_variants_reach_each_kernel_once(oclsp, workspace, driver):
     assert [program["options"] for program in programs(outcome, "main.cl")] == [
         ["-DPASS_ONE=1"], ["-DPASS_TWO=1", "-DWIDTH=4"]]
     assert ["'four'" in message for message in warnings(outcome)] == [True]
+
+
+def test_each_build_that_the_host_spells_out_is_checked(oclsp, workspace):
+    workspace.write("""
+        //@ main.cl
+        kernel void run(global T *v) {
+        #ifndef IS_REAL
+          v[0] = @{gian@};
+        #endif
+        }
+        //@ a.py
+        make("main.cl", "-DT=float -DIS_REAL")
+        make("main.cl", "-DT=int")
+    """)
+    outcome = check(oclsp)
+    expect_marked(outcome, workspace)
+    assert [program["variant"] for program in programs(outcome, "main.cl")] == ["default", "T=int"]
+
+
+def test_a_value_is_not_bent_to_hide_a_mistake(oclsp, workspace):
+    workspace.write("""
+        //@ main.cl
+        kernel void run(global T *v) {
+          v[0] = v[1] @{%@} v[2];
+          v[1] = SIZE @{(@}2 + 1);
+        }
+        //@ a.cpp
+        void f() {
+          make("main.cl", std::string("-DT=") + (wide ? "float2" : "float") + " -DSIZE=" + std::to_string(n));
+        }
+    """)
+    expect_marked(check(oclsp), workspace)
+
+
+def test_files_between_which_the_host_chooses_are_not_joined(oclsp, workspace):
+    workspace.write("""
+        //@ wide.cl
+        typedef long number;
+        //@ narrow.cl
+        typedef short number;
+        //@ main.cl
+        kernel void run(global number *v) { v[0] = @{gian@}; }
+        //@ a.py
+        build((read("wide.cl") if wide else read("narrow.cl")) + read("main.cl"))
+    """)
+    outcome = check(oclsp)
+    expect_marked(outcome, workspace)
+    assert warnings(outcome) == []
 
 
 def test_the_host_may_compute_a_part_of_a_name_or_choose_one(oclsp, workspace):

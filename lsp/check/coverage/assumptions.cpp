@@ -73,6 +73,8 @@ void Assumptions::follow(Span statement) {
                           tokens.front().is("for");
     if (isDeclared && isInHead && cause) declare(token, *cause);
     if (isDeclared && token.next().is("[")) arrays.push_back(token);
+    if (macros_.contains(token.spelling) || declared_.contains(token.spelling))
+      tainted_.insert(token.span.begin);
     if (!cause) cause = within(token.span);
     if (const auto macro = macros_.find(token.spelling); !cause && macro != macros_.end())
       cause = macro->second;

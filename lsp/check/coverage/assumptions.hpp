@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ class Assumptions {
   std::optional<Assumption> beside(size_t offset) const;
   /// One in the statement at `offset`, or in the type of a name that the statement uses.
   std::optional<Assumption> affecting(size_t offset) const;
+  /// Whether the statement at the token depends on one through this very token.
+  bool reaches(const TokenRef& token) const { return tainted_.contains(token.span.begin); }
   /// One in the condition of an `#if` before `offset`.
   std::optional<Assumption> inConditionBefore(size_t offset) const;
   /// One that makes the token at `offset`, or that could make `name` with another value.
@@ -55,6 +58,7 @@ class Assumptions {
   size_t localsEnd_ = 0;
   /// The first condition that has one, and where it begins.
   std::optional<std::pair<size_t, Assumption>> condition_;
+  std::set<size_t> tainted_;
   /// By where each ends.
   std::map<size_t, std::pair<size_t, Assumption>> statements_;
 };

@@ -31,6 +31,13 @@ bool isAboutOperandTypes(const Diagnostic& error) {
                          "vector", "conflicting types", "incompatible", "greater rank"});
 }
 
+/// Whether a real number or a list, in place of an integer, could mend it, or the other way round.
+bool isAboutKindOfNumber(const Diagnostic& error, const std::string& value) {
+  return saysAny(error, {"ambiguous", "no matching function", "more than one instance", "initializer must be",
+                         "greater rank", "too few elements"}) ||
+         (contains(value, ".") && isAboutOperandTypes(error));
+}
+
 /// Compilers do not say why no overload of a built-in fits.
 bool hasWrongCount(const Diagnostic& error, const TokenRef& callee) {
   const builtins::Builtin* builtin =
@@ -45,20 +52,13 @@ bool hasWrongCount(const Diagnostic& error, const TokenRef& callee) {
 
 /// No value of any macro can cause these.
 bool isPlainMistake(const Diagnostic& error, const TokenRef& at) {
-  return hasWrongCount(error, at) ||
-         saysAny(error, {"read-only", "const-qualified", "address space", "statement not in"});
+  return hasWrongCount(error, at) || saysAny(error, {"read-only", "const-qualified", "address space",
+                                                     "statement not in", "illegal vector component"});
 }
 
 bool isNumberValue(const MacroOption& macro) {
   const std::string value = macro.value.value_or("");
   return !value.empty() && (isDigit(value.front()) || value.front() == '-') && !contains(macro.name, "(");
-}
-
-bool needsWhatDeviceLacks(const Diagnostic& error) {
-  return saysAny(error, {"asm", "cl_khr_", "not supported"}) ||
-         std::ranges::any_of(error.notes, [](const Note& note) {
-           return !note.location && contains(note.message, " lacks.");
-         });
 }
 
 std::string missingNameOf(const Diagnostic& error) {
@@ -67,6 +67,13 @@ std::string missingNameOf(const Diagnostic& error) {
 }
 
 }  // namespace
+
+bool needsWhatDeviceLacks(const Diagnostic& error) {
+  return saysAny(error, {"asm", "cl_khr_", "not supported"}) ||
+         std::ranges::any_of(error.notes, [](const Note& note) {
+           return !note.location && contains(note.message, " lacks.");
+         });
+}
 
 DoubtFinder::DoubtFinder(const Builder& builder, const PreparedUnit& unit, const InferredBuild& build,
                          std::vector<std::string> doubtful)
@@ -82,6 +89,10 @@ const MacroUses& DoubtFinder::uses() {
 
 Switches& DoubtFinder::switches() {
   return switches_ ? *switches_ : switches_.emplace(unit_, build_, uses(), *builder_.device);
+}
+
+ValueHint DoubtFinder::hintOf(const std::string& name) {
+  return uses().hintFor(evidence_.macro(name).value_or(HostMacro()));
 }
 
 DoubtFinder::UnitPlace DoubtFinder::placeOf(const Location& location) const {
@@ -145,6 +156,7 @@ std::optional<Doubt> DoubtFinder::aboutName(const Diagnostic& error, const std::
   const std::optional<HostMacro> host = build_.find(name) == nullptr && error.kind != DiagnosticKind::Link
                                             ? evidence_.macro(name)
                                             : std::nullopt;
+  if (host && isSlipInPattern(name)) return std::nullopt;
   const std::vector<Fragment> sources = declarersOf(name);
   if (host && host->tie > Tie::Shared && sources.size() != 1) return Doubt{DoubtKind::Lacks, name};
   Doubt doubt{DoubtKind::Switch, name};
@@ -166,6 +178,20 @@ std::optional<Doubt> DoubtFinder::aboutName(const Diagnostic& error, const std::
       return Doubt{DoubtKind::Value, each.macro.name};
   }
   return std::nullopt;
+}
+
+/// Where the host computes the ends of names and has those of other names in its text, this one is mistyped.
+bool DoubtFinder::isSlipInPattern(const std::string& name) {
+  const auto pattern = std::ranges::find_if(
+      evidence_.patterns, [&](const HostMacro& each) { return name.starts_with(each.name); });
+  if (evidence_.macros.contains(name) || pattern == evidence_.patterns.end() || isDigit(name.back()))
+    return false;
+  const std::string text = lowercase(pattern->at.text->view());
+  const auto isInHost = [&](const std::string& other) {
+    return other.starts_with(pattern->name) &&
+           findWord(text, lowercase(other.substr(pattern->name.size()))) != npos;
+  };
+  return !isInHost(name) && std::ranges::any_of(uses().names(), isInHost);
 }
 
 std::vector<DoubtFinder::UnitPlace> DoubtFinder::declarationsOf(const std::string& name) const {
@@ -237,11 +263,13 @@ std::optional<Doubt> DoubtFinder::aboutDirective(const Diagnostic& error, const 
   if (isMessage || isAboutMissingHeader(error) || needsWhatDeviceLacks(error)) {
     if (std::optional<Doubt> doubt = aboutBranch(error)) return doubt;
   }
-  if (directive == nullptr || !isConditional(directive->kind)) return std::nullopt;
+  if (directive == nullptr || !(isConditional(directive->kind) || directive->kind == DirectiveKind::Include))
+    return std::nullopt;
   for (const TokenRef word : at.file->tokens().wordsOf(*directive)) {
     const std::string name(word.spelling);
     if (word.kind == TokenKind::Identifier && build_.find(name) == nullptr && evidence_.macro(name))
       return Doubt{DoubtKind::Lacks, name};
+    if (std::ranges::count(macros_[Taint::Others], name) > 0) return Doubt{DoubtKind::Value, name};
   }
   return std::nullopt;
 }
@@ -304,10 +332,10 @@ std::optional<Doubt> DoubtFinder::aboutValue(const Diagnostic& error) {
     // A value of the wrong kind shows right where it stands.
     for (const TokenRef& token : {here, here.previous(), here.next()}) {
       const std::string name(token.spelling);
-      if (std::ranges::count(macros_[taint], name) == 0 || evidence_.macro(name)->hint != ValueHint::None)
-        continue;
+      if (std::ranges::count(macros_[taint], name) == 0 || hintOf(name) != ValueHint::None) continue;
       const bool fits = needOf(token) == (taint == Taint::Numbers ? Need::Number : Need::Type);
-      if (isSyntaxError(error) ? !fits : token == here || here.isAnyOf({".", "[", "("}))
+      if (isSyntaxError(error) ? !fits
+                               : token == here || (token == here.previous() && here.isAnyOf({".", "[", "("})))
         return doubting(name);
     }
     const bool isExpanded = std::ranges::any_of(
@@ -315,6 +343,11 @@ std::optional<Doubt> DoubtFinder::aboutValue(const Diagnostic& error) {
     if (isSyntaxError(error) && !isExpanded) continue;
     const std::string name = affecting(error, taint);
     if (name.empty()) continue;
+    const auto isReached = [&](const TokenRef& token) { return taintIn(*at.file, taint).reaches(token); };
+    // Only what is in the brackets makes an index no integer.
+    if (here.is("[") && contains(error.message, "not an integer") &&
+        std::ranges::none_of(here.inside(), isReached))
+      continue;
     const std::string value = build_.find(name)->macro.value.value_or("");
     const bool isType = isTypeWord({TokenKind::Identifier, {}, value});
     const auto namesType = [&](const std::string& other) {
@@ -322,8 +355,9 @@ std::optional<Doubt> DoubtFinder::aboutValue(const Diagnostic& error) {
     };
     const bool mayRest =
         taint == Taint::Numbers
-            ? isAboutMagnitude(error) || (evidence_.macro(name)->hint != ValueHint::Integer &&
-                                          (isAboutOperandTypes(error) || isSyntaxError(error)))
+            ? isAboutMagnitude(error) || (hintOf(name) != ValueHint::Integer &&
+                                          (isAboutKindOfNumber(error, value) ||
+                                           (isSyntaxError(error) && hintOf(name) == ValueHint::None)))
             : !isType || isAboutOperandTypes(error) || isAboutMagnitude(error) ||
                   std::ranges::any_of(macros_[taint], namesType);
     if (mayRest || isPasted) return doubting(name);

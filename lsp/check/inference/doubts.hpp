@@ -41,6 +41,9 @@ struct Doubt {
   SourceId in;
 };
 
+/// Whether the error is about an extension, a feature or a vendor's assembly.
+bool needsWhatDeviceLacks(const Diagnostic& error);
+
 /// For the diagnostics of one compile and its link. It reads the unit only as far as they make it.
 class DoubtFinder {
  public:
@@ -68,6 +71,8 @@ class DoubtFinder {
   /// The macros by which a statement can be affected.
   enum class Taint { Numbers, Others, Lacking };
 
+  ValueHint hintOf(const std::string& name);
+  bool isSlipInPattern(const std::string& name);
   UnitPlace placeOf(const Location& location) const;
   std::optional<Doubt> rootOf(const Diagnostic& error);
   std::optional<Doubt> aboutName(const Diagnostic& error, const std::string& name);

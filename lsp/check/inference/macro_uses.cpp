@@ -5,6 +5,7 @@
 
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
+#include "lsp/syntax/file_types.hpp"
 
 namespace oclsp {
 namespace {
@@ -53,6 +54,10 @@ void MacroUses::note(const TokenRef& token, const TokenBuffer& tokens, UsesOfMac
   uses.isLabel = uses.isLabel || before.is("case") ||
                  (before.is("==") && before.previous().kind == TokenKind::Identifier &&
                   isInCapitals(before.previous().spelling));
+  uses.isIncluded = uses.isIncluded || (directive != nullptr && directive->kind == DirectiveKind::Include);
+  const TokenRef bracket = token.enclosing();
+  uses.isInteger = uses.isInteger || ((bracket.is("[") || bracket.previous().is("reqd_work_group_size")) &&
+                                      !after.is("(") && needOf(token) == Need::Number);
   if (directive == nullptr || !isConditional(directive->kind)) {
     const Need need = aliasOf(token) || (directive != nullptr && directive->kind != DirectiveKind::Define)
                           ? Need::Code
@@ -83,6 +88,12 @@ bool MacroUses::hasOwn(std::string_view name) const {
   if (found == uses_.end()) return false;
   const std::map<Need, size_t>& needs = found->second.needs;
   return found->second.isDefined || (needs.contains(Need::Name) && !needs.contains(Need::Type));
+}
+
+ValueHint MacroUses::hintFor(const HostMacro& macro) const {
+  const auto found = uses_.find(bareMacroName(macro.name));
+  const bool isInteger = found != uses_.end() && found->second.isInteger && macro.hint <= ValueHint::Number;
+  return isInteger ? ValueHint::Integer : macro.hint;
 }
 
 std::vector<std::string> MacroUses::typesFor(std::string_view name) const {
@@ -124,7 +135,8 @@ std::vector<std::string> MacroUses::functionsFor() const {
 }
 
 std::vector<std::string> MacroUses::guessesFor(const HostMacro& macro, const UsesOfMacro& uses) const {
-  const bool isNumeric = macro.hint != ValueHint::None;
+  const ValueHint hint = hintFor(macro);
+  const bool isNumeric = hint != ValueHint::None;
   const auto weight = [](const auto& each) {
     return std::pair(each.first == Need::Code ? 0 : each.second, each.first);
   };
@@ -145,7 +157,7 @@ std::vector<std::string> MacroUses::guessesFor(const HostMacro& macro, const Use
   if (isOnlyInConditions && uses.isTested) addNew(values, {"1"});
   if (macro.hint == ValueHint::Real) addNew(values, {"0.5f", "0.5"});
   if (uses.arguments && !isNumeric) addNew(values, functionsFor());
-  if (uses.arguments && uses.needs.empty()) return values;
+  if (uses.arguments && uses.needs.empty() && !isNumeric) return values;
 
   if (need == Need::Type) addNew(values, typesFor(macro.name));
   if (need == Need::Operator) addNew(values, {"+", "<", "="});
@@ -153,6 +165,7 @@ std::vector<std::string> MacroUses::guessesFor(const HostMacro& macro, const Use
   if (need == Need::Code || need == Need::Nothing) addNew(values, {"", "global"});
   addNew(values, {"16", "1"});
   if (!isNumeric && !isOnlyInConditions) addNew(values, {"0.5f", "float", "{0}", "0.5"});
+  if (hint == ValueHint::Number && !isOnlyInConditions) addNew(values, {"0.5f", "0.5"});
   addNew(values, uses.bounds);
   if (need != Need::Type) addNew(values, {"4", "256", "0", "2", "8", "1024"});
   addNew(values, macro.guesses);
@@ -167,10 +180,21 @@ std::vector<MacroOption> MacroUses::valuesFor(const HostMacro& macro) const {
   std::vector<std::string> values = isFirm ? macro.values : std::vector<std::string>();
   if (macro.isComputed) addNew(values, guessesFor(macro, uses));
   addNew(values, macro.values);
+  // Not every device has these types, and the host would not choose them on one that lacks them.
+  std::ranges::stable_partition(values, [](const std::string& value) {
+    return !value.starts_with("double") && !value.starts_with("half");
+  });
+  if (uses.isIncluded) {
+    std::erase_if(values, [](const std::string& value) {
+      return !isIncludable(value) && value.find_first_of("<\"") != 0;
+    });
+    for (std::string& value : values) value = isIncludable(value) ? '"' + value + '"' : value;
+  }
   std::vector<MacroOption> options;
   options.reserve(values.size());
   for (std::string& value : values) options.push_back({macro.name, std::move(value)});
-  if (!macro.isComputed || !uses.arguments || contains(macro.name, "(")) return options;
+  if (!macro.isComputed || !uses.arguments || hintFor(macro) != ValueHint::None || contains(macro.name, "("))
+    return options;
 
   std::vector<std::string> parameters;
   for (size_t index = 0; index < *uses.arguments; ++index) parameters.push_back("x" + std::to_string(index));

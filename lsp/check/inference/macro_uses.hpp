@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <ranges>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,10 +21,13 @@ class MacroUses {
 
   /// Whether the unit has any such macro at all.
   bool empty() const { return uses_.empty(); }
+  auto names() const { return std::views::keys(uses_); }
   bool has(std::string_view name) const { return uses_.contains(name); }
   /// Whether the unit does without it, because it defines it itself or declares something of that name.
   bool hasOwn(std::string_view name) const;
 
+  /// What the host and the uses together say about a value that the host computes.
+  ValueHint hintFor(const HostMacro& macro) const;
   /// The likeliest first: the host's own, then those that the unit tests for, then some of the kind that its
   /// uses need. A value for a function may give the macro parameters.
   std::vector<MacroOption> valuesFor(const HostMacro& macro) const;
@@ -41,6 +45,9 @@ class MacroUses {
     bool isDefined = false;
     /// It tells cases apart, and so must differ from other macros.
     bool isLabel = false;
+    /// It stands where only an integer can, or only the name of a header.
+    bool isInteger = false;
+    bool isIncluded = false;
     /// Set if it is called.
     std::optional<size_t> arguments;
   };

@@ -128,6 +128,7 @@ Task<Trial> ValueSearch::attempt(InferredBuild build) {
   const std::optional<VendorNeed> need = takeVendorErrors(errors, *trial.unit, *builder.device);
   std::erase_if(errors, [](const Diagnostic& each) { return !isError(each); });
   trial.errors = errors.size();
+  trial.lacksFeature = need || std::ranges::any_of(errors, needsWhatDeviceLacks);
   trial.mayNeedVersion = std::ranges::any_of(errors, [](const Diagnostic& error) {
     return isAboutUnknownName(error)
                ? builtins::find(quotedName(error.message)) != nullptr || !error.notes.empty()

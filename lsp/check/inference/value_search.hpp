@@ -19,6 +19,8 @@ struct Trial {
   size_t errors = 0;
   /// Some error could be gone in another version of the language.
   bool mayNeedVersion = false;
+  /// It needs something that the device does not have.
+  bool lacksFeature = false;
   /// The device gave no verdict, or refused an option.
   bool hasFailed = false;
 

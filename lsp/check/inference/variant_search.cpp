@@ -15,6 +15,8 @@ namespace {
 
 /// Of the ways to reach one kernel.
 constexpr size_t mostWaysTried = 2;
+/// Variants that reach no further kernel, since each costs a compile at every keystroke.
+constexpr size_t mostCallsBuilt = 3;
 
 using KernelNames = std::set<std::string>;
 
@@ -110,6 +112,33 @@ InferredBuild variantOf(InferredBuild build, const Switching& way) {
   return build;
 }
 
+/// A build for each further call whose macros, as far as the unit has them, are not those of the first.
+std::vector<InferredBuild> otherCallsOf(const Trial& base) {
+  const BuildEvidence& evidence = *base.build.evidence;
+  const MacroUses uses(*base.unit, evidence);
+  const auto usedIn = [&](Switching call) {
+    std::erase_if(call, [&](const MacroOption& macro) { return !uses.has(bareMacroName(macro.name)); });
+    return call;
+  };
+  std::vector<Switching> seen;
+  std::vector<InferredBuild> builds;
+  for (const Switching& call : base.hasFailed ? std::vector<Switching>() : evidence.calls) {
+    const Switching used = usedIn(call);
+    const bool isFirst = seen.empty();
+    if (std::ranges::count(seen, used) > 0 || builds.size() == mostCallsBuilt) continue;
+    seen.push_back(used);
+    const auto isThere = [&](const MacroOption& macro) {
+      return base.build.find(macro.name) != nullptr && base.build.find(macro.name)->macro == macro;
+    };
+    if (isFirst && std::ranges::all_of(used, isThere)) continue;
+    InferredBuild& build = builds.emplace_back(base.build);
+    for (const MacroOption& macro : evidence.calls.front()) build.set(MacroOption{macro.name});
+    for (const MacroOption& macro : call) build.set(macro);
+    build.variant = used.empty() ? "plain" : join(collect(used, variantName), " ");
+  }
+  return builds;
+}
+
 /// Whether the builds leave no error in doubt, and no kernel that another variant could reach.
 Task<bool> stillServe(Builder builder, std::vector<InferredBuildPtr> builds) {
   KernelNames reached;
@@ -156,6 +185,15 @@ Task<std::vector<InferredBuildPtr>> findBuilds(Builder builder, EvidencePtr evid
   if (!base.hasFailed) kernels = co_await kernelsIn(builder, base);
   KernelNames reached = reachedAmong(kernels);
   std::vector<InferredBuild> builds(1, base.build);
+  for (const InferredBuild& build : otherCallsOf(base)) {
+    ValueSearch further(builder);
+    const Trial trial = co_await further.improve(build);
+    const std::vector<KernelSite> its = co_await kernelsIn(builder, trial);
+    // The call may be for another kind of device.
+    if (trial.hasFailed || !trial.doubts.empty() || trial.lacksFeature || reachedAmong(its).empty()) continue;
+    reached.merge(reachedAmong(its));
+    builds.push_back(trial.build);
+  }
   std::vector<Switching> tried;
   for (const KernelSite& kernel : kernels) {
     const std::string& name = kernel.definition.name;

@@ -98,6 +98,11 @@ class ScriptReader {
 
   void addAssignment(std::string_view name, std::string_view sign, std::span<const Span> values, Span at) {
     Node value = lowerAll(values, Form::Other);
+    // What is named after OpenCL may reach the host through a file that is made from a template.
+    const std::string words = replaceAll(lowercase(name), "_", " ");
+    if (std::ranges::any_of(split("cl ocl clflags kernel", ' '),
+                            [&](std::string_view word) { return isAmong(word, words); }))
+      addCall("build", lowerAll(values, Form::Other));
     // A list of files is no join, so `+=` is spelled out.
     if (sign == "+=") value.children.insert(value.children.begin(), {Form::Name, at, name});
     module_.root.children.push_back(
@@ -118,6 +123,10 @@ class ScriptReader {
     if (!isRecipe && word(1) == ":") return addAssignment(prerequisites, "=", words.subspan(2), words[0]);
     if (lowercase(word(0)) == "set" && words.size() > 1)
       return addAssignment(word(1), "=", words.subspan(2), words[0]);
+    if (lowercase(word(0)) == "foreach" && words.size() > 1)
+      return addAssignment(word(1), "=", words.subspan(2), words[0]);
+    if (word(1).starts_with("GLOB") && words.size() > 2)
+      return addAssignment(word(2), "=", words.subspan(3), words[0]);
     if (word(1) == "APPEND" && words.size() > 2)
       return addAssignment(word(2), "+=", words.subspan(3), words[0]);
     // The options of the host's own compiler do not reach a kernel.

@@ -52,8 +52,8 @@ class ClueFollower {
     found_.meetings.clear();
     found_.joins.clear();
     visit(module_.root);
-    std::erase_if(found_.joins, [&](const std::vector<size_t>& join) {
-      return std::ranges::count_if(join, [&](size_t clue) { return builtAlone_.contains(clue); }) > 1;
+    std::erase_if(found_.joins, [&](const ClueMeeting& join) {
+      return std::ranges::count_if(join.all, [&](size_t clue) { return builtAlone_.contains(clue); }) > 1;
     });
     return std::move(found_);
   }
@@ -89,7 +89,7 @@ class ClueFollower {
 
   /// A library may turn the keys into macros, out of sight, if they are given to something that is so named.
   void noteIfMacros(const Node& named, const Flow& flow) {
-    if (speaksOfMacros(named.name) && has(flow, ClueKind::Key))
+    if (speaksOfMacros(named.name) && (has(flow, ClueKind::Key) || has(flow, ClueKind::Word)))
       note(Clue{ClueKind::MacroPattern, named.span});
   }
 
@@ -140,6 +140,8 @@ class ClueFollower {
       case Included: {
         Flow flow = optionsAt(node.span);
         merge(flow, note(sourceInLiteral(module_, node)));
+        for (const Clue& included : includesInLiteral(module_, node)) merge(flow, note(included));
+        if (flow.size() > 1 && hasFile(flow)) noteJoin(flow, node.span);
         const bool isUnderIf = !node.pieces.empty() && node.pieces.front().kind == PieceKind::Branch;
         return isUnderIf ? sureOnlyIn(flow, nowhere) : flow;
       }
@@ -231,20 +233,31 @@ class ClueFollower {
     if (!slot.isPlain) merge(slot.flow, unseenIn(target, slot.flow, flow));
     const bool joins = hasSource(slot.flow) || (loops_ > 0 && has(flow, ClueKind::AnyFile));
     merge(slot.flow, picked(sureOnlyIn(flow, branch_ == function_ ? everywhere : branch_), false));
-    if (joins && hasSource(flow)) noteJoin(slot.flow);
+    if (joins && hasSource(flow)) noteJoin(slot.flow, target.span);
     return slot.flow;
   }
 
-  void noteJoin(const Flow& flow) {
+  /// Of the items that are picked from a list, each is joined to the rest by itself.
+  void noteJoin(Flow flow, Span at) {
     if (has(flow, ClueKind::Build)) return;
-    std::vector<size_t> join;
-    for (const Carried& item : flow) {
-      if (found_.clues[item.clue].isSource()) join.push_back(item.clue);
+    std::erase_if(flow, [&](const Carried& item) { return !found_.clues[item.clue].isSource(); });
+    Flow turns;
+    std::ranges::copy_if(flow, std::back_inserter(turns), [&](const Carried& item) {
+      return item.isPicked && kindOf(item) != ClueKind::Word;
+    });
+    turns.resize(std::max<size_t>(turns.size(), 1));
+    for (const Carried& turn : turns) {
+      ClueMeeting join;
+      for (const Carried& item : flow) {
+        if (item.isPicked && kindOf(item) != ClueKind::Word && item.clue != turn.clue) continue;
+        join.all.push_back(item.clue);
+        if (item.isPicked || !item.sureIn.covers(at)) join.conditional.push_back(item.clue);
+      }
+      // A string that grows is one join.
+      while (!found_.joins.empty() && !std::ranges::search(join.all, found_.joins.back().all).empty())
+        found_.joins.pop_back();
+      if (!join.all.empty()) found_.joins.push_back(std::move(join));
     }
-    // A string that grows is one join.
-    while (!found_.joins.empty() && !std::ranges::search(join, found_.joins.back()).empty())
-      found_.joins.pop_back();
-    found_.joins.push_back(std::move(join));
   }
 
   void noteMeeting(const Flow& flow, Span at) {
@@ -261,7 +274,8 @@ class ClueFollower {
   }
 
   void visitFunction(const Node& node) {
-    for (const Node& parameter : node.children.front().children) variables_.erase(parameter.name);
+    for (const Node& parameter : node.children.front().children)
+      variables_[parameter.name] = {sureOnlyIn(visitAll(parameter), nowhere), node.span};
     const std::pair outer(std::exchange(branch_, node.span), std::exchange(function_, node.span));
     Flow before = std::exchange(returned_, {});
     visit(node.children.back());
@@ -284,10 +298,17 @@ class ClueFollower {
 
   Flow visitLoop(const Node& node) {
     ++loops_;
-    if (node.form == Form::ForEach) {
-      const Slot item{picked(visit(node.children[1]), true), branch_};
-      variables_[node.children.front().name] = item;
-      for (const Node& name : node.children.front().children) variables_[name.name] = item;
+    const auto bind = [&](const Node& head) {
+      const Slot item{picked(visit(head.children[1]), true), branch_};
+      variables_[head.children.front().name] = item;
+      for (const Node& name : head.children.front().children) variables_[name.name] = item;
+    };
+    if (node.form == Form::ForEach) bind(node);
+    // Python's comprehensions have their heads last.
+    for (const Node& part : node.children) {
+      if (part.form == Form::Other && part.children.size() == 2 &&
+          module_.spelling(part.span).starts_with("for "))
+        bind(part);
     }
     Flow flow = node.form == Form::ForEach ? visit(node.children.back()) : visitAll(node);
     --loops_;
@@ -370,7 +391,7 @@ class ClueFollower {
       merge(flow, part);
     }
     if (isTable) return sureOnlyIn(flow, nowhere);
-    if (sources > 1) noteJoin(flow);
+    if (sources > 1) noteJoin(flow, node.span);
     if (isList && hasFile(flow) && sources == 1) noteMeeting(flow, node.span);
     return flow;
   }
@@ -404,7 +425,7 @@ class ClueFollower {
       merge(flow, part);
     }
     if (files > 1 || name == "cat" || (isAmong(name, "join concat") && has(flow, ClueKind::AnyFile)))
-      noteJoin(flow);
+      noteJoin(flow, node.span);
     if (isAmong(name, "join concat")) flow = picked(flow, false);
     if (receiver != nullptr && appends) {
       // In a chain of such calls the earlier ones come first.

@@ -145,6 +145,7 @@ const Value* Interpreter::evaluate(const Node& node) {
       break;
     case Function:
       functions_[&node].scope = scope_;
+      for (const Node& parameter : node.children.front().children) evaluateChildren(parameter);
       break;
     case Branch:
     case Maybe:

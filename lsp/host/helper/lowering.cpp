@@ -174,7 +174,10 @@ Node lowerFunction(Lowering& lowering, TSNode node) {
   for (const TSNode parameter : Lowering::childrenOf(Lowering::field(head, "parameters"))) {
     const std::string_view name = lowering.declaredName(parameter);
     if (name != "self" && name != "cls" && Lowering::typeOf(parameter) != "self_parameter")
-      parameters.children.push_back({Form::Declare, Lowering::spanOf(parameter), name});
+      parameters.children.push_back(nodeOf(
+          Form::Declare, Lowering::spanOf(parameter), name,
+          lowering.lower(Lowering::field(
+              parameter, lowering.module().language == HostLanguage::Cpp ? "default_value" : "value"))));
   }
   const TSNode body = Lowering::field(node, "body");
   if (ts_node_is_null(body)) return {.span = Lowering::spanOf(node)};

@@ -19,7 +19,7 @@ enum class Form {
   Block,
   /// Members.
   Class,
-  /// Parameters, body.
+  /// Parameters, each with its default, and body.
   Function,
   /// Condition, alternatives. It is a statement or an expression.
   Branch,

@@ -1,6 +1,7 @@
 #include "lsp/host/helper/option_clues.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <span>
 #include <tuple>
@@ -18,8 +19,8 @@ constexpr std::string_view blanks = " \t\r\n";
 /// fields, since a function that oclsp does not know may fill them in.
 class OptionReader {
  public:
-  OptionReader(const FlatText& flat, std::vector<OptionClue>& found)
-      : flat_(flat), text_(flat.text()), found_(found) {}
+  OptionReader(Values& values, const FlatText& flat, std::vector<OptionClue>& found)
+      : values_(values), flat_(flat), text_(flat.text()), found_(found) {}
 
   void read() {
     readOptions();
@@ -69,6 +70,10 @@ class OptionReader {
 
   /// An option's value ends at white space, unless that is in quotes.
   Span valueAt(size_t begin) const {
+    // The quotes of a string for the kernel are part of the value.
+    if (const size_t end = text_.find("\\\"", begin + 1);
+        end != npos && text_.substr(begin).starts_with("\\\""))
+      return {begin, end + 2};
     const size_t close = text_.substr(begin).starts_with('"') ? text_.find('"', begin + 1) : npos;
     return close != npos ? Span{begin + 1, close} : Span{begin, find(begin, " \t\r\n\"")};
   }
@@ -145,12 +150,39 @@ class OptionReader {
     const std::string_view conversion = letter == npos ? " " : text.substr(letter, 1);
     if (hint == realHint || contains("fFeEgGa", conversion) || text == "$f") return ValueHint::Real;
     const bool isInteger = hint == integerHint || contains("diuxXo", conversion) || text.starts_with("0x");
-    return isInteger ? ValueHint::Integer : ValueHint::None;
+    const std::string& label = flat_.pieceAt(value.begin).label;
+    if (isInteger || label.ends_with(".length") || label.ends_with("size()") || label.starts_with("len("))
+      return ValueHint::Integer;
+    // C++'s `to_string` takes only numbers.
+    const bool isConverted =
+        flat_.file().substr(0, flat_.pieceAt(value.begin).span.begin).ends_with("std::to_string(");
+    return isConverted ? ValueHint::Number : ValueHint::None;
+  }
+
+  /// All that the value may be, if it is a choice between constants. Otherwise none.
+  std::vector<std::string> closedSetAt(Span value) const {
+    const StringPiece* field = value.size() > 0 ? &flat_.pieceAt(value.begin) : nullptr;
+    const Value* choice = field != nullptr && field->kind == PieceKind::Assumed && field->text == slice(value)
+                              ? values_.choiceAt(field->span)
+                              : nullptr;
+    std::vector<std::string> all;
+    for (const Value* each : choice != nullptr ? choice->parts : std::vector<const Value*>()) {
+      const std::optional<std::string> text =
+          each->is(ValueKind::Number) ? each->name : values_.constantText(each);
+      if (!text) return {};
+      all.push_back(*text);
+    }
+    return all;
   }
 
   /// `value` is the default span if there is none, as for a bare `-D`.
   void add(ClueKind kind, Span name, Span value) {
-    Clue clue{kind, flat_.spanInFile(name), std::string(slice(name)), std::string(trim(slice(value)))};
+    Clue clue{kind, flat_.spanInFile(name), std::string(slice(name)),
+              replaceAll(trim(slice(value)), "\\\"", "\"")};
+    const std::vector<std::string> choices = closedSetAt(value);
+    for (const std::string& choice : choices)
+      found_.push_back({{kind, clue.span, clue.name, choice}, isUnderIf_ || isUncertain(name)});
+    if (!choices.empty()) return;
     // A value that is cut off by the end of its string is added later.
     const bool isCutOff = value.begin == text_.size() && !isIdentifierChar(text_.back());
     const bool hasField = contains(clue.value, "$") || contains(clue.value, "{") ||
@@ -162,6 +194,7 @@ class OptionReader {
     found_.push_back({std::move(clue), isUnderIf_ || isUncertain(name)});
   }
 
+  Values& values_;
   const FlatText& flat_;
   std::string_view text_;
   std::vector<OptionClue>& found_;
@@ -185,16 +218,15 @@ std::vector<OptionClue> optionCluesIn(Values& values) {
   for (size_t serial = 0, count = values.all().size(); serial < count; ++serial)
     optionsInList(values, values.all()[serial]);
   std::vector<OptionClue> found;
-  for (const Value* string : values.outermostStrings(values.all().size())) {
+  const std::vector<const Value*> strings = values.outermostStrings(values.all().size());
+  for (const Value* string : strings | std::views::reverse) {
     if (string->size == 0 || string->size > longestOptionText) continue;
     const FlatText flat = values.flatten(string);
-    OptionReader(flat, found).read();
+    OptionReader(values, flat, found).read();
   }
   const auto identity = [](const OptionClue& each) {
     return std::tie(each.clue.span, each.clue.kind, each.clue.name, each.clue.value);
   };
-  // The strings came with the last made first.
-  std::ranges::reverse(found);
   std::set<std::tuple<Span, ClueKind, std::string, std::string>> seen;
   std::erase_if(found, [&](const OptionClue& each) { return !seen.emplace(identity(each)).second; });
   std::ranges::stable_sort(found, {}, [](const OptionClue& each) { return each.clue.span; });

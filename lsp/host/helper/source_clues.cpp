@@ -38,6 +38,20 @@ std::optional<Clue> sourceInLiteral(const Module& module, const Node& node) {
   return std::nullopt;
 }
 
+std::vector<Clue> includesInLiteral(const Module& module, const Node& node) {
+  const std::string_view written = node.form == Form::Literal ? module.spelling(node.span) : "";
+  std::vector<Clue> clues;
+  for (size_t at = 0; (at = written.find("#include", at)) != npos;) {
+    at = std::min(written.find_first_not_of(" \\\"<", at + std::string_view("#include").size()),
+                  written.size());
+    const std::string_view path = kernelPathIn(written.substr(at, written.find_first_of("\\\">\n", at) - at));
+    if (!path.empty())
+      clues.push_back(
+          {ClueKind::File, {node.span.begin + at, node.span.begin + at + path.size()}, std::string(path)});
+  }
+  return clues;
+}
+
 std::optional<Clue> sourceInVariable(const Node& node) {
   // .NET makes a property of each file that a project embeds.
   if (node.form == Form::Member && !node.children.empty() && node.children.front().name == "Resources")

@@ -140,6 +140,7 @@ const Value* Values::choiceAsText(const Value* value, StringPiece field, char co
       std::ranges::all_of(value->parts, [](const Value* each) { return each->size <= longestValue; });
   field.kind = isValue ? PieceKind::Assumed : PieceKind::Branch;
   field.text = isValue ? flat.text() : "";
+  if (isValue) choices_[field.span] = value;
   if (isValue) return piece(std::move(field));
   const Span use = field.span;
   field.span.end = use.begin;

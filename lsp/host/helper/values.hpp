@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <set>
 #include <stdexcept>
@@ -108,6 +109,8 @@ class Values {
   static std::optional<long> integerOf(const Value* value);
   /// Any other value is its own only item.
   std::vector<const Value*> itemsOf(const Value* list);
+  /// The choice whose first alternative was assumed for the field at `use`, or null.
+  const Value* choiceAt(Span use) const { return choices_.contains(use) ? choices_.at(use) : nullptr; }
   std::set<std::string> filesIn(const Value* value);
   /// Among the first `count` values, the strings that are no part of a longer one, the last made first.
   std::vector<const Value*> outermostStrings(size_t count) const;
@@ -119,6 +122,7 @@ class Values {
 
   const Module& module_;
   std::deque<Value> all_;
+  std::map<Span, const Value*> choices_;
   size_t workLeft_;
 };
 

@@ -68,6 +68,8 @@ struct BuildEvidence {
   std::vector<Location> namedAt;
   /// By their bare names.
   std::map<std::string, HostMacro, std::less<>> macros;
+  /// For each way in which the nearest host builds the file, the macros that it spells out.
+  std::vector<std::vector<MacroOption>> calls;
   /// Macros of whose names the host computes the end.
   std::vector<HostMacro> patterns;
   /// Those that come before the file are first, in their order.

@@ -58,17 +58,19 @@ EvidenceReader::EvidenceReader(Project& project, SourceId source, bool computesN
 bool EvidenceReader::namesSource(const ClueFile& host, size_t clue) const {
   const Clue& word = host.found.clues[clue];
   return std::ranges::count(host.named[clue], source_) > 0 ||
-         (isNamedByKernels_ && word.kind == ClueKind::Word && kernels_.contains(word.name));
+         (naming_ == Naming::Namesake && word.kind != ClueKind::Word &&
+          std::ranges::count(host.named[clue], source_.name(), &SourceId::name) > 0) ||
+         (naming_ == Naming::Kernels && word.kind == ClueKind::Word && kernels_.contains(word.name));
 }
 
-void EvidenceReader::addNamer(const ClueFilePtr& host, bool byKernels) {
-  isNamedByKernels_ = byKernels;
+void EvidenceReader::addNamer(const ClueFilePtr& host, Naming naming) {
+  naming_ = naming;
   std::optional<size_t> first;
   for (size_t clue = 0; clue < host->named.size(); ++clue) {
     const auto kindOf = [&](size_t index) { return host->found.clues[index].kind; };
     if (namesSource(*host, clue) && (!first || kindOf(clue) < kindOf(*first))) first = clue;
   }
-  if (!first) return;
+  if (!first || std::ranges::count(namers_, host->path, &ClueFile::path) > 0) return;
   // A host that spells out other files, and has this one's name only as a word, most likely means no file.
   const auto isOtherFile = [&](const Clue& clue) {
     const std::vector<SourceId>& files = host->named[&clue - host->found.clues.data()];
@@ -114,12 +116,13 @@ std::vector<EvidenceReader::HostMeeting> EvidenceReader::ownMeetings() const {
       if (std::ranges::any_of(meeting.all, [&](size_t clue) { return namesSource(*host, clue); }))
         own.push_back({host.get(), &meeting});
     }
-    std::ranges::stable_sort(std::span(own).subspan(begin), {}, [&](const HostMeeting& meeting) {
+    const auto rankOf = [&](const HostMeeting& meeting) {
       std::set<SourceId> files;
       for (const size_t clue : meeting.clues->all)
         files.insert(host->named[clue].begin(), host->named[clue].end());
-      return std::tuple(files.size(), !meeting.has(ClueKind::Build));
-    });
+      return std::pair(files.size(), !meeting.has(ClueKind::Build));
+    };
+    std::ranges::stable_sort(std::span(own).subspan(begin), {}, rankOf);
   }
   std::ranges::stable_partition(own, [](const HostMeeting& meeting) { return meeting.countOfOptions() > 0; });
   return own;
@@ -139,10 +142,13 @@ std::vector<EvidenceReader::HostMeeting> EvidenceReader::commonMeetings(const Cl
 }
 
 /// The clues that are seen to go to the builds of other files.
-std::set<size_t> EvidenceReader::cluesOfOthers(const ClueFile& host) {
+std::set<size_t> EvidenceReader::cluesOfOthers(const ClueFile& host, bool onlyTheirs) {
   std::set<size_t> clues;
   for (const ClueMeeting& meeting : host.found.meetings) {
-    if (hasOtherProgram({&host, &meeting})) clues.insert(meeting.all.begin(), meeting.all.end());
+    const bool isOwnToo =
+        std::ranges::any_of(meeting.all, [&](size_t clue) { return namesSource(host, clue); });
+    if (!(onlyTheirs && isOwnToo) && hasOtherProgram({&host, &meeting}))
+      clues.insert(meeting.all.begin(), meeting.all.end());
   }
   return clues;
 }
@@ -159,7 +165,16 @@ void EvidenceReader::read(const std::vector<ClueFilePtr>& shared) {
 
   const std::vector<HostMeeting> own = ownMeetings();
   for (size_t call = 0; call < own.size(); ++call) {
-    addMeeting(own[call], call == 0 ? Tie::Sure : Tie::Near, Tie::Near);
+    // Where a table of files and options flows into one call, the rows say what belongs together.
+    const bool isMixed = call > 0 && hasOtherProgram(own[call]) && !hasOtherProgram(own.front()) &&
+                         own.front().countOfOptions() > 0;
+    if (isMixed) {
+      addMeeting(own[call], Tie::Near, Tie::Near, cluesOfOthers(*own[call].host, true));
+      continue;
+    }
+    addMeeting(own[call], call == 0 && isFirstAmongNamers(*own[call].host) ? Tie::Sure : Tie::Near,
+               Tie::Near);
+    addLiteralCall(own[call]);
     for (const size_t index : own[call].clues->all) {
       const Clue& clue = own[call].host->found.clues[index];
       const auto macro = evidence_.macros.find(bareMacroName(clue.name));
@@ -199,16 +214,32 @@ void EvidenceReader::read(const std::vector<ClueFilePtr>& shared) {
 
   for (const ClueFilePtr& host : namers_)
     addHost(*host, isFirstAmongNamers(*host) ? Tie::Near : Tie::Shared,
-            isTraced ? cluesOfOthers(*host) : std::set<size_t>());
+            isTraced || (!own.empty() && own.front().countOfOptions() > 0) ? cluesOfOthers(*host)
+                                                                           : std::set<size_t>());
   for (const ClueFilePtr& host : shared) addHost(*host, Tie::Shared, cluesOfOthers(*host));
   addSources(common, shared);
   addFields();
 }
 
-void EvidenceReader::addMeeting(const HostMeeting& meeting, Tie sure, Tie conditional) {
+void EvidenceReader::addLiteralCall(const HostMeeting& meeting) {
+  std::vector<MacroOption> macros;
+  for (const size_t index : meeting.clues->all) {
+    const Clue& clue = meeting.host->found.clues[index];
+    if (clue.kind == ClueKind::Macro && !clue.isComputed && meeting.isSure(index) &&
+        evidence_.macros.contains(bareMacroName(clue.name)) &&
+        std::ranges::count(macros, clue.name, &MacroOption::name) == 0)
+      macros.push_back({clue.name, clue.value});
+  }
+  if (!macros.empty() && meeting.host == namers_.front().get() && evidence_.calls.size() < mostValuesKept &&
+      std::ranges::count(evidence_.calls, macros) == 0)
+    evidence_.calls.push_back(std::move(macros));
+}
+
+void EvidenceReader::addMeeting(const HostMeeting& meeting, Tie sure, Tie conditional,
+                                const std::set<size_t>& leftOut) {
   for (const bool takesSure : {true, false}) {
     for (const size_t clue : meeting.clues->all) {
-      if (meeting.isSure(clue) == takesSure)
+      if (meeting.isSure(clue) == takesSure && !leftOut.contains(clue))
         addOption(*meeting.host, meeting.host->found.clues[clue], takesSure ? sure : conditional, true);
     }
   }
@@ -231,9 +262,27 @@ void EvidenceReader::addWords(const ClueFile& host, const std::set<std::string, 
     for (size_t index = 0; index < host.found.clues.size() && (kind == ClueKind::Macro || computesNames_);
          ++index) {
       const Clue& clue = host.found.clues[index];
-      if (clue.kind == kind && words.contains(clue.name) && !leftOut.contains(index))
+      if (clue.kind == kind && words.contains(clue.name) &&
+          (kind == ClueKind::Macro || looksLikeHostMacro(clue.name)) && !leftOut.contains(index))
         addMacro(host, clue, Tie::Shared);
     }
+  }
+}
+
+void EvidenceReader::addSpelledWords(const std::set<std::string, std::less<>>& words) {
+  if (!isNamedInCode()) return;
+  const ClueFile& host = *namers_.front();
+  const auto isOpen = [](const Clue& clue) {
+    return clue.kind == ClueKind::MacroPattern && clue.name.empty();
+  };
+  if (!hasUnseenText_ && std::ranges::none_of(host.found.clues, isOpen)) return;
+  for (const std::string& word : words) {
+    size_t at = findWord(host.text->view(), word);
+    // A host may put its keys into capitals.
+    if (at == npos && isInCapitals(word) && contains(lowercase(host.text->view()), "upper"))
+      at = findWord(host.text->view(), lowercase(word));
+    if (at != npos && !evidence_.macros.contains(word))
+      addMacro(host, {ClueKind::Word, {at, at + word.size()}, word}, Tie::Shared);
   }
 }
 

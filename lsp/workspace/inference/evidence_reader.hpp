@@ -10,6 +10,16 @@
 
 namespace oclsp {
 
+/// How a host may name a file, from the most telling way.
+enum class Naming {
+  /// By its path, or a variable that is made from it.
+  Path,
+  /// By a path that fits another file of its name better. A build often copies files to where the host runs.
+  Namesake,
+  Stem,
+  Kernels,
+};
+
 /// Give it the hosts that may name the file, then call `read`, and then `addWords` if need be.
 class EvidenceReader {
  public:
@@ -17,8 +27,8 @@ class EvidenceReader {
   EvidenceReader(Project& project, SourceId source, bool computesNames);
 
   const std::set<std::string, std::less<>>& kernels() const { return kernels_; }
-  /// Keeps the host if it does name the file or, with `byKernels`, one of its kernels.
-  void addNamer(const ClueFilePtr& host, bool byKernels);
+  /// Keeps the host if it does name the file, in this way or a better one.
+  void addNamer(const ClueFilePtr& host, Naming naming);
   const std::vector<ClueFilePtr>& namers() const { return namers_; }
   /// By a host that is no build script.
   bool isNamedInCode() const;
@@ -28,6 +38,10 @@ class EvidenceReader {
   bool computesNames() const { return computesNames_; }
   /// Takes what the host says about these macros. If hosts compute names, a string of one word is enough.
   void addWords(const ClueFile& host, const std::set<std::string, std::less<>>& words);
+
+  /// Where the names of macros are out of sight, takes those of the `words` that the file's own host has
+  /// anywhere.
+  void addSpelledWords(const std::set<std::string, std::less<>>& words);
 
   const BuildEvidence& evidence() const { return evidence_; }
 
@@ -48,9 +62,12 @@ class EvidenceReader {
   bool hasOtherProgram(const HostMeeting& meeting);
   std::vector<HostMeeting> ownMeetings() const;
   std::vector<HostMeeting> commonMeetings(const ClueFile& host);
-  std::set<size_t> cluesOfOthers(const ClueFile& host);
+  /// With `onlyTheirs`, calls that take this file too do not count.
+  std::set<size_t> cluesOfOthers(const ClueFile& host, bool onlyTheirs = false);
 
-  void addMeeting(const HostMeeting& meeting, Tie sure, Tie conditional);
+  void addMeeting(const HostMeeting& meeting, Tie sure, Tie conditional,
+                  const std::set<size_t>& leftOut = {});
+  void addLiteralCall(const HostMeeting& meeting);
   void addHost(const ClueFile& host, Tie tie, const std::set<size_t>& leftOut);
   void addOption(const ClueFile& host, const Clue& clue, Tie tie, bool isLinked = false);
   void addMacro(const ClueFile& host, const Clue& clue, Tie tie);
@@ -59,6 +76,7 @@ class EvidenceReader {
   std::optional<Fragment> fragmentOf(const ClueFile& host, size_t clue) const;
   void addSources(const std::vector<HostMeeting>& common, const std::vector<ClueFilePtr>& shared);
   void addJoins();
+  void addLater(const SourceId& file);
   void addUnordered(const ClueFile& host, bool isNamer);
   size_t addSource(const Fragment& fragment, Tie tie, std::optional<size_t> position);
 
@@ -71,8 +89,12 @@ class EvidenceReader {
   const Unit unit_;
   std::set<std::string, std::less<>> kernels_;
   std::vector<ClueFilePtr> namers_;
-  bool isNamedByKernels_ = false;
+  Naming naming_ = Naming::Path;
   bool computesNames_;
+  /// A host puts text from out of sight before the file.
+  bool hasUnseenText_ = false;
+  /// The files that a host puts behind it.
+  std::set<SourceId> later_;
   std::map<SourceId, bool> hasKernel_;
   BuildEvidence evidence_;
 };

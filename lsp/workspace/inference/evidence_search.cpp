@@ -14,8 +14,6 @@
 namespace oclsp {
 namespace {
 
-constexpr size_t hostsInRound = limits::hostsPerKernelFile / 3;
-
 /// Some of the hosts that pass `test`, the nearest to `file` first.
 std::vector<Path> nearestHosts(const HostSurvey& survey, const Path& file,
                                const std::function<bool(const Path&, const SurveyedHost&)>& test) {
@@ -26,11 +24,11 @@ std::vector<Path> nearestHosts(const HostSurvey& survey, const Path& file,
   std::ranges::stable_sort(hosts, std::greater(), [&](const Path& path) {
     return std::tuple(!isBuildScript(path.fileName()), closeness(path, file), survey.at(path).callsBuild);
   });
-  hosts.resize(std::min(hosts.size(), hostsInRound));
+  hosts.resize(std::min(hosts.size(), limits::hostsPerRound));
   return hosts;
 }
 
-/// Chooses the hosts in three rounds, each of which depends on what the ones before have said.
+/// Chooses the hosts in rounds, each of which depends on what the ones before have said.
 class HostChooser {
  public:
   HostChooser(Project& project, const SourceId& source, std::shared_ptr<const HostSurvey> survey)
@@ -41,13 +39,13 @@ class HostChooser {
     }
   }
 
-  /// A path or a variable says more than a bare word, and that more than the name of a kernel.
-  std::vector<Path> namers(int round, const std::set<std::string, std::less<>>& kernels) const {
+  std::vector<Path> namers(Naming naming, const std::set<std::string, std::less<>>& kernels) const {
     const std::string key = stemKey(source_.name());
     return nearestHosts(*survey_, source_.file(), [&](const Path& path, const SurveyedHost& host) {
       const bool isScript = isBuildScript(path.fileName());
-      if (round == 0) return host.mayName(key) && (!isScript || host.hasOptions || host.joinsFiles);
-      if (round == 1) return !isScript && host.mayQuote(stemOf(source_.name()));
+      if (naming <= Naming::Namesake)
+        return host.mayName(key) && (!isScript || host.hasOptions || host.joinsFiles);
+      if (naming == Naming::Stem) return !isScript && host.mayQuote(stemOf(source_.name()));
       return !isScript &&
              std::ranges::any_of(kernels, [&](const std::string& name) { return host.mayQuote(name); });
     });
@@ -76,7 +74,7 @@ class HostChooser {
     return hosts;
   }
 
-  /// The words in capitals that the file and its possible parts use, and that nothing accounts for yet.
+  /// The words with capitals that the file and its possible parts use, and that nothing accounts for yet.
   std::set<std::string, std::less<>> openWords(const BuildEvidence& evidence) const {
     Unit unit = project_.configuration().programWith(source_, nullptr)->units.front();
     for (const HostSource& each : evidence.sources) {
@@ -90,7 +88,8 @@ class HostChooser {
     std::set<std::string, std::less<>> words;
     for (const SourcePtr& file : files) {
       for (const auto tokens = TokenBuffer::of(file->codeText()); const TokenRef token : tokens->all()) {
-        if (token.kind == TokenKind::Identifier && looksLikeHostMacro(token.spelling) &&
+        if (token.kind == TokenKind::Identifier &&
+            looksLikeHostMacro(token.spelling.substr(0, isInCapitals(token.spelling) ? npos : 1)) &&
             !declared.contains(token.spelling) && !evidence.macros.contains(token.spelling))
           words.emplace(token.spelling);
       }
@@ -108,7 +107,7 @@ class HostChooser {
       if (count > 0) ranked.emplace_back(count, closeness(path, source_.file()), path);
     }
     std::ranges::sort(ranked, std::greater());
-    ranked.resize(std::min(ranked.size(), hostsInRound / 2));
+    ranked.resize(std::min(ranked.size(), limits::hostsPerRound / 2));
     return collect(ranked, [](const auto& each) { return std::get<Path>(each); });
   }
 
@@ -133,10 +132,11 @@ Task<EvidencePtr> findEvidence(Project* project, SourceId source) {
   const HostChooser chooser(*project, source, std::move(survey));
   EvidenceReader reader(*project, source, chooser.computesNames);
 
-  for (int round = 0; round < 3 && !reader.isNamedInCode(); ++round) {
-    auto reading = project->hostClues().read(chooser.namers(round, reader.kernels()), chooser.makers);
+  for (const Naming naming : {Naming::Path, Naming::Namesake, Naming::Stem, Naming::Kernels}) {
+    if (reader.isNamedInCode()) break;
+    auto reading = project->hostClues().read(chooser.namers(naming, reader.kernels()), chooser.makers);
     const std::vector<ClueFilePtr> hosts = co_await reading;
-    for (const ClueFilePtr& host : hosts) reader.addNamer(host, round == 2);
+    for (const ClueFilePtr& host : hosts) reader.addNamer(host, naming);
   }
   auto readingShared = project->hostClues().read(chooser.shared(reader.namers()), chooser.makers);
   const std::vector<ClueFilePtr> shared = co_await readingShared;
@@ -147,6 +147,7 @@ Task<EvidencePtr> findEvidence(Project* project, SourceId source) {
       chooser.quoting(words, reader.computesNames() || !chooser.makers.empty()), chooser.makers);
   const std::vector<ClueFilePtr> more = co_await readingMore;
   for (const ClueFilePtr& host : more) reader.addWords(*host, words);
+  reader.addSpelledWords(words);
   co_return std::make_shared<const BuildEvidence>(reader.evidence());
 }
 

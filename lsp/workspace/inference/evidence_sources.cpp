@@ -29,7 +29,8 @@ size_t EvidenceReader::addSource(const Fragment& fragment, Tie tie, std::optiona
   const auto known = std::ranges::find_if(
       sources, [&](const HostSource& each) { return isSameSource(each.fragment, fragment); });
   if (known != sources.end()) return std::max<size_t>(known - sources.begin() + 1, position.value_or(0));
-  if (sources.size() == mostSourcesKept) return position.value_or(0);
+  if (sources.size() == mostSourcesKept || (!position && later_.contains(fragment.source)))
+    return position.value_or(0);
   const size_t at = position.value_or(sources.size());
   sources.insert(sources.begin() + static_cast<std::ptrdiff_t>(at), {fragment, tie, position.has_value()});
   return at + 1;
@@ -57,23 +58,26 @@ void EvidenceReader::addSources(const std::vector<HostMeeting>& common,
 /// only if it comes before this one wherever that is joined.
 void EvidenceReader::addJoins() {
   const size_t start = evidence_.sources.size();
-  std::vector<Fragment> later;
   std::map<SourceId, size_t> timesBefore;
   size_t joins = 0;
   for (const ClueFilePtr& host : namers_) {
-    for (const std::vector<size_t>& join : host->found.joins) {
-      const auto own = std::ranges::find_if(join, [&](size_t clue) { return namesSource(*host, clue); });
+    for (const ClueMeeting& clues : host->found.joins) {
+      const HostMeeting join{host.get(), &clues};
+      const auto own = std::ranges::find_if(clues.all, [&](size_t clue) { return namesSource(*host, clue); });
       std::set<SourceId> before;
       size_t position = start;
       bool hasOthers = false;
-      for (auto clue = join.begin(); own != join.end() && clue != join.end(); ++clue) {
+      for (auto clue = clues.all.begin(); own != clues.all.end() && clue != clues.all.end(); ++clue) {
         const std::optional<Fragment> fragment = fragmentOf(*host, *clue);
         if (!fragment) continue;
         hasOthers = true;
-        if (clue > own) later.push_back(*fragment);
-        if (clue > own) continue;
+        if (clue > own) {
+          addLater(fragment->source);
+          continue;
+        }
         position = addSource(*fragment, Tie::Near, position);
-        if (host->found.clues[*clue].kind != ClueKind::Word) before.insert(fragment->source);
+        if (host->found.clues[*clue].kind != ClueKind::Word && join.isSure(*clue))
+          before.insert(fragment->source);
       }
       joins += hasOthers ? 1 : 0;
       for (const SourceId& file : before) ++timesBefore[file];
@@ -84,12 +88,11 @@ void EvidenceReader::addJoins() {
     if (joins > 0 && timesBefore[file] == joins && hasOpenClExtension(file.name()) && !hasKernel(file))
       each.tie = Tie::Sure;
   }
-  for (const Fragment& fragment : later) {
-    addSource(fragment, Tie::Near, std::nullopt);
-    if (!fragment.source.empty() && !hasKernel(source_) &&
-        std::ranges::count(evidence_.followers, fragment.source) == 0 && hasKernel(fragment.source))
-      evidence_.followers.push_back(fragment.source);
-  }
+}
+
+void EvidenceReader::addLater(const SourceId& file) {
+  if (!file.empty() && later_.insert(file).second && !hasKernel(source_) && hasKernel(file))
+    evidence_.followers.push_back(file);
 }
 
 /// A host loads a file with no kernel only to make it a part of something.
@@ -102,13 +105,14 @@ void EvidenceReader::addUnordered(const ClueFile& host, bool isNamer) {
   const auto kindOf = [&](size_t clue) { return host.found.clues[clue].kind; };
   std::optional<size_t> glob;
   std::optional<size_t> unseen;
-  for (const std::vector<size_t>& join : host.found.joins) {
-    const bool isOwn = std::ranges::any_of(join, [&](size_t clue) { return namesSource(host, clue); });
-    for (const size_t clue : join) {
+  for (const ClueMeeting& join : host.found.joins) {
+    const bool isOwn = std::ranges::any_of(join.all, [&](size_t clue) { return namesSource(host, clue); });
+    for (const size_t clue : join.all) {
       if (kindOf(clue) == ClueKind::AnyFile) glob = clue;
       if (kindOf(clue) == ClueKind::Unseen && isOwn) unseen = clue;
     }
   }
+  hasUnseenText_ = hasUnseenText_ || unseen;
   if (!glob && !unseen) return;
   // A glob takes the files beside this one. Text from out of sight may be any file that has no kernel.
   std::vector<SourceId> files = project_.openClFiles(glob ? source_.file().parent() : Path());

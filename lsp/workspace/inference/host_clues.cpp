@@ -24,7 +24,7 @@ bool isWellFormed(const BuildClues& found, size_t textSize) {
   const auto areClues = [&](const std::vector<size_t>& indexes) {
     return std::ranges::all_of(indexes, [&](size_t index) { return index < found.clues.size(); });
   };
-  return std::ranges::all_of(found.joins, areClues) &&
+  return std::ranges::all_of(found.joins, areClues, &ClueMeeting::all) &&
          std::ranges::all_of(found.meetings, areClues, &ClueMeeting::all) &&
          std::ranges::all_of(found.clues, [&](const Clue& clue) {
            return clue.span.begin <= clue.span.end && clue.span.end <= textSize;

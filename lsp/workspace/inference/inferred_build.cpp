@@ -18,8 +18,11 @@ void InferredBuild::set(const MacroOption& macro) {
   const std::optional<HostMacro> host = evidence->macro(name);
   if (!host || !macro.value) return;
   // A value that is spelled out in code for any file may have been meant for another.
+  const auto isSame = [&](const std::string& value) {
+    return value == *macro.value || '"' + value + '"' == *macro.value;
+  };
   const bool isGiven =
-      std::ranges::count(host->values, *macro.value) > 0 && (host->tie > Tie::Shared || macro.value == "1");
+      std::ranges::any_of(host->values, isSame) && (host->tie > Tie::Shared || macro.value == "1");
   const auto place = std::ranges::upper_bound(macros, macro.name, {},
                                               [](const InferredMacro& each) { return each.macro.name; });
   macros.insert(place, {macro, host->at, !isGiven});
