@@ -5,10 +5,11 @@ complete -c oclsp -n __fish_use_subcommand -fa check -d 'Build kernels and repor
 complete -c oclsp -n __fish_use_subcommand -fa devices -d 'List platforms and devices'
 complete -c oclsp -n __fish_use_subcommand -fa doctor -d 'Find out why a device is missing'
 complete -c oclsp -n __fish_use_subcommand -fa explain -d 'Turn a build log into diagnostics'
+complete -c oclsp -n __fish_use_subcommand -fa init -d 'Write settings from the code of the host'
 complete -c oclsp -n __fish_use_subcommand -fa record -d 'Learn how a host program builds its kernels'
 
 set -l in __fish_seen_subcommand_from
-complete -c oclsp -n "$in check" -l device -xa 'auto all gpu cpu' -d 'Build on these devices'
+complete -c oclsp -n "$in check init" -l device -xa 'auto all gpu cpu' -d 'Build on these devices'
 complete -c oclsp -n "$in check explain" -s I -xa '(__fish_complete_directories)' -d 'Look for headers here'
 complete -c oclsp -n "$in check explain" -s D -x -d 'Define a macro'
 complete -c oclsp -n "$in check" -l options -x -d 'Build options'

@@ -269,6 +269,22 @@ def test_a_mistake_beside_an_assumed_value_stays_an_error(oclsp, workspace, mist
     assert outcome.status == 1
 
 
+def test_a_value_that_is_pasted_into_a_name(oclsp, workspace):
+    workspace.write("""
+        //@ main.cl
+        #define PASTE(a, b) a##b
+        #define JOIN(a, b) PASTE(a, b)
+        kernel void run(read_only image2d_t in, global JOIN(DATA_TYPE, 4) *v) {
+          v[0] = JOIN(read_image, SUFFIX)(in, (int2)(0, @{gian@}));
+        }
+        //@ a.py
+        make("main.cl", f"-DDATA_TYPE={kind} -DSUFFIX={letter}")
+    """)
+    outcome = check(oclsp)
+    expect_marked(outcome, workspace)
+    assert programs(outcome, "main.cl")[0]["options"] == ["-DDATA_TYPE=float", "-DSUFFIX=f"]
+
+
 def test_a_limit_counts_unless_an_assumed_value_sets_it(oclsp, workspace):
     use = "a[get_local_id(0)] = N; barrier(CLK_LOCAL_MEM_FENCE); v[0] = a[v[1]];"
     workspace.write(f"""//@ main.cl

@@ -13,6 +13,7 @@ namespace oclsp {
 namespace {
 
 constexpr size_t mostDeclarationsTried = 16;
+constexpr size_t mostPastedValues = 4;
 
 bool saysAny(const Diagnostic& diagnostic, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases,
@@ -172,12 +173,44 @@ std::optional<Doubt> DoubtFinder::aboutName(const Diagnostic& error, const std::
     return Doubt{sources.size() == 1 ? DoubtKind::Join : DoubtKind::Choice, name, {}, sources.front()};
   if (host && (declarations.empty() || isInCapitals(name) || contains(error.message, "type name")))
     return Doubt{DoubtKind::Lacks, name};
-  // The name may be the value of a macro.
-  for (const InferredMacro& each : build_.macros) {
-    if (each.macro.value == name && std::ranges::count(macros_[Taint::Others], each.macro.name) > 0)
-      return Doubt{DoubtKind::Value, each.macro.name};
+  return isUnwritten(name) ? aboutPastedName(name) : std::nullopt;
+}
+
+/// A macro may paste a name together from a value, or from the name of a macro that is lacking. Then the
+/// names that do exist show what the value could be.
+std::optional<Doubt> DoubtFinder::aboutPastedName(const std::string& name) {
+  std::set<std::string_view> existing;
+  for (const SourcePtr& file : unit_.map.sources) addDeclaredNames(*file, existing);
+  for (const builtins::Builtin& builtin : builtins::all()) existing.insert(builtin.name);
+  std::optional<Doubt> best;
+  size_t longest = 0;
+  for (const std::string& macro : uses().names()) {
+    const InferredMacro* now = build_.find(macro);
+    const std::string part = now != nullptr ? now->macro.value.value_or("") : macro;
+    const size_t at = part.empty() ? npos : name.rfind(part);
+    const bool isOpen = now == nullptr || std::ranges::count(macros_[Taint::Numbers], macro) +
+                                                  std::ranges::count(macros_[Taint::Others], macro) >
+                                              0;
+    if (at == npos || !isOpen || part.size() < longest || !uses().mayBePasted(macro)) continue;
+    if (part.size() > std::exchange(longest, part.size()))
+      best = Doubt{now == nullptr ? DoubtKind::Lacks : DoubtKind::Value, macro};
+    const HostMacro host = evidence_.macro(macro).value_or(HostMacro());
+    const std::string_view before = std::string_view(name).substr(0, at);
+    const std::string_view after = std::string_view(name).substr(at + part.size());
+    std::vector<std::string> values;
+    for (const std::string_view other :
+         host.isComputed && !before.empty() ? existing : std::set<std::string_view>()) {
+      if (other.size() > before.size() + after.size() && other.starts_with(before) && other.ends_with(after))
+        values.emplace_back(other.substr(before.size(), other.size() - before.size() - after.size()));
+    }
+    std::ranges::stable_sort(values, {}, [](const std::string& value) {
+      return std::pair(!isAmong(value, "f float 4"), value.size());
+    });
+    values.resize(std::min(values.size(), mostPastedValues));
+    for (const std::string& value : values) best->switchings.push_back({{macro, value}});
   }
-  return std::nullopt;
+  if (best && !best->switchings.empty()) best->kind = DoubtKind::Switch;
+  return best;
 }
 
 /// Where the host computes the ends of names and has those of other names in its text, this one is mistyped.

@@ -76,6 +76,7 @@ class DoubtFinder {
   UnitPlace placeOf(const Location& location) const;
   std::optional<Doubt> rootOf(const Diagnostic& error);
   std::optional<Doubt> aboutName(const Diagnostic& error, const std::string& name);
+  std::optional<Doubt> aboutPastedName(const std::string& name);
   std::optional<Doubt> aboutDirective(const Diagnostic& error, const UnitPlace& at);
   std::optional<Doubt> aboutValue(const Diagnostic& error);
   std::string aboutWhole(const Diagnostic& error, const UnitPlace& at);

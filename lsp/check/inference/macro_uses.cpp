@@ -55,6 +55,8 @@ void MacroUses::note(const TokenRef& token, const TokenBuffer& tokens, UsesOfMac
                  (before.is("==") && before.previous().kind == TokenKind::Identifier &&
                   isInCapitals(before.previous().spelling));
   uses.isIncluded = uses.isIncluded || (directive != nullptr && directive->kind == DirectiveKind::Include);
+  uses.isPassedOn = uses.isPassedOn || after.is("(") || aliasOf(token) ||
+                    (before.isAnyOf({"(", ","}) && after.isAnyOf({")", ","}));
   const TokenRef bracket = token.enclosing();
   uses.isInteger = uses.isInteger || ((bracket.is("[") || bracket.previous().is("reqd_work_group_size")) &&
                                       !after.is("(") && needOf(token) == Need::Number);
@@ -140,8 +142,10 @@ std::vector<std::string> MacroUses::guessesFor(const HostMacro& macro, const Use
   const auto weight = [](const auto& each) {
     return std::pair(each.first == Need::Code ? 0 : each.second, each.first);
   };
-  const Need need = uses.needs.empty() || isNumeric ? Need::Number
-                                                    : std::ranges::max_element(uses.needs, {}, weight)->first;
+  Need need = uses.needs.empty() || isNumeric ? Need::Number
+                                              : std::ranges::max_element(uses.needs, {}, weight)->first;
+  // A type that is only handed to other macros looks like a number.
+  if (!isNumeric && !uses.isTested && contains(lowercase(macro.name), "type")) need = Need::Type;
   const bool isOnlyInConditions = uses.needs.empty() && !uses.arguments;
   if (isOnlyInConditions && uses.isAskedAbout && !uses.isTested) return {"1"};
 

@@ -26,6 +26,8 @@ class MacroUses {
   /// Whether the unit does without it, because it defines it itself or declares something of that name.
   bool hasOwn(std::string_view name) const;
 
+  /// Whether its value may become a name or a part of one: it is called, or given to another macro.
+  bool mayBePasted(std::string_view name) const { return has(name) && uses_.find(name)->second.isPassedOn; }
   /// What the host and the uses together say about a value that the host computes.
   ValueHint hintFor(const HostMacro& macro) const;
   /// The likeliest first: the host's own, then those that the unit tests for, then some of the kind that its
@@ -48,6 +50,7 @@ class MacroUses {
     /// It stands where only an integer can, or only the name of a header.
     bool isInteger = false;
     bool isIncluded = false;
+    bool isPassedOn = false;
     /// Set if it is called.
     std::optional<size_t> arguments;
   };

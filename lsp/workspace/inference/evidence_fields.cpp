@@ -56,13 +56,12 @@ void EvidenceReader::addFields() {
   if (!std::ranges::all_of(fields, std::bind_front(isAlwaysWhole, file->code()))) return;
   for (const std::string& field : fields) {
     const std::string name = nameInField(field);
-    const auto fillsIt = [&](const Clue& clue) {
-      return (clue.kind == ClueKind::Key && clue.name == name) ||
-             (clue.kind == ClueKind::Replaced && clue.name == field);
-    };
-    const auto given = std::ranges::find_if(host.found.clues, fillsIt);
-    if (given == host.found.clues.end()) continue;
-    Clue macro = *given;
+    const auto fillsIt = [&](const Clue& clue) { return clue.kind == ClueKind::Key && clue.name == name; };
+    const auto key = std::ranges::find_if(host.found.clues, fillsIt);
+    const size_t spelled = findWord(host.text->view(), field);
+    if (key == host.found.clues.end() && spelled == npos) continue;
+    Clue macro =
+        key != host.found.clues.end() ? *key : Clue{ClueKind::Replaced, {spelled, spelled + field.size()}};
     macro.name = name + "_";
     macro.isComputed = true;
     addMacro(host, macro, Tie::Sure);
