@@ -27,6 +27,8 @@ struct AnalysisHooks {
   std::function<void(const std::string&)> notice;
   /// Called when earlier answers about a source may be wrong now, although its own text is the same.
   std::function<void()> outdated;
+  /// Has the builds of these files inferred.
+  std::function<Task<bool>(std::vector<SourceId>)> infer;
 };
 
 /// A unit that is ready for libclang.
@@ -53,6 +55,7 @@ class UnitReader {
 
   EventLoop& loop() const { return loop_; }
   Project& project() const { return project_; }
+  const AnalysisHooks& hooks() const { return hooks_; }
   ClangClient& client() { return client_; }
 
   /// The unit through which `source` is checked, or else the source by itself.

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <memory>
 
@@ -8,6 +7,7 @@
 #include "base/os/console.hpp"
 #include "driver/client/devices.hpp"
 #include "lsp/cli/command.hpp"
+#include "lsp/cli/progress.hpp"
 #include "lsp/cli/report/check_report.hpp"
 #include "lsp/cli/report/formats.hpp"
 
@@ -22,28 +22,6 @@ struct CheckArguments {
   bool resources = false;
   std::optional<unsigned> jobs;
   std::string format = "text";
-};
-
-/// Says nothing in a short run. A terminal gets one line that is rewritten, and a log gets one now and then.
-class Progress {
- public:
-  void operator()(size_t done, size_t total) {
-    using namespace std::chrono_literals;
-    const bool terminal = isTerminal(Stream::Error);
-    const auto now = std::chrono::steady_clock::now();
-    if (done == total) {
-      if (terminal && shown_) print(Stream::Error, "\r\x1B[K");
-    } else if (now - last_ > (terminal ? (shown_ ? 100ms : 500ms) : 5s)) {
-      print(Stream::Error,
-            fmt::format("{}Checked {} of {}{}", terminal ? "\r" : "", done, total, terminal ? "" : "\n"));
-      last_ = now;
-      shown_ = true;
-    }
-  }
-
- private:
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-  bool shown_ = false;
 };
 
 CLI::Validator aboveZero() {
@@ -66,11 +44,12 @@ int check(const CheckArguments& arguments) {
   if (paths.empty()) paths.emplace_back(".");
   const unsigned jobs = arguments.jobs.value_or(defaultJobs());
   const auto compiler = startWorkers(loop, {.jobs = jobs});
-  const CheckInputs inputs = gatherInputs(loop, project, *compiler, paths, jobs);
+  const CheckInputs inputs =
+      gatherInputs(loop, project, *compiler, paths, jobs, Progress("Read the hosts of"));
   std::ranges::for_each(inputs.errors, complain);
   std::ranges::for_each(inputs.skipped, complain);
 
-  const BatchOptions options{!arguments.noLink, arguments.resources, jobs, Progress(), inputs.files};
+  const BatchOptions options{!arguments.noLink, arguments.resources, jobs, Progress("Checked"), inputs.files};
   const BatchResult result = checkPrograms(loop, project, *compiler, inputs.programs, options);
   std::ranges::for_each(result.notices, complain);
   const Report report = checkReport(inputs, result, arguments.strict);

@@ -10,6 +10,7 @@
 #include "lsp/check/batch/batch.hpp"
 #include "lsp/check/batch/inputs.hpp"
 #include "lsp/cli/command.hpp"
+#include "lsp/cli/progress.hpp"
 #include "lsp/ide/fixes/inferred_entries.hpp"
 
 namespace oclsp {
@@ -37,7 +38,8 @@ int init(const std::string& spelled, const CommandLineSettings& flags) {
   }
 
   const auto compiler = startWorkers(loop, {.jobs = defaultJobs()});
-  const CheckInputs inputs = gatherInputs(loop, project, *compiler, {Path(spelled)}, defaultJobs());
+  const CheckInputs inputs =
+      gatherInputs(loop, project, *compiler, {Path(spelled)}, defaultJobs(), Progress("Read the hosts of"));
   std::ranges::for_each(inputs.errors, complain);
   if (hasErrors(inputs.problems))
     return refuseToInit("your settings have an error, which `oclsp check` shows");
@@ -46,6 +48,10 @@ int init(const std::string& spelled, const CommandLineSettings& flags) {
   const auto selection = waitFor<DeviceSelection>(loop, [&](auto done) { compiler->select(query, done); });
   if (selection.devices.empty()) return refuseToInit(selection.error);
 
+  for (const ProgramPtr& program : inputs.programs) {
+    if (program->inferred && !program->inferred->evidence->unread.empty())
+      return refuseToInit(program->inferred->evidence->unread);
+  }
   const std::string text = ide::settingsFor(inputs.programs, folder);
   if (text.empty()) {
     print(Stream::Error,

@@ -61,7 +61,7 @@ std::string stemKeyOfVariable(std::string_view name) {
 
 std::string_view kernelPathIn(std::string_view text) {
   const auto endsPath = [](char c) {
-    return static_cast<unsigned char>(c) < 0x80 && !isIdentifierChar(c) && !contains("./\\-+*% ", {&c, 1});
+    return static_cast<unsigned char>(c) < 0x80 && (c < ' ' || contains("\"'=,;:$(){}<>|", {&c, 1}));
   };
   text.remove_prefix(std::find_if(text.rbegin(), text.rend(), endsPath).base() - text.begin());
   const auto isKernel = [](std::string_view path) { return hasOpenClExtension("x" + std::string(path)); };

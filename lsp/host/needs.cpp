@@ -6,8 +6,10 @@ namespace oclsp {
 namespace {
 
 bool endsOperand(const TokenRef& token) {
+  const bool endsCast = isTypeWord(token.previous()) && !token.partner().previous().is("sizeof");
   if (token.is(")"))
-    return !token.partner().previous().isAnyOf({"if", "for", "while", "switch"}) && token.enclosing();
+    return !endsCast && !token.partner().previous().isAnyOf({"if", "for", "while", "switch"}) &&
+           token.enclosing();
   return token.is("]") || token.kind == TokenKind::Number ||
          (token.kind == TokenKind::Identifier &&
           !token.isAnyOf({"return", "else", "case", "do", "if", "elif", "unroll"}));

@@ -94,10 +94,12 @@ analysis::AnalysisHooks Server::analysisHooks() {
   return {.programsFor = std::bind_front(&LiveChecks::programsFor, &checks_),
           .devicesFor = std::bind_front(&LiveChecks::devicesFor, &checks_),
           .notice = std::bind_front(&Client::showMessage, &client_, Severity::Warning),
-          .outdated = [this] {
-            refreshInlayHints(client_);
-            refreshSemanticTokens(client_);
-          }};
+          .outdated =
+              [this] {
+                refreshInlayHints(client_);
+                refreshSemanticTokens(client_);
+              },
+          .infer = std::bind_front(&LiveChecks::infer, &checks_)};
 }
 
 void Server::start() {

@@ -39,6 +39,11 @@ void addWord(SurveyedHost& host, std::string_view text, std::string_view small, 
     const size_t begin = startOfFileName(text, span.begin);
     const std::string key = begin + 1 < span.begin ? stemKey(text.substr(begin, span.end - begin)) : "";
     host.names.push_back(hashOfName(key, true));
+    // A name in quotes may hold any sign.
+    constexpr size_t longestName = 255;
+    const std::string_view lead = before.substr(before.size() - std::min(before.size(), longestName));
+    if (const size_t quote = lead.find_last_of("\"'/\\\n"); quote != npos && isQuote(text, span.end))
+      host.names.push_back(hashOfName(stemKey(lead.substr(quote + 1)), true));
     host.namesFile = host.namesFile ||
                      (!key.empty() && isQuote(text, span.end) && !before.substr(0, begin).ends_with('%'));
   } else if (isQuote(text, span.end)) {
@@ -111,7 +116,8 @@ bool SurveyedHost::mayQuote(std::string_view word) const {
 }
 
 SurveyedHost surveyHost(std::string_view text) {
-  SurveyedHost host{.usesOpenCl = mayUseOpenCl(text)};
+  constexpr size_t largestWritten = limits::mebibyte / 8;
+  SurveyedHost host{.usesOpenCl = mayUseOpenCl(text), .isLarge = text.size() > largestWritten};
   const std::string small = lowercase(text);
   for (size_t at = 0; at < text.size(); ++at) {
     const size_t begin = at;
@@ -139,9 +145,12 @@ bool isSurveyed(std::string_view fileName) {
 
 Task<std::shared_ptr<const HostSurvey>> HostSurveys::of(Path folder, bool recursive) {
   SurveyedFolder& known = folders_[{folder, recursive}];
-  if (known.isOutdated && !known.walk) walk(known, folder, recursive);
-  Callback<bool> walked([&known](auto done) { known.waiting.push_back(std::move(done)); });
-  if (known.walk) co_await walked;
+  // A walk that began before the latest change may have missed it, but files may never stop changing.
+  for (int walks = 0; walks < 2 && (known.isOutdated || known.walk); ++walks) {
+    if (!known.walk) walk(known, folder, recursive);
+    Callback<bool> walked([&known](auto done) { known.waiting.push_back(std::move(done)); });
+    co_await walked;
+  }
   for (Yield yield(loop_); !known.changed.empty();) {
     const Path path = known.changed.extract(known.changed.begin()).value();
     (*known.survey)[path] = surveyFile(path);
@@ -164,9 +173,16 @@ void HostSurveys::walk(SurveyedFolder& folder, const Path& path, bool recursive)
 
 void HostSurveys::diskChanged(const Path& path) {
   const bool isHost = isSurveyed(path.fileName());
-  if (!isHost && !path.empty() && !isFolder(path)) return;
+  const bool isThere = isHost || path.empty() || isFolder(path);
   for (auto& [key, known] : folders_) {
     const auto& [folder, recursive] = key;
+    if (!isThere && known.survey) {
+      // It may have been a folder.
+      for (auto each = known.survey->lower_bound(path / "");
+           each != known.survey->end() && each->first.isWithin(path); ++each)
+        known.changed.insert(each->first);
+    }
+    if (!isThere) continue;
     const Path holder = isHost ? path.parent() : path;
     if (!path.empty() && (recursive ? !path.isWithin(folder) || walkSkips(folder, holder) : holder != folder))
       continue;

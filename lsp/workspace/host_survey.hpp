@@ -19,6 +19,8 @@ struct SurveyedHost {
   bool usesOpenCl = false;
   bool hasOptions = false;
   bool callsBuild = false;
+  /// A build script of this size is made by a program.
+  bool isLarge = false;
   /// As a build script does with `cat`.
   bool joinsFiles = false;
   /// It spells out the name of some kernel file.

@@ -7,6 +7,7 @@
 #include "base/background.hpp"
 #include "base/collect.hpp"
 #include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "lsp/preprocess/include_search.hpp"
 #include "lsp/syntax/file_types.hpp"
 #include "lsp/workspace/pyopencl.hpp"
@@ -40,6 +41,9 @@ std::vector<std::string> Project::indexWarnings() const {
 
 void Project::setBuffer(const SourceId& document, TextPtr text, const std::string& languageId) {
   if (store_.bufferOf(document) == nullptr) unitFiles_.forget(document.name());
+  // Opening a file outside the workspace brings in the files beside it.
+  if (store_.bufferOf(document) == nullptr && rootsOf(document).empty())
+    hostClues_.diskChanged(document.file());
   store_.setBuffer(document, std::move(text), languageId);
   index_.bufferChanged(document);
   hosts_.bufferChanged(document);
@@ -98,6 +102,22 @@ std::vector<SourceId> Project::openClFiles(const Path& folder) {
   std::vector<SourceId> files = allOpenClFiles();
   std::erase_if(files, [&](const SourceId& file) {
     return (!folder.empty() && file.file().parent() != folder) || configuration_.excludes(file);
+  });
+  return files;
+}
+
+std::vector<SourceId> Project::openClFilesWith(std::string_view word, const SourceId& near) {
+  std::vector<SourceId> files = openClFiles();
+  std::ranges::stable_sort(files, std::greater(),
+                           [&](const SourceId& file) { return closeness(file.file(), near.file()); });
+  files.resize(std::min(files.size(), limits::filesSearchedForName));
+  // Most files lack the word, and need not be lexed.
+  std::erase_if(files, [&](const SourceId& file) {
+    const OpenBuffer* buffer = store_.bufferOf(file);
+    const TextPtr text = buffer != nullptr
+                             ? buffer->text
+                             : makeText(readText(file.file(), limits::mebibyte).text.value_or(""));
+    return findWord(text->view(), word) == npos;
   });
   return files;
 }

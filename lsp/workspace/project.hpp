@@ -74,7 +74,9 @@ class Project final : public SourceProvider {
   /// Every indexed file or buffer with an OpenCL extension that is not excluded, in order. With a `folder`,
   /// only those directly in it.
   std::vector<SourceId> openClFiles(const Path& folder = {});
-  /// The same with the excluded ones.
+  /// Of those nearest to `near`, up to `limits::filesSearchedForName`, the ones that have the word.
+  std::vector<SourceId> openClFilesWith(std::string_view word, const SourceId& near);
+  /// All of `openClFiles`, with the excluded ones.
   std::vector<SourceId> allOpenClFiles() { return index_.openClFiles({}, SIZE_MAX); }
   /// The kernel files that may include `source`, directly or not, open ones first.
   std::vector<SourceId> possibleUsersOf(const SourceId& source);

@@ -150,6 +150,19 @@ def test_each_way_to_name_a_file_and_pass_a_macro(oclsp, workspace, host):
     assert (program["from"], program["options"]) == ("host", ["-DTILE=8"])
 
 
+@pytest.mark.parametrize("name", ["my blur.cl", "blür[1].cl"])
+def test_a_file_name_may_have_any_sign(oclsp, workspace, name):
+    workspace.write(NEEDS_TILE.replace("blur.cl", name) + f'//@ a.py\nmake("{name}", "-DTILE=8")\n')
+    expect_marked(check(oclsp), workspace)
+
+
+def test_a_file_that_no_host_names_is_built_like_the_others(oclsp, workspace):
+    workspace.write(NEEDS_TILE + '//@ b.cl\nkernel void b(void) {}\n//@ a.py\nmake("b.cl", "-DTILE=8")\n')
+    outcome = check(oclsp)
+    expect_marked(outcome, workspace)
+    assert programs(outcome, "k/blur.cl")[0]["assumed"] == ["TILE"]
+
+
 def test_a_file_is_found_by_the_names_of_its_kernels(oclsp, workspace):
     workspace.write(NEEDS_TILE.replace("void blur", "void smooth") + """//@ a.py
 import pyopencl as cl
@@ -255,6 +268,7 @@ def test_values_are_found_of_the_kind_that_is_needed(oclsp, workspace, driver, b
     "float x = 0; a[N] = a@{[@}x];",
     "float4 q = N; q.@{r5@} = a[0];",
     "T x = a[0] + @{;@}",
+    "T @{x@}\na[0] = 1;",
     "const T x = 1; x @{=@} 2;",
     "private T *@{p@} = v;",
     "a[0] = @{fabs@}(a[1], a[2], N);",

@@ -148,3 +148,44 @@ def test_the_workspace_check_infers_too(edit):
     editor.expect_marked("main.cl", "util.cl")
     editor.write_on_disk("host.py", editor.text("host.py").replace("-DN=8", "-DN=8 -Dgian=1"))
     assert editor.diagnostics() == []
+
+
+def test_references_and_rename_reach_all_that_a_file_is_joined_to(edit):
+    editor = edit(PROJECT.replace("//@ host.py", """//@ b.cl
+    #ifdef SECOND
+    kernel void b(global T *v) { v[0] = twice(v[1]); }
+    #endif
+    //@ host.py
+    build(read("util.cl") + read("b.cl"), "-DSECOND -DT=int")"""), open=["main.cl"])
+    editor.settle()
+    at = editor.at("main.cl", 2)
+    found = editor.request("textDocument/references", {**at, "context": {"includeDeclaration": True}})
+    renamed = editor.request("textDocument/rename", {**at, "newName": "doubled"})
+    expected = sorted(editor.uri(name) for name in ("b.cl", "main.cl", "util.cl"))
+    assert sorted(place["uri"] for place in found) == expected == sorted(renamed["changes"])
+
+
+def test_a_file_that_the_host_may_join_is_followed(edit):
+    editor = edit("""
+        //@ main.cl
+        kernel void run(global int *v) { v[0] = thrice(1); }
+        //@ util.cl
+        int twice(int x) { return 2 * x; }
+        //@ host.py
+        build(head + read("main.cl"))
+    """, open=["main.cl"])
+    assert editor.error_texts() == ["thrice"]
+    editor.write_on_disk("util.cl", "int thrice(int x) { return 3 * x; }")
+    assert editor.diagnostics() == []
+
+
+def test_a_folder_with_a_host_comes_and_goes(edit):
+    editor = edit("kernel void run(global int *v) { v[0] = SIZE; }")
+    assert editor.error_texts() == ["SIZE"]
+    host = editor.workspace.write_file("My.App/a.py", 'make("main.cl", "-DSIZE=1")')
+    editor.report_on_disk("My.App", 1)
+    assert editor.diagnostics() == []
+    host.unlink()
+    host.parent.rmdir()
+    editor.report_on_disk("My.App", 3)
+    assert editor.error_texts() == ["SIZE"]

@@ -10,6 +10,7 @@
 
 #include "base/collect.hpp"
 #include "base/strings.hpp"
+#include "lsp/analysis/search/joiners.hpp"
 #include "lsp/analysis/search/macro_uses.hpp"
 #include "lsp/analysis/search/neighbours.hpp"
 #include "lsp/analysis/search/rename_check.hpp"
@@ -76,8 +77,17 @@ class Search {
     auto following = follow(origin);
     bool goesOn = co_await following;
 
-    WorkspaceFiles files;
     std::vector<ProgramPtr> programs{origin.program};
+    if (goesOn && shared_ && !goal_.definitionOnly) {
+      auto finding = findJoiners(reader_, origin.program, shared_->at.source, goal_.name);
+      const std::vector<ProgramPtr> joiners = co_await finding;
+      for (const ProgramPtr& program : joiners) units_.add(program);
+      std::ranges::copy(joiners, std::back_inserter(programs));
+      auto further = follow(std::nullopt);
+      goesOn = co_await further;
+    }
+
+    WorkspaceFiles files;
     const bool hasNeighbours = shared_ && !goal_.origin.source.isRegion();
     if (goesOn && isRename() && (hasNeighbours || !editedHeaders().empty())) {
       auto listing = findWorkspaceFiles(reader_);

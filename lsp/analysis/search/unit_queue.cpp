@@ -64,7 +64,7 @@ void UnitQueue::addUnitsOf(const SourceId& source) {
   Configuration& configuration = reader_.project().configuration();
   std::vector<ProgramPtr> programs = configuration.programsOf(source);
   std::ranges::move(configuration.programsJoining(source), std::back_inserter(programs));
-  if (programs.empty() && !wasRead(source)) programs.push_back(configuration.programAlone(source));
+  if (programs.empty() && !wasRead(source)) programs = configuration.programsOrAlone(source);
   for (const ProgramPtr& program : programs) add(program);
 }
 

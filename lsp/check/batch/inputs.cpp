@@ -263,7 +263,8 @@ Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, BuildInference*
 }
 
 CheckInputs gatherInputs(EventLoop& loop, Project& project, Compiler& compiler,
-                         const std::vector<Path>& paths, unsigned jobs) {
+                         const std::vector<Path>& paths, unsigned jobs,
+                         const std::function<void(size_t done, size_t total)>& progress) {
   std::vector<Path> existing;
   for (const Path& path : paths) {
     Path spelled = absoluteSpelling(path);
@@ -274,6 +275,9 @@ CheckInputs gatherInputs(EventLoop& loop, Project& project, Compiler& compiler,
 
   compiler.configure(project.configuration().remotes(), project.configuration().confines());
   BuildInference inference(loop, project, compiler, jobs);
+  inference.onLearned = [&, done = size_t{0}](bool) mutable {
+    ++done, progress(done, done + inference.filesLeft());
+  };
   return waitFor<CheckInputs>(
       loop, [&](auto done) { return gatherPaths(&loop, &project, &inference, paths, "").start(loop, done); });
 }

@@ -1,6 +1,7 @@
 // From the paths on a command line, or the folders of a workspace, to the programs that check them.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -46,6 +47,7 @@ Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, BuildInference*
 /// Sets the project's roots for the paths, configures the compiler from the settings, and runs the loop until
 /// they are gathered.
 CheckInputs gatherInputs(EventLoop& loop, Project& project, Compiler& compiler,
-                         const std::vector<Path>& paths, unsigned jobs);
+                         const std::vector<Path>& paths, unsigned jobs,
+                         const std::function<void(size_t done, size_t total)>& progress);
 
 }  // namespace oclsp

@@ -108,6 +108,7 @@ class VendorDiagnoser {
 
   /// The extension or macro whose lack gave this error, or nothing.
   std::string causeOf(const Diagnostic& error) {
+    if (unknownNameIn(error) == "asm") return "inline assembly";
     if (const std::string_view name = unknownNameIn(error); !name.empty()) return causeOfUnknown(name);
     for (const std::string& extension : enabled_) {
       if (findWord(error.message, extension) != npos) return extension;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "lsp/check/inference/variant_search.hpp"
+#include "lsp/syntax/file_types.hpp"
 #include "lsp/workspace/inference/evidence_search.hpp"
 
 namespace oclsp {
@@ -136,10 +137,13 @@ void BuildInference::finish(const SourceId& source, std::vector<InferredBuildPtr
   project_.configuration().setInferred(source, subject.builds);
   subject.isKnown = true;
   subject.files = {source};
+  subject.lacksInclude = false;
   for (const InferredBuildPtr& build : subject.builds) {
     const PreparedUnitPtr unit =
         project_.prepare(project_.configuration().programWith(source, build)->units.front());
     for (const SourcePtr& file : unit->map.sources) subject.files.insert(file->id());
+    for (const HostSource& each : build->evidence->sources) subject.files.insert(each.fragment.source);
+    subject.lacksInclude = subject.lacksInclude || project_.lacksInclude(*unit);
   }
   subject.search.reset();
   --running_;
@@ -150,7 +154,8 @@ void BuildInference::finish(const SourceId& source, std::vector<InferredBuildPtr
 
 void BuildInference::written(const SourceId& file) {
   for (auto& [source, subject] : subjects_)
-    subject.wasWritten = subject.wasWritten || subject.files.contains(file);
+    subject.wasWritten = subject.wasWritten || subject.files.contains(file) ||
+                         (subject.lacksInclude && isIncludable(file.name()));
 }
 
 bool BuildInference::mayRestOn(const SourceId& file) const {

@@ -27,6 +27,7 @@ class BuildInference {
   /// Waits until none of that is missing or outdated.
   Task<bool> settle(std::vector<SourceId> sources, UserCount users);
   bool isBusy() const { return running_ > 0 || !queue_.empty(); }
+  size_t filesLeft() const { return running_ + queue_.size(); }
   /// Withdraws the work that has not begun.
   void cancelBackground();
 
@@ -48,6 +49,8 @@ class BuildInference {
     bool isKnown = false;
     std::vector<InferredBuildPtr> builds;
     std::set<SourceId> files;
+    /// It includes a file that was not found, which any new file may be.
+    bool lacksInclude = false;
     bool isQueued = false;
     Ticket search;
     std::vector<std::function<void(bool)>> waiting;

@@ -171,7 +171,7 @@ std::optional<Doubt> DoubtFinder::aboutName(const Diagnostic& error, const std::
   if (!doubt.switchings.empty()) return doubt;
   if (!sources.empty())
     return Doubt{sources.size() == 1 ? DoubtKind::Join : DoubtKind::Choice, name, {}, sources.front()};
-  if (host && (declarations.empty() || isInCapitals(name) || contains(error.message, "type name")))
+  if (host && (declarations.empty() || name != lowercase(name) || contains(error.message, "type name")))
     return Doubt{DoubtKind::Lacks, name};
   return isUnwritten(name) ? aboutPastedName(name) : std::nullopt;
 }
@@ -243,8 +243,10 @@ std::vector<DoubtFinder::UnitPlace> DoubtFinder::declarationsOf(const std::strin
                                !before.isAnyOf({"return", "else", "case", "goto", "do", "if", "ifdef",
                                                 "ifndef", "elif", "undef", "defined", "error"});
       const TokenRef outer = before.previous();
-      const bool isProduct = word.previous().is("*") && outer && outer.kind != TokenKind::Identifier &&
-                             !outer.isAnyOf({";", "{", "}", "(", ","});
+      const bool isInHead = !word.enclosing().enclosing() || word.enclosing().previous().is("for");
+      const bool isProduct = word.previous().is("*") && !isTypeWord(before) && outer && !isQualifier(outer) &&
+                             !outer.isAnyOf({";", "{", "}", "struct"}) &&
+                             !(isInHead && outer.isAnyOf({"(", ","}));
       const bool endsType =
           before.isAnyOf({"}", ")"}) && !word.startsLine &&
           (word.next().is(";") ||
@@ -361,21 +363,28 @@ std::optional<Doubt> DoubtFinder::aboutValue(const Diagnostic& error) {
   // A macro may paste a name together from a value.
   const bool isPasted = isAboutUnknownName(error) && isUnwritten(quotedName(error.message));
   if (isAboutUnknownName(error) && !isPasted) return std::nullopt;
+  const auto isUsual = [&](const std::string& name) {
+    const MacroOption& macro = build_.find(name)->macro;
+    return isNumberValue(macro) || isTypeWord({TokenKind::Identifier, {}, macro.value.value_or("")});
+  };
   for (const Taint taint : {Taint::Others, Taint::Numbers}) {
     // A value of the wrong kind shows right where it stands.
     for (const TokenRef& token : {here, here.previous(), here.next()}) {
       const std::string name(token.spelling);
       if (std::ranges::count(macros_[taint], name) == 0 || hintOf(name) != ValueHint::None) continue;
-      const bool fits = needOf(token) == (taint == Taint::Numbers ? Need::Number : Need::Type);
+      const Need kind = taint == Taint::Numbers ? Need::Number : Need::Type;
+      const bool fits =
+          isUsual(name) && (needOf(token) == kind || (kind == Need::Type && needOf(token) != Need::Number &&
+                                                      uses().needFor(name) == kind));
       if (isSyntaxError(error) ? !fits
                                : token == here || (token == here.previous() && here.isAnyOf({".", "[", "("})))
         return doubting(name);
     }
     const bool isExpanded = std::ranges::any_of(
         error.notes, [](const Note& note) { return contains(note.message, "expanded from"); });
-    if (isSyntaxError(error) && !isExpanded) continue;
-    const std::string name = affecting(error, taint);
-    if (name.empty()) continue;
+    const bool mayBreakSyntax = isExpanded || !std::ranges::all_of(macros_[taint], isUsual);
+    const std::string name = isSyntaxError(error) && !mayBreakSyntax ? "" : affecting(error, taint);
+    if (name.empty() || (isSyntaxError(error) && !isExpanded && isUsual(name))) continue;
     const auto isReached = [&](const TokenRef& token) { return taintIn(*at.file, taint).reaches(token); };
     // Only what is in the brackets makes an index no integer.
     if (here.is("[") && contains(error.message, "not an integer") &&

@@ -7,6 +7,7 @@
 
 #include "base/strings.hpp"
 #include "lsp/check/inference/doubts.hpp"
+#include "lsp/diagnostics/messages.hpp"
 
 namespace oclsp {
 namespace {
@@ -81,6 +82,9 @@ std::optional<Diagnostic> takeDoubtfulErrors(const Builder& builder, const Prepa
     const bool isHarmless =
         doubt && all[index].kind == DiagnosticKind::Link && doubt->kind == DoubtKind::Join;
     if (doubt && isError(all[index]) && !isHarmless) gap.add(all[index], *doubt);
+    if (!doubt && !build->evidence->unread.empty() && isAboutUnknownName(all[index]))
+      all[index].notes.push_back(
+          {std::nullopt, printable("a host may supply this, but " + build->evidence->unread)});
     if (!doubt) (index < compiledCount ? compiled : linked).push_back(std::move(all[index]));
   }
   return std::move(gap).finish();

@@ -92,6 +92,15 @@ bool MacroUses::hasOwn(std::string_view name) const {
   return found->second.isDefined || (needs.contains(Need::Name) && !needs.contains(Need::Type));
 }
 
+Need MacroUses::needFor(std::string_view name) const {
+  const auto found = uses_.find(name);
+  if (found == uses_.end() || found->second.needs.empty()) return Need::Number;
+  const auto weight = [](const auto& each) {
+    return std::pair(each.first == Need::Code ? 0 : each.second, each.first);
+  };
+  return std::ranges::max_element(found->second.needs, {}, weight)->first;
+}
+
 ValueHint MacroUses::hintFor(const HostMacro& macro) const {
   const auto found = uses_.find(bareMacroName(macro.name));
   const bool isInteger = found != uses_.end() && found->second.isInteger && macro.hint <= ValueHint::Number;
@@ -139,11 +148,7 @@ std::vector<std::string> MacroUses::functionsFor() const {
 std::vector<std::string> MacroUses::guessesFor(const HostMacro& macro, const UsesOfMacro& uses) const {
   const ValueHint hint = hintFor(macro);
   const bool isNumeric = hint != ValueHint::None;
-  const auto weight = [](const auto& each) {
-    return std::pair(each.first == Need::Code ? 0 : each.second, each.first);
-  };
-  Need need = uses.needs.empty() || isNumeric ? Need::Number
-                                              : std::ranges::max_element(uses.needs, {}, weight)->first;
+  Need need = isNumeric ? Need::Number : needFor(bareMacroName(macro.name));
   // A type that is only handed to other macros looks like a number.
   if (!isNumeric && !uses.isTested && contains(lowercase(macro.name), "type")) need = Need::Type;
   const bool isOnlyInConditions = uses.needs.empty() && !uses.arguments;

@@ -28,6 +28,8 @@ class MacroUses {
 
   /// Whether its value may become a name or a part of one: it is called, or given to another macro.
   bool mayBePasted(std::string_view name) const { return has(name) && uses_.find(name)->second.isPassedOn; }
+  /// What most of its uses need.
+  Need needFor(std::string_view name) const;
   /// What the host and the uses together say about a value that the host computes.
   ValueHint hintFor(const HostMacro& macro) const;
   /// The likeliest first: the host's own, then those that the unit tests for, then some of the kind that its

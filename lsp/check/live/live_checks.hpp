@@ -66,6 +66,10 @@ class LiveChecks {
   void clearWorkspaceCheck() { workspace_.clear(); }
   void setSettingsAwaited(bool awaited) { workspace_.setSettingsAwaited(awaited); }
 
+  /// Waits until the builds of these files are inferred, open or not.
+  Task<bool> infer(std::vector<SourceId> files) {
+    return inference_.settle(std::move(files), UserCount::One);
+  }
   /// The programs that an open file, or a region of one, is checked through now.
   std::vector<ProgramPtr> programsFor(const SourceId& source) const;
   /// Empty while they are still being looked for, and if there are none.

@@ -11,6 +11,8 @@ namespace {
 /// How long a kernel file waits for the index, which alone knows whether another file includes it. A driver
 /// takes about as long to start.
 constexpr Milliseconds indexGraceTime{250};
+/// After this, a file that has no error without the host's options is shown as clean meanwhile.
+constexpr Milliseconds inferenceGraceTime{2500};
 
 }  // namespace
 
@@ -20,7 +22,8 @@ OpenChecks::OpenChecks(EventLoop& loop, Project& project, Compiler& compiler, Bu
       compiler_(compiler),
       inference_(inference),
       hooks_(std::move(hooks)),
-      indexGrace_(loop) {}
+      indexGrace_(loop),
+      inferenceGrace_(loop) {}
 
 void OpenChecks::reset() {
   for (auto& [source, file] : files_) file = {};
@@ -51,6 +54,10 @@ void OpenChecks::refresh() {
     if (canResolve(source, file)) resolve(source, file);
   }
   std::erase_if(checks_, [](const CheckPtr& check) { return check.use_count() == 1; });
+  if (!inference_.isBusy()) {
+    inferenceGrace_.cancel();
+    inferenceOverdue_ = false;
+  }
 
   if (indexOverdue_ || files_.empty() || project_.indexed()) return;
   indexOverdue_ = std::make_shared<bool>(false);
@@ -89,8 +96,13 @@ bool OpenChecks::canResolve(const SourceId& source, const OpenFile& file) {
 
 void OpenChecks::resolve(const SourceId& source, OpenFile& file) {
   const bool isSettled = inference_.isSettled(source, Urgency::Keystroke);
-  if (!isSettled && !file.resolved && project_.indexed()) {
+  if (!isSettled && !file.resolved && project_.indexed() && !inferenceOverdue_) {
     selectionFor(project_.configuration().programAlone(source)->devices);
+    if (inferenceGrace_.pending()) return;
+    inferenceGrace_.start(inferenceGraceTime, [this] {
+      inferenceOverdue_ = true;
+      hooks_.outdated();
+    });
     return;
   }
   OpenFile next{.resolved = true,

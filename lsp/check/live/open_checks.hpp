@@ -89,6 +89,9 @@ class OpenChecks {
   /// Null unless checks are waiting for the index. It turns true when they are to start without it.
   std::shared_ptr<bool> indexOverdue_;
   Timer indexGrace_;
+  Timer inferenceGrace_;
+  /// Files that still wait for their builds to be inferred are to start without.
+  bool inferenceOverdue_ = false;
 };
 
 }  // namespace oclsp

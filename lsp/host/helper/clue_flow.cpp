@@ -108,6 +108,7 @@ class ClueFollower {
 
   /// Words are many and tell the least, so they give way first.
   void merge(Flow& flow, const Flow& more) const {
+    if (flow.empty()) return void(flow = more);
     for (const Carried& item : more) {
       if (std::ranges::count(flow, item.clue, &Carried::clue) > 0) continue;
       if (flow.size() == mostCarried) {
@@ -417,7 +418,8 @@ class ClueFollower {
                         arguments.front().form != Form::Literal && arguments.front().form != Form::Joined;
 
     Flow flow = receiver != nullptr && !appends ? visit(*receiver) : Flow();
-    merge(flow, keysAmong(arguments, name.starts_with("replace") ? ClueKind::Replaced : ClueKind::Key));
+    merge(flow, keysAmong(arguments, name.starts_with("replace") || name == "regex" ? ClueKind::Replaced
+                                                                                    : ClueKind::Key));
     size_t files = 0;
     for (const Node& argument : arguments.subspan(writes ? 1 : 0)) {
       const Flow part = visit(argument);

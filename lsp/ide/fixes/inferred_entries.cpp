@@ -55,9 +55,10 @@ std::string membersOf(const InferredBuild& build, const Path& folder) {
 
 std::string commentOn(const InferredBuild& build, const Path& folder) {
   const std::vector<Location> reasons = build.reasons();
-  std::string text = reasons.empty() ? ""
-                                     : fmt::format(" From {}:{}.", reasons.front().source.displayFrom(folder),
-                                                   reasons.front().line());
+  std::string text = reasons.empty()
+                         ? ""
+                         : fmt::format(" From {}:{}.", reasons.front().source.file().relativeTo(folder),
+                                       reasons.front().line());
   if (const std::vector<std::string> assumed = build.assumedMacros(); !assumed.empty())
     text += " The host computes these, so their values are assumed: " + join(assumed, ", ") + ".";
   return text.empty() ? "" : "//" + oneLine(text);

@@ -81,14 +81,20 @@ struct BuildEvidence {
   std::map<std::string, std::string> fields;
   /// The strings of one word in the hosts that name the file.
   std::vector<std::string> words;
-  /// The files with kernels that the host puts behind this one.
+  /// If it has no kernel, the files with kernels that the host puts behind it.
   std::vector<SourceId> followers;
+  /// The host puts any file behind this one.
+  bool leadsOthers = false;
+  /// Which host may have more to say and could not be read, and why. Empty if all were.
+  std::string unread;
+  /// Of the texts of the hosts, since locations are compared without those.
+  size_t hash = 0;
 
   /// Empty if no host gives a sign of passing the macro.
   std::optional<HostMacro> macro(std::string_view name) const;
   bool empty() const {
     return macros.empty() && patterns.empty() && sources.empty() && options.empty() &&
-           includeFolders.empty() && followers.empty();
+           includeFolders.empty() && !leadsOthers && unread.empty();
   }
 
   bool operator==(const BuildEvidence&) const = default;

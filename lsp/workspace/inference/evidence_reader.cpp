@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/strings.hpp"
-#include "lsp/workspace/file_role.hpp"
+#include "lsp/host/needs.hpp"
 #include "lsp/workspace/project.hpp"
 #include "lsp/workspace/settings/allowlist.hpp"
 #include "lsp/workspace/settings/options.hpp"
@@ -16,6 +16,12 @@ namespace {
 /// Of one macro's values, and of the host's words.
 constexpr size_t mostValuesKept = 16;
 constexpr size_t mostWordsKept = 256;
+
+bool computesNamesIn(const ClueFile& host) {
+  return std::ranges::any_of(host.found.clues, [](const Clue& clue) {
+    return clue.kind == ClueKind::MacroPattern && clue.name.empty();
+  });
+}
 
 void addDistinct(std::vector<std::string>& all, const std::string& item, size_t most) {
   if (all.size() < most && std::ranges::count(all, item) == 0) all.push_back(item);
@@ -65,6 +71,7 @@ bool EvidenceReader::namesSource(const ClueFile& host, size_t clue) const {
 
 void EvidenceReader::addNamer(const ClueFilePtr& host, Naming naming) {
   naming_ = naming;
+  noteRead(*host);
   std::optional<size_t> first;
   for (size_t clue = 0; clue < host->named.size(); ++clue) {
     const auto kindOf = [&](size_t index) { return host->found.clues[index].kind; };
@@ -93,11 +100,18 @@ bool EvidenceReader::isFirstAmongNamers(const ClueFile& host) const {
   return closeness(host.path, source_.file()) >= closeness(namers_.front()->path, source_.file());
 }
 
+bool EvidenceReader::takesSource(const ClueFile& host, const ClueMeeting& meeting) const {
+  return std::ranges::any_of(meeting.all, [&](size_t clue) { return namesSource(host, clue); });
+}
+
 bool EvidenceReader::hasKernel(const SourceId& file) {
-  const auto [known, isNew] = hasKernel_.try_emplace(file);
-  if (const SourcePtr loaded = isNew ? project_.load(file).file : nullptr)
-    known->second = definesKernel(*loaded);
-  return known->second;
+  return project_.hostClues().hasKernel(file);
+}
+
+void EvidenceReader::noteRead(const ClueFile& host) {
+  evidence_.hash = evidence_.hash * 31 + host.hash;
+  if (evidence_.unread.empty() && !host.problem.empty())
+    evidence_.unread = std::string(host.path.fileName()) + " was not read: " + host.problem;
 }
 
 bool EvidenceReader::hasOtherProgram(const HostMeeting& meeting) {
@@ -113,8 +127,7 @@ std::vector<EvidenceReader::HostMeeting> EvidenceReader::ownMeetings() const {
   for (const ClueFilePtr& host : namers_) {
     const size_t begin = own.size();
     for (const ClueMeeting& meeting : host->found.meetings) {
-      if (std::ranges::any_of(meeting.all, [&](size_t clue) { return namesSource(*host, clue); }))
-        own.push_back({host.get(), &meeting});
+      if (takesSource(*host, meeting)) own.push_back({host.get(), &meeting});
     }
     const auto rankOf = [&](const HostMeeting& meeting) {
       std::set<SourceId> files;
@@ -133,8 +146,7 @@ std::vector<EvidenceReader::HostMeeting> EvidenceReader::commonMeetings(const Cl
   std::vector<HostMeeting> common;
   for (const ClueMeeting& clues : host.found.meetings) {
     const HostMeeting meeting{&host, &clues};
-    const bool isOwn = std::ranges::any_of(clues.all, [&](size_t clue) { return namesSource(host, clue); });
-    if (!isOwn && (meeting.has(ClueKind::Build) || meeting.has(ClueKind::AnyFile)) &&
+    if (!takesSource(host, clues) && (meeting.has(ClueKind::Build) || meeting.has(ClueKind::AnyFile)) &&
         !hasOtherProgram(meeting))
       common.push_back(meeting);
   }
@@ -145,22 +157,17 @@ std::vector<EvidenceReader::HostMeeting> EvidenceReader::commonMeetings(const Cl
 std::set<size_t> EvidenceReader::cluesOfOthers(const ClueFile& host, bool onlyTheirs) {
   std::set<size_t> clues;
   for (const ClueMeeting& meeting : host.found.meetings) {
-    const bool isOwnToo =
-        std::ranges::any_of(meeting.all, [&](size_t clue) { return namesSource(host, clue); });
-    if (!(onlyTheirs && isOwnToo) && hasOtherProgram({&host, &meeting}))
+    if (!(onlyTheirs && takesSource(host, meeting)) && hasOtherProgram({&host, &meeting}))
       clues.insert(meeting.all.begin(), meeting.all.end());
   }
   return clues;
 }
 
 void EvidenceReader::read(const std::vector<ClueFilePtr>& shared) {
-  const auto isOpen = [](const Clue& clue) {
-    return clue.kind == ClueKind::MacroPattern && clue.name.empty();
-  };
+  for (const ClueFilePtr& host : shared) noteRead(*host);
   for (const std::vector<ClueFilePtr>* hosts : {&std::as_const(namers_), &shared}) {
     for (const ClueFilePtr& host : *hosts)
-      computesNames_ =
-          computesNames_ || (!host->isScript() && std::ranges::any_of(host->found.clues, isOpen));
+      computesNames_ = computesNames_ || (!host->isScript() && computesNamesIn(*host));
   }
 
   const std::vector<HostMeeting> own = ownMeetings();
@@ -257,13 +264,16 @@ void EvidenceReader::addHost(const ClueFile& host, Tie tie, const std::set<size_
 }
 
 void EvidenceReader::addWords(const ClueFile& host, const std::set<std::string, std::less<>>& words) {
-  const std::set<size_t> leftOut = cluesOfOthers(host);
-  for (const ClueKind kind : {ClueKind::Macro, ClueKind::Key, ClueKind::Word}) {
-    for (size_t index = 0; index < host.found.clues.size() && (kind == ClueKind::Macro || computesNames_);
-         ++index) {
+  noteRead(host);
+  // A file that no host names is most likely meant to be built like the others.
+  const std::set<size_t> leftOut = isNamedInCode() ? cluesOfOthers(host) : std::set<size_t>();
+  for (const ClueKind kind : {ClueKind::Macro, ClueKind::Replaced, ClueKind::Key, ClueKind::Word}) {
+    const bool counts = kind == ClueKind::Macro || kind == ClueKind::Replaced || computesNames_;
+    for (size_t index = 0; index < host.found.clues.size() && counts; ++index) {
       const Clue& clue = host.found.clues[index];
       if (clue.kind == kind && words.contains(clue.name) &&
-          (kind == ClueKind::Macro || looksLikeHostMacro(clue.name)) && !leftOut.contains(index))
+          ((kind == ClueKind::Macro && !clue.isInCode) || looksLikeHostMacro(clue.name)) &&
+          !leftOut.contains(index))
         addMacro(host, clue, Tie::Shared);
     }
   }
@@ -272,16 +282,13 @@ void EvidenceReader::addWords(const ClueFile& host, const std::set<std::string, 
 void EvidenceReader::addSpelledWords(const std::set<std::string, std::less<>>& words) {
   if (!isNamedInCode()) return;
   const ClueFile& host = *namers_.front();
-  const auto isOpen = [](const Clue& clue) {
-    return clue.kind == ClueKind::MacroPattern && clue.name.empty();
-  };
-  if (!hasUnseenText_ && std::ranges::none_of(host.found.clues, isOpen)) return;
+  if (!hasUnseenText_ && !computesNamesIn(host)) return;
   for (const std::string& word : words) {
     size_t at = findWord(host.text->view(), word);
     // A host may put its keys into capitals.
     if (at == npos && isInCapitals(word) && contains(lowercase(host.text->view()), "upper"))
       at = findWord(host.text->view(), lowercase(word));
-    if (at != npos && !evidence_.macros.contains(word))
+    if (at != npos && !evidence_.macros.contains(word) && looksLikeHostMacro(word.substr(0, 1)))
       addMacro(host, {ClueKind::Word, {at, at + word.size()}, word}, Tie::Shared);
   }
 }
@@ -290,7 +297,8 @@ void EvidenceReader::addOption(const ClueFile& host, const Clue& clue, Tie tie, 
   const bool isPlausible = looksLikeHostMacro(clue.name);
   // Code that is not seen to go with this file may be that of another program, with a name in small letters
   // by chance.
-  if (clue.kind == ClueKind::Macro && (tie > Tie::Shared || isLinked || !clue.isInCode || isPlausible))
+  if (clue.kind == ClueKind::Macro && (tie > Tie::Shared || isLinked || !clue.isInCode || isPlausible ||
+                                       isTypeWord({TokenKind::Identifier, {}, clue.value})))
     addMacro(host, clue, tie);
   if ((clue.kind == ClueKind::Key && computesNames_ && (isLinked || isPlausible)) ||
       (clue.kind == ClueKind::Replaced && (isLinked || tie == Tie::Near)))

@@ -35,7 +35,6 @@ class EvidenceReader {
 
   /// `shared` are the hosts that may serve any file, the nearest first.
   void read(const std::vector<ClueFilePtr>& shared);
-  bool computesNames() const { return computesNames_; }
   /// Takes what the host says about these macros. If hosts compute names, a string of one word is enough.
   void addWords(const ClueFile& host, const std::set<std::string, std::less<>>& words);
 
@@ -56,6 +55,8 @@ class EvidenceReader {
   };
 
   bool namesSource(const ClueFile& host, size_t clue) const;
+  bool takesSource(const ClueFile& host, const ClueMeeting& meeting) const;
+  void noteRead(const ClueFile& host);
   bool isFirstAmongNamers(const ClueFile& host) const;
   bool hasKernel(const SourceId& file);
   /// Whether a clue of the meeting spells out a file with kernels that is not this one.
@@ -95,7 +96,6 @@ class EvidenceReader {
   bool hasUnseenText_ = false;
   /// The files that a host puts behind it.
   std::set<SourceId> later_;
-  std::map<SourceId, bool> hasKernel_;
   BuildEvidence evidence_;
 };
 

@@ -14,6 +14,13 @@
 namespace oclsp {
 namespace {
 
+/// A shorter word is in many a host's strings by chance.
+constexpr size_t shortestQuoted = 4;
+
+bool mayBeHostName(std::string_view word) {
+  return isInCapitals(word) ? looksLikeHostMacro(word) : word != lowercase(word);
+}
+
 /// Some of the hosts that pass `test`, the nearest to `file` first.
 std::vector<Path> nearestHosts(const HostSurvey& survey, const Path& file,
                                const std::function<bool(const Path&, const SurveyedHost&)>& test) {
@@ -59,7 +66,7 @@ class HostChooser {
     const auto isFree = [&](const Path& path, const SurveyedHost& host) {
       if (std::ranges::count(namers, path, &ClueFile::path) > 0) return false;
       if (isBuildScript(path.fileName()))
-        return (host.hasOptions || host.joinsFiles) &&
+        return !host.isLarge && (host.hasOptions || host.joinsFiles) &&
                (near.isWithin(path.parent()) || source_.file().isWithin(path.parent()));
       return !host.namesFile || (host.callsBuild && !namersBuild);
     };
@@ -88,8 +95,7 @@ class HostChooser {
     std::set<std::string, std::less<>> words;
     for (const SourcePtr& file : files) {
       for (const auto tokens = TokenBuffer::of(file->codeText()); const TokenRef token : tokens->all()) {
-        if (token.kind == TokenKind::Identifier &&
-            looksLikeHostMacro(token.spelling.substr(0, isInCapitals(token.spelling) ? npos : 1)) &&
+        if (token.kind == TokenKind::Identifier && mayBeHostName(token.spelling) &&
             !declared.contains(token.spelling) && !evidence.macros.contains(token.spelling))
           words.emplace(token.spelling);
       }
@@ -97,13 +103,15 @@ class HostChooser {
     return words;
   }
 
-  std::vector<Path> quoting(const std::set<std::string, std::less<>>& words, bool takesAny) const {
+  std::vector<Path> quoting(const std::set<std::string, std::less<>>& words, bool isNamed) const {
     std::vector<std::tuple<size_t, size_t, Path>> ranked;
     for (const auto& [path, host] : *survey_) {
       const size_t count =
-          host.namesFile || isBuildScript(path.fileName()) || !(takesAny || host.hasOptions)
+          (host.namesFile && isNamed) || isBuildScript(path.fileName())
               ? 0
-              : std::ranges::count_if(words, std::bind_front(&SurveyedHost::mayQuote, &host));
+              : std::ranges::count_if(words, [&, &host = host](const std::string& word) {
+                  return (host.hasOptions || word.size() >= shortestQuoted) && host.mayQuote(word);
+                });
       if (count > 0) ranked.emplace_back(count, closeness(path, source_.file()), path);
     }
     std::ranges::sort(ranked, std::greater());
@@ -143,8 +151,8 @@ Task<EvidencePtr> findEvidence(Project* project, SourceId source) {
   reader.read(shared);
 
   const std::set<std::string, std::less<>> words = chooser.openWords(reader.evidence());
-  auto readingMore = project->hostClues().read(
-      chooser.quoting(words, reader.computesNames() || !chooser.makers.empty()), chooser.makers);
+  auto readingMore =
+      project->hostClues().read(chooser.quoting(words, reader.isNamedInCode()), chooser.makers);
   const std::vector<ClueFilePtr> more = co_await readingMore;
   for (const ClueFilePtr& host : more) reader.addWords(*host, words);
   reader.addSpelledWords(words);

@@ -91,6 +91,7 @@ void EvidenceReader::addJoins() {
 }
 
 void EvidenceReader::addLater(const SourceId& file) {
+  evidence_.leadsOthers = evidence_.leadsOthers || !file.empty();
   if (!file.empty() && later_.insert(file).second && !hasKernel(source_) && hasKernel(file))
     evidence_.followers.push_back(file);
 }
@@ -106,7 +107,7 @@ void EvidenceReader::addUnordered(const ClueFile& host, bool isNamer) {
   std::optional<size_t> glob;
   std::optional<size_t> unseen;
   for (const ClueMeeting& join : host.found.joins) {
-    const bool isOwn = std::ranges::any_of(join.all, [&](size_t clue) { return namesSource(host, clue); });
+    const bool isOwn = takesSource(host, join);
     for (const size_t clue : join.all) {
       if (kindOf(clue) == ClueKind::AnyFile) glob = clue;
       if (kindOf(clue) == ClueKind::Unseen && isOwn) unseen = clue;

@@ -7,6 +7,7 @@
 #include "base/os/files.hpp"
 #include "base/strings.hpp"
 #include "lsp/syntax/file_types.hpp"
+#include "lsp/workspace/file_role.hpp"
 #include "lsp/workspace/project.hpp"
 
 namespace oclsp {
@@ -50,6 +51,7 @@ std::shared_ptr<HostClues::ParsedHost> HostClues::parse(const Path& path, const 
   const HostLanguage language =
       isBuildScript(path.fileName()) ? HostLanguage::BuildScript : hostLanguageOf(path.fileName());
   client_.read({language, host->text, makers}, [host](HostReply reply) {
+    host->problem = reply.facts.problem;
     host->found = isWellFormed(reply.clues, host->text->size()) ? std::move(reply.clues) : BuildClues();
     for (const auto& done : std::exchange(host->waiting, {})) done(true);
   });
@@ -66,7 +68,8 @@ Task<std::vector<ClueFilePtr>> HostClues::read(std::vector<Path> paths, OptionMa
     Callback<bool> parsed([&host](auto done) { host.waiting.push_back(std::move(done)); });
     if (!host.found) co_await parsed;
     if (!host.resolved) {
-      ClueFile file{paths[index], host.text, host.found.value_or(BuildClues())};
+      ClueFile file{paths[index], host.text,    host.found.value_or(BuildClues()),
+                    {},           host.problem, std::hash<std::string_view>()(host.text->view())};
       for (const Clue& clue : file.found.clues) file.named.push_back(filesNamedBy(clue, file.path));
       host.resolved = std::make_shared<const ClueFile>(std::move(file));
     }
@@ -83,12 +86,13 @@ std::vector<SourceId> HostClues::filesNamedBy(const Clue& clue, const Path& host
   }
   const std::string_view name = fileNameOf(clue.name);
   std::vector<SourceId> files;
-  if (clue.kind == ClueKind::File) {
+  if (clue.kind == ClueKind::File && !hasOpenClExtension(name)) {
     for (Path& path : project_.filesEndingIn(std::string(name), host)) files.emplace_back(std::move(path));
   } else {
-    const auto [begin, end] = files_.equal_range(clue.kind == ClueKind::Word ? stemKey(name) : clue.name);
+    const auto [begin, end] = files_.equal_range(clue.kind == ClueKind::Variable ? clue.name : stemKey(name));
     for (auto each = begin; each != end; ++each) {
-      if (clue.kind == ClueKind::Variable || stemOf(each->second.name()) == name)
+      const std::string_view real = each->second.name();
+      if (clue.kind == ClueKind::Variable || (clue.kind == ClueKind::Word ? stemOf(real) : real) == name)
         files.push_back(each->second);
     }
   }
@@ -101,10 +105,22 @@ std::vector<SourceId> HostClues::filesNamedBy(const Clue& clue, const Path& host
   return files;
 }
 
+bool HostClues::hasKernel(const SourceId& file) {
+  const auto [known, isNew] = hasKernel_.try_emplace(file);
+  if (const SourcePtr loaded = isNew ? project_.load(file).file : nullptr)
+    known->second = definesKernel(*loaded);
+  return known->second;
+}
+
 void HostClues::diskChanged(const Path& path) {
   const bool isHost = isSurveyed(path.fileName());
-  if (!isHost && !hasOpenClExtension(path.fileName()) && !path.extension().empty()) return;
+  const auto below = hosts_.lower_bound(path / "");
+  const bool mayBeFolder =
+      path.empty() || isFolder(path) || (below != hosts_.end() && below->first.isWithin(path));
+  if (!isHost && !hasOpenClExtension(path.fileName()) && !mayBeFolder) return;
   ++changes_;
+  std::erase_if(hasKernel_,
+                [&](const auto& file) { return path.empty() || file.first.file().isWithin(path); });
   std::erase_if(hosts_, [&](const auto& host) { return path.empty() || host.first.isWithin(path); });
   if (isHost && !isIncludable(path.fileName())) return;
   files_.clear();

@@ -21,6 +21,10 @@ struct ClueFile {
   BuildClues found;
   /// For each clue, the files that it may name.
   std::vector<std::vector<SourceId>> named;
+  /// Why it could not be parsed, as a clause.
+  std::string problem;
+  /// Of its text.
+  size_t hash = 0;
 
   Location locate(const Clue& clue) const { return {path, text, clue.span}; }
   bool isScript() const { return isBuildScript(path.fileName()); }
@@ -37,6 +41,8 @@ class HostClues {
   Task<std::vector<ClueFilePtr>> read(std::vector<Path> paths, OptionMakers makers);
   /// A file or folder was written, made or deleted. An empty path stands for all.
   void diskChanged(const Path& path);
+  /// As the file was when it was last written.
+  bool hasKernel(const SourceId& file);
   /// Grows with each change that may alter what hosts say about some file.
   size_t changes() const { return changes_; }
 
@@ -46,6 +52,7 @@ class HostClues {
     OptionMakers makers;
     /// Empty while the parser runs.
     std::optional<BuildClues> found;
+    std::string problem;
     std::vector<std::function<void(bool)>> waiting;
     /// Null until it is needed, and again when files have come or gone.
     ClueFilePtr resolved;
@@ -59,6 +66,7 @@ class HostClues {
   std::map<Path, std::shared_ptr<ParsedHost>> hosts_;
   /// The workspace's kernel files by their `stemKey`. Empty until it is needed.
   std::multimap<std::string, SourceId> files_;
+  std::map<SourceId, bool> hasKernel_;
   size_t changes_ = 0;
 };
 
