@@ -63,13 +63,13 @@ std::vector<SourceId> Project::openBuffers() const {
 bool Project::diskChanged(const Path& path) {
   store_.forget(path);
   hosts_.diskChanged(path);
-  hostClues_.diskChanged(path);
+  const bool heldHosts = hostClues_.diskChanged(path);
   kernels_.forget(path);
   if (isFolder(path) && path.canonical() != path) {
     configuration_.linksChanged();
     unitFiles_.forgetAll();
   }
-  return index_.changed(path);
+  return index_.changed(path) || heldHosts;
 }
 
 bool Project::lacksInclude(const PreparedUnit& unit) {

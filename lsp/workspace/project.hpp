@@ -45,7 +45,7 @@ class Project final : public SourceProvider {
   void setBuffer(const SourceId& document, TextPtr text, const std::string& languageId);
   void closeBuffer(const SourceId& document);
   std::vector<SourceId> openBuffers() const;
-  /// A file or folder was created, changed or deleted. Returns whether indexed files lay below it.
+  /// A file or folder was created, changed or deleted. Returns whether indexed files or hosts lay below it.
   bool diskChanged(const Path& path);
   /// Indexes the folders again, for changes that nobody has reported.
   void rescan() {

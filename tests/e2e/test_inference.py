@@ -268,7 +268,7 @@ def test_values_are_found_of_the_kind_that_is_needed(oclsp, workspace, driver, b
     "float x = 0; a[N] = a@{[@}x];",
     "float4 q = N; q.@{r5@} = a[0];",
     "T x = a[0] + @{;@}",
-    "T @{x@}\na[0] = 1;",
+    "T x@{ @}\na[0] = 1;",
     "const T x = 1; x @{=@} 2;",
     "private T *@{p@} = v;",
     "a[0] = @{fabs@}(a[1], a[2], N);",

@@ -45,7 +45,7 @@ Task<CheckInputs> gatherPaths(EventLoop* loop, Project* project, BuildInference*
                               std::vector<Path> paths, std::string variant);
 
 /// Sets the project's roots for the paths, configures the compiler from the settings, and runs the loop until
-/// they are gathered.
+/// they are gathered. `progress` counts the files whose builds have been inferred.
 CheckInputs gatherInputs(EventLoop& loop, Project& project, Compiler& compiler,
                          const std::vector<Path>& paths, unsigned jobs,
                          const std::function<void(size_t done, size_t total)>& progress);

@@ -112,19 +112,20 @@ bool HostClues::hasKernel(const SourceId& file) {
   return known->second;
 }
 
-void HostClues::diskChanged(const Path& path) {
+bool HostClues::diskChanged(const Path& path) {
   const bool isHost = isSurveyed(path.fileName());
   const auto below = hosts_.lower_bound(path / "");
-  const bool mayBeFolder =
-      path.empty() || isFolder(path) || (below != hosts_.end() && below->first.isWithin(path));
-  if (!isHost && !hasOpenClExtension(path.fileName()) && !mayBeFolder) return;
+  const bool heldHosts = below != hosts_.end() && below->first.isWithin(path);
+  const bool mayBeFolder = path.empty() || isFolder(path) || heldHosts;
+  if (!isHost && !hasOpenClExtension(path.fileName()) && !mayBeFolder) return false;
   ++changes_;
   std::erase_if(hasKernel_,
                 [&](const auto& file) { return path.empty() || file.first.file().isWithin(path); });
   std::erase_if(hosts_, [&](const auto& host) { return path.empty() || host.first.isWithin(path); });
-  if (isHost && !isIncludable(path.fileName())) return;
+  if (isHost && !isIncludable(path.fileName())) return heldHosts;
   files_.clear();
   for (auto& [name, host] : hosts_) host->resolved.reset();
+  return heldHosts;
 }
 
 }  // namespace oclsp

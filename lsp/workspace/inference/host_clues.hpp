@@ -39,8 +39,9 @@ class HostClues {
 
   /// In the order of `paths`. The workspace must be indexed.
   Task<std::vector<ClueFilePtr>> read(std::vector<Path> paths, OptionMakers makers);
-  /// A file or folder was written, made or deleted. An empty path stands for all.
-  void diskChanged(const Path& path);
+  /// A file or folder was written, made or deleted. An empty path stands for all. Returns whether hosts that
+  /// were read lay below it.
+  bool diskChanged(const Path& path);
   /// As the file was when it was last written.
   bool hasKernel(const SourceId& file);
   /// Grows with each change that may alter what hosts say about some file.
