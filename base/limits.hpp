@@ -49,5 +49,8 @@ constexpr size_t workerMemoryBytes = 8192 * mebibyte;
 /// For one question to libclang, unless the time limit of builds is shorter.
 constexpr std::chrono::seconds analysisTime{30};
 constexpr size_t analysisMemoryBytes = 4096 * mebibyte;
+/// The nesting of a function that is linted, and the steps for which one run of a kernel is followed.
+constexpr size_t lintDepth = 500;
+constexpr size_t lintSteps = 200'000;
 
 }  // namespace oclsp::limits

@@ -154,6 +154,30 @@ class Callback {
   Ticket ticket_;
 };
 
+/// Starts a task at once, so that it runs beside other work until it is awaited. If it throws, the result is
+/// an empty one.
+template <typename Result>
+class Running {
+ public:
+  Running(EventLoop& loop, Task<Result> task) {
+    const auto done = [this](Result result) {
+      result_ = std::move(result);
+      if (awaiter_) awaiter_.resume();
+    };
+    ticket_ = std::move(task).start(loop, done, [](const std::string&) { return Result(); });
+  }
+  Running(const Running&) = delete;
+
+  bool await_ready() const noexcept { return result_.has_value(); }
+  void await_suspend(std::coroutine_handle<> awaiter) noexcept { awaiter_ = awaiter; }
+  Result await_resume() { return std::move(*result_); }
+
+ private:
+  std::optional<Result> result_;
+  std::coroutine_handle<> awaiter_;
+  Ticket ticket_;
+};
+
 /// Awaiting it lets the loop do what else is waiting, unless it did so within the last few milliseconds.
 class Yield {
  public:

@@ -14,10 +14,12 @@ oclsp_layer(lsp/workspace base base/os driver lsp/syntax lsp/host lsp/preprocess
 oclsp_layer(lsp/check base base/os driver lsp/syntax lsp/builtins lsp/host lsp/preprocess lsp/diagnostics
   lsp/workspace)
 oclsp_layer(lsp/analysis base base/os driver lsp/syntax lsp/builtins lsp/preprocess lsp/workspace)
+oclsp_layer(lsp/lint base base/os driver lsp/syntax lsp/host lsp/preprocess lsp/diagnostics lsp/workspace lsp/check
+  lsp/analysis)
 oclsp_layer(lsp/ide base base/os driver lsp/syntax lsp/builtins lsp/host lsp/preprocess lsp/diagnostics
   lsp/workspace lsp/check lsp/analysis)
 oclsp_layer(lsp/record base base/os driver lsp/syntax lsp/host lsp/preprocess lsp/workspace)
 oclsp_layer(lsp/server base base/os protocol driver lsp/syntax lsp/builtins lsp/preprocess lsp/diagnostics
-  lsp/workspace lsp/check lsp/analysis lsp/ide)
+  lsp/workspace lsp/check lsp/analysis lsp/lint lsp/ide)
 oclsp_layer(lsp/cli base base/os protocol driver lsp/syntax lsp/preprocess lsp/diagnostics lsp/workspace lsp/check
-  lsp/analysis lsp/ide lsp/record lsp/server)
+  lsp/analysis lsp/lint lsp/ide lsp/record lsp/server)

@@ -53,7 +53,7 @@ function(oclsp_layer folder)
   oclsp_sources(sources ${folder})
   # These belong to the programs, or to libraries that only the helpers link.
   list(FILTER sources EXCLUDE REGEX
-    "/(driver/(worker|record)|(analysis|host)/helper(/languages)?)/[^/]*$|/(confinement|main)\\.cpp$")
+    "/(driver/(worker|record)|(analysis|host)/helper(/languages|/lints)?)/[^/]*$|/(confinement|main)\\.cpp$")
   if(folder STREQUAL "base")
     list(FILTER sources EXCLUDE REGEX "/base/os/[^/]*$")
   endif()

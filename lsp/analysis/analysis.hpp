@@ -57,6 +57,7 @@ class Analysis {
   [[nodiscard]] Ticket search(SearchGoal goal, Done<SearchResult> done);
   /// The unit through which `source` is read. It needs no libclang.
   [[nodiscard]] Ticket prepared(const SourceId& source, Done<PreparedUnitPtr> done);
+  ClangClient& client() { return reader_.client(); }
   /// Why libclang last failed, as a sentence.
   const std::string& problem() { return reader_.client().problem(); }
 

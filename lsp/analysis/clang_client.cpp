@@ -127,7 +127,7 @@ void ClangClient::ended(const ProcessEnd& end) {
   if (end.kind == ExitKind::NotStarted || end.exitedWith(notRunnable)) {
     return giveUp(
         cause +
-        ". Diagnostics work without it. For navigation and completion, install libclang 14 or later; "
+        ". Diagnostics work without it. For lints, navigation and completion, install libclang 14 or later; "
         "`oclsp doctor` says more.");
   }
   const bool blamesInput =

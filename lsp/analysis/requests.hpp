@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "lsp/analysis/completion.hpp"
+#include "lsp/analysis/lints.hpp"
 #include "lsp/analysis/symbol.hpp"
 
 namespace oclsp::analysis {
@@ -75,13 +76,21 @@ struct DigestRequest {
   OCLSP_SERIALIZED(names)
 };
 
-using ClangRequest = std::variant<SymbolsRequest, CompletionsRequest, DigestRequest>;
-using ClangReply = std::variant<Findings, Completions, Digest>;
+struct LintsRequest {
+  using Answer = Lints;
+
+  /// The device computes in `double`. libclang itself always does.
+  bool hasDouble = true;
+  OCLSP_SERIALIZED(hasDouble)
+};
+
+using ClangRequest = std::variant<SymbolsRequest, CompletionsRequest, DigestRequest, LintsRequest>;
+using ClangReply = std::variant<Findings, Completions, Digest, Lints>;
 
 /// Who waits for a request. Each lane runs one at a time, and the lanes run side by side, so that a keystroke
 /// never waits for a search. The lane has no effect on the reply.
-enum class Lane : uint8_t { Completion, Cursor, WholeFile, Search };
-constexpr size_t laneCount = 4;
+enum class Lane : uint8_t { Completion, Cursor, WholeFile, Search, Lint };
+constexpr size_t laneCount = 5;
 
 struct ClangCall {
   Lane lane = Lane::WholeFile;

@@ -11,6 +11,8 @@
 
 namespace oclsp {
 
+class Linter;
+
 /// Runs the builds of one program on one device. The steps of a check each take a copy.
 struct Builder {
   EventLoop* loop = nullptr;
@@ -21,8 +23,11 @@ struct Builder {
   Urgency urgency = Urgency::Background;
   /// Counts the builds that are started, if set.
   size_t* builds = nullptr;
+  /// Null where no lints are wanted.
+  Linter* linter = nullptr;
 
   Builder with(Urgency other) const;
+  bool lints() const { return linter != nullptr && program->lints.wantsAny(); }
   /// The call that compiles one unit on this device.
   BuildKind compileKind() const {
     return device->traits.compilesSeparately ? BuildKind::Compile : BuildKind::Build;

@@ -33,6 +33,7 @@ std::optional<Location> FileEdit::rebase(const Location& location) const {
 std::optional<Diagnostic> FileEdit::rebase(Diagnostic diagnostic) const {
   std::optional<Location> location = rebase(diagnostic.location);
   if (!location) return std::nullopt;
+  if (location->source == source_ && !change_.empty()) diagnostic.cure.reset();
   diagnostic.location = std::move(*location);
   for (Note& note : diagnostic.notes) {
     if (note.location) note.location = rebase(*note.location);

@@ -14,7 +14,7 @@ class FileEdit {
 
   /// Empty if the edit changed what is there. Places in other files stay as they are.
   std::optional<Location> rebase(const Location& location) const;
-  /// A note whose place was changed loses it.
+  /// A note whose place was changed loses it, and any change to its source ends its cure.
   std::optional<Diagnostic> rebase(Diagnostic diagnostic) const;
 
  private:

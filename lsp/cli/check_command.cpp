@@ -5,11 +5,13 @@
 #include <fmt/core.h>
 
 #include "base/os/console.hpp"
+#include "base/strings.hpp"
 #include "driver/client/devices.hpp"
 #include "lsp/cli/command.hpp"
 #include "lsp/cli/progress.hpp"
 #include "lsp/cli/report/check_report.hpp"
 #include "lsp/cli/report/formats.hpp"
+#include "lsp/lint/clang_linter.hpp"
 
 namespace oclsp {
 namespace {
@@ -32,6 +34,13 @@ CLI::Validator aboveZero() {
           ""};
 }
 
+/// Nothing else asks libclang here, so the lints can have a lane for each job.
+std::vector<analysis::Lane> lanesFor(unsigned jobs) {
+  std::vector<analysis::Lane> lanes(std::min<size_t>(jobs, analysis::laneCount));
+  for (size_t index = 0; index < lanes.size(); ++index) lanes[index] = static_cast<analysis::Lane>(index);
+  return lanes;
+}
+
 int check(const CheckArguments& arguments) {
   if (arguments.noLink && arguments.resources) {
     complain("--resources needs a link, so it cannot go with --no-link");
@@ -50,8 +59,15 @@ int check(const CheckArguments& arguments) {
   std::ranges::for_each(inputs.skipped, complain);
 
   const BatchOptions options{!arguments.noLink, arguments.resources, jobs, Progress("Checked"), inputs.files};
-  const BatchResult result = checkPrograms(loop, project, *compiler, inputs.programs, options);
+  analysis::ClangClient clang(loop, [](const std::string&) {});
+  ClangLinter linter(clang, lanesFor(jobs));
+  const BatchResult result = checkPrograms(loop, project, *compiler, linter, inputs.programs, options);
   std::ranges::for_each(result.notices, complain);
+  if (!linter.failures().empty()) {
+    complain(fmt::format("warning: lints did not run on {}: {}. `oclsp doctor` tests libclang",
+                         counted(linter.failures().size(), "file"),
+                         clang.problem().substr(0, clang.problem().find(". "))));
+  }
   const Report report = checkReport(inputs, result, arguments.strict);
   printReport(report, arguments.format);
   if (arguments.format == "text" && (!result.devices.empty() || (report.complete && !report.files->empty())))

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "driver/build.hpp"
@@ -27,10 +28,19 @@ enum class DiagnosticKind {
   Limit,
   /// Host code names no kernel, or passes what the kernel does not take.
   Launch,
+  /// oclsp has found it by reading the code, and no device has said so.
+  Lint,
   /// A mistake in the settings or the options.
   Settings,
   /// The check did not happen: a crash, a time-out, a lost device, or text that no compiler saw.
   NotChecked,
+};
+
+/// A safe change to the source of a diagnostic, in the text of its location.
+struct Cure {
+  std::string title;
+  /// In order.
+  std::vector<std::pair<Span, std::string>> replacements;
 };
 
 struct Diagnostic {
@@ -40,8 +50,9 @@ struct Diagnostic {
   /// Valid UTF-8, and maybe of several lines.
   std::string message;
   std::vector<Note> notes;
-  /// The compiler's flag for a warning, such as "-Wunused-variable".
+  /// The compiler's flag for a warning, such as "-Wunused-variable", or the code of a lint.
   std::string code;
+  std::optional<Cure> cure;
   /// The function or kernel that it is about, if it was placed by that name.
   std::string symbol;
   /// False if nothing said where it belongs, so that it stands at the top of the file.

@@ -50,6 +50,7 @@ std::string withoutTypeDetails(std::string_view message) {
 /// Equal for different vendors' wordings of one mistake.
 std::string meaningOf(const Diagnostic& diagnostic) {
   if (diagnostic.kind == DiagnosticKind::InHeader) return "\nin a header";
+  if (diagnostic.kind == DiagnosticKind::Lint) return "\n" + diagnostic.code;
   const std::string_view message = diagnostic.message;
   if (matchesAny(message, undeclaredWordings)) return "\nundeclared " + std::string(quotedName(message));
   const SymbolFault fault = diagnostic.symbol.empty() ? SymbolFault::None : symbolIn(message).fault;
@@ -81,6 +82,8 @@ void absorb(Diagnostic& kept, Diagnostic other) {
         std::ranges::count(kept.notes, note.message, &Note::message) == 0)
       kept.notes.push_back(std::move(note));
   }
+  // A cure for one variant may harm another.
+  if (!other.cure) kept.cure.reset();
   if (kept.code.empty()) kept.code = std::move(other.code);
   kept.fatal = kept.fatal || other.fatal;
 }
@@ -122,6 +125,22 @@ void cap(std::vector<Diagnostic>& diagnostics) {
   diagnostics.push_back(std::move(notice));
 }
 
+/// A driver may give a warning that libclang gives too, in other words or as an error.
+void dropRepeatedLints(std::vector<Diagnostic>& diagnostics) {
+  std::set<std::pair<SourceId, size_t>> compiled;
+  const auto lineOf = [](const Diagnostic& each) {
+    return std::pair(each.location.source, each.location.line());
+  };
+  for (const Diagnostic& each : diagnostics) {
+    if (each.kind == DiagnosticKind::Compile && each.placed && each.location.text)
+      compiled.insert(lineOf(each));
+  }
+  std::erase_if(diagnostics, [&](const Diagnostic& each) {
+    return each.kind == DiagnosticKind::Lint && each.code.starts_with("-W") &&
+           compiled.contains(lineOf(each));
+  });
+}
+
 struct FileDiagnostics {
   std::vector<Diagnostic> all;
   std::map<std::tuple<Span, Severity, std::string>, size_t> indexByMeaning;
@@ -143,6 +162,7 @@ std::vector<Diagnostic> mergeDiagnostics(
     std::vector<Diagnostic> diagnostics,
     const std::function<Coverage(const SourceId& document)>& coverageOf) {
   dropUnplacedRepeats(diagnostics);
+  dropRepeatedLints(diagnostics);
   std::map<SourceId, FileDiagnostics> files;
   for (Diagnostic& diagnostic : diagnostics) {
     FileDiagnostics& file = files[diagnostic.location.source.document()];

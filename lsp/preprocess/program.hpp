@@ -80,6 +80,21 @@ enum class LinkTime { OpenAndSave, Save, Never };
 /// What says how a program is built, from the weakest to the strongest.
 enum class ProgramOrigin { Default, Host, Recording, Settings };
 
+struct LintSettings {
+  bool enabled = true;
+  /// These win over `enabled`.
+  std::map<std::string, bool, std::less<>> byCode;
+
+  bool wants(std::string_view code) const {
+    const auto given = byCode.find(code);
+    return given != byCode.end() ? given->second : enabled;
+  }
+  bool wantsAny() const {
+    return enabled || std::ranges::any_of(byCode, [](const auto& each) { return each.second; });
+  }
+  bool operator==(const LintSettings&) const = default;
+};
+
 struct InferredBuild;
 
 struct Program {
@@ -97,6 +112,7 @@ struct Program {
   DeviceQuery devices;
   std::chrono::milliseconds timeout = limits::defaultBuildTime;
   LinkTime linkTime = LinkTime::OpenAndSave;
+  LintSettings lints;
   /// Its files and its settings all lie in the user's "trustedFolders".
   bool trusted = false;
 

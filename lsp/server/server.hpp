@@ -7,6 +7,7 @@
 #include "lsp/check/live/live_checks.hpp"
 #include "lsp/ide/hover/device_hover.hpp"
 #include "lsp/ide/navigation/symbol_lists.hpp"
+#include "lsp/lint/clang_linter.hpp"
 #include "lsp/server/disk_changes.hpp"
 #include "lsp/server/documents.hpp"
 #include "lsp/server/editor_settings.hpp"
@@ -63,8 +64,9 @@ class Server {
   Project project_{loop_};
   std::shared_ptr<Compiler> compiler_ = startWorkers(loop_, {.interactive = true});
   DiagnosticStore diagnostics_;
-  LiveChecks checks_{loop_, project_, *compiler_, diagnostics_, checkListener()};
   analysis::Analysis analysis_{loop_, project_, *compiler_, analysisHooks()};
+  ClangLinter linter_{analysis_.client(), {analysis::Lane::Lint}};
+  LiveChecks checks_{loop_, project_, *compiler_, &linter_, diagnostics_, checkListener()};
   ide::DeviceHover deviceHover_{loop_, project_, *compiler_, checks_};
   ide::WorkspaceSymbols workspaceSymbols_{loop_, project_, client_.columnUnit()};
   SourceRequests requests_{loop_, client_, project_, checks_, analysis_};

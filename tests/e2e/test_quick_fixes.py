@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.editor import CAPABILITIES
+from support.fixes import actions, fix
 from support.workspace import apply_edits
 
 CREATES_FILES = {
@@ -13,28 +14,6 @@ CREATES_FILES = {
         **CAPABILITIES["workspace"],
         "workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]}},
 }
-
-
-def actions(editor, name="main.cl", **context):
-    """By title, for the first diagnostic."""
-    diagnostic = editor.diagnostics(name)[0]
-    found = editor.request("textDocument/codeAction", {
-        **editor.document(name), "range": diagnostic["range"],
-        "context": {"diagnostics": [diagnostic], **context}})
-    assert all(diagnostic in action["diagnostics"] and action["kind"] == "quickfix" for action in found[:1])
-    return {action["title"]: action for action in found}
-
-
-def fix(editor, title, name="main.cl"):
-    """Applies the fix, and returns the new text of the file that it changed."""
-    (uri, edits), = actions(editor, name)[title]["edit"]["changes"].items()
-    if uri == editor.uri(name):
-        editor.change(name, apply_edits(editor.text(name), edits))
-        return editor.text(name)
-    assert uri == editor.uri("oclsp.json")
-    before = editor.text("oclsp.json") if editor.workspace.path("oclsp.json").exists() else ""
-    editor.write_on_disk("oclsp.json", apply_edits(before, edits))
-    return editor.text("oclsp.json")
 
 
 def test_mistyped_names_and_missing_semicolons(edit, driver):

@@ -49,16 +49,6 @@ std::string nameOf(CXCursor cursor) {
   return take(clang_getCursorSpelling(cursor));
 }
 
-/// libclang has no cursor for the qualifier, but prints it, even where a macro gave it.
-bool isKernel(CXCursor function) {
-  if (clang_Cursor_hasAttrs(function) == 0) return false;
-  CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function);
-  clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
-  const std::string text = take(clang_getCursorPrettyPrinted(function, policy));
-  clang_PrintingPolicy_dispose(policy);
-  return findWord(text, "__kernel") != npos || findWord(text, "kernel") != npos;
-}
-
 void describeFunction(Symbol& symbol, CXCursor function) {
   for (int index = 0; index < clang_Cursor_getNumArguments(function); ++index) {
     const CXCursor parameter = clang_Cursor_getArgument(function, index);
@@ -218,6 +208,21 @@ CXCursor typeDeclarationOf(CXType type) {
 }
 
 }  // namespace
+
+std::string headOf(CXCursor function) {
+  CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function);
+  clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+  std::string head = take(clang_getCursorPrettyPrinted(function, policy));
+  clang_PrintingPolicy_dispose(policy);
+  return head;
+}
+
+/// libclang has no cursor for the qualifier, but prints it, even where a macro gave it.
+bool isKernel(CXCursor function) {
+  if (clang_Cursor_hasAttrs(function) == 0) return false;
+  const std::string head = headOf(function);
+  return findWord(head, "__kernel") != npos || findWord(head, "kernel") != npos;
+}
 
 std::string openClSpelling(std::string_view printed) {
   std::string text(printed);

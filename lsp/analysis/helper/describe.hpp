@@ -13,6 +13,10 @@ namespace oclsp::analysis {
 /// write: "global const float *p".
 std::string openClSpelling(std::string_view printed);
 
+/// A function as clang prints it, with its attributes and without its body.
+std::string headOf(CXCursor function);
+bool isKernel(CXCursor function);
+
 /// Empty for a cursor that declares no symbol. Never Kernel.
 std::optional<SymbolKind> kindOf(CXCursorKind kind);
 

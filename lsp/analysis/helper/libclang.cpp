@@ -37,15 +37,20 @@ void InputFiles::replace(size_t file, std::string_view text) {
   unsaved_[file].Length = text.size();
 }
 
-ParsedUnit::ParsedUnit(InputFiles& files, unsigned options)
+ParsedUnit::ParsedUnit(InputFiles& files, unsigned options, std::span<const char* const> warnings)
     : files_(files),
       index_(clang_createIndex(0, 0), clang_disposeIndex),
       unit_(nullptr, clang_disposeTranslationUnit) {
   // A corrected spelling would count as a use of a name that is not there.
-  std::vector<const char*> words{"-w",           "-ferror-limit=0",
-                                 "-nostdlibinc", "-fno-spell-checking",
-                                 "-include",     files.path(files.deviceHeader()),
-                                 "-include",     files.path(files.deviceHeader() + 1)};
+  std::vector<const char*> words{warnings.empty() ? "-w" : "-Wno-everything",
+                                 "-ferror-limit=0",
+                                 "-nostdlibinc",
+                                 "-fno-spell-checking",
+                                 "-include",
+                                 files.path(files.deviceHeader()),
+                                 "-include",
+                                 files.path(files.deviceHeader() + 1)};
+  words.insert(words.end(), warnings.begin(), warnings.end());
   if (!std::string_view(OCLSP_CLANG_HEADERS).empty())
     words.insert(words.end(), {"-isystem", OCLSP_CLANG_HEADERS});
   for (const std::string& argument : files.input().arguments) words.push_back(argument.c_str());

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -60,8 +61,9 @@ class InputFiles {
 
 class ParsedUnit {
  public:
-  /// `options` are CXTranslationUnit_Flags. Throws std::runtime_error if libclang refuses.
-  ParsedUnit(InputFiles& files, unsigned options);
+  /// `options` are CXTranslationUnit_Flags, and `warnings` the compiler's flags for those that are wanted.
+  /// Throws std::runtime_error if libclang refuses.
+  ParsedUnit(InputFiles& files, unsigned options, std::span<const char* const> warnings = {});
 
   const InputFiles& files() const { return files_; }
   CXTranslationUnit unit() const { return unit_.get(); }
@@ -89,5 +91,6 @@ class ParsedUnit {
 Findings replyTo(const SymbolsRequest& request, InputFiles& files);
 Completions replyTo(const CompletionsRequest& request, InputFiles& files);
 Digest replyTo(const DigestRequest& request, InputFiles& files);
+Lints replyTo(const LintsRequest& request, InputFiles& files);
 
 }  // namespace oclsp::analysis

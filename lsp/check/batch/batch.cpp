@@ -183,7 +183,8 @@ void Batch::replaceJobs(const std::vector<ProgramPtr>& programs) {
 
   for (const ProgramPtr& program : programs) {
     for (const DevicePtr& device : selections_.at(program->devices).devices) {
-      const Builder builder{&loop_, &project_, &compiler_, program, device};
+      const Builder builder{&loop_, &project_,           &compiler_, program,
+                            device, Urgency::Background, nullptr,    linter_};
       const auto [old, end] = known.equal_range(identityOf(builder));
       if (old == end) {
         jobs_.push_back({builder});
@@ -260,10 +261,10 @@ void Batch::finishIfDone() {
   std::exchange(finished_, nullptr)();
 }
 
-BatchResult checkPrograms(EventLoop& loop, Project& project, Compiler& compiler,
+BatchResult checkPrograms(EventLoop& loop, Project& project, Compiler& compiler, Linter& linter,
                           const std::vector<ProgramPtr>& programs, const BatchOptions& options) {
   compiler.configure(project.configuration().remotes(), project.configuration().confines());
-  Batch batch(loop, project, compiler);
+  Batch batch(loop, project, compiler, &linter);
   batch.run(programs, options, [&loop] { loop.stop(); });
   loop.run();
   return batch.result();

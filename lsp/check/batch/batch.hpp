@@ -31,8 +31,9 @@ struct BatchOptions {
 /// and destroying it withdraws its builds.
 class Batch {
  public:
-  Batch(EventLoop& loop, Project& project, Compiler& compiler)
-      : loop_(loop), project_(project), compiler_(compiler) {}
+  /// `linter` may be null.
+  Batch(EventLoop& loop, Project& project, Compiler& compiler, Linter* linter)
+      : loop_(loop), project_(project), compiler_(compiler), linter_(linter) {}
 
   /// Builds each program on each of its devices, unless its result still holds, and forgets all other
   /// programs. During a run it changes what that run does, and replaces its callbacks.
@@ -93,6 +94,7 @@ class Batch {
   EventLoop& loop_;
   Project& project_;
   Compiler& compiler_;
+  Linter* linter_;
   BatchOptions options_;
   std::function<void()> finished_;
   SelectionsByQuery selections_;
@@ -104,7 +106,7 @@ class Batch {
 };
 
 /// Configures the compiler from the settings, and runs the loop until all programs are checked.
-BatchResult checkPrograms(EventLoop& loop, Project& project, Compiler& compiler,
+BatchResult checkPrograms(EventLoop& loop, Project& project, Compiler& compiler, Linter& linter,
                           const std::vector<ProgramPtr>& programs, const BatchOptions& options);
 
 }  // namespace oclsp

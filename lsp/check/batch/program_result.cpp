@@ -15,6 +15,7 @@
 #include "lsp/check/bisect.hpp"
 #include "lsp/check/compile.hpp"
 #include "lsp/check/link.hpp"
+#include "lsp/check/linter.hpp"
 #include "lsp/check/siblings.hpp"
 
 namespace oclsp {
@@ -31,6 +32,17 @@ void noteFilesOf(const PreparedUnit& unit, ProgramResult& result) {
   }
   for (const SourcePtr& source : unit.map.sources)
     result.files[source->id().document()] = hashOf(source->text());
+}
+
+Task<std::vector<Diagnostic>> lintEach(Builder builder) {
+  std::vector<Diagnostic> all;
+  if (!builder.lints()) co_return all;
+  for (const Unit& unit : builder.program->units) {
+    std::vector<Diagnostic> lints = co_await builder.linter->lint(builder, unit);
+    for (Diagnostic& lint : lints) lint.programs = {unit.source.document()};
+    std::ranges::move(lints, std::back_inserter(all));
+  }
+  co_return all;
 }
 
 size_t hashOfInput(const std::vector<PreparedUnitPtr>& units) {
@@ -81,6 +93,7 @@ Task<ProgramResult> checkProgram(Builder builder, bool link, bool resources) {
     result.preparers.push_back(std::move(preparer));
   }
   result.inputHash = hashOfInput(units);
+  Running<std::vector<Diagnostic>> linting(*builder.loop, lintEach(builder));
   Task<LinkVerdict> building = link ? linkProgram(builder, units, resources) : compileEach(builder, units);
   LinkVerdict verdict = co_await building;
 
@@ -99,6 +112,8 @@ Task<ProgramResult> checkProgram(Builder builder, bool link, bool resources) {
     std::ranges::move(compiled.diagnostics, std::back_inserter(result.diagnostics));
   }
   std::ranges::move(linked.diagnostics, std::back_inserter(result.diagnostics));
+  std::vector<Diagnostic> lints = co_await linting;
+  std::ranges::move(lints, std::back_inserter(result.diagnostics));
   // A kernel that was not measured has a diagnostic in place of figures.
   std::erase_if(verdict.kernels, [](const KernelReport& kernel) { return !kernel.facts.unmeasured.empty(); });
   if (resources) result.kernels = std::move(verdict.kernels);

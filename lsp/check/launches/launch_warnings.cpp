@@ -8,6 +8,7 @@
 #include "base/strings.hpp"
 #include "lsp/check/limits/argument_sizes.hpp"
 #include "lsp/diagnostics/merge.hpp"
+#include "lsp/diagnostics/silencing.hpp"
 
 namespace oclsp {
 namespace {
@@ -157,6 +158,7 @@ Task<LaunchVerdict> checkLaunches(Project* project, HostFilePtr host) {
                                 .message = fmt::format("no kernel is named '{}'{}", name.spelling(), advice),
                                 .code = "unknown-kernel"});
   }
+  dropSilenced(verdict.warnings, project->configuration().programAlone(host->document())->lints);
   // A function that is called twice gives its warnings twice.
   verdict.warnings =
       mergeDiagnostics(std::move(verdict.warnings), [](const SourceId&) { return Coverage(); });

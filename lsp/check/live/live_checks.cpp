@@ -19,11 +19,12 @@ bool mayBeFolder(const Path& path) {
 
 }  // namespace
 
-LiveChecks::LiveChecks(EventLoop& loop, Project& project, Compiler& compiler, DiagnosticStore& store,
-                       CheckListener listener, Pacing pacing)
+LiveChecks::LiveChecks(EventLoop& loop, Project& project, Compiler& compiler, Linter* linter,
+                       DiagnosticStore& store, CheckListener listener, Pacing pacing)
     : loop_(loop),
       project_(project),
       compiler_(compiler),
+      linter_(linter),
       store_(store),
       listener_(std::move(listener)),
       pacing_(pacing),
@@ -31,7 +32,7 @@ LiveChecks::LiveChecks(EventLoop& loop, Project& project, Compiler& compiler, Di
       openChecks_(loop, project, compiler, inference_,
                   {std::bind_front(&LiveChecks::makeCheck, this), [this] { refreshSoon(); },
                    std::bind_front(&LiveChecks::notice, this)}),
-      workspace_(loop, project, compiler, inference_, store, [this] { reportStatus(); }) {
+      workspace_(loop, project, compiler, linter, inference_, store, [this] { reportStatus(); }) {
   inference_.onLearned = std::bind_front(&LiveChecks::inferenceEnded, this);
   store_.setGate(std::bind_front(&LiveChecks::prepareToPublish, this));
   project_.hosts().onParsed = std::bind_front(&LiveChecks::hostParsed, this);
@@ -182,7 +183,7 @@ CheckPtr LiveChecks::makeCheck(const ProgramPtr& program, const DevicePtr& devic
   });
   const Urgency urgency = queues ? Urgency::Dependent : Urgency::Keystroke;
   return std::make_shared<ProgramCheck>(
-      Builder{&loop_, &project_, &compiler_, program, device, urgency, &builds_}, store_, pacing_,
+      Builder{&loop_, &project_, &compiler_, program, device, urgency, &builds_, linter_}, store_, pacing_,
       std::bind_front(&LiveChecks::checkChanged, this));
 }
 
@@ -243,7 +244,7 @@ void LiveChecks::checkChanged(ProgramCheck& check, const ProgramNews& news) {
     };
     if (std::ranges::any_of(news.compiled, takesIt)) awaitVerdict(document);
   }
-  if (news.linked || !news.compiled.empty()) {
+  if (news.linked || news.linted || !news.compiled.empty()) {
     for (const Diagnostic& diagnostic : check.diagnostics()) store_.review(diagnostic.location.source);
     for (const UnitCoverage& unit : check.coverage()) {
       for (const Omission& omission : unit.omissions) store_.review(omission.warning.location.source);

@@ -42,7 +42,8 @@ struct CheckListener {
 /// text. Tell the project about a change first, then this class. Nothing here blocks.
 class LiveChecks {
  public:
-  LiveChecks(EventLoop& loop, Project& project, Compiler& compiler, DiagnosticStore& store,
+  /// `linter` may be null.
+  LiveChecks(EventLoop& loop, Project& project, Compiler& compiler, Linter* linter, DiagnosticStore& store,
              CheckListener listener, Pacing pacing = {});
   ~LiveChecks();
 
@@ -101,6 +102,7 @@ class LiveChecks {
   EventLoop& loop_;
   Project& project_;
   Compiler& compiler_;
+  Linter* linter_;
   DiagnosticStore& store_;
   CheckListener listener_;
   Pacing pacing_;

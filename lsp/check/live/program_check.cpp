@@ -21,13 +21,18 @@ ProgramCheck::ProgramCheck(Builder builder, DiagnosticStore& store, Pacing pacin
   for (const Unit& unit : builder_.program->units) {
     units_.emplace_back(builder_, unit, pacing,
                         [this, index = units_.size()](UnitNews news) { unitChanged(units_[index], news); });
+    lints_.emplace_back(builder_, pacing.typingPause, [this](bool differs) {
+      if (differs) diagnostics_.reset();
+      changed_(*this, {.linted = differs});
+    });
   }
 }
 
 void ProgramCheck::edited(const SourceId& source, Urgency urgency) {
-  for (UnitCheck& unit : units_) {
-    if (!unit.dependsOn(source)) continue;
-    unit.edited(urgency);
+  for (size_t index = 0; index < units_.size(); ++index) {
+    if (!units_[index].dependsOn(source)) continue;
+    units_[index].edited(urgency);
+    lints_[index].edited();
     diagnostics_.reset();
   }
 }
@@ -48,7 +53,8 @@ void ProgramCheck::saved(const SourceId& source) {
 }
 
 bool ProgramCheck::isBusy() const {
-  return linking_ || std::ranges::any_of(units_, &UnitCheck::isBusy);
+  return linking_ || std::ranges::any_of(units_, &UnitCheck::isBusy) ||
+         std::ranges::any_of(lints_, &UnitLints::isBusy);
 }
 
 bool ProgramCheck::isCurrent() const {
@@ -85,6 +91,7 @@ const std::vector<Diagnostic>& ProgramCheck::diagnostics() {
       // An error that says nothing about the source stays hidden while the next verdict is awaited.
       coverageOf(builder_, *unit.latest(), {}, found, linked);
     }
+    std::ranges::copy(lints_[index].diagnosticsIn(*unit.latest()), std::back_inserter(all));
     const size_t own = found.size();
     found.insert(found.end(), linked.begin(), linked.end());
     if (found.empty()) continue;
@@ -125,9 +132,16 @@ std::vector<BuildRecord> ProgramCheck::buildsOf(const SourceId& source) const {
 void ProgramCheck::unitChanged(UnitCheck& unit, UnitNews news) {
   diagnostics_.reset();
   linkIfReady();
+  lintIfReady();
   ProgramNews passedOn{.filesDiffer = news.filesDiffer};
   if (news.compiled && unit.isCurrent()) passedOn.compiled.push_back(unit.latest());
   changed_(*this, passedOn);
+}
+
+void ProgramCheck::lintIfReady() {
+  for (size_t index = 0; index < units_.size(); ++index) {
+    if (units_[index].isCurrent()) lints_[index].compiled(units_[index].latest());
+  }
 }
 
 void ProgramCheck::linkIfReady() {
@@ -170,6 +184,7 @@ void ProgramCheck::linked(const std::vector<PreparedUnitPtr>& units, LinkVerdict
   findings_.emplace(units, std::move(verdict.link), std::move(verdict.kernels));
   diagnostics_.reset();
   linkIfReady();
+  lintIfReady();
   changed_(*this, news);
 }
 

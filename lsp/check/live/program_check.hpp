@@ -9,6 +9,7 @@
 #include "lsp/check/coverage/kernel_coverage.hpp"
 #include "lsp/check/live/link_findings.hpp"
 #include "lsp/check/live/unit_check.hpp"
+#include "lsp/check/live/unit_lints.hpp"
 #include "lsp/diagnostics/diagnostic_store.hpp"
 
 namespace oclsp {
@@ -27,10 +28,11 @@ struct ProgramNews {
   /// The units that have a new verdict on their current text.
   std::vector<PreparedUnitPtr> compiled;
   bool linked = false;
+  bool linted = false;
   bool filesDiffer = false;
 };
 
-/// One program on one device: the compiles of its units, and its link.
+/// One program on one device: the compiles and lints of its units, and its link.
 class ProgramCheck {
  public:
   /// `changed` is called from the loop whenever the diagnostics or `isBusy` may have changed.
@@ -62,6 +64,7 @@ class ProgramCheck {
 
  private:
   void unitChanged(UnitCheck& unit, UnitNews news);
+  void lintIfReady();
   void linkIfReady();
   void linked(const std::vector<PreparedUnitPtr>& units, LinkVerdict verdict);
 
@@ -69,6 +72,8 @@ class ProgramCheck {
   DiagnosticProducer producer_;
   std::function<void(ProgramCheck&, const ProgramNews&)> changed_;
   std::deque<UnitCheck> units_;
+  /// For each unit.
+  std::deque<UnitLints> lints_;
   bool linkWanted_;
   std::optional<LinkFindings> findings_;
   std::optional<std::vector<Diagnostic>> diagnostics_;

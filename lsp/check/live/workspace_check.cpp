@@ -27,18 +27,19 @@ bool mayBeProgram(Project& project, const SourceId& source) {
 
 }  // namespace
 
-WorkspaceCheck::WorkspaceCheck(EventLoop& loop, Project& project, Compiler& compiler,
+WorkspaceCheck::WorkspaceCheck(EventLoop& loop, Project& project, Compiler& compiler, Linter* linter,
                                BuildInference& inference, DiagnosticStore& store,
                                std::function<void()> changed)
     : loop_(loop),
       project_(project),
       compiler_(compiler),
+      linter_(linter),
       inference_(inference),
       store_(store),
       changed_(std::move(changed)) {}
 
 void WorkspaceCheck::start(WorkspaceDone done) {
-  if (!batch_) batch_.emplace(loop_, project_, compiler_);
+  if (!batch_) batch_.emplace(loop_, project_, compiler_, linter_);
   batch_->outdateAll();
   // Not every client watches files.
   project_.rescan();

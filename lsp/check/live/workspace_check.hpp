@@ -20,8 +20,8 @@ namespace oclsp {
 class WorkspaceCheck {
  public:
   /// `changed` is called whenever `progress` or `isComparing` may have changed.
-  WorkspaceCheck(EventLoop& loop, Project& project, Compiler& compiler, BuildInference& inference,
-                 DiagnosticStore& store, std::function<void()> changed);
+  WorkspaceCheck(EventLoop& loop, Project& project, Compiler& compiler, Linter* linter,
+                 BuildInference& inference, DiagnosticStore& store, std::function<void()> changed);
 
   /// Builds everything anew. `done` gets nothing if the check is cancelled.
   void start(WorkspaceDone done);
@@ -68,6 +68,7 @@ class WorkspaceCheck {
   EventLoop& loop_;
   Project& project_;
   Compiler& compiler_;
+  Linter* linter_;
   BuildInference& inference_;
   DiagnosticStore& store_;
   DiagnosticProducer producer_{store_};

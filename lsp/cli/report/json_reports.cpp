@@ -11,6 +11,7 @@
 #include "base/strings.hpp"
 #include "lsp/cli/report/formats.hpp"
 #include "lsp/workspace/inference/inferred_build.hpp"
+#include "lsp/workspace/settings/lint_codes.hpp"
 #include "protocol/uri.hpp"
 
 namespace oclsp {
@@ -174,6 +175,9 @@ struct Rule {
 };
 
 Rule ruleOf(const Diagnostic& diagnostic) {
+  const auto* const lint = std::ranges::find(lintCodes, diagnostic.code, &LintCode::code);
+  if (diagnostic.kind == DiagnosticKind::Lint)
+    return {diagnostic.code, lint != lintCodes.end() ? lint->description : "Clang gives this warning."};
   if (!diagnostic.code.empty() && diagnostic.kind != DiagnosticKind::NotChecked &&
       diagnostic.kind != DiagnosticKind::Launch)
     return {diagnostic.code, "The device's compiler gives this warning."};
@@ -190,6 +194,7 @@ Rule ruleOf(const Diagnostic& diagnostic) {
       return {"not-checked", "A file or a kernel was not checked."};
     case DiagnosticKind::Compile:
     case DiagnosticKind::InHeader:
+    case DiagnosticKind::Lint:
       break;
   }
   return {"compile", "The device's compiler objects to the source."};

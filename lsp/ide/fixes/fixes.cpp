@@ -12,6 +12,12 @@ namespace oclsp::ide {
 namespace {
 
 std::vector<Fix> textFixes(const Diagnostic& diagnostic, const SourceFile& file, Project& project) {
+  if (diagnostic.kind == DiagnosticKind::Lint) {
+    if (!diagnostic.cure) return {};
+    Fix fix{diagnostic.cure->title, file.id(), file.text()};
+    for (const auto& [span, text] : diagnostic.cure->replacements) fix.edits.push_back({span, text});
+    return {fix};
+  }
   std::vector<Fix> fixes = sourceFixes(diagnostic, file);
   std::ranges::move(nameFixes(diagnostic, file, project), std::back_inserter(fixes));
   return fixes;
@@ -28,6 +34,10 @@ std::vector<Fix> fixesInLiterals(Diagnostic diagnostic, const SourceFile& region
   moveIntoCode(diagnostic.location);
   for (Note& note : diagnostic.notes) {
     if (note.location) moveIntoCode(*note.location);
+  }
+  for (size_t index = 0; diagnostic.cure && index < diagnostic.cure->replacements.size(); ++index) {
+    Span& span = diagnostic.cure->replacements[index].first;
+    span = {region.codeOffset(span.begin), region.codeOffset(span.end)};
   }
   std::vector<Fix> fixes;
   for (Fix& fix : textFixes(diagnostic, plain, project)) {
@@ -56,6 +66,7 @@ std::vector<Fix> fixesFor(const Diagnostic& diagnostic, std::span<const Diagnost
   }
   std::vector<Fix> fixes = file->hostString() ? fixesInLiterals(diagnostic, *file, project)
                                               : textFixes(diagnostic, *file, project);
+  if (diagnostic.kind == DiagnosticKind::Lint) return fixes;
   std::ranges::move(settingsFixes(diagnostic, others, project), std::back_inserter(fixes));
   // Editors apply a preferred fix without asking.
   bool hasPreferred = false;

@@ -7,6 +7,7 @@
 #include "base/os/process.hpp"
 #include "base/strings.hpp"
 #include "lsp/workspace/settings/keys.hpp"
+#include "lsp/workspace/settings/lint_codes.hpp"
 
 namespace oclsp {
 namespace {
@@ -149,7 +150,7 @@ std::vector<ProgramEntry> readEntry(SettingsReader& reader, const JsonValue& obj
       {"link", [&](const JsonValue& value) { link = reader.boolean(value); }},
       {"library", [&](const JsonValue& value) { entry.link.library = reader.boolean(value); }},
       {"linkOptions", [&](const JsonValue& value) { reader.readLinkOptions(value, entry.link); }}};
-  for (const char* name : {"devices", "exclude", "timeoutSeconds", "linkOn", "infer"})
+  for (const char* name : {"devices", "exclude", "timeoutSeconds", "linkOn", "infer", "lints"})
     keys.push_back({.name = name, .home = "at the top level"});
   reader.readObject(object, "an entry of \"programs\"", withBuildKeys(reader, entry.build, std::move(keys)));
   entry.linksFiles = link.value_or(entry.link.library);
@@ -183,6 +184,24 @@ void readLinkTime(SettingsReader& reader, const JsonValue& value, Settings& sett
   } else {
     reader.report(value.span, R"("linkOn" must be "open", "save" or "never")");
   }
+}
+
+void readLints(SettingsReader& reader, const JsonValue& value, Settings& settings) {
+  if (value.type == JsonType::Boolean) {
+    settings.allLints = reader.boolean(value);
+    return;
+  }
+  std::vector<SettingsKey> keys;
+  const auto addKey = [&](std::string_view code) {
+    keys.push_back({code, [&, code](const JsonValue& wanted) {
+                      settings.lints[std::string(code)] = reader.boolean(wanted);
+                    }});
+  };
+  for (const LintCode& lint : lintCodes) addKey(lint.code);
+  for (const JsonValue* member : reader.members(value, R"({"double-literal": false}, or false)")) {
+    if (member->key.starts_with("-W")) addKey(member->key);
+  }
+  if (value.type == JsonType::Object) reader.readObject(value, "\"lints\"", keys);
 }
 
 void readRemotes(SettingsReader& reader, const JsonValue& object, Remotes& remotes) {
@@ -250,6 +269,7 @@ std::vector<SettingsKey> projectKeys(SettingsReader& reader, Settings& settings)
       {"timeoutSeconds", [&](const JsonValue& value) { readTimeout(reader, value, settings); }},
       {"linkOn", [&](const JsonValue& value) { readLinkTime(reader, value, settings); }},
       {"infer", [&](const JsonValue& value) { settings.infer = reader.boolean(value); }},
+      {"lints", [&](const JsonValue& value) { readLints(reader, value, settings); }},
       {"programs", readPrograms}};
   for (const char* name :
        {"files", "prelude", "prepend", "source", "matrix", "link", "library", "linkOptions"})

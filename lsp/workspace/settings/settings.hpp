@@ -106,6 +106,9 @@ struct Settings {
   std::optional<std::chrono::milliseconds> timeout;
   std::optional<LinkTime> linkTime;
   std::optional<bool> infer;
+  /// "lints" is one or the other.
+  std::optional<bool> allLints;
+  std::map<std::string, bool> lints;
   std::vector<ProgramEntry> entries;
   std::vector<RecordedProgram> recorded;
   Privileges privileges;

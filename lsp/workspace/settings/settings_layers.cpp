@@ -118,6 +118,8 @@ Program makeProgram(const SettingsLayers& layers, std::vector<Unit> units, const
   for (const Settings* settings : layers.weakestFirst()) {
     program.timeout = settings->timeout.value_or(program.timeout);
     program.linkTime = settings->linkTime.value_or(program.linkTime);
+    if (settings->allLints) program.lints = {*settings->allLints};
+    for (const auto& [code, isWanted] : settings->lints) program.lints.byCode[code] = isWanted;
     if (!settings->devices.empty()) {
       program.devices = {.selectors = settings->devices, .lenient = settings != layers.commandLine.get()};
     }

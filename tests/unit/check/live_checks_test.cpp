@@ -20,7 +20,7 @@ struct Editing {
   explicit Editing(const std::string& text, const std::vector<std::string>& devices = {"A"},
                    Milliseconds patience = std::chrono::hours(1))
       : compiler(loop, devices),
-        checks(loop, project, compiler, store,
+        checks(loop, project, compiler, nullptr, store,
                {[this](const CheckStatus& now) {
                   status = now;
                   loop.stop();
