@@ -13,48 +13,6 @@
 namespace oclsp {
 namespace {
 
-struct Status {
-  int number;
-  std::string_view name;
-  std::string_view meaning;
-};
-
-/// The statuses that finding a device, building a program or querying a kernel can give.
-constexpr auto statuses = std::to_array<Status>({
-    {0, "CL_SUCCESS", "the call succeeded"},
-    {-1, "CL_DEVICE_NOT_FOUND", "the platform has no such device"},
-    {-2, "CL_DEVICE_NOT_AVAILABLE", "the device cannot be used at the moment"},
-    {-3, "CL_COMPILER_NOT_AVAILABLE", "the driver has no compiler"},
-    {-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE", "the device ran out of memory"},
-    {-5, "CL_OUT_OF_RESOURCES", "the device ran out of memory, registers or another resource"},
-    {-6, "CL_OUT_OF_HOST_MEMORY", "the driver ran out of memory"},
-    {-11, "CL_BUILD_PROGRAM_FAILURE", "the driver could not compile or link the program"},
-    {-15, "CL_COMPILE_PROGRAM_FAILURE", "the compiler rejected the source"},
-    {-16, "CL_LINKER_NOT_AVAILABLE", "the driver has no linker"},
-    {-17, "CL_LINK_PROGRAM_FAILURE",
-     "the driver could not link the program, often because a function is undefined or defined twice"},
-    {-19, "CL_KERNEL_ARG_INFO_NOT_AVAILABLE", "the driver kept no facts about the kernel's arguments"},
-    {-30, "CL_INVALID_VALUE", "the driver refused an argument of the call"},
-    {-31, "CL_INVALID_DEVICE_TYPE", "the driver does not know that type of device"},
-    {-32, "CL_INVALID_PLATFORM", "the driver no longer accepts the platform"},
-    {-33, "CL_INVALID_DEVICE", "the driver no longer accepts the device"},
-    {-34, "CL_INVALID_CONTEXT", "the driver no longer accepts the context"},
-    {-42, "CL_INVALID_BINARY", "the driver could not load the code that its compiler made"},
-    {-43, "CL_INVALID_BUILD_OPTIONS", "the driver refused a build option"},
-    {-44, "CL_INVALID_PROGRAM", "the driver does not accept the program object"},
-    {-45, "CL_INVALID_PROGRAM_EXECUTABLE", "the build left nothing that the device can run"},
-    {-46, "CL_INVALID_KERNEL_NAME", "the program has no kernel of that name"},
-    {-47, "CL_INVALID_KERNEL_DEFINITION", "the kernel differs between devices"},
-    {-48, "CL_INVALID_KERNEL", "the driver does not accept the kernel object"},
-    {-49, "CL_INVALID_ARG_INDEX", "the kernel has no such argument"},
-    {-54, "CL_INVALID_WORK_GROUP_SIZE", "the device cannot run work-groups of that size"},
-    {-59, "CL_INVALID_OPERATION", "the driver cannot do this with the program as it is"},
-    {-64, "CL_INVALID_PROPERTY", "the driver refused a property of the context"},
-    {-66, "CL_INVALID_COMPILER_OPTIONS", "the driver refused a compiler option"},
-    {-67, "CL_INVALID_LINKER_OPTIONS", "the driver refused a linker option"},
-    {-1001, "CL_PLATFORM_NOT_FOUND_KHR", "no OpenCL driver could be loaded"},
-});
-
 constexpr std::array invalidOptionStatuses{-43, -66, -67};
 
 /// In lower case. These come with the same status as an error in the source.
@@ -87,22 +45,33 @@ constexpr auto refusals = std::to_array<std::string_view>({
     "*opencl*version*not support*",
 });
 
-const Status* statusNumbered(int number) {
-  const auto* found = std::ranges::find(statuses, number, &Status::number);
-  return found == statuses.end() ? nullptr : found;
-}
-
 }  // namespace
 
+const StatusEntry* statusNumbered(int number) {
+  const auto found = std::ranges::find(allStatuses(), number, &StatusEntry::number);
+  return found == allStatuses().end() ? nullptr : &*found;
+}
+
 std::string statusName(int status) {
-  const Status* known = statusNumbered(status);
-  return known != nullptr ? std::string(known->name) : fmt::format("status {}", status);
+  const StatusEntry* known = statusNumbered(status);
+  return known != nullptr && !known->name.empty() ? std::string(known->name)
+                                                  : fmt::format("status {}", status);
+}
+
+std::string statusLabel(int status) {
+  const std::string name = statusName(status);
+  return name.starts_with("CL_") ? fmt::format("{} ({})", name, status) : name;
 }
 
 std::string_view statusMeaning(int status) {
-  const Status* known = statusNumbered(status);
-  return known != nullptr ? known->meaning
-                          : "the driver gave a status that OpenCL does not define for a build";
+  const StatusEntry* known = statusNumbered(status);
+  return known != nullptr ? known->meaning : "the driver gave a status that OpenCL does not define";
+}
+
+std::string statusExplanation(int status) {
+  const StatusEntry* known = statusNumbered(status);
+  const std::string_view advice = known != nullptr ? known->advice : "";
+  return fmt::format("{}{}{}", statusMeaning(status), advice.empty() ? "" : ". ", advice);
 }
 
 bool refusesOptions(const StepResult& step) {

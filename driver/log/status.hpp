@@ -1,17 +1,25 @@
-// What a step's status means, for when its log does not say.
+// What a status means, for when no log says more.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 #include "driver/build.hpp"
+#include "driver/log/status_table.hpp"
 
 namespace oclsp {
 
+/// Null for a number that is no status.
+const StatusEntry* statusNumbered(int number);
+
 /// Such as "CL_BUILD_PROGRAM_FAILURE", or "status -9999" for one that no specification has.
 std::string statusName(int status);
+/// Such as "CL_BUILD_PROGRAM_FAILURE (-11)".
+std::string statusLabel(int status);
 /// A clause in plain words, such as "the compiler rejected the program".
 std::string_view statusMeaning(int status);
+/// That clause, and then what is usually behind the status in a host.
+std::string statusExplanation(int status);
 
 /// Whether the step failed because of an option or a -cl-std, whatever the source holds.
 bool refusesOptions(const StepResult& step);

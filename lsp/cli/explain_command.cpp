@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <iterator>
 #include <memory>
 #include <stdexcept>
 
@@ -7,11 +9,14 @@
 #include "base/limits.hpp"
 #include "base/os/files.hpp"
 #include "base/strings.hpp"
+#include "driver/log/host_statuses.hpp"
+#include "driver/log/status.hpp"
 #include "lsp/check/batch/inputs.hpp"
 #include "lsp/check/verdict.hpp"
 #include "lsp/cli/command.hpp"
 #include "lsp/cli/report/formats.hpp"
 #include "lsp/diagnostics/from_log.hpp"
+#include "lsp/diagnostics/host_failures.hpp"
 #include "lsp/diagnostics/merge.hpp"
 
 namespace oclsp {
@@ -72,7 +77,47 @@ std::vector<Diagnostic> placeLog(Project& project, const Path& path, std::string
   return std::move(best->second);
 }
 
+/// What the output says beside the compiler's messages takes the place of the error that only quotes it.
+void addHostFailures(std::vector<Diagnostic>& diagnostics, std::string_view log) {
+  HostFailures failures = hostFailuresIn(log);
+  if (failures.replaceQuote) {
+    std::erase_if(diagnostics, isError);
+  } else if (const auto quote = std::ranges::find_if(diagnostics, isError); quote != diagnostics.end()) {
+    for (const Diagnostic& failure : failures.diagnostics)
+      quote->notes.push_back({std::nullopt, failure.message});
+    return;
+  }
+  std::ranges::move(failures.diagnostics, std::back_inserter(diagnostics));
+}
+
+int explainStatus(const std::string& word, const std::string& format) {
+  const StatusEntry* status = statusSpelled(word);
+  if (status == nullptr)
+    throw std::runtime_error(fmt::format("'{}' is neither a file nor a status of OpenCL", word));
+  printReport({{{.kind = DiagnosticKind::Run,
+                 .severity = Severity::Information,
+                 .message = statusLabel(status->number) + ": " + statusExplanation(status->number),
+                 .code = "status"}}},
+              format);
+  return exit_status::clean;
+}
+
+int explainWithoutSource(const ExplainArguments& arguments) {
+  const std::string log = loadLog(arguments.log);
+  Report report{hostFailuresIn(log).diagnostics};
+  if (report.diagnostics.empty())
+    throw std::runtime_error("--source is required, unless the log only has a status or is garbled");
+  printReport(report, arguments.format);
+  return exitStatusOf(report);
+}
+
 int explain(const ExplainArguments& arguments) {
+  const std::string_view word = arguments.log;
+  const bool looksLikeStatus = statusSpelled(word) != nullptr || word.starts_with("CL_") ||
+                               (word.size() > 1 && word.find_first_not_of("-0123456789") == npos);
+  if (looksLikeStatus && stampOf(Path(word)).kind == FileKind::Missing)
+    return explainStatus(arguments.log, arguments.format);
+  if (arguments.source.empty()) return explainWithoutSource(arguments);
   EventLoop loop;
   Project project(loop);
   project.configuration().setCommandLine(arguments.settings);
@@ -89,6 +134,7 @@ int explain(const ExplainArguments& arguments) {
     indexAround(loop, project, {path});
     waitFor<HostFilePtr>(loop, [&](auto done) { project.hosts().whenRead(path, done); });
     report.diagnostics = placeLog(project, path, log);
+    addHostFailures(report.diagnostics, log);
     // Merging applies the limit, but gives up the order of the log.
     if (report.diagnostics.size() > limits::diagnosticsPerFile) {
       report.diagnostics =
@@ -103,10 +149,11 @@ int explain(const ExplainArguments& arguments) {
 
 CommandAction declareExplain(CLI::App& command) {
   const auto arguments = std::make_shared<ExplainArguments>();
-  command.add_option("log", arguments->log, "The build log, or - for standard input")
+  command
+      .add_option("log", arguments->log, "The build log, - for standard input, or a status by number or name")
       ->type_name("LOG")
       ->required();
-  command.add_option("--source", arguments->source, "The file that was built")->type_name("FILE")->required();
+  command.add_option("--source", arguments->source, "The file that was built")->type_name("FILE");
   addRepeated(command, "-I", "DIR", arguments->settings.includeDirs, "Look for includes in this folder too");
   addRepeated(command, "-D", "NAME[=VALUE]", arguments->settings.defines,
               "Define a macro that an #include depends on");
@@ -114,6 +161,7 @@ CommandAction declareExplain(CLI::App& command) {
   command.footer(R"(Examples:
   oclsp explain build.log --source blur.cl
   ./my-app 2>&1 | oclsp explain - --source blur.cl
+  oclsp explain -54
 
 Exit status: 0 the log has no errors, 1 it has errors, 2 the log, the source or the settings cannot be read.)");
   return [arguments] { return explain(*arguments); };

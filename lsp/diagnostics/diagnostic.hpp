@@ -30,6 +30,8 @@ enum class DiagnosticKind {
   Launch,
   /// oclsp has found it by reading the code, and no device has said so.
   Lint,
+  /// Something went wrong while a host ran.
+  Run,
   /// A mistake in the settings or the options.
   Settings,
   /// The check did not happen: a crash, a time-out, a lost device, or text that no compiler saw.

@@ -218,10 +218,13 @@ std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries,
   return diagnostics;
 }
 
+std::vector<Diagnostic> placeHostEntries(std::span<const LogEntry> entries, const PreparedUnitPtr& unit) {
+  return placeWith(entries, {&unit, 1}, DiagnosticKind::Compile, hostLocator(*unit));
+}
+
 std::vector<Diagnostic> diagnoseHostLog(std::string_view log, const PreparedUnitPtr& unit) {
   const ParsedLog parsed = readHostOutput(log);
-  std::vector<Diagnostic> diagnostics =
-      placeWith(parsed.entries, {&unit, 1}, DiagnosticKind::Compile, hostLocator(*unit));
+  std::vector<Diagnostic> diagnostics = placeHostEntries(parsed.entries, unit);
   if ((parsed.reportsFailure || parsed.unknown) && !parsed.hasError()) {
     const std::string opening = parsed.unknown ? "No line of the log is in a known form"
                                                : "The build failed, and the log gives no position";

@@ -16,6 +16,9 @@ namespace oclsp {
 std::vector<Diagnostic> placeEntries(std::span<const LogEntry> entries,
                                      std::span<const PreparedUnitPtr> units, DiagnosticKind kind);
 
+/// As `placeEntries`, for a build that a host has made of `unit`.
+std::vector<Diagnostic> placeHostEntries(std::span<const LogEntry> entries, const PreparedUnitPtr& unit);
+
 /// Parses and places what a host printed when it built `unit`. There is no status to go by, so output that
 /// reports a failure without its cause, or that cannot be made sense of, gives one error that carries it.
 std::vector<Diagnostic> diagnoseHostLog(std::string_view log, const PreparedUnitPtr& unit);

@@ -120,7 +120,6 @@ def test_a_log_with_nothing_to_say_gives_nothing(explain, workspace, log):
     ("Error in hsa_operand section, at offset 72:\nAddress offset exceeds variable size\nLLVM ERROR: \n",
      "Address offset exceeds variable size"),
     ("Compile Server Error.", "Compile Server Error."),
-    (b"\x80\x81\x01\x02\xfe", "none is readable"),
 ])
 def test_an_unknown_log_gives_one_error_that_carries_it(explain, workspace, log, carried):
     workspace.write(KERNEL)

@@ -143,7 +143,7 @@ def test_a_warning_does_not_explain_a_failure(explain, host):
     "INFO:root:Kernel compiled in 0.3 s\n",
     "Using device 0\nBuild log:\n\nResult: 42\n",
     "Build status: 0\nBuild log:\nvendor's remark\n",
-    "Build succeeded.\nError: clEnqueueNDRangeKernel failed (-54)\nerror: test failed\n",
+    "Build succeeded.\nError: clEnqueueNDRangeKernel failed\nerror: test failed\n",
     "gpu.py:9: CompilerWarning: Non-empty compiler output encountered.\n  warn(text, CompilerWarning)\n",
     "Loaded /src/failed/error.cl\nAll 12 tests passed, 0 failed\n",
     'Build log:\n\nSource:\n  printf("error: %d\\n", n);\n',

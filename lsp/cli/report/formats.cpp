@@ -40,16 +40,20 @@ std::string programsPhrase(const Diagnostic& diagnostic, const Path& folder) {
                      all > mostNamed ? fmt::format(" and {} more", all - mostNamed) : "");
 }
 
-void printReport(Report report, std::string_view format) {
+std::string renderReport(Report report, std::string_view format, bool colour) {
   std::erase_if(report.diagnostics,
                 [](const Diagnostic& each) { return each.kind == DiagnosticKind::InHeader; });
   for (Diagnostic& diagnostic : report.diagnostics) {
     if (diagnostic.pointsBehind) diagnostic.location.span.begin = diagnostic.location.span.end;
   }
   const Path folder = workingDirectory();
-  print(Stream::Output, format == "json"    ? renderJson(report, folder)
-                        : format == "sarif" ? renderSarif(report, folder)
-                                            : renderText(report, folder, usesColour(Stream::Output)));
+  return format == "json"    ? renderJson(report, folder)
+         : format == "sarif" ? renderSarif(report, folder)
+                             : renderText(report, folder, colour);
+}
+
+void printReport(Report report, std::string_view format) {
+  print(Stream::Output, renderReport(std::move(report), format, usesColour(Stream::Output)));
 }
 
 int exitStatusOf(const Report& report) {

@@ -13,6 +13,8 @@ namespace oclsp {
 /// left out, and paths below the working directory are relative to it. As text, an empty report prints
 /// nothing.
 void printReport(Report report, std::string_view format);
+/// What `printReport` would print.
+std::string renderReport(Report report, std::string_view format, bool colour);
 int exitStatusOf(const Report& report);
 
 /// Counted from 1, with columns in characters. The end is exclusive.

@@ -178,6 +178,7 @@ Rule ruleOf(const Diagnostic& diagnostic) {
   const auto* const lint = std::ranges::find(lintCodes, diagnostic.code, &LintCode::code);
   if (diagnostic.kind == DiagnosticKind::Lint)
     return {diagnostic.code, lint != lintCodes.end() ? lint->description : "Clang gives this warning."};
+  if (diagnostic.kind == DiagnosticKind::Run) return {diagnostic.code, "This went wrong while the host ran."};
   if (!diagnostic.code.empty() && diagnostic.kind != DiagnosticKind::NotChecked &&
       diagnostic.kind != DiagnosticKind::Launch)
     return {diagnostic.code, "The device's compiler gives this warning."};
@@ -195,6 +196,7 @@ Rule ruleOf(const Diagnostic& diagnostic) {
     case DiagnosticKind::Compile:
     case DiagnosticKind::InHeader:
     case DiagnosticKind::Lint:
+    case DiagnosticKind::Run:
       break;
   }
   return {"compile", "The device's compiler objects to the source."};
