@@ -41,6 +41,12 @@ constexpr size_t hostsPerRound = 16;
 /// Compiles in search of one variant's values, and the variants that are inferred for one file.
 constexpr size_t inferenceCompiles = 40;
 constexpr size_t inferredVariants = 16;
+/// Of one run of a host: the journal, the different faults of each process, the different launches of each
+/// kernel that are noted, and the different findings of Oclgrind.
+constexpr size_t journalBytes = 2048 * mebibyte;
+constexpr size_t faultsPerProcess = 1'000;
+constexpr size_t launchesPerKernel = 16;
+constexpr size_t sanitizerFindings = 1'000;
 constexpr size_t matrixVariants = 256;
 /// Kernel files that are read, nearest first, for the definition of a name that a program lacks.
 constexpr size_t filesSearchedForName = 300;

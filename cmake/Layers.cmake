@@ -18,7 +18,8 @@ oclsp_layer(lsp/lint base base/os driver lsp/syntax lsp/host lsp/preprocess lsp/
   lsp/analysis)
 oclsp_layer(lsp/ide base base/os driver lsp/syntax lsp/builtins lsp/host lsp/preprocess lsp/diagnostics
   lsp/workspace lsp/check lsp/analysis)
-oclsp_layer(lsp/record base base/os driver lsp/syntax lsp/host lsp/preprocess lsp/workspace)
+oclsp_layer(lsp/record base base/os driver lsp/syntax lsp/host lsp/preprocess lsp/diagnostics lsp/workspace
+  lsp/check)
 oclsp_layer(lsp/server base base/os protocol driver lsp/syntax lsp/builtins lsp/preprocess lsp/diagnostics
   lsp/workspace lsp/check lsp/analysis lsp/lint lsp/ide)
 oclsp_layer(lsp/cli base base/os protocol driver lsp/syntax lsp/preprocess lsp/diagnostics lsp/workspace lsp/check

@@ -45,6 +45,11 @@ void replaceFile(const Path& path, std::string_view content) {
     throwSystemError("cannot write " + path.str());
 }
 
+void writeFile(const Path& path, std::string_view content) {
+  const Descriptor file(open(path.str().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file.get() < 0 || !writeAll(file.get(), content)) throwSystemError("cannot write " + path.str());
+}
+
 void withFolderLocked(const Path& folder, const std::function<void()>& action) {
   const Descriptor lock(open(folder.str().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   // Where the file system has no locks, going on without one is better than doing nothing.

@@ -19,6 +19,8 @@ void removeTree(const Path& path);
 
 /// Writes the file in one step, so that no reader ever sees a part of it. Throws std::system_error.
 void replaceFile(const Path& path, std::string_view content);
+/// Writes into whatever has that name, which may also be a device or a pipe. Throws std::system_error.
+void writeFile(const Path& path, std::string_view content);
 
 /// Calls `action` while no other process does so for this folder.
 void withFolderLocked(const Path& folder, const std::function<void()>& action);

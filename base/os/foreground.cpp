@@ -1,5 +1,6 @@
 #include "base/os/foreground.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -15,6 +16,7 @@ namespace oclsp {
 namespace {
 
 constexpr std::array forwardedSignals = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+constexpr std::array crashSignals = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 
 std::atomic<pid_t> foregroundProcess = 0;
 
@@ -94,8 +96,9 @@ ForegroundEnd runInForeground(const std::vector<std::string>& command,
   while (waitpid(process, &status, 0) < 0) {
     if (errno != EINTR) throwSystemError("cannot wait for " + command.front());
   }
-  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
-          started ? "" : errorText(error)};
+  const int code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  const bool crashed = std::ranges::count(crashSignals, code - 128) > 0;
+  return {code, started ? "" : errorText(error), crashed ? signalName(code - 128) : ""};
 }
 
 }  // namespace oclsp

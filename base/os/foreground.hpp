@@ -11,6 +11,8 @@ struct ForegroundEnd {
   int status = 0;
   /// Why it did not start, or empty.
   std::string startProblem;
+  /// Such as "SIGSEGV", if the status tells of a crash. A shell passes its command's on in the same way.
+  std::string crash;
 };
 
 /// Runs a command on this process's terminal and streams, with `variables` added to its environment, and

@@ -1,13 +1,16 @@
-# The layer that `oclsp record` has the OpenCL loader put into a host program. It needs only the headers.
+# The layer that `oclsp record` and `oclsp diagnose` have the OpenCL loader put into a host program. It needs
+# only the headers.
 find_path(OCLSP_LAYER_HEADERS CL/cl_layer.h)
 if(NOT OCLSP_LAYER_HEADERS)
-  message(STATUS "CL/cl_layer.h was not found, so `oclsp record` will not work")
+  message(STATUS "CL/cl_layer.h was not found, so `oclsp record` and `oclsp diagnose` will not work")
   return()
 endif()
 
-add_library(oclsp-record MODULE layer.cpp "${PROJECT_SOURCE_DIR}/base/os/injected.cpp")
+oclsp_sources(sources .)
+add_library(oclsp-record MODULE ${sources} "${PROJECT_SOURCE_DIR}/base/os/injected.cpp")
+target_link_libraries(oclsp-record PRIVATE fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(oclsp-record SYSTEM PRIVATE "${OCLSP_LAYER_HEADERS}")
-target_compile_definitions(oclsp-record PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_compile_definitions(oclsp-record PRIVATE CL_TARGET_OPENCL_VERSION=300 CL_SILENCE_DEPRECATION)
 
 # Hosts are not built with our sanitizers, and could not load a library that is.
 set(OCLSP_SANITIZE "")

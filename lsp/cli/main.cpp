@@ -24,8 +24,9 @@ struct Subcommand {
 constexpr Subcommand subcommands[] = {
     {"check", "Build files or folders on a device, and report the problems", declareCheck},
     {"devices", "List the devices of this machine and of your remotes", declareDevices},
+    {"diagnose", "Run a host program and explain what goes wrong", declareDiagnose},
     {"doctor", "Test the loader, drivers, devices and settings", declareDoctor},
-    {"explain", "Turn a build log from any driver into diagnostics", declareExplain},
+    {"explain", "Turn a build log into diagnostics, or say what a status means", declareExplain},
     {"init", "Write how the host builds its kernels, as read from its code, to oclsp.json", declareInit},
     {"record", "Run a host program and note how it builds its kernels", declareRecord}};
 
@@ -36,6 +37,7 @@ Examples:
   oclsp check kernels/              Build every kernel in a folder
   oclsp check --device all blur.cl  Build one file on every device
   oclsp record -- ./my-app          Learn how a host program builds its kernels
+  oclsp diagnose -- ./my-app        Find out why its OpenCL calls fail
   oclsp doctor                      Find out why no device is found
 
 Exit status: 0 no errors, 1 errors in the source, 2 could not check.)";

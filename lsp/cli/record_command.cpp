@@ -9,22 +9,18 @@
 #include "base/os/console.hpp"
 #include "base/os/file_writing.hpp"
 #include "base/os/files.hpp"
-#include "base/os/foreground.hpp"
-#include "base/os/installation.hpp"
-#include "base/os/process.hpp"
 #include "base/strings.hpp"
-#include "driver/record/events.hpp"
 #include "lsp/cli/command.hpp"
+#include "lsp/cli/report/formats.hpp"
+#include "lsp/record/diagnose/fault_report.hpp"
 #include "lsp/record/recording_root.hpp"
 #include "lsp/record/transcribe.hpp"
-#include "lsp/workspace/project.hpp"
+#include "lsp/record/watched_run.hpp"
 #include "lsp/workspace/settings/configuration.hpp"
 #include "lsp/workspace/settings/overrides.hpp"
 
 namespace oclsp {
 namespace {
-
-constexpr size_t journalBytes = 2048 * limits::mebibyte;
 
 constexpr const char* cacheAdvice =
     "Turn the host's cache off or empty it, and record again (hashcat: delete ~/.cache/hashcat/kernels).";
@@ -34,19 +30,6 @@ struct RecordArguments {
   std::string root;
   bool replace = false;
 };
-
-/// The value of OPENCL_LAYERS for the host. Our layer comes last, so that it sees the host's calls first.
-std::string layersWithOurs() {
-  const Path layer = privateFile(journal::layerFileName);
-  if (!isRegularFile(layer)) {
-    throw std::runtime_error(fmt::format(
-        "the recording layer {} is missing; build oclsp with OpenCL headers that have CL/cl_layer.h",
-        layer.str()));
-  }
-  const std::string own = environmentVariable("OPENCL_LAYERS").value_or("");
-  if (own.empty()) return layer.str();
-  return std::ranges::count(split(own, ':'), layer.str()) > 0 ? own : own + ":" + layer.str();
-}
 
 std::string whyNothingWasRecorded(const Journal& journal, const Path& root, int hostStatus) {
   if (hostStatus != 0 && journal.programs.empty() && journal.binaryCount == 0) {
@@ -86,9 +69,11 @@ void saveRecording(const Recording& recorded, const Path& root, bool replace) {
                       readableBytes(limits::settingsBytes)));
     }
     if (merged.programs != older) replaceFile(path, text);
-    complain(fmt::format(
-        "recorded {} in {}{}", counted(mergeRecordings(recorded, {}, root).programs.size(), "program"),
-        path.displayFrom(workingDirectory()), merged.programs == older ? " (unchanged)" : ""));
+    const Recording added = mergeRecordings(recorded, {}, root).programs;
+    const auto failed = std::ranges::count(added, true, &StoredProgram::failed);
+    complain(fmt::format("recorded {} in {}{}{}", counted(added.size(), "program"),
+                         path.displayFrom(workingDirectory()), merged.programs == older ? " (unchanged)" : "",
+                         failed == 0 ? "" : fmt::format("; {} failed to build", failed)));
     if (merged.leftOut > 0) {
       complain(fmt::format("left out {}, beyond the limit of {} for the same files",
                            counted(merged.leftOut, "variant"), recordedVariants));
@@ -104,24 +89,26 @@ void tellOverrides(const Path& root) {
   }
 }
 
-std::vector<HostFilePtr> hostsBelow(const Path& root) {
-  EventLoop loop;
-  Project project(loop);
-  project.setRoots({root});
-  return waitFor<std::vector<HostFilePtr>>(
-      loop, [&](auto done) { return project.kernels().hostsAround(root / "any").start(loop, done); });
+bool concernsBuild(const CallFault& fault) {
+  return fault.topic == FaultTopic::Build ||
+         isAmong(fault.call, "clBuildProgram clCompileProgram clLinkProgram clGetProgramBuildInfo");
 }
 
-void keepBuilds(const Path& journalPath, const Path& root, bool replace, int hostStatus) {
-  const FileContent content = readFile(journalPath, journalBytes);
-  if (!content.bytes) throw std::runtime_error("cannot read what the layer noted: " + content.problem);
-  const Journal journal = parseJournal(*content.bytes);
-  if (journal.truncated)
-    complain(fmt::format("some builds were lost; is {} full?", journalPath.parent().str()));
+void tellFailedBuilds(const WatchedRun& run, RunSources& sources) {
+  std::vector<HostFault> builds = faultsToReport(run.journal(), run.end());
+  std::erase_if(builds, [](const HostFault& fault) { return !concernsBuild(fault.call); });
+  print(Stream::Error, renderReport({describeFaults(builds, sources)}, "text", usesColour(Stream::Error)));
+}
+
+void keepBuilds(WatchedRun& run, const Path& root, bool replace) {
+  const Journal& journal = run.readJournal();
+  if (journal.truncated) complain(fmt::format("some builds were lost; is {} full?", temporaryFolder().str()));
+  RunSources sources(root);
+  tellFailedBuilds(run, sources);
   const Transcript transcript =
-      transcribe(journal, root, journal.programs.empty() ? std::vector<HostFilePtr>() : hostsBelow(root));
+      transcribe(journal, root, journal.programs.empty() ? std::vector<HostFilePtr>() : sources.hosts());
   if (transcript.programs.empty()) {
-    complain("nothing was recorded: " + whyNothingWasRecorded(journal, root, hostStatus));
+    complain("nothing was recorded: " + whyNothingWasRecorded(journal, root, run.end().status));
     return;
   }
   saveRecording(transcript.programs, root, replace);
@@ -146,17 +133,14 @@ int record(const RecordArguments& arguments) {
   // This throws if the existing recording is unusable, which the user should learn before a long run.
   loadRecording(root / recordingFileName);
 
-  const TemporaryFile journal(temporaryFolder() / "oclsp-record-");
-  // With its cache on, PyOpenCL passes no source for a program that it has built before.
-  const ForegroundEnd end = runInForeground(arguments.command, {{"OPENCL_LAYERS", layersWithOurs()},
-                                                                {journal::pathVariable, journal.path().str()},
-                                                                {"PYOPENCL_NO_CACHE", "1"}});
+  WatchedRun run(arguments.command, {});
+  const ForegroundEnd& end = run.end();
   if (!end.startProblem.empty()) {
     complain(fmt::format("cannot run {}: {}", arguments.command.front(), end.startProblem));
     return end.status;
   }
   try {
-    keepBuilds(journal.path(), root, arguments.replace, end.status);
+    keepBuilds(run, root, arguments.replace);
   } catch (const std::runtime_error& error) {
     complain(error.what());
     if (end.status == 0) return exit_status::couldNotCheck;

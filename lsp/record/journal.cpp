@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 
+#include "base/serialize.hpp"
 #include "driver/record/events.hpp"
 
 namespace oclsp {
@@ -41,14 +42,23 @@ class Replay {
       compile(handle, details, kind == journal::compile);
     } else if (kind == journal::link && !details.empty()) {
       link(handle, details[0], details.subspan(1));
-    } else if (const auto program = find(handle).program; program && kind == journal::failed) {
-      journal_.programs[*program].failed = true;
+    } else if (kind == journal::failed) {
+      if (const auto program = find(handle).program) journal_.programs[*program].failed = true;
+    } else if (kind == journal::device) {
+      journal_.foundDevice = true;
+    } else if (kind == journal::untracked && !details.empty()) {
+      journal_.untracked = details[0];
+    } else if (kind == journal::overflow) {
+      journal_.lostFaults = true;
+    } else if (!details.empty()) {
+      applyToCalls(kind, handle, details);
     }
   }
 
   Journal finish() && {
     for (const size_t index : linked_) journal_.programs[index].units.clear();
     std::erase_if(journal_.programs, [](const HostProgram& program) { return program.units.empty(); });
+    for (auto& [key, suspect] : suspects_) journal_.faults.push_back(std::move(suspect));
     return std::move(journal_);
   }
 
@@ -57,7 +67,56 @@ class Replay {
     std::optional<std::string_view> source;
     /// Its latest build.
     std::optional<size_t> program;
+    std::shared_ptr<const SourceCall> origin;
   };
+
+  void applyToCalls(std::string_view kind, std::string_view handle, Fields details) {
+    if (kind == journal::created) {
+      Object object = find(handle);
+      object.origin =
+          std::make_shared<SourceCall>(deserialize<SourceCall>(details[0]).value_or(SourceCall()));
+      create(handle, object);
+    } else if (kind == journal::launch) {
+      if (auto launch = deserialize<KernelLaunch>(details[0]))
+        journal_.launches.push_back({std::move(*launch), unitsOf(handle)});
+    } else if (details.size() >= 2) {
+      applyToFault(kind, details[0], details[1]);
+    }
+  }
+
+  void applyToFault(std::string_view kind, std::string_view id, std::string_view detail) {
+    const auto known = faults_.find(id);
+    if (kind == journal::suspect) {
+      suspects_[{process_, id}] = faultFrom(detail, CallEnd::NeverReturned);
+    } else if (kind == journal::returned) {
+      const auto suspect = suspects_.find({process_, id});
+      if (suspect == suspects_.end()) return;
+      suspect->second.end = CallEnd::Succeeded;
+      // One that has failed is reported as that.
+      if (detail.empty()) suspects_.erase(suspect);
+    } else if (known != faults_.end()) {
+      HostFault& fault = journal_.faults[known->second];
+      fault.count += kind == journal::fault || kind == journal::repeated ? 1 : 0;
+      fault.followed = fault.followed || kind == journal::followed;
+      fault.recovered = kind == journal::recovered;
+    } else if (kind == journal::fault) {
+      faults_[id] = journal_.faults.size();
+      journal_.faults.push_back(faultFrom(detail, CallEnd::Failed));
+    }
+  }
+
+  HostFault faultFrom(std::string_view bytes, CallEnd end) {
+    HostFault fault{.call = deserialize<CallFault>(bytes).value_or(CallFault()), .end = end};
+    if (fault.call.program) fault.units = unitsOf(std::to_string(*fault.call.program));
+    return fault;
+  }
+
+  std::vector<HostUnit> unitsOf(std::string_view handle) {
+    const Object object = find(handle);
+    if (object.program) return journal_.programs[*object.program].units;
+    if (!object.source) return {};
+    return {{.source = *object.source, .origin = object.origin}};
+  }
 
   void create(std::string_view handle, const Object& object) {
     objects_[{process_, handle}] = object;
@@ -67,17 +126,19 @@ class Replay {
   /// A handle that a process did not create came to it through fork.
   Object find(std::string_view handle) {
     const auto own = objects_.find({process_, handle});
-    return own != objects_.end() ? own->second : latest_[handle];
+    if (own != objects_.end()) return own->second;
+    const auto inherited = latest_.find(handle);
+    return inherited != latest_.end() ? inherited->second : Object();
   }
 
   void compile(std::string_view handle, Fields details, bool needsLink) {
     const std::optional<std::string_view> source = find(handle).source;
     if (!source) return;
-    HostUnit unit{*source, {}, details[0], details[1], details[2]};
+    HostUnit unit{*source, {}, details[0], details[1], details[2], find(handle).origin};
     for (size_t i = 3; i + 1 < details.size(); i += 2) {
       if (const auto header = find(details[i + 1]).source) unit.headers.try_emplace(details[i], *header);
     }
-    create(handle, {source, journal_.programs.size()});
+    create(handle, {source, journal_.programs.size(), unit.origin});
     journal_.programs.push_back({.units = {std::move(unit)}, .incomplete = needsLink});
   }
 
@@ -104,6 +165,9 @@ class Replay {
   std::map<std::pair<std::string_view, std::string_view>, Object> objects_;
   std::map<std::string_view, Object> latest_;
   std::set<size_t> linked_;
+  /// By id. Processes that make the same mistake give it the same one.
+  std::map<std::string_view, size_t> faults_;
+  std::map<std::pair<std::string_view, std::string_view>, HostFault> suspects_;
 };
 
 }  // namespace

@@ -105,15 +105,15 @@ bool liesBeside(const Path& path, const Path& includer, const std::string& name)
 }
 
 /// A source, and the places where files were found in it. Its tokens point into it, so it stays in place.
-class HostSource {
+class SearchedSource {
  public:
-  explicit HostSource(std::string text)
+  explicit SearchedSource(std::string text)
       : text_(std::move(text)),
         buffer_(text_),
         tokens_(tokensOf(buffer_)),
         lineDirectives_(directivesNamed("line", buffer_, tokens_)) {}
-  HostSource(const HostSource&) = delete;
-  HostSource& operator=(const HostSource&) = delete;
+  SearchedSource(const SearchedSource&) = delete;
+  SearchedSource& operator=(const SearchedSource&) = delete;
 
   void lookFor(const CandidateText& candidate) {
     if (candidate.tokens.empty()) return;
@@ -344,18 +344,18 @@ void visitCandidateTexts(const std::vector<CandidateFile>& candidates,
   }
 }
 
-using HostSources = std::map<std::string_view, HostSource>;
+using SearchedSources = std::map<std::string_view, SearchedSource>;
 /// The paths of the files that include one of that name.
 using Includers = std::map<std::string, std::set<Path>>;
 
-bool findGaps(HostSources& hostSources) {
+bool findGaps(SearchedSources& hostSources) {
   bool hasGaps = false;
   for (auto& [source, hostSource] : hostSources) hasGaps = hostSource.findGaps() || hasGaps;
   return hasGaps;
 }
 
 /// Works outwards from the innermost headers, one level of includes in each round.
-void lookForExpanded(HostSources& hostSources, const std::vector<CandidateFile>& candidates,
+void lookForExpanded(SearchedSources& hostSources, const std::vector<CandidateFile>& candidates,
                      Includers includers) {
   for (;;) {
     std::set<Path> paths;
@@ -377,7 +377,7 @@ void lookForExpanded(HostSources& hostSources, const std::vector<CandidateFile>&
 
 std::map<std::string_view, MatchedSource> matchSources(const std::set<std::string_view>& sources,
                                                        const std::vector<CandidateFile>& candidates) {
-  HostSources hostSources;
+  SearchedSources hostSources;
   for (const std::string_view source : sources)
     hostSources.try_emplace(source, normalise(std::string(source)));
 
@@ -402,7 +402,7 @@ std::map<std::string_view, MatchedSource> matchSources(const std::set<std::strin
 
 std::vector<MatchedPiece> splitAtIncludes(std::string_view text,
                                           const std::function<Path(const std::string&)>& fileFor) {
-  HostSource hostSource{std::string(text)};
+  SearchedSource hostSource{std::string(text)};
   hostSource.takeIncludesAsFiles(fileFor);
   return hostSource.result().fragments;
 }

@@ -24,13 +24,6 @@ bool isBuildFolder(const Path& folder) {
          exists(folder, "CACHEDIR.TAG") || exists(folder, "pyvenv.cfg") || folder.fileName() == "build";
 }
 
-bool isGenerated(const Path& path, const Path& root) {
-  for (Path folder = path.parent(); folder.str().size() > root.str().size(); folder = folder.parent()) {
-    if (isBuildFolder(folder)) return true;
-  }
-  return false;
-}
-
 bool mayHoldKernelSource(const Path& path) {
   constexpr std::string_view others[] = {".h", ".hh",  ".hpp", ".inc", ".inl",
                                          ".c", ".clc", ".cu",  ".cuh", ".kernel"};
@@ -53,6 +46,13 @@ bool haveSameBytes(const Path& first, const Path& second) {
 }
 
 }  // namespace
+
+bool isGenerated(const Path& path, const Path& root) {
+  for (Path folder = path.parent(); folder.str().size() > root.str().size(); folder = folder.parent()) {
+    if (isBuildFolder(folder)) return true;
+  }
+  return false;
+}
 
 Path recordingRootFor(const Path& folder) {
   for (Path above = folder; !above.empty(); above = above.parent() == above ? Path() : above.parent()) {

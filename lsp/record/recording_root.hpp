@@ -14,6 +14,9 @@ namespace oclsp {
 /// checkout if `folder` is a build folder or has no kernels.
 Path recordingRootFor(const Path& folder);
 
+/// Whether the file lies in a build folder below `root`.
+bool isGenerated(const Path& path, const Path& root);
+
 /// A folder outside the workspace, such as /usr/share/app/kernels, that holds copies of the workspace's
 /// files.
 struct InstalledCopy {

@@ -3,7 +3,7 @@
 _oclsp() {
   local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} command=${COMP_WORDS[1]} offers=
   if ((COMP_CWORD == 1)); then
-    offers="check devices doctor explain init record --help --version --stdio"
+    offers="check devices diagnose doctor explain init record --help --version --stdio"
   elif [[ $previous == --device ]]; then
     offers="auto all gpu cpu"
   elif [[ $previous == --format ]]; then
@@ -13,6 +13,7 @@ _oclsp() {
     case $command in
       check) offers="--device -I -D --options --no-link --strict --resources --jobs --timeout --format" ;;
       devices) offers="--verbose --format" ;;
+      diagnose) offers="--sanitize --format --output" ;;
       explain) offers="--source -I -D --format" ;;
       init) offers="--device" ;;
       record) offers="--root --replace" ;;

@@ -1,0 +1,50 @@
+#include "lsp/record/watched_run.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "base/limits.hpp"
+#include "base/os/files.hpp"
+#include "base/os/installation.hpp"
+#include "base/os/process.hpp"
+#include "base/strings.hpp"
+#include "driver/record/events.hpp"
+
+namespace oclsp {
+namespace {
+
+/// The value of OPENCL_LAYERS for the host. Our layer comes last, so that it sees the host's calls first.
+std::string layersWithOurs() {
+  const Path layer = privateFile(journal::layerFileName);
+  if (!isRegularFile(layer)) {
+    throw std::runtime_error(fmt::format(
+        "the recording layer {} is missing; build oclsp with OpenCL headers that have CL/cl_layer.h",
+        layer.str()));
+  }
+  const std::string own = environmentVariable("OPENCL_LAYERS").value_or("");
+  if (own.empty()) return layer.str();
+  return std::ranges::count(split(own, ':'), layer.str()) > 0 ? own : own + ":" + layer.str();
+}
+
+}  // namespace
+
+WatchedRun::WatchedRun(const std::vector<std::string>& command, std::map<std::string, std::string> variables)
+    : file_(temporaryFolder() / "oclsp-record-") {
+  variables["OPENCL_LAYERS"] = layersWithOurs();
+  variables[journal::pathVariable] = file_.path().str();
+  // With its cache on, PyOpenCL passes no source for a program that it has built before.
+  variables["PYOPENCL_NO_CACHE"] = "1";
+  end_ = runInForeground(command, variables);
+}
+
+const Journal& WatchedRun::readJournal() {
+  FileContent content = readFile(file_.path(), limits::journalBytes);
+  if (!content.bytes) throw std::runtime_error("cannot read what the layer noted: " + content.problem);
+  bytes_ = std::move(*content.bytes);
+  journal_ = parseJournal(bytes_);
+  return journal_;
+}
+
+}  // namespace oclsp
