@@ -148,6 +148,16 @@ Task<std::vector<Signature>> Analysis::readSignatures(SourceId source, size_t of
   co_return found;
 }
 
+Task<Records> Analysis::readRecords(SourceId source, size_t offset) {
+  auto preparing = reader_.inputFor(source);
+  const ParseInput input = co_await preparing;
+  const std::optional<GeneratedPosition> at = input.prepared->map.toGenerated(source, offset);
+  if (!at || !input.prepared->problem.empty()) co_return Records();
+  auto asking = reader_.ask(Lane::Cursor, RecordsRequest{FileSpan::in(at->file, {at->offset, at->offset})}, input, *input.prepared);
+  const std::shared_ptr<const Records> records = co_await asking;
+  co_return records ? *records : Records();
+}
+
 Task<bool> Analysis::waitForIndex() {
   auto waiting = reader_.brieflyIndexed();
   const std::optional<bool> ready = co_await waiting;
@@ -205,6 +215,10 @@ Ticket Analysis::fileSymbols(const SourceId& source, Done<FileSymbolsPtr> done) 
 
 Ticket Analysis::nameAt(const SourceId& source, size_t offset, Done<NameAt> done) {
   return run(readName(source, project_.textOf(source), offset), std::move(done));
+}
+
+Ticket Analysis::recordsAt(const SourceId& source, size_t offset, Done<Records> done) {
+  return run(readRecords(source, offset), std::move(done));
 }
 
 Ticket Analysis::search(SearchGoal goal, Done<SearchResult> done) {

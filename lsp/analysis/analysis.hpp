@@ -53,6 +53,8 @@ class Analysis {
   [[nodiscard]] Ticket fileSymbols(const SourceId& source, Done<FileSymbolsPtr> done);
   /// Quicker than `fileSymbols` after an edit, since the bodies of the other functions are not parsed.
   [[nodiscard]] Ticket nameAt(const SourceId& source, size_t offset, Done<NameAt> done);
+  /// The layout of the struct or union whose definition holds `offset`.
+  [[nodiscard]] Ticket recordsAt(const SourceId& source, size_t offset, Done<Records> done);
   /// Waits for the index.
   [[nodiscard]] Ticket search(SearchGoal goal, Done<SearchResult> done);
   /// The unit through which `source` is read. It needs no libclang.
@@ -85,6 +87,7 @@ class Analysis {
   Task<FileSymbolsPtr> symbolsAt(SourceId source, size_t offset, std::vector<std::string> names);
   Task<NameAt> readName(SourceId source, TextPtr text, size_t offset);
   Task<std::vector<Signature>> readSignatures(SourceId source, size_t offset, std::string name);
+  Task<Records> readRecords(SourceId source, size_t offset);
   Task<bool> waitForIndex();
   void dropOutdated();
 

@@ -11,6 +11,7 @@
 
 #include "lsp/analysis/completion.hpp"
 #include "lsp/analysis/lints.hpp"
+#include "lsp/analysis/records.hpp"
 #include "lsp/analysis/symbol.hpp"
 
 namespace oclsp::analysis {
@@ -84,8 +85,16 @@ struct LintsRequest {
   OCLSP_SERIALIZED(hasDouble)
 };
 
-using ClangRequest = std::variant<SymbolsRequest, CompletionsRequest, DigestRequest, LintsRequest>;
-using ClangReply = std::variant<Findings, Completions, Digest, Lints>;
+struct RecordsRequest {
+  using Answer = Records;
+
+  /// A place in the definition of a struct or union at file scope.
+  FileSpan inside;
+  OCLSP_SERIALIZED(inside)
+};
+
+using ClangRequest = std::variant<SymbolsRequest, CompletionsRequest, DigestRequest, LintsRequest, RecordsRequest>;
+using ClangReply = std::variant<Findings, Completions, Digest, Lints, Records>;
 
 /// Who waits for a request. Each lane runs one at a time, and the lanes run side by side, so that a keystroke
 /// never waits for a search. The lane has no effect on the reply.

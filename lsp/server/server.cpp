@@ -53,6 +53,7 @@ void Server::serveFeatures() {
   const auto picked = [this] { analysis_.forget(); };
   serveBuildCommands(client_, project_, checks_, picked);
   serveCallHierarchy(client_, requests_, analysis_, project_);
+  serveCodeActions(client_, requests_, analysis_, project_, checks_);
   serveCodeLens(client_, checks_);
   serveCompletion(client_, requests_, analysis_, project_);
   serveDeviceCommands(client_, project_, *compiler_, checks_, picked);
@@ -71,7 +72,6 @@ void Server::serveFeatures() {
               }});
   serveInlayHints(client_, requests_, project_);
   serveNavigation(client_, requests_, analysis_, project_);
-  serveQuickFixes(client_, project_, checks_);
   serveRename(client_, requests_, analysis_, project_);
   serveSemanticTokens(client_, requests_);
   serveSignatureHelp(client_, requests_, analysis_);

@@ -71,6 +71,18 @@ def test_right_but_tricky_kernels_give_no_warning(oclsp, workspace):
         "constant double": "float x = 1.0 / 3.0; v[id] = x * 0.5f + (float)(2.0 * 3.1);",
         "whole quotients": "v[id] = 8 / 2 * v[id] + n / 2; w[id] = 7 / 2;",
         "radius": "\n#define WIDTH 5\n v[id] -= WIDTH / 2;",
+        "bits of a word": "int a[2]; a[0] = (a[0] & 0xFF00) | 1; w[id] = a[0] & 1;",
+        "kept from the last round": """float p[2]; int last = -1;
+            for (int i = 0; i < n; i++) { if (w[i] == last) p[0] += 1; else { p[0] = 0; last = w[i]; } }""",
+        "own range": f"for (int i = 4 * id; i < 4 * id + n; i++) {BARRIER}",
+        "over all work-items": f"for (int i = me; i < get_global_size(0); i += get_local_size(0)) {BARRIER}",
+        "beside a table": f"s[me] = 1; {BARRIER} s[256 + me] = s[w[id]];",
+        "counting down": "for (int i = 4; i--;) v[4 * id + i] = i + id;",
+        "anonymous": """local struct { float a; struct { float b; }; } t[256];
+            t[me].b = t[me ^ 1].a;""",
+        "other elements": "global float4 *p = (global float4 *)v; p[id].w = length(p[id + 1].xyz);",
+        "too large for a float": "v[id] = v[id] * 1e60 * 1e-60;",
+        "double through a call": "double d = exp(-0.5 * v[id]); w[id] = d > 1;",
         "filled by a call": "float a[4]; vstore4(0.0f, 0, a); v[id] = a[1];",
     }.items()}) == []
 
@@ -92,6 +104,10 @@ def test_missing_barriers(oclsp, workspace):
         "table": body("s[me] = v[me]; v[id] = @{s[w[id]]@};"),
         "histogram": body("local int h[256]; h[me] = 0; @{atomic_inc(&h[w[id]])@};"),
         "totals": body("atomic_inc((local int *)s + w[id]); if (me < n) v[id] = @{s[me]@};"),
+        "large group": body("local float t[512]; t[me] = 1; if (me < 256) v[id] = @{t[me + 256]@};"),
+        "inside the edge": """kernel void run(global int *v) { local int t[16][16];
+            int x = get_local_id(0), y = get_local_id(1);
+            if (x > 1 && y > 1) @{t[y][x]@} = t[y][x + 1]; }""",
         "in a function": body("s[me] = 1; v[id] = next(s, me);",
                               "float next(local float *p, int i) { return @{p[i + 1]@}; }"),
         "vectors": body("vstore4(1.0f, me, s); v[id] = @{vload4(me + 1, s)@}.x;"),
@@ -112,6 +128,7 @@ def test_divergent_barriers(oclsp, workspace):
         "branch": changed(REDUCTION, *without("halved"), "step];", "step]; " + marked),
         "guard": changed(PRODUCT, f"{BARRIER} // used", f"if (row < n && column < n) {marked}"),
         "first warp": body(f"if (me < 32) {marked}"),
+        "any element": body(f"if (any((int2)(id, 0) >= n)) return; {marked}"),
         "data": body(f"if (v[id] > 0) {marked}"),
         "through variables": body(f"int a = 0; if (me & 1) a = 2; int b = a + n; if (b > 4) {marked}"),
         "trip count": body(f"for (int i = id; i < n; i += get_global_size(0)) {marked}"),
@@ -162,6 +179,8 @@ def test_double_literals(oclsp, workspace):
     expect(oclsp, workspace, "double-literal", {
         "a": changed(STENCIL, "0.5f", "@{0.5@}"),
         "chain": body("v[id] = v[id] * @{2.0@} + 1.0;"),
+        "choice": body("v[id] = id < n ? @{0.5@} * v[id] : 0;"),
+        "of a constant": body("v[id] *= sqrt(@{2.0@});"),
         "compound": body("v[id] *= -@{1e-3@};"),
         "constant": body("v[id] = sin(2 * @{M_PI@} * v[id]);"),
         "macro": body("v[id] = @{SCALE@} * v[id];", "#define SCALE 0.1"),
@@ -173,14 +192,18 @@ def test_integer_division(oclsp, workspace):
         "a": changed(STENCIL, "1.0f / 4", "@{1 / 4@}"),
         "brackets": body("v[id] = pow(v[id], (float)(@{1 / 3@}));"),
         "assigned": body("float third = @{4 / 3@}; v[id] = third;"),
+        "constant": body("v[id] *= part;", "constant float part = @{1 / 2@};"),
         "with an integer": body("v[id] = @{1 / 2@} * n * v[id];"),
         "macro": body("v[id] = @{HALF@} * v[id];", "#define HALF (1 / 2)"),
     })
 
 
-def test_an_array_that_is_never_set(oclsp, workspace):
-    expect(oclsp, workspace, "unset-array", {
-        "a": body("float sums[4]; for (int i = 0; i < 4; i++) @{sums[i]@} += v[i]; w[id] = sums[n];")})
+def test_sums_that_start_from_nothing(oclsp, workspace):
+    expect(oclsp, workspace, "uninitialized", {name: body(f"{text} v[id] = 1;") for name, text in {
+        "array": "int sums[4]; for (int i = 0; i < 4; i++) @{sums[i]@} += w[i]; w[id + 4] = sums[n];",
+        "call": "float sum; for (int i = 0; i < n; i++) sum = fma(s[i], 2, @{sum@});",
+        "element": "float2 sum; for (int i = 0; i < n; i++) @{sum.x@} += s[i];",
+    }.items()})
 
 
 def test_the_compilers_warnings_come_once_on_every_driver(oclsp, workspace, driver):
@@ -197,7 +220,7 @@ def test_the_compilers_warnings_come_once_on_every_driver(oclsp, workspace, driv
 def test_a_mistake_in_one_function_leaves_the_lints_of_the_others(oclsp, workspace):
     workspace.write(body("@{v[0]@} += id;") + """
 kernel void other(global int *v, local int *s) {
-  s[get_local_id(0)] = 1; barier(1); v[get_global_id(0)] = s[0];
+  s[get_local_id(0)] = min(sqrt(), 1); barier(1); v[get_global_id(0)] = s[0];
 }""")
     found = findings(oclsp("check", "--format", "json"), "warning")
     assert [each["code"] for each in found if "barier" not in each["message"]] == ["data-race"]
@@ -210,6 +233,7 @@ def test_huge_and_deep_functions_are_given_up_quietly(oclsp, workspace):
         "loops": body(f"@{{w[0]@}} += 1; {loops} s[me] += 1;"),
         "calls": body("w[id] = f40(n);", "int f0(int x) { return x; }\n" + calls),
         "sum": body("w[id] = n" + " + n" * 2000 + ";"),
+        "recursion": body("w[id] = f(n);", "int f(int x) { return x ? f(x - 1) + x : 0; }"),
         "goto": body(f"if (me) goto end; {BARRIER} end: ;"),
         "for ever": body("for (;;) {}")}, drivers="oclgrind")
     assert [each["code"] for each in found] == ["data-race"]

@@ -92,7 +92,7 @@ def test_time_spent_suspended_does_not_count_against_libclang(edit):
 
 @pytest.mark.parametrize("word", ["@^v[0]", "@^min(1, 2)"])
 def test_a_cancelled_hover_asks_libclang_nothing(edit, word):
-    editor = settled(edit(f"kernel void run(global int *v) {{ v[1] = {word}; }}"))
+    editor = settled(edit(f"kernel void run(global int *v) {{ v[1] = {word}; }}", settings={"lints": False}))
     editor.send({"id": "hover", "method": "textDocument/hover", "params": editor.at()},
                 {"method": "$/cancelRequest", "params": {"id": "hover"}})
     assert editor.response("hover")["error"]["code"] == -32800

@@ -9,5 +9,5 @@ return {
   before_init = client.before_init,
   on_init = client.on_init,
   handlers = { ["oclsp/status"] = client.on_status },
-  commands = { ["oclsp.showKernel"] = client.show_kernel },
+  commands = { ["oclsp.showKernel"] = client.show_kernel, ["oclsp.copyText"] = client.copy_text },
 }

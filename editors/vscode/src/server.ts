@@ -12,6 +12,16 @@ import { isSettingsFile, otherLanguages, SettingsDiagnostics } from "./otherLang
 import { Commands, Status } from "./protocol";
 import { serverProgram, settingsFor } from "./settings";
 
+/** The server's commands that this editor carries out better itself. */
+const editorCommands: Partial<Record<string, (args: unknown[]) => Thenable<unknown>>> = {
+  "oclsp.showKernel": (args) => vscode.commands.executeCommand("opencl.showKernel", ...args),
+  "oclsp.explainRecording": () => vscode.commands.executeCommand("opencl.record"),
+  "oclsp.copyText": async ([text]) => {
+    await vscode.env.clipboard.writeText(String(text));
+    vscode.window.setStatusBarMessage("Copied. Paste it into the host's code.", 5000);
+  },
+};
+
 /** Says why `program` cannot serve, if it cannot. */
 async function obstacleTo(program: string): Promise<string | undefined> {
   try {
@@ -152,11 +162,7 @@ export class Server implements vscode.Disposable {
           },
           // The server would answer a click on a lens with a message, which has no room for the figures.
           executeCommand: (command, args: unknown[], next): unknown =>
-            command === "oclsp.showKernel"
-              ? vscode.commands.executeCommand("opencl.showKernel", ...args)
-              : command === "oclsp.explainRecording"
-                ? vscode.commands.executeCommand("opencl.record")
-                : next(command, args),
+            editorCommands[command]?.(args) ?? next(command, args),
           workspace: {
             // settingsChanged() sends this. The client's own would race with a restart, and show an error.
             didChangeConfiguration: () => Promise.resolve(),

@@ -75,18 +75,6 @@ void describeMacro(Symbol& symbol, std::string_view definition) {
   symbol.signature.label = fmt::format("{}({})", symbol.name, join(symbol.signature.parameters, ", "));
 }
 
-std::vector<CXCursor> fieldsOf(CXType record) {
-  std::vector<CXCursor> fields;
-  clang_Type_visitFields(
-      clang_getCanonicalType(record),
-      [](CXCursor field, CXClientData data) {
-        static_cast<std::vector<CXCursor>*>(data)->push_back(field);
-        return CXVisit_Continue;
-      },
-      &fields);
-  return fields;
-}
-
 /// libclang gives a negative number for what it does not know, such as the size of a flexible array.
 uint64_t known(long long number) {
   return std::max(number, 0LL);
@@ -208,6 +196,18 @@ CXCursor typeDeclarationOf(CXType type) {
 }
 
 }  // namespace
+
+std::vector<CXCursor> fieldsOf(CXType record) {
+  std::vector<CXCursor> fields;
+  clang_Type_visitFields(
+      clang_getCanonicalType(record),
+      [](CXCursor field, CXClientData data) {
+        static_cast<std::vector<CXCursor>*>(data)->push_back(field);
+        return CXVisit_Continue;
+      },
+      &fields);
+  return fields;
+}
 
 std::string headOf(CXCursor function) {
   CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function);

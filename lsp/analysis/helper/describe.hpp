@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lsp/analysis/helper/libclang.hpp"
 
@@ -12,6 +13,8 @@ namespace oclsp::analysis {
 /// Turns a type or declaration as clang prints it, "const __global float *__private p", into what people
 /// write: "global const float *p".
 std::string openClSpelling(std::string_view printed);
+
+std::vector<CXCursor> fieldsOf(CXType record);
 
 /// A function as clang prints it, with its attributes and without its body.
 std::string headOf(CXCursor function);

@@ -91,6 +91,7 @@ class ParsedUnit {
 Findings replyTo(const SymbolsRequest& request, InputFiles& files);
 Completions replyTo(const CompletionsRequest& request, InputFiles& files);
 Digest replyTo(const DigestRequest& request, InputFiles& files);
+Records replyTo(const RecordsRequest& request, InputFiles& files);
 Lints replyTo(const LintsRequest& request, InputFiles& files);
 
 }  // namespace oclsp::analysis

@@ -18,6 +18,7 @@
 #include "base/serialize.hpp"
 #include "base/strings.hpp"
 #include "lsp/analysis/helper/libclang.hpp"
+#include "lsp/analysis/helper/lints/tree.hpp"
 
 namespace oclsp::analysis {
 namespace {
@@ -68,7 +69,7 @@ int testItself() {
     fail(fmt::format("{} cannot read OpenCL C: {}. Install clang's own headers.", version,
                      take(clang_getDiagnosticSpelling(clang_getDiagnostic(parse.unit(), 0)))));
   }
-  print(Stream::Output, version + "\n");
+  print(Stream::Output, version + (lints::readsOperators ? "" : ", which is too old for most lints: they need 17") + "\n");
   return 0;
 }
 

@@ -22,7 +22,7 @@ ProgramCheck::ProgramCheck(Builder builder, DiagnosticStore& store, Pacing pacin
     units_.emplace_back(builder_, unit, pacing,
                         [this, index = units_.size()](UnitNews news) { unitChanged(units_[index], news); });
     lints_.emplace_back(builder_, pacing.typingPause, [this](bool differs) {
-      if (differs) diagnostics_.reset();
+      diagnostics_.reset();
       changed_(*this, {.linted = differs});
     });
   }

@@ -1,6 +1,8 @@
 #include "lsp/check/live/unit_lints.hpp"
 
+#include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "lsp/check/rebase.hpp"
@@ -15,8 +17,13 @@ void UnitLints::compiled(const PreparedUnitPtr& prepared) {
   const auto found = [this](std::vector<Diagnostic> lints) {
     running_.reset();
     hasRun_ = true;
-    const bool hadAny = !std::exchange(found_, std::move(lints)).empty();
-    changed_(hadAny || !found_.empty());
+    const auto looksSame = [](const Diagnostic& left, const Diagnostic& right) {
+      const auto partsOf = [](const Note& note) { return std::tie(note.location, note.message); };
+      return left.location == right.location && left.message == right.message && std::ranges::equal(left.notes, right.notes, {}, partsOf, partsOf);
+    };
+    const bool differs = !std::ranges::equal(diagnosticsIn(*wanted_), lints, looksSame);
+    found_ = std::move(lints);
+    changed_(differs);
   };
   timer_.start(hasRun_ ? pause_ : Milliseconds(0), [this, found] {
     running_ =

@@ -11,7 +11,7 @@ namespace oclsp {
 /// move with the edits meanwhile.
 class UnitLints {
  public:
-  /// `changed` is called from the loop when a search ends, with whether there were or are any lints.
+  /// `changed` is called from the loop when a search ends, with whether what is shown differs.
   UnitLints(Builder builder, Milliseconds pause, std::function<void(bool differs)> changed)
       : builder_(std::move(builder)), pause_(pause), changed_(std::move(changed)), timer_(*builder_.loop) {}
   UnitLints(const UnitLints&) = delete;

@@ -18,7 +18,7 @@ constexpr auto lintCodes = std::to_array<LintCode>({
     {"data-race", "Many work-items change one place without an atomic."},
     {"double-literal", "A literal makes float arithmetic double."},
     {"integer-division", "A quotient of integer constants is used as a real number."},
-    {"unset-array", "A private array of real numbers is read before any of its elements has a value."},
+    {"uninitialized", "A sum is updated before it has a value."},
     {"unknown-kernel", "The host's code names no kernel."},
     {"kernel-arguments", "The host's code passes what the kernel does not take."},
 });

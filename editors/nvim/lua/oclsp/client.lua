@@ -90,6 +90,15 @@ function M.attach_if_needed(buffer)
   end
 end
 
+--- As a yank would, and to the system's clipboard too where there is one.
+function M.copy_text(command)
+  vim.fn.setreg('"', command.arguments[1], "l")
+  if vim.fn.has("clipboard") == 1 then
+    vim.fn.setreg("+", command.arguments[1], "l")
+  end
+  vim.notify("oclsp: copied. Put it into the host's code with p.")
+end
+
 function M.reuse(client, config)
   return client.name == config.name and not client:is_stopped()
 end

@@ -100,7 +100,7 @@ void AccessLog::judgeLanes(const Access& access, MemoryLog& log) {
     if (access.kind != AccessKind::Write) continue;
     const uint64_t place = has(address.known, lane) ? offset : address.identities[lane];
     const size_t owner = log.owners.try_emplace(place, lane).first->second;
-    if (owner != lane) misbehaving_ |= (1U << std::max(owner, lane)) & ~launch_.near();
+    if (owner != lane) straying_ |= (1U << std::max(owner, lane)) & ~launch_.near();
     // An array that has a place for each row, but not for each column, is meant for a group of one column.
     const bool sharesPlace = lane > 0 && has(access.lanes, 0) &&
                              address.identities[lane] == address.identities[0] &&
@@ -162,6 +162,15 @@ bool AccessLog::isDealtOut(const Access& access) const {
          (std::popcount(lanes) == 1 || access.address->differingIn(lanes) != 0);
 }
 
+/// Whether the one access indexes by data a table whose first element the other deals out.
+bool AccessLog::mayHit(const Access& byData, const Access& byId) const {
+  if (!goesAnywhere(byData) || !isDealtOut(byId)) return false;
+  const int64_t start = byData.address->numbers[0];
+  return std::ranges::any_of(std::views::iota(size_t{0}, mostLanes), [&](size_t lane) {
+    return has(byId.lanes, lane) && byId.address->numbers[lane] <= start && start < byId.address->numbers[lane] + byId.bytes;
+  });
+}
+
 std::optional<AccessLog::LanePair> AccessLog::collision(const Access& earlier, const Access& later,
                                                         Mask lanes) {
   work_ += 4;
@@ -211,8 +220,7 @@ std::optional<Finding> AccessLog::raceBetween(const Access& earlier, const Acces
                                     : Hazard::GlobalConflict,
                .cause = earlier.site,
                .causeKind = earlier.kind};
-  if (isLocal &&
-      ((goesAnywhere(earlier) && isDealtOut(later)) || (isDealtOut(earlier) && goesAnywhere(later))))
+  if (isLocal && (mayHit(earlier, later) || mayHit(later, earlier)))
     return race;
   const std::optional<LanePair> pair = collision(earlier, later, isLocal ? launch_.group() : launch_.near());
   if (!pair) return std::nullopt;

@@ -43,9 +43,11 @@ class AccessLog {
 
   /// The kernel acts on the result of an atomic, so it may hold a lock from here on.
   void noteLock() { mayHoldLock_ = true; }
-  /// The lanes that the kernel cannot be meant for: they go past the end of an array, or write what another
-  /// work-item writes.
-  Mask unlikelyLanes() const { return launch_.beyond(misbehaving_); }
+  /// The lanes that the kernel cannot be meant for, as they go past the end of an array. For a race, also those
+  /// that write what another work-item writes, since they may have strayed into its part of the array.
+  Mask unlikelyLanes(Hazard hazard) const {
+    return launch_.beyond(misbehaving_ | (hazard == Hazard::DivergentBarrier ? 0 : straying_));
+  }
 
  private:
   struct MemoryLog {
@@ -67,12 +69,14 @@ class AccessLog {
   std::optional<LanePair> collision(const Access& earlier, const Access& later, Mask lanes);
   bool goesAnywhere(const Access& access) const;
   bool isDealtOut(const Access& access) const;
+  bool mayHit(const Access& byData, const Access& byId) const;
 
   const Launch& launch_;
   size_t& work_;
   std::vector<Access> accesses_;
   std::map<const Variable*, MemoryLog> memories_;
   Mask misbehaving_ = 0;
+  Mask straying_ = 0;
   bool mayHoldLock_ = false;
 };
 

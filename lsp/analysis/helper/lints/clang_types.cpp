@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "lsp/builtins/catalog.hpp"
 
@@ -10,7 +11,8 @@ namespace {
 
 uint32_t bytesOf(CXType type) {
   // libclang 19 crashes when it is asked for the size of a placeholder, such as the type of `__builtin_nanf`.
-  if (type.kind == CXType_Unexposed) return 0;
+  constexpr std::array sized{CXType_Half, CXType_Pointer, CXType_Record, CXType_Enum, CXType_ConstantArray, CXType_ExtVector, CXType_Vector, CXType_Atomic};
+  if ((type.kind < CXType_Bool || type.kind > CXType_Double) && std::ranges::count(sized, type.kind) == 0) return 0;
   return static_cast<uint32_t>(std::clamp<long long>(clang_Type_getSizeOf(type), 0, UINT32_MAX));
 }
 
@@ -104,6 +106,24 @@ std::optional<int64_t> integerValueOf(CXCursor cursor) {
   if (clang_EvalResult_getKind(result) == CXEval_Int) value = clang_EvalResult_getAsLongLong(result);
   clang_EvalResult_dispose(result);
   return value;
+}
+
+bool fitsFloat(CXCursor literal) {
+  CXEvalResult result = clang_Cursor_Evaluate(literal);
+  if (result == nullptr) return false;
+  const double value = clang_EvalResult_getAsDouble(result);
+  clang_EvalResult_dispose(result);
+  return value == 0 || (value >= std::numeric_limits<float>::min() && value <= std::numeric_limits<float>::max());
+}
+
+int64_t offsetOf(CXCursor field) {
+  CXCursor owner = clang_getCursorSemanticParent(field);
+  long long bits = clang_Cursor_getOffsetOfField(field);
+  if (clang_Cursor_isAnonymousRecordDecl(owner) != 0) {
+    while (clang_Cursor_isAnonymousRecordDecl(owner) != 0) owner = clang_getCursorSemanticParent(owner);
+    bits = clang_Type_getOffsetOf(clang_getCursorType(owner), take(clang_getCursorSpelling(field)).c_str());
+  }
+  return bits < 0 ? -1 : bits / 8;
 }
 
 }  // namespace oclsp::analysis::lints

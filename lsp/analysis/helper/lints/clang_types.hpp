@@ -27,5 +27,9 @@ struct Operation {
 Operation operationOf(CXCursor cursor);
 
 std::optional<int64_t> integerValueOf(CXCursor cursor);
+/// Whether a `float` can hold the value of a floating-point literal, if not all of its digits.
+bool fitsFloat(CXCursor literal);
+/// In bytes from the start of the struct that a member expression names it in. Negative if unknown.
+int64_t offsetOf(CXCursor field);
 
 }  // namespace oclsp::analysis::lints

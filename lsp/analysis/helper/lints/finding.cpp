@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
+#include "lsp/analysis/helper/lints/clang_types.hpp"
 #include "lsp/analysis/helper/lints/places.hpp"
 
 namespace oclsp::analysis::lints {
@@ -37,10 +38,9 @@ class FindingWriter {
       case Hazard::SharedCount:
         writeSharedWrite();
         break;
-      case Hazard::UnsetArray:
-        lint_.code = "unset-array";
-        lint_.message =
-            fmt::format("'{}' is read here before any of its elements has a value", finding_.memory->name);
+      case Hazard::UnsetSum:
+        lint_.code = "uninitialized";
+        lint_.message = fmt::format("'{}' is uninitialized when it is first updated here: give it a value to start from", finding_.memory->name);
         break;
     }
     if (finding_.hazard != Hazard::DivergentBarrier && finding_.hazard != Hazard::WrongFence) {
@@ -111,7 +111,7 @@ class FindingWriter {
   /// Only before a statement that begins its line in the user's own text, and not inside a macro.
   void offerBarrier() {
     const std::optional<FileSpan> statement = placeOf(*finding_.related, parse_);
-    if (!statement || statement == placeOf(*finding_.site, parse_)) return;
+    if (!statement || statement == placeOf(accessed(*finding_.site), parse_)) return;
     const TokenBuffer& tokens = parse_.files().tokens(statement->file);
     const Directive* pragma = tokens.directiveAt(statement->begin);
     const TokenRef first = tokens.after(pragma != nullptr ? pragma->span.begin : statement->begin);
@@ -176,8 +176,13 @@ class FindingWriter {
       return;
     const TokenBuffer& tokens = parse_.files().tokens(whole->file);
     const TokenRange words = tokens.in(whole->span());
-    const TokenRef sign = update.kind == NodeKind::PreStep ? words.front() : tokens.after(target->end);
-    if (!words.front().previous().isAnyOf({";", "{", "}", ")", "else"}) || !words.back().next().is(";") ||
+    TokenRef sign = update.kind == NodeKind::PreStep ? words.front() : tokens.after(target->end);
+    while (sign.is(")")) sign = sign.next();
+    const TokenRef before = words.front().previous();
+    const bool beginsStatement = before.isAnyOf({";", "{", "}", "else"}) || (before.is(")") && before.partner().previous().isAnyOf({"if", "for", "while"}));
+    // Neither an element of a vector nor a generic pointer has an address that these functions take.
+    if ((update[0].kind == NodeKind::Member && update[0][0].type.width > 1) || spaceOf(clang_getCursorType(update[0].cursor)) == Space::Private) return;
+    if (!beginsStatement || !words.back().next().is(";") ||
         !sign.isAnyOf({"+=", "-=", "++", "--"}) ||
         (update.kind == NodeKind::Assign && !update[1].type.isWhole()))
       return;

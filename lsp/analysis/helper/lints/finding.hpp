@@ -20,7 +20,8 @@ enum class Hazard : uint8_t {
   SharedWrite,
   /// It counts at an index that comes from data.
   SharedCount,
-  UnsetArray,
+  /// A variable is updated from a value that it never had.
+  UnsetSum,
 };
 
 enum class AccessKind : uint8_t { Read, Write, Atomic };

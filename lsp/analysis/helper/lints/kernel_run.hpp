@@ -79,6 +79,7 @@ class KernelRun {
   const Tree& tree_;
   const Launch& launch_;
   std::set<const Node*>& divergent_;
+  int64_t kernel_ = 0;
   size_t steps_ = 0;
   size_t depth_ = 0;
   /// Counts the barriers, and the accesses to local memory.

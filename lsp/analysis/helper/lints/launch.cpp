@@ -40,6 +40,8 @@ struct Launch::Usage {
   unsigned localIds = 0;
   unsigned globalIds = 0;
   unsigned groupIds = 0;
+  /// The length of the longest local array that may have one element for each work-item of a large group.
+  int64_t longestRow = 256;
   bool cooperates = false;
   bool isUnclear = false;
   std::vector<const Function*> pending;
@@ -60,6 +62,10 @@ struct Launch::Usage {
     if (node.kind == NodeKind::Call) pending.push_back(&tree.functions[node.number]);
     const Variable* memory = node.variable && node.variable->target ? node.variable->target : node.variable;
     cooperates = cooperates || (memory != nullptr && memory->space == Space::Local);
+    if (memory != nullptr && memory->space == Space::Local && memory->type.elementBytes > 0) {
+      const int64_t length = memory->type.bytes / memory->type.elementBytes;
+      if (length == 512 || length == 1024) longestRow = std::max(longestRow, length);
+    }
     if (node.kind != NodeKind::Builtin) return;
     const Node* dimension = node.children.empty() ? nullptr : &node[0];
     while (dimension != nullptr && dimension->kind == NodeKind::Convert) dimension = &(*dimension)[0];
@@ -94,7 +100,7 @@ void Launch::placeLanes(const Usage& usage, const std::optional<Coordinates>& re
   const int rank = std::popcount(asked);
   Coordinates nearSize{1, 1, 1};
   for (size_t axis = 0; axis < 3; ++axis) {
-    size_[axis] = required ? (*required)[axis] : !has(asked, axis) ? 1 : rank == 1 ? 256 : rank == 2 ? 16 : 8;
+    size_[axis] = required ? (*required)[axis] : !has(asked, axis) ? 1 : rank == 1 ? usage.longestRow : rank == 2 ? 16 : 8;
     if (has(asked, axis)) nearSize[axis] = std::min<int64_t>(size_[axis], rank == 1 ? 4 : 2);
     if (has(usage.globalIds | usage.groupIds, axis)) groups_[axis] = sampleGroups;
   }
@@ -109,6 +115,10 @@ void Launch::placeLanes(const Usage& usage, const std::optional<Coordinates>& re
       if (at > nearSize[axis] && at < size_[axis]) lanes_.emplace_back().local.at(axis) = at - 1;
       lanes_.emplace_back().local.at(axis) = std::min(at, size_[axis] - 1);
     }
+  }
+  // A stencil may leave out the edge of the group.
+  for (const Coordinates& inner : std::to_array<Coordinates>({{2, 1}, {2, 2}, {3, 2}, {4, 4}, {5, 4}})) {
+    if (asked == 3 && inner[0] < size_[0] && inner[1] < size_[1] && lanes_.size() < mostLanes - 3) lanes_.push_back({inner});
   }
   group_ = all();
   if (required) near_ = group_;
@@ -202,7 +212,8 @@ ValuePtr Launch::query(std::string_view name, std::span<const ValuePtr> argument
   if (name == "get_local_size" || name == "get_enqueued_local_size")
     value = everywhere(Grade::Exact, size_.at(axis));
   if (name == "get_num_groups") value = everywhere(Grade::Launch, groups_.at(axis));
-  if (name == "get_global_size") value = everywhere(Grade::Launch, groups_.at(axis) * size_.at(axis));
+  if (name == "get_global_size")
+    value = binary(Operator::Multiply, everywhere(Grade::Launch, groups_.at(axis)), constant(size_.at(axis)), {.kind = TypeKind::Integer, .bytes = 8});
   if (name == "get_global_offset") value = everywhere(Grade::Launch, 0);
   if (name == "get_sub_group_size" || name == "get_max_sub_group_size")
     value = everywhere(Grade::Launch, subGroupSize);

@@ -91,7 +91,9 @@ Lints replyTo(const LintsRequest& request, InputFiles& files) {
   Lints reply;
   std::set<std::pair<FileSpan, std::string>> seen;
   for (Lint& lint : found) {
-    if (seen.emplace(lint.place, lint.code).second) reply.found.push_back(std::move(lint));
+    // Clang finds the plainest of the uninitialized sums too.
+    const std::string kind = lint.code.ends_with("uninitialized") ? "" : lint.code;
+    if (seen.emplace(lints::startOf(lint.place), kind).second) reply.found.push_back(std::move(lint));
   }
   return reply;
 }

@@ -34,9 +34,10 @@ struct Operands {
   bool hasDouble = false;
 
   void add(const Node& node) {
-    if (isDoubleArithmetic(node)) {
+    const bool isOfConstant = node.kind == NodeKind::Builtin && node.type.kind == TypeKind::Double && node.children.size() == 1 && isConstant(node[0]);
+    if (isDoubleArithmetic(node) || isOfConstant) {
       for (const Node& child : node.children) add(child);
-    } else if (node.kind == NodeKind::Real && node.type.kind == TypeKind::Double) {
+    } else if (node.kind == NodeKind::Real && node.type.kind == TypeKind::Double && fitsFloat(node.cursor)) {
       literals.push_back(&node);
     } else if (node.kind == NodeKind::Convert || node.type.kind != TypeKind::Double) {
       const Node& value = node.kind == NodeKind::Convert ? node[0] : node;
@@ -48,35 +49,46 @@ struct Operands {
   }
 };
 
+enum class Fate {
+  /// As a `double`, so it was meant to be one.
+  Kept,
+  Narrowed,
+  /// It is narrowed in the end, but first it is one of several arguments that must agree in type.
+  PicksOverload,
+};
+
 class LiteralLinter {
  public:
   LiteralLinter(ParsedUnit& parse, bool hasDouble, std::vector<Lint>& found)
       : parse_(parse), hasDouble_(hasDouble), found_(found) {}
 
-  void visit(const Node& node, const Node& parent) {
-    if ((node.kind == NodeKind::Convert || node.kind == NodeKind::Cast) && node.type.isReal())
-      checkQuotient(node[0], node.type);
-    const bool isCompound =
-        node.kind == NodeKind::Assign && isArithmetic(node.op) && node[1].type.kind == TypeKind::Double;
-    if (hasDouble_ &&
-        (isCompound || (isDoubleArithmetic(node) && !isDoubleArithmetic(parent) && endsAsFloat(parent)))) {
+  /// `fate` is what becomes of the node's value if that is a `double`.
+  void visit(const Node& node, const Node& parent, Fate fate) {
+    if ((node.kind == NodeKind::Convert || node.kind == NodeKind::Cast) && node.type.isReal()) checkQuotient(node[0], node.type);
+    const bool isCompound = node.kind == NodeKind::Assign && isArithmetic(node.op) && node[1].type.kind == TypeKind::Double;
+    if (hasDouble_ && (isCompound || (isDoubleArithmetic(node) && !isDoubleArithmetic(parent) && fate != Fate::Kept))) {
       Operands operands;
       for (const Node& child : node.children) operands.add(child);
-      if (operands.hasFloat && !operands.hasDouble && !operands.literals.empty()) reportDouble(operands);
+      if (operands.hasFloat && !operands.hasDouble && !operands.literals.empty()) reportDouble(operands, fate != Fate::PicksOverload);
     }
-    for (const Node& child : node.children) visit(child, node);
+    const Fate below = fateBelow(node, fate);
+    for (const Node& child : node.children) visit(child, node, below);
   }
 
  private:
-  /// A result that is kept as a `double` was meant to be one.
-  static bool endsAsFloat(const Node& user) {
-    if (user.kind == NodeKind::Convert || user.kind == NodeKind::Cast)
-      return user.type.kind != TypeKind::Double;
-    if (user.kind == NodeKind::Builtin) return user.name != "printf";
-    if (user.kind != NodeKind::Binary) return false;
+  static Fate fateBelow(const Node& node, Fate own) {
+    const bool isDouble = node.type.kind == TypeKind::Double;
+    if (node.kind == NodeKind::Convert || node.kind == NodeKind::Cast || node.kind == NodeKind::Assign)
+      return isDouble ? Fate::Kept : Fate::Narrowed;
+    if (node.kind == NodeKind::Builtin) {
+      if (node.name == "printf" || (isDouble && own == Fate::Kept)) return Fate::Kept;
+      return node.children.size() > 1 ? Fate::PicksOverload : isDouble ? own : Fate::Narrowed;
+    }
+    if (node.kind != NodeKind::Binary || !isComparison(node.op))
+      return isDoubleArithmetic(node) || node.kind == NodeKind::Choice ? own : Fate::Kept;
     Operands compared;
-    for (const Node& side : user.children) compared.add(side);
-    return !compared.hasDouble;
+    for (const Node& side : node.children) compared.add(side);
+    return compared.hasDouble ? Fate::Kept : Fate::Narrowed;
   }
 
   /// Empty for a macro of the user's, which other code may need as a `double`.
@@ -86,7 +98,7 @@ class LiteralLinter {
     return text.starts_with("M_") && builtins::find(text + "_F") != nullptr ? text + "_F" : "";
   }
 
-  void reportDouble(const Operands& operands) {
+  void reportDouble(const Operands& operands, bool mayChange) {
     const Node& first = *operands.literals.front();
     const std::optional<FileSpan> place = placeOf(first, parse_);
     if (!place) return;
@@ -107,7 +119,7 @@ class LiteralLinter {
       if (at && !changed.empty() && (lint.edits.empty() || lint.edits.back().place < *at))
         lint.edits.push_back({*at, changed});
     }
-    if (operands.hasAlias || spelling.empty()) lint.edits.clear();
+    if (!mayChange || operands.hasAlias || spelling.empty()) lint.edits.clear();
     if (!lint.edits.empty())
       lint.fixTitle = lint.edits.size() == 1 ? fmt::format("Change '{}' to '{}'", text, spelling)
                                              : "Make the literals floats";
@@ -159,7 +171,7 @@ class LiteralLinter {
 
 void lintLiterals(const Tree& tree, ParsedUnit& parse, bool hasDouble, std::vector<Lint>& found) {
   LiteralLinter linter(parse, hasDouble, found);
-  for (const Function& function : tree.functions) linter.visit(function.body, function.body);
+  for (const Function& function : tree.functions) linter.visit(function.body, function.body, Fate::Kept);
 }
 
 }  // namespace oclsp::analysis::lints

@@ -18,6 +18,12 @@ ValuePtr ofIntegerFunction(const Node& call, const std::vector<ValuePtr>& values
   const auto apply = [&](Operator op, const ValuePtr& left, size_t right) {
     return binary(op, left, convert(values[right], call[right].type, call.type), call.type);
   };
+  if ((name == "any" || name == "all") && !values[0]->parts.empty()) {
+    ValuePtr result = constant(name == "all" ? 1 : 0);
+    for (const ValuePtr& part : values[0]->parts)
+      result = binary(name == "all" ? Operator::And : Operator::Or, result, binary(Operator::Less, part, constant(0), call.type), call.type);
+    return result;
+  }
   if (values.size() == 1)
     return name.starts_with("convert_") && !contains(name, "_sat")
                ? convert(values[0], call[0].type, call.type)

@@ -57,8 +57,8 @@ ValuePtr KernelRun::compute(const Node& node) {
     case NodeKind::Dereference:
     case NodeKind::Index:
     case NodeKind::Member: {
-      // To read an unknown part of a vector counts as reading all of it.
-      if (node.kind == NodeKind::Member && node.number < 0)
+      // To read an element that a macro names counts as reading the whole vector.
+      if (node.kind == NodeKind::Member && node.number < 0 && node.type.width == 1)
         return opaque(std::bit_cast<uintptr_t>(&node), evaluateAll(node));
       const ValuePtr address = locate(node);
       if (address) return node.type.kind == TypeKind::Array ? address : load(node, address, node.type);
@@ -92,6 +92,8 @@ ValuePtr KernelRun::compute(const Node& node) {
       return assign(node);
     case NodeKind::Call: {
       std::vector<ValuePtr> arguments = evaluateAll(node);
+      // OpenCL C has no recursion, though Clang lets it pass.
+      if (std::ranges::count(calls_, node.number, &Node::number) > 0 || node.number == kernel_) throw CannotFollow();
       calls_.push_back(&node);
       ValuePtr result = call(tree_.functions[node.number], std::move(arguments));
       calls_.pop_back();
@@ -188,18 +190,9 @@ ValuePtr KernelRun::load(const Node& site, const ValuePtr& address, const Type& 
   }
   const ValuePtr cell = memory != nullptr ? cellOf(*memory) : nullptr;
   if (!cell) {
-    // Integers are often set a few bits at a time, which reads the others.
-    const bool isUnsetArray = type.isReal() && memory != nullptr && memory->type.kind == TypeKind::Array &&
-                              !hasLostWrite_ && state_.active != 0 &&
-                              !anyOn(state_.path, &Path::isAgainstSample);
-    if (isUnsetArray)
-      report({.hazard = Hazard::UnsetArray,
-              .site = &site,
-              .calls = calls_,
-              .memory = memory,
-              .key = std::bit_cast<uintptr_t>(memory)});
     const std::shared_ptr<Value> value = opaque(steps_, {address});
     value->isVague = true;
+    std::tie(value->unset, value->unsetAt) = std::pair(memory, &site);
     return value;
   }
   const std::optional<int64_t> offset = fixedNumberOf(*address);
@@ -216,6 +209,10 @@ void KernelRun::store(const Node& site, const ValuePtr& address, const Type& typ
   if (memory->space != Space::Private)
     return logAccess({AccessKind::Write, &site, address, type.bytes, value});
   ValuePtr& cell = cellOf(*memory);
+  // A condition may keep the first round from reading what only later ones have.
+  const auto mayGuard = [](const Path& step) { return step.isGuess() && !step.isOfLoop; };
+  if (!cell && value->unset == memory && !hasLostWrite_ && !anyOn(state_.path, mayGuard))
+    report({.hazard = Hazard::UnsetSum, .site = value->unsetAt, .calls = calls_, .memory = memory, .key = std::bit_cast<uintptr_t>(memory)});
   const Type& whole = memory->type;
   const std::optional<int64_t> offset = fixedNumberOf(*address);
   if (offset == 0 && type.bytes == whole.bytes && whole.kind != TypeKind::Array) {
@@ -232,6 +229,7 @@ void KernelRun::store(const Node& site, const ValuePtr& address, const Type& typ
   }
   const std::shared_ptr<Value> changed = opaque(0, {old, address, value});
   changed->isVague = changed->differingIn(allLanes) != 0;
+  changed->unset = nullptr;
   cell = changed;
 }
 

@@ -42,6 +42,7 @@ class KernelRun::JumpScope {
 };
 
 std::vector<Finding> KernelRun::run(const Function& kernel) && {
+  kernel_ = static_cast<int64_t>(kernel.index);
   state_.possible = state_.active = launch_.all();
   std::vector<ValuePtr> arguments;
   for (const Variable* parameter : kernel.parameters)
@@ -53,11 +54,10 @@ std::vector<Finding> KernelRun::run(const Function& kernel) && {
     // What the near lanes have shown so far still holds.
     unlikely = launch_.group() & ~launch_.near();
   }
-  unlikely |= log_.unlikelyLanes();
   std::set<std::pair<Hazard, uint64_t>> keys;
   std::vector<Finding> kept;
   for (Finding& finding : findings_) {
-    if ((finding.witnesses & unlikely) == 0 && keys.emplace(finding.hazard, finding.key).second)
+    if ((finding.witnesses & (unlikely | log_.unlikelyLanes(finding.hazard))) == 0 && keys.emplace(finding.hazard, finding.key).second)
       kept.push_back(std::move(finding));
   }
   return kept;

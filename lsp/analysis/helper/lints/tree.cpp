@@ -21,28 +21,6 @@ Node wrapped(NodeKind kind, Node child) {
   return node;
 }
 
-bool changesVariable(const Node& node) {
-  return node.kind == NodeKind::Assign || node.kind == NodeKind::PreStep || node.kind == NodeKind::PostStep ||
-         node.kind == NodeKind::Block || (node.kind == NodeKind::Comma && changesVariable(node[1]));
-}
-
-/// libclang leaves out the parts of a `for` that are empty, so what each does must tell which it is.
-void completeLoop(std::vector<Node>& parts) {
-  if (parts.size() >= 4) return;
-  std::vector<Node> all(4);
-  all[3] = std::move(parts.back());
-  parts.pop_back();
-  const auto condition = std::ranges::find_if_not(parts, changesVariable);
-  for (auto part = parts.begin(); part != parts.end(); ++part) {
-    const bool sets =
-        part->kind == NodeKind::Block || (part->kind == NodeKind::Assign && part->op == Operator::None);
-    const bool starts =
-        condition != parts.end() ? part < condition : part == parts.begin() && (sets || parts.size() > 1);
-    all[part == condition ? 1 : starts ? 0 : 2] = std::move(*part);
-  }
-  parts = std::move(all);
-}
-
 /// The index of one element of a vector, as `.y` or `.s1` names it. Negative for several.
 int64_t elementNamed(std::string_view name) {
   const bool isNumbered = name.size() == 2 && (name[0] == 's' || name[0] == 'S');
@@ -58,7 +36,8 @@ class Lowering {
 
   Tree run() && {
     visitChildren(clang_getTranslationUnitCursor(parse_.unit()), [this](CXCursor cursor) {
-      if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor) != 0) {
+      const bool isRealConstant = cursor.kind == CXCursor_VarDecl && types_.of(cursor).isReal();
+      if ((cursor.kind == CXCursor_FunctionDecl || isRealConstant) && clang_isCursorDefinition(cursor) != 0) {
         functions_.emplace(cursor, tree_.functions.size());
         tree_.functions.push_back({cursor, tree_.functions.size()});
       }
@@ -92,6 +71,12 @@ class Lowering {
 
   void lowerFunction() {
     const CXCursor cursor = function().cursor;
+    if (function().isUnclear) return;
+    if (cursor.kind == CXCursor_VarDecl) {
+      const CXCursor start = clang_Cursor_getVarDeclInitializer(cursor);
+      if (clang_Cursor_isNull(start) == 0) function().body = lowerNode(start);
+      return;
+    }
     function().isKernel = isKernel(cursor);
     visitChildren(cursor, [this](CXCursor child) {
       if (child.kind == CXCursor_ParmDecl) function().parameters.push_back(&declare(child, true));
@@ -193,7 +178,7 @@ class Lowering {
     if (node.children.size() < children) kind = NodeKind::Opaque;
     node.kind = kind;
     node.hasEffects =
-        node.hasEffects || changesVariable(node) || kind == NodeKind::Dereference || kind == NodeKind::Index;
+        node.hasEffects || kind == NodeKind::Assign || kind == NodeKind::PreStep || kind == NodeKind::PostStep || kind == NodeKind::Block || kind == NodeKind::Dereference || kind == NodeKind::Index;
     return node;
   }
 
@@ -223,8 +208,8 @@ class Lowering {
           std::swap(node.children[0], node.children[1]);
         return as(std::move(node), NodeKind::Index, 2);
       case CXCursor_MemberRefExpr: {
-        const long long bits = clang_Cursor_getOffsetOfField(clang_getCursorReferenced(node.cursor));
-        return member(std::move(node), bits < 0 ? -1 : bits / 8);
+        const int64_t offset = offsetOf(clang_getCursorReferenced(node.cursor));
+        return member(std::move(node), offset);
       }
       case CXCursor_CallExpr:
         return call(std::move(node));
@@ -331,8 +316,22 @@ class Lowering {
       parts.emplace(parts.begin() + 1);
       parts.emplace(parts.begin());
     }
-    completeLoop(parts);
+    if (parts.size() < 4 && !completeFor(node)) return unclear();
     return as(std::move(node), kind == CXCursor_DoStmt ? NodeKind::Do : NodeKind::For, 4);
+  }
+
+  /// libclang leaves out the parts of a `for` that are empty, so only the semicolons tell which it has.
+  bool completeFor(Node& node) {
+    const std::optional<FileSpan> keyword = parse_.spellingOf(clang_getCursorLocation(node.cursor), "for");
+    if (!keyword) return false;
+    const TokenRef open = parse_.files().tokens(keyword->file).at(keyword->begin).next();
+    ptrdiff_t part = 0;
+    for (TokenRef token = open.next(); token && part < 3; token = token.nextSibling()) {
+      if (!token.isAnyOf({";", ")"})) continue;
+      if (token.previous().isAnyOf({"(", ";"}) && part < std::ssize(node.children)) node.children.emplace(node.children.begin() + part);
+      ++part;
+    }
+    return node.children.size() == 4;
   }
 
   /// Clang keeps the statement after a label inside it. Here labels and statements stand side by side.

@@ -131,6 +131,7 @@ struct Node {
   const Node& operator[](size_t index) const { return children[index]; }
 };
 
+/// The initial value of a real constant at program scope counts as one too.
 struct Function {
   CXCursor cursor{};
   size_t index = 0;

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace oclsp::analysis::lints {
 namespace {
 
+/// These lie in one work-group, and differ in the first two dimensions.
+constexpr Mask firstLanes = 0xF;
 constexpr Type addressType{.kind = TypeKind::Integer, .bytes = 8};
 
 void inherit(Value& value, const Value& input) {
@@ -16,6 +19,7 @@ void inherit(Value& value, const Value& input) {
   value.isExclusive = value.isExclusive || input.isExclusive;
   value.isFromAtomic = value.isFromAtomic || input.isFromAtomic;
   value.isBinned = value.isBinned || input.isBinned;
+  if (input.unset != nullptr) std::tie(value.unset, value.unsetAt) = std::pair(input.unset, input.unsetAt);
 }
 
 int64_t wrap(uint64_t number, const Type& type) {
@@ -87,26 +91,33 @@ void identify(Value& value, Operator op, const Value& left, const Value& right, 
                                           : (left.whereFixed() & decidedBy(op, left)) |
                                                 (right.whereFixed() & decidedBy(op, right));
   // A bound that is rounded to whole tiles parts no two work-items of one tile.
-  const bool isBound = (op == Operator::Less || op == Operator::AtLeast) && right.grade == Grade::Sampled;
-  const unsigned ignoredBits = isBound ? right.zeroBits : 0;
+  const bool isRounded = (op == Operator::Less || op == Operator::AtLeast) && right.multiple > 1 && right.differingIn(firstLanes) == 0;
+  const uint64_t tag = mix(static_cast<uint64_t>(op), 0);
   for (size_t lane = 0; lane < mostLanes; ++lane) {
-    const uint64_t a = left.identities[lane] >> ignoredBits;
+    const uint64_t a = left.identities[lane];
     const uint64_t b = right.identities[lane];
-    value.identities[lane] = value.grade != Grade::Sampled || has(decided, lane) ? value.numbers[lane]
-                             : keepsSums ? compute(op, static_cast<int64_t>(a), static_cast<int64_t>(b), type)
-                                         : mix(mix(static_cast<uint64_t>(op), a), b);
+    uint64_t& identity = value.identities[lane];
+    if (value.grade != Grade::Sampled || has(decided, lane)) {
+      identity = value.numbers[lane];
+    } else if (keepsSums) {
+      identity = compute(op, static_cast<int64_t>(a), static_cast<int64_t>(b), type);
+    } else {
+      identity = isRounded ? mix(tag + a / right.multiple, b) : isComparison(op) ? mix(tag, a - b) : mix(tag + a, b);
+    }
   }
 }
 
-unsigned zeroBitsOf(const Value& value) {
+uint64_t multipleOf(const Value& value) {
   const bool isConstant = value.grade == Grade::Exact && value.differingIn(allLanes) == 0;
-  return isConstant ? std::countr_zero(static_cast<uint32_t>(value.numbers[0])) : value.zeroBits;
+  return isConstant ? static_cast<uint32_t>(std::abs(static_cast<int32_t>(value.numbers[0] % (1 << 30)))) : value.multiple;
 }
 
-unsigned zeroBitsOf(Operator op, const Value& left, const Value& right) {
-  if (op == Operator::Add || op == Operator::Subtract) return std::min(zeroBitsOf(left), zeroBitsOf(right));
-  if (op == Operator::Multiply) return zeroBitsOf(left) + zeroBitsOf(right);
-  return op == Operator::BitAnd ? std::max(zeroBitsOf(left), zeroBitsOf(right)) : 0;
+uint64_t multipleOf(Operator op, const Value& left, const Value& right) {
+  const uint64_t a = multipleOf(left);
+  const uint64_t b = multipleOf(right);
+  if (op == Operator::Add || op == Operator::Subtract) return std::gcd(a, b);
+  if (op == Operator::Multiply) return a * b;
+  return op == Operator::BitAnd ? std::max(a & -a, b & -b) : 1;
 }
 
 ValuePtr ofIntegers(Operator op, const Value& left, const Value& right, const Type& type) {
@@ -119,7 +130,12 @@ ValuePtr ofIntegers(Operator op, const Value& left, const Value& right, const Ty
   // A bound on the global id falls inside some work-group, though not inside that of the sample.
   if (isComparison(op) && value->grade == Grade::Launch) value->grade = Grade::Sampled;
   identify(*value, op, left, right, type);
-  if (value->grade == Grade::Sampled) value->zeroBits = std::min(zeroBitsOf(op, left, right), 16U);
+  if (const uint64_t multiple = value->grade != Grade::Exact ? multipleOf(op, left, right) : 1; multiple > 1 && multiple <= UINT16_MAX)
+    value->multiple = multiple;
+  // The sample's arguments are too large to shift by.
+  if ((op == Operator::ShiftLeft || op == Operator::ShiftRight) && right.grade == Grade::Sampled && right.numbers[0] >= 32) value->known = 0;
+  // Integers are often set a few bits at a time, which reads the others.
+  if (op >= Operator::ShiftLeft && op != Operator::Minimum && op != Operator::Maximum) value->unset = nullptr;
 
   const bool coarsens = op == Operator::Divide || op == Operator::ShiftRight || op == Operator::BitAnd;
   value->isBinned = value->isBinned || coarsens || op == Operator::Remainder;
@@ -222,11 +238,14 @@ ValuePtr elementOf(const ValuePtr& vector, size_t index) {
 }
 
 ValuePtr binary(Operator op, const ValuePtr& left, const ValuePtr& right, const Type& type) {
-  if (type.width > 1 && !isComparison(op) && op < Operator::And &&
+  if (type.width > 1 && op < Operator::And &&
       !(left->parts.empty() && right->parts.empty())) {
     std::vector<ValuePtr> parts;
-    for (size_t index = 0; index < type.width; ++index)
-      parts.push_back(binary(op, elementOf(left, index), elementOf(right, index), elementTypeOf(type)));
+    for (size_t index = 0; index < type.width; ++index) {
+      const ValuePtr part = binary(op, elementOf(left, index), elementOf(right, index), elementTypeOf(type));
+      // In a vector, true is -1.
+      parts.push_back(isComparison(op) ? binary(Operator::Subtract, constant(0), part, addressType) : part);
+    }
     return vectorOf(std::move(parts));
   }
   if (left->memory != nullptr || right->memory != nullptr) return ofAddresses(op, left, right);
@@ -234,7 +253,7 @@ ValuePtr binary(Operator op, const ValuePtr& left, const ValuePtr& right, const 
   const std::shared_ptr<Value> value =
       isInteger ? std::const_pointer_cast<Value>(ofIntegers(op, *left, *right, type))
                 : opaque(static_cast<uint64_t>(op), {left, right});
-  if ((op == Operator::Equal || op == Operator::Unequal) && value->hasId && value->known != allLanes)
+  if ((op == Operator::Equal || op == Operator::Unequal) && isInteger && value->hasId && value->known != allLanes)
     value->isExclusive = true;
   // Doing these twice is not the same as doing them once. A comparison may guard an update.
   const bool testsRight = isComparison(op) && right->origin != 0 && left->differingIn(allLanes) != 0;
@@ -298,6 +317,7 @@ ValuePtr join(const ValuePtr& first, const ValuePtr& second, const Meeting& meet
   inherit(*value, *second);
   if (meeting.selector) inherit(*value, *meeting.selector);
   value->known = 0;
+  value->unset = nullptr;
   for (size_t lane = 0; lane < mostLanes; ++lane) {
     const bool isOpen = meeting.selector && has(meeting.possible[0] & meeting.possible[1], lane);
     const std::array<Mask, 2>& taken = isOpen ? meeting.active : meeting.possible;

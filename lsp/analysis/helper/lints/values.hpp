@@ -34,7 +34,7 @@ struct Value;
 using ValuePtr = std::shared_ptr<const Value>;
 
 struct Value {
-  /// What it is in the sample launch, in the `known` lanes.
+  /// What it is in the sample launch, in the `known` lanes. In the others, what it is if all unknowns are 0.
   std::array<int64_t, mostLanes> numbers{};
   /// Equal identities mean equal values, whatever the arguments and the memory hold. Below `Sampled` it is
   /// the number. Each unknown gets a random one, and sums and products of identities are those of their
@@ -44,8 +44,8 @@ struct Value {
   Grade grade = Grade::Exact;
   /// A bit for each of the kernel's arguments that it depends on.
   uint32_t arguments = 0;
-  /// It is a multiple of two to this power, whatever the arguments are.
-  uint8_t zeroBits = 0;
+  /// It is a multiple of this, whatever the launch and the arguments are.
+  uint32_t multiple = 1;
   /// It is made of a work-item's id, other than by reading memory there.
   bool hasId = false;
   /// It may be equal where its identities differ, as is one field of a struct in which another differs.
@@ -60,6 +60,9 @@ struct Value {
   const Variable* memory = nullptr;
   /// Stands for the place in memory that it was read from, through any arithmetic since.
   uint64_t origin = 0;
+  /// Set if it is computed from a variable that had no value where `unsetAt` read it.
+  const Variable* unset = nullptr;
+  const Node* unsetAt = nullptr;
   /// The elements of a vector of integers, if they are known apart.
   std::vector<ValuePtr> parts;
 

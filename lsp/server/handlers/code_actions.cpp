@@ -1,4 +1,5 @@
-// Offers changes to the source, or to oclsp.json, that would cure the diagnostics on the selected lines.
+// Offers changes to the source, or to oclsp.json, that would cure the diagnostics on the selected lines,
+// and on a struct its twin for the host.
 #include <algorithm>
 #include <utility>
 #include <variant>
@@ -7,6 +8,7 @@
 #include "base/os/files.hpp"
 #include "base/strings.hpp"
 #include "lsp/ide/fixes/fixes.hpp"
+#include "lsp/ide/host_twin.hpp"
 #include "lsp/ide/inferred_builds.hpp"
 #include "lsp/server/handlers/handlers.hpp"
 #include "lsp/server/publisher.hpp"
@@ -18,6 +20,8 @@ using protocol::RawJson;
 
 constexpr const char* quickFixKind = "quickfix";
 constexpr const char* sourceKind = "source";
+constexpr const char* refactorKind = "refactor";
+constexpr const char* copyCommand = "oclsp.copyText";
 constexpr const char* recordCommand = "oclsp.explainRecording";
 constexpr const char* reviewCommand = "oclsp.reviewSettings";
 constexpr const char* applyCommand = "oclsp.applyFix";
@@ -190,6 +194,22 @@ std::vector<Offer> offersFor(const Client& client, Project& project, LiveChecks&
   return offers;
 }
 
+void addTwins(const analysis::Records& records, std::vector<Offer>& offers) {
+  if (records.all.empty()) return;
+  for (const auto& [form, text] : {std::pair("a C struct", ide::twinInC(records)), std::pair("a NumPy dtype", ide::twinInNumPy(records))}) {
+    const std::string title = "Copy '" + records.all.back().name + "' for the host as " + form;
+    offers.push_back({{.title = title, .kind = refactorKind, .command = protocol::Command{title, copyCommand, std::vector{protocol::toJson(text)}}}});
+  }
+}
+
+/// LSP has no clipboard. An editor that has one takes this command itself.
+void showTextToCopy(const Client& client, const RawJson& arguments, const CommandReply& reply) {
+  const auto texts = protocol::fromJson<std::vector<std::string>>(arguments);
+  if (texts.size() != 1) return reply.fail(protocol::ErrorCode::InvalidParams, "Give the text to copy.");
+  client.showMessage(Severity::Information, texts.front());
+  reply({});
+}
+
 /// Editors apply an edit to a buffer that may not even be shown, and settings count only once they are saved.
 void askForReview(const Client& client, const protocol::Uri& settings) {
   client.showDocument(settings);
@@ -228,11 +248,21 @@ void applyFix(const Client& client, const RawJson& arguments, const CommandReply
 
 }  // namespace
 
-void serveQuickFixes(Client& client, Project& project, LiveChecks& checks) {
-  client.advertise("codeActionProvider", R"({"codeActionKinds":["quickfix","source"]})");
+void serveCodeActions(Client& client, SourceRequests& requests, analysis::Analysis& analysis, Project& project, LiveChecks& checks) {
+  client.advertise("codeActionProvider", R"({"codeActionKinds":["quickfix","source","refactor"]})");
   client.router().on<CodeActionRequest>([&](const auto& params, const auto& reply) {
-    reply(resultOf(client, offersFor(client, project, checks, params)));
+    const auto answer = [&, params, reply](const analysis::Records& records) {
+      std::vector<Offer> offers = offersFor(client, project, checks, params);
+      addTwins(records, offers);
+      reply(resultOf(client, std::move(offers)));
+    };
+    if (!wants(params.context, refactorKind)) return answer({});
+    requests.withCursor(params.textDocument.uri, params.range.start, OnLaunch::Nothing, reply, [&analysis, answer, reply](const ide::Cursor& cursor) {
+      const std::optional<size_t> record = cursor.file ? ide::recordAround(cursor) : std::nullopt;
+      record ? reply.keep(analysis.recordsAt(cursor.source(), *record, answer)) : answer({});
+    });
   });
+  client.addCommand(copyCommand, std::bind_front(showTextToCopy, std::cref(client)));
   client.addCommand(reviewCommand, std::bind_front(reviewSettings, std::cref(client)));
   // Only the user knows how the host is run. An editor that can ask for that takes this command itself.
   client.addCommand(recordCommand, [&client](const RawJson&, const CommandReply& reply) {
