@@ -91,6 +91,14 @@ std::vector<StackFrame> callStack(bool mayWait) {
   return stack;
 }
 
+void* functionIn(const char* library, const char* name) {
+  // The library stays in memory for as long as the function may be called.
+  void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+  void* function = handle != nullptr ? dlsym(handle, name) : nullptr;
+  if (function == nullptr) dlerror();
+  return function;
+}
+
 bool aroundFork(void (*before)(), void (*after)()) {
   return pthread_atfork(before, after, after) == 0;
 }

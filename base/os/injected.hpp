@@ -37,6 +37,9 @@ void appendToFile(const char* path, std::string_view bytes);
 /// those takes the interpreter's lock. Without `mayWait`, they are left out unless the thread holds it.
 std::vector<StackFrame> callStack(bool mayWait);
 
+/// A function of a library that is loaded already, or null.
+void* functionIn(const char* library, const char* name);
+
 /// Has `before` called ahead of each fork, and `after` in both processes behind it. Returns whether it could.
 bool aroundFork(void (*before)(), void (*after)());
 

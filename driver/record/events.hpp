@@ -11,7 +11,7 @@ namespace oclsp::journal {
 constexpr std::string_view layerFileName = "liboclsp-record.so";
 /// The environment variable that holds the journal's path.
 constexpr const char* pathVariable = "OCLSP_RECORD_JOURNAL";
-/// Set if the driver is Oclgrind, which can always be asked about a kernel's parameters.
+/// Holds the path of Oclgrind's library, if oclsp has made that the only driver.
 constexpr const char* sanitizeVariable = "OCLSP_SANITIZE_RUN";
 
 /// The loader has started the layer.

@@ -12,6 +12,7 @@
 #include "base/os/injected.hpp"
 #include "driver/record/builds.hpp"
 #include "driver/record/journal_writer.hpp"
+#include "driver/record/oclgrind_entries.hpp"
 #include "driver/record/queries.hpp"
 #include "driver/record/watched_calls.hpp"
 
@@ -62,6 +63,8 @@ clInitLayer(cl_uint entryCount, const cl_icd_dispatch* target, cl_uint* ownCount
 
   setJournalPath(path);
   noteBuilds(own);
+  if (const char* oclgrind = injected::environmentVariable(journal::sanitizeVariable))
+    callOclgrindDirectly(own, oclgrind);
   watchCalls(own);
   note(journal::loaded, nullptr);
   return CL_SUCCESS;

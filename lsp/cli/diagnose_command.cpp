@@ -111,7 +111,7 @@ void deliver(const Report& report, const DiagnoseArguments& arguments) {
 int diagnose(const DiagnoseArguments& arguments) {
   if (arguments.command.empty())
     throw std::runtime_error("name the program to run: oclsp diagnose -- ./my-app ARGS");
-  RunSources sources(recordingRootFor(workingDirectory()));
+  RunSources sources(recordingRootFor(workingDirectory()), arguments.command);
   const auto oclgrind = arguments.sanitize ? std::make_unique<OclgrindSession>(sources) : nullptr;
   // The user should learn before a long run that the file cannot be written, and not find an old report in
   // it.

@@ -100,10 +100,10 @@ void tellFailedBuilds(const WatchedRun& run, RunSources& sources) {
   print(Stream::Error, renderReport({describeFaults(builds, sources)}, "text", usesColour(Stream::Error)));
 }
 
-void keepBuilds(WatchedRun& run, const Path& root, bool replace) {
+void keepBuilds(WatchedRun& run, const Path& root, const RecordArguments& arguments) {
   const Journal& journal = run.readJournal();
   if (journal.truncated) complain(fmt::format("some builds were lost; is {} full?", temporaryFolder().str()));
-  RunSources sources(root);
+  RunSources sources(root, arguments.command);
   tellFailedBuilds(run, sources);
   const Transcript transcript =
       transcribe(journal, root, journal.programs.empty() ? std::vector<HostFilePtr>() : sources.hosts());
@@ -111,7 +111,7 @@ void keepBuilds(WatchedRun& run, const Path& root, bool replace) {
     complain("nothing was recorded: " + whyNothingWasRecorded(journal, root, run.end().status));
     return;
   }
-  saveRecording(transcript.programs, root, replace);
+  saveRecording(transcript.programs, root, arguments.replace);
   tellOverrides(root);
   if (transcript.unmatched > 0) {
     complain(fmt::format("left out {} whose source matches no file in {}",
@@ -140,7 +140,7 @@ int record(const RecordArguments& arguments) {
     return end.status;
   }
   try {
-    keepBuilds(run, root, arguments.replace);
+    keepBuilds(run, root, arguments);
   } catch (const std::runtime_error& error) {
     complain(error.what());
     if (end.status == 0) return exit_status::couldNotCheck;

@@ -42,7 +42,7 @@ struct HostFault {
   std::vector<HostUnit> units;
   CallEnd end = CallEnd::Failed;
   size_t count = 1;
-  /// A later call has failed because of it.
+  /// A later call has failed because of it, or the host has crashed.
   bool followed = false;
   /// In the end, the host got what it wanted in another way.
   bool recovered = false;

@@ -63,6 +63,15 @@ def test_the_file_that_was_built_is_told_from_its_siblings(host, workspace):
     assert [each["file"] for each in host.c().found] == ["host.c", "main.cl"]
 
 
+@pytest.mark.parametrize("path", ['"../kernels/blur.cl"', '"../kernels/" "blur" ".cl"'])
+def test_a_kernel_file_outside_the_working_folder_is_found(host, tmp_path, path):
+    (tmp_path / "kernels").mkdir()
+    (tmp_path / "kernels/blur.cl").write_text(BROKEN.replace("int i =", "size_t i ="))
+    host.workspace.path("main.cl").unlink()
+    result = host.c(read=STEPS["read"].replace('"main.cl"', path))
+    assert result.marked(result.found[1]) == (str(tmp_path / "kernels/blur.cl"), "gian")
+
+
 def test_a_compile_with_an_embedded_header_and_its_link_give_one_cause(host, workspace):
     workspace.write_file("main.cl", '#include "in.h"\n' + KERNEL)
     result = host.c(drivers="pocl", build='''
@@ -204,8 +213,7 @@ def test_a_log_buffer_that_is_too_small_is_a_mistake_of_its_own(host, workspace)
 ])
 def test_an_argument_on_which_drivers_may_crash(host, first, words):
     result = host.c(drivers="pocl", first=first)
-    assert words in result.found[0]["message"]
-    assert result.marked(result.found[0]) == ("host.c", "clSetKernelArg")
+    assert result.marked(result.only(words)) == ("host.c", "clSetKernelArg")
 
 
 @pytest.mark.parametrize("library, words", [(None, "no driver is registered"), ("libgone.so", "libgone.so")])

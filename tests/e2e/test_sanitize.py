@@ -152,6 +152,12 @@ def test_findings_are_placed_in_headers_and_strings_of_several_contexts(host, wo
     assert [result.marked(each) for each in result.found] == [("lib/at.h", "p[i]"), ("host.py", "v[5]")]
 
 
+def test_a_host_may_make_its_queue_as_opencl_2_does(sanitize):
+    queue = """cl_command_queue clCreateCommandQueueWithProperties(cl_context, cl_device_id, void *, void *);
+               queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);"""
+    sanitize(KERNEL.replace("v[i]", "v[i + 1]"), queue=queue).only("work-item 63 reads")
+
+
 def test_failed_calls_are_reported_too(sanitize):
     sanitize(KERNEL, second="").only("('float gain')", "not set")
 

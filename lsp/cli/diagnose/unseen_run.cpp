@@ -22,7 +22,8 @@ std::string_view stemOf(std::string_view path) {
 }
 
 std::optional<Location> platformSearchIn(const HostFile& host) {
-  for (const TokenRef token : TokenBuffer::of(host.text())->all()) {
+  const TokenBuffer tokens(host.text()->view());
+  for (const TokenRef token : tokens.all()) {
     if (token.isAnyOf({"clGetPlatformIDs", "get_platforms", "create_some_context"}) && token.next().is("("))
       return host.locate(token.span);
   }

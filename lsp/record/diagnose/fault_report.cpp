@@ -86,8 +86,9 @@ std::string openingOf(const HostFault& fault) {
   if (fault.end == CallEnd::NeverReturned) return fmt::format("the host ended inside {}", call.call);
   if (fault.end == CallEnd::Failed)
     return fmt::format("{} failed with {}", call.call, statusLabel(call.status));
-  return fmt::format(call.isCertain ? fmt::runtime("this driver lets {} pass, but it is wrong")
-                                    : fmt::runtime("{} may be why the host crashed"),
+  return fmt::format(call.isCertain && !fault.followed
+                         ? fmt::runtime("this driver lets {} pass, but it is wrong")
+                         : fmt::runtime("{} may be why the host crashed"),
                      call.call);
 }
 
@@ -100,7 +101,8 @@ class FaultWriter {
     const Location at = lines.empty() ? Location() : lines.front();
     FaultExplanation explanation = explainFault(fault, sources_, at);
     if (explanation.cause.empty()) return;
-    const bool isWarning = fault.end == CallEnd::Succeeded || fault.call.isHarmless || fault.recovered;
+    const bool isWarning =
+        (fault.end == CallEnd::Succeeded && !fault.followed) || fault.call.isHarmless || fault.recovered;
     Diagnostic diagnostic{.kind = DiagnosticKind::Run,
                           .severity = isWarning ? Severity::Warning : Severity::Error,
                           .location = at,
@@ -153,6 +155,9 @@ std::vector<HostFault> faultsToReport(const Journal& journal, const ForegroundEn
   if (std::ranges::any_of(kept, isProof)) {
     std::erase_if(
         kept, [](const HostFault& fault) { return fault.end != CallEnd::Failed && !fault.call.isCertain; });
+  } else if (!end.crash.empty()) {
+    // A driver that takes a bad argument crashes when the kernel starts.
+    for (HostFault& fault : kept) fault.followed = fault.followed || fault.call.topic == FaultTopic::Argument;
   }
   return kept;
 }

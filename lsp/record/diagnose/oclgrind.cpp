@@ -61,7 +61,7 @@ OclgrindSession::OclgrindSession(RunSources& sources)
       {"OCL_ICD_FILENAMES", ""},
       {"OCL_ICD_DEFAULT_PLATFORM", "0"},
       {"PYOPENCL_CTX", "0"},
-      {journal::sanitizeVariable, "1"},
+      {journal::sanitizeVariable, library_.str()},
       // Each context would empty a file when it opens it.
       {"OCLGRIND_LOG", (folder_.path() / pipeName).str()},
       // Otherwise the repeats of one mistake would hide all later ones.

@@ -16,6 +16,10 @@
 namespace oclsp {
 namespace {
 
+/// A folder above the root may be a home folder, so only this many files are looked at, the shallow ones
+/// first.
+constexpr size_t filesOutsideRoot = 20'000;
+
 size_t sharedFolders(const Path& file, const Path& folder) {
   const std::string inside = folder.str() + "/";
   return std::count(file.str().begin(), std::ranges::mismatch(file.str(), inside).in1, '/');
@@ -70,6 +74,45 @@ void RunSources::addFolder(const Path& folder) {
   for (const HostFilePtr& host : hosts()) addHost(host);
 }
 
+void RunSources::addKernelFilesIn(const Path& folder) {
+  if (folder.empty() || folder.parent() == folder || !outerFolders_.insert(folder).second) return;
+  size_t visits = 0;
+  walkFiles(folder, true, [&](const Path& path) {
+    if (hasOpenClExtension(path.str())) addCandidate(path.canonical());
+    return ++visits < filesOutsideRoot;
+  });
+}
+
+void RunSources::addOutsiders(const HostUnit& unit, const std::vector<Location>& callers) {
+  const Path folder(unit.folder.empty() ? root_.str() : unit.folder);
+  Unit described;
+  addHostOptions(described, unit);
+  for (const Path& includes : described.includeDirs) addKernelFilesIn(includes);
+  for (const Path& start : {folder, callers.empty() ? folder : callers.front().source.file().parent()}) {
+    addKernelFilesIn(start.parent());
+    addKernelFilesIn(start.parent().parent());
+  }
+  addKernelFilesIn((workingDirectory() / command_.front()).canonical().parent());
+}
+
+void RunSources::addNamedFiles(const HostUnit& unit, const std::vector<Location>& callers) {
+  std::vector<std::string_view> names(command_.begin(), command_.end());
+  for (const Location& caller : callers) {
+    const TokenBuffer tokens(caller.text->view());
+    for (const TokenRef token : tokens.all()) {
+      const bool isLiteral = token.kind == TokenKind::String || token.kind == TokenKind::Character;
+      if (isLiteral && token.spelling.size() > 2)
+        names.push_back(token.spelling.substr(1, token.spelling.size() - 2));
+    }
+  }
+  for (const std::string_view name : names) {
+    if (!isIncludable(name) && extensionOf(name) != ".txt") continue;
+    const SourceId id((Path(unit.folder) / name).canonical());
+    addCandidate(id);
+    named_.insert(id);
+  }
+}
+
 SourceId RunSources::sourceWith(std::span<const std::string_view> words) {
   addFolder(root_);
   std::set<uint32_t> wanted;
@@ -95,12 +138,13 @@ std::vector<SourceId> RunSources::candidatesFor(std::string_view text, const Hos
     if (host) addHost(host);
     addCandidate(caller.source);
   }
+  addNamedFiles(unit, callers);
   const Path near = callers.empty() ? Path(unit.folder) : callers.front().source.file().parent();
   // Files with the same tokens may still differ in their comments, and so in their size.
-  std::map<SourceId, std::tuple<bool, bool, size_t>> ranks;
+  std::map<SourceId, std::tuple<bool, bool, bool, size_t>> ranks;
   for (const SourceId& id : order_) {
     ranks[id] = {id.isRegion() ? callerFiles.contains(id.document()) : stampOf(id.file()).size == text.size(),
-                 !isGenerated(id.file(), root_), sharedFolders(id.file(), near)};
+                 !isGenerated(id.file(), root_), named_.contains(id), sharedFolders(id.file(), near)};
   }
   std::vector<SourceId> sorted = order_;
   std::ranges::stable_sort(sorted, std::greater(), [&](const SourceId& id) { return ranks[id]; });
@@ -112,11 +156,21 @@ GivenText RunSources::trace(std::string_view bytes, const HostUnit& unit, std::s
   project_.setBuffer(id, makeText(toValidUtf8(bytes)), "opencl");
   GivenText given{project_.load(id).file};
   if (!given.file) given.file = std::make_shared<SourceFile>(id, makeText(""));
-  const std::vector<SourceId> ids =
-      candidatesFor(bytes, unit, unit.origin ? lines_.of(unit.origin->site, "") : std::vector<Location>());
-  given.origins = alignTokens(hashesOf(given.file->tokens()), collect(ids, [&](const SourceId& each) {
-                                return static_cast<const TokenHashes*>(&candidates_[each].tokens);
-                              }));
+  const std::vector<Location> callers =
+      unit.origin ? lines_.of(unit.origin->site, "") : std::vector<Location>();
+  std::vector<SourceId> ids;
+  const auto align = [&] {
+    ids = candidatesFor(bytes, unit, callers);
+    given.origins = alignTokens(hashesOf(given.file->tokens()), collect(ids, [&](const SourceId& each) {
+                                  return static_cast<const TokenHashes*>(&candidates_[each].tokens);
+                                }));
+  };
+  align();
+  if (std::ranges::count(given.origins, false, &std::optional<TokenOrigin>::has_value) * 2 >
+      std::ssize(given.origins)) {
+    addOutsiders(unit, callers);
+    align();
+  }
   for (std::optional<TokenOrigin>& origin : given.origins) {
     if (!origin) continue;
     const auto [loaded, isNew] = given.candidates.try_emplace(origin->candidate);

@@ -16,7 +16,8 @@ namespace oclsp {
 /// It reads nothing until it is asked, so a run with no findings costs nothing.
 class RunSources {
  public:
-  explicit RunSources(Path root) : root_(std::move(root)) {}
+  RunSources(Path root, std::vector<std::string> command)
+      : root_(std::move(root)), command_(std::move(command)) {}
 
   HostLines& lines() { return lines_; }
   /// The files of host code below the root.
@@ -38,6 +39,11 @@ class RunSources {
   void addCandidate(const SourceId& id, const HostFilePtr& host = nullptr);
   void addFolder(const Path& folder);
   void addHost(const HostFilePtr& host);
+  /// Adds the files that the command or a literal in the `callers` names.
+  void addNamedFiles(const HostUnit& unit, const std::vector<Location>& callers);
+  /// Adds the kernel files in the host's include folders, beside its program, and up to two folders higher.
+  void addOutsiders(const HostUnit& unit, const std::vector<Location>& callers);
+  void addKernelFilesIn(const Path& folder);
   /// The likelier ones first, for a source that was given at `callers`.
   std::vector<SourceId> candidatesFor(std::string_view text, const HostUnit& unit,
                                       const std::vector<Location>& callers);
@@ -45,11 +51,14 @@ class RunSources {
   GivenText trace(std::string_view bytes, const HostUnit& unit, std::string_view name);
 
   Path root_;
+  std::vector<std::string> command_;
   EventLoop loop_;
   Project project_{loop_};
   HostLines lines_{loop_};
   std::optional<std::vector<HostFilePtr>> hosts_;
   std::set<Path> folders_;
+  std::set<Path> outerFolders_;
+  std::set<SourceId> named_;
   std::map<SourceId, Candidate> candidates_;
   /// Those in the order of `RecordingRoot::candidates`.
   std::vector<SourceId> order_;

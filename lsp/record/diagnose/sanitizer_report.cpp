@@ -127,7 +127,7 @@ std::vector<Diagnostic> describeFindings(std::span<const OclgrindFinding> findin
     if (Diagnostic& first = diagnostics[known->second];
         found.location != first.location && found.code == "out-of-bounds")
       first.notes.insert(first.notes.end() - (worded.launch != nullptr ? 1 : 0),
-                         {found.location, "also " + found.message});
+                         {found.location, found.message.substr(found.message.find(", ") + 2)});
   }
   for (size_t index = 0; index < counts.size(); ++index)
     diagnostics[index].message += timesPhrase(counts[index]);
