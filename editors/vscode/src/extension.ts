@@ -5,9 +5,10 @@ import { DeviceTree, Row } from "./deviceTree";
 import { mayHoldKernels } from "./hostCode";
 import { headerLanguages, isSettingsFile } from "./otherLanguages";
 import { showPicker } from "./picker";
+import { RunFindings } from "./runFindings";
 import { Server } from "./server";
 import { StatusBar } from "./statusBar";
-import { recordHost, runDoctor } from "./tasks";
+import { diagnoseHost, recordHost, runDoctor } from "./tasks";
 import { checkWorkspace } from "./workspaceCheck";
 
 let running: Server | undefined;
@@ -30,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
   const tree = new DeviceTree(server);
   const texts = new BuildTexts(server);
+  const findings = new RunFindings();
 
   // The server's own commands are named oclsp.*, and the language client registers those.
   const commands = {
@@ -45,6 +47,9 @@ export function activate(context: vscode.ExtensionContext): void {
     "opencl.setServerPath": () =>
       vscode.commands.executeCommand("workbench.action.openSettings", "oclsp.server.path"),
     "opencl.record": () => recordHost(server, context.workspaceState),
+    "opencl.diagnose": () => diagnoseHost(server, context.workspaceState, findings, false),
+    "opencl.sanitize": () => diagnoseHost(server, context.workspaceState, findings, true),
+    "opencl.clearFindings": () => findings.clear(),
     "opencl.doctor": () => runDoctor(server),
     "opencl.restart": () => server.restart(),
   };
@@ -58,6 +63,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     server,
+    findings,
     new StatusBar(server),
     ...Object.entries(commands).map(([id, action]) => vscode.commands.registerCommand(id, action)),
     vscode.window.registerTreeDataProvider("opencl.devices", tree),

@@ -1,8 +1,12 @@
 // The commands of `oclsp` that run in VS Code's terminal.
 
+import * as fs from "node:fs/promises";
 import * as os from "node:os";
+import * as path from "node:path";
 import * as vscode from "vscode";
 
+import { tell } from "./advice";
+import { Edit, editsOf, Reported, RunFindings } from "./runFindings";
 import { Server } from "./server";
 
 async function currentFolder(): Promise<vscode.WorkspaceFolder | undefined> {
@@ -12,6 +16,7 @@ async function currentFolder(): Promise<vscode.WorkspaceFolder | undefined> {
   return (active && vscode.workspace.getWorkspaceFolder(active)) ?? vscode.window.showWorkspaceFolderPick();
 }
 
+/** Returns when the task has ended. */
 async function run(server: Server, folder: vscode.WorkspaceFolder | undefined, command: string, args: string[]) {
   if (!(await server.canRun())) return;
   const task = new vscode.Task(
@@ -23,24 +28,67 @@ async function run(server: Server, folder: vscode.WorkspaceFolder | undefined, c
     [],
   );
   task.presentationOptions = { clear: true, echo: false, showReuseMessage: false };
-  await vscode.tasks.executeTask(task);
+  const execution = await vscode.tasks.executeTask(task);
+  await new Promise<void>((resolve) => {
+    const listener = vscode.tasks.onDidEndTask((ended) => {
+      if (ended.execution !== execution) return;
+      listener.dispose();
+      resolve();
+    });
+  });
 }
 
 export async function runDoctor(server: Server): Promise<void> {
   await run(server, await currentFolder(), "doctor", []);
 }
 
-export async function recordHost(server: Server, memory: vscode.Memento): Promise<void> {
+/** Only what the user types here is ever run. No file of the workspace can propose a command. */
+async function askForHost(memory: vscode.Memento, title: string, outcome: string) {
+  if (!vscode.workspace.isTrusted) throw new Error("Trust this workspace first, since this runs its code.");
   const folder = await currentFolder();
   if (!folder) throw new Error("Open the folder that holds the kernels first.");
   const commandLine = await vscode.window.showInputBox({
-    title: "Record how a host program builds its kernels",
-    prompt: `The command runs in ${folder.name}. What it builds is written to oclsp.recorded.json.`,
+    title,
+    prompt: `The command runs in ${folder.name}. ${outcome}`,
     placeHolder: "./build/my-app --small-input",
     value: memory.get("recorded"),
     ignoreFocusOut: true,
   });
-  if (!commandLine?.trim()) return;
+  if (!commandLine?.trim()) return undefined;
   await memory.update("recorded", commandLine);
-  await run(server, folder, "record", ["--", "/bin/sh", "-c", commandLine]);
+  return { folder, command: ["--", "/bin/sh", "-c", commandLine] };
+}
+
+export async function recordHost(server: Server, memory: vscode.Memento): Promise<void> {
+  const title = "Record how a host program builds its kernels";
+  const host = await askForHost(memory, title, "What it builds is written to oclsp.recorded.json.");
+  if (host) await run(server, host.folder, "record", host.command);
+}
+
+export async function diagnoseHost(server: Server, memory: vscode.Memento, findings: RunFindings, sanitize: boolean) {
+  const host = await (sanitize
+    ? askForHost(memory, "Sanitize a host program's kernels", "They run on Oclgrind, so give it a small input.")
+    : askForHost(memory, "Diagnose a host program", "Each OpenCL call that fails is explained."));
+  if (!host) return;
+  findings.clear();
+  const edits: Edit[] = [];
+  const listener = vscode.workspace.onDidChangeTextDocument((event) => edits.push(...editsOf(event)));
+  const scratch = await fs.mkdtemp(path.join(os.tmpdir(), "oclsp-report-"));
+  try {
+    const report = path.join(scratch, "report.json");
+    await fs.writeFile(report, "");
+    const flags = [...(sanitize ? ["--sanitize"] : []), "--format=json", `--output=${report}`];
+    await run(server, host.folder, "diagnose", [...flags, ...host.command]);
+    // If there is no report, the terminal says why.
+    const text = await fs.readFile(report, "utf8");
+    const found = text ? (JSON.parse(text) as { diagnostics: Reported[] }).diagnostics : [];
+    for (const { severity, message, notes } of found.filter(({ file }) => !file))
+      void tell(severity === "error" ? "error" : "warning", [message, ...notes.map((note) => note.message)].join(" — "));
+    const placed = found.filter(({ file }) => file);
+    await findings.show(placed, host.folder.uri, edits);
+    if (placed.length > 0) await vscode.commands.executeCommand("workbench.actions.view.problems");
+  } finally {
+    listener.dispose();
+    await fs.rm(scratch, { recursive: true });
+  }
 }

@@ -66,6 +66,21 @@ HOSTS = r'''
       "}\n";
     int main() { return source[0]; }
 '''
+#: The argument of run.py is the global size: 4 is right, 6 is refused, and 8 goes out of bounds.
+RUNS = """
+    //@ fill.cl
+    kernel void fill(global int *values, int n) {
+      /* 🙂 */ values[get_global_id(0)] = n;
+    }
+    //@ run.py
+    import sys
+    import numpy as np
+    import pyopencl as cl
+    context = cl.Context(cl.get_platforms()[0].get_devices())
+    fill = cl.Program(context, open("fill.cl").read()).build().fill
+    values = cl.Buffer(context, cl.mem_flags.READ_WRITE, 16)
+    fill(cl.CommandQueue(context), (int(sys.argv[1]),), (4,), values, np.int32(1)).wait()
+"""
 
 
 def program(name, prefix=None):

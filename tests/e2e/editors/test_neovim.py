@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pynvim
 import pytest
-from rigs import BROKEN_KERNEL, GOOD_KERNEL, HOSTS, PROJECT, TWO_DRIVERS, program, wait_for, first_on_path
+from rigs import (BROKEN_KERNEL, GOOD_KERNEL, HOSTS, PROJECT, RUNS, TWO_DRIVERS, first_on_path, program,
+                  wait_for)
 from support.drivers import BIN, CHECKOUT
 
 PLUGIN = CHECKOUT / "editors/nvim"
@@ -342,6 +343,32 @@ def test_recording_a_host(neovim, workspace):
     recording = workspace.path("oclsp.recorded.json")
     wait_for(recording.exists)
     assert "RECORDED=1" in recording.read_text()
+
+
+def test_the_findings_of_a_run_stay_until_their_code_is_edited(neovim, workspace):
+    workspace.write(RUNS)
+    editor = neovim("oclgrind")
+    editor.open("fill.cl")
+    editor.command("Oclsp diagnose /usr/bin/python3 run.py 6")
+    editor.expect_quickfix("run.py")
+    assert editor.expect_error("run.py", "4 does not divide the global size 6").startswith("fill(")
+
+    editor.command("close | Oclsp sanitize /usr/bin/python3 run.py 8")
+    editor.expect_quickfix("fill.cl")
+    assert editor.errors("run.py") == []
+    editor.command("close")
+    editor.type("ggO// One.<Esc>yyp")
+    wait_for(lambda: [marked for marked, _ in editor.errors("fill.cl")],
+             lambda seen: seen == ["values[get_global_id(0)]"])
+    assert "run.py:7: the host launches it here" in editor.errors("fill.cl")[0][1]
+    editor.type("4GIif (n) <Esc>")
+    editor.expect_clean("fill.cl")
+
+
+def test_a_finding_of_a_run_that_has_no_place_is_told(neovim):
+    editor = neovim("oclgrind")
+    editor.command("Oclsp diagnose true")
+    editor.expect_notice("no OpenCL call was seen")
 
 
 def test_without_a_device_the_status_says_so(neovim, workspace):

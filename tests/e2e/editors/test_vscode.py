@@ -7,8 +7,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from rigs import (EXTENSION, HOSTS, PROJECT, TWO_DRIVERS, extension_tools, first_on_path, package, program,
-                  run, unshare)
+from rigs import (EXTENSION, HOSTS, PROJECT, RUNS, TWO_DRIVERS, extension_tools, first_on_path, package,
+                  program, run, unshare)
 from support.client import PATIENCE
 from support.findings import findings
 
@@ -120,3 +120,8 @@ def test_picks_last_and_a_missing_device_or_server_has_its_cure(play, workspace)
 def test_an_unsaved_header_of_darktable_reaches_its_includer(play, workspace, corpus):
     shutil.copytree(corpus / "darktable", workspace.root, dirs_exist_ok=True)
     play("darktable.mjs", None)
+
+
+def test_the_findings_of_a_run_stay_until_their_code_is_edited(play, workspace):
+    workspace.write(RUNS)
+    play("diagnose.mjs", "oclgrind")

@@ -2,6 +2,7 @@
 local check = require("oclsp.check")
 local client = require("oclsp.client")
 local files = require("oclsp.files")
+local findings = require("oclsp.findings")
 
 local M = {}
 local commands = {}
@@ -119,6 +120,32 @@ function commands.record(host)
   end)
 end
 
+local function diagnose(name, flags, host)
+  if #host == 0 then
+    return vim.notify(("Name the host program, as in :Oclsp %s ./my-app"):format(name), vim.log.levels.WARN)
+  end
+  local folder, report = vim.fn.getcwd(), vim.fn.tempname()
+  local show_report = findings.expect(folder)
+  local arguments = { "diagnose", "--format=json", "--output=" .. report, unpack(flags) }
+  run_in_terminal(vim.list_extend(arguments, { "--", unpack(host) }), folder, function()
+    -- If there is no report, the terminal says why.
+    if vim.fn.getfsize(report) > 0 then
+      show_report(vim.fn.readblob(report))
+    end
+    vim.fn.delete(report)
+  end)
+end
+
+function commands.diagnose(host)
+  diagnose("diagnose", {}, host)
+end
+
+function commands.sanitize(host)
+  diagnose("sanitize", { "--sanitize" }, host)
+end
+
+commands.forget = findings.clear
+
 function commands.check(arguments)
   if vim.fn.executable(client.program()) == 0 then
     client.warn_if_missing()
@@ -147,7 +174,7 @@ end
 
 function M.complete(lead, line)
   local command = line:match("Oclsp%s+(%S+)%s")
-  if command == "record" or command == "check" then
+  if vim.list_contains({ "record", "diagnose", "sanitize", "check" }, command) then
     return vim.fn.getcompletion(lead, "file")
   end
   local selectors = { "auto", "all", "gpu", "cpu" }
