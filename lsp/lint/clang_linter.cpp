@@ -87,8 +87,11 @@ Task<std::vector<Diagnostic>> ClangLinter::lint(Builder builder, Unit unit) {
     LintedUnit again;
     if (other) again = co_await read(builder, *other);
     std::set<std::tuple<SourceId, Span, std::string>> confirmed;
-    for (const Diagnostic& lint : again.lints)
-      confirmed.emplace(lint.location.source, lint.location.span, lint.message);
+    for (const Diagnostic& lint : again.lints) {
+      // One assumed number may stand for a whole list, which gives an array its length.
+      if (lint.code != "-Warray-bounds")
+        confirmed.emplace(lint.location.source, lint.location.span, lint.message);
+    }
     std::erase_if(lints, [&](const Diagnostic& lint) {
       return !confirmed.contains({lint.location.source, lint.location.span, lint.message});
     });

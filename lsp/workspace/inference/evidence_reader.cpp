@@ -265,8 +265,10 @@ void EvidenceReader::addHost(const ClueFile& host, Tie tie, const std::set<size_
 
 void EvidenceReader::addWords(const ClueFile& host, const std::set<std::string, std::less<>>& words) {
   noteRead(host);
-  // A file that no host names is most likely meant to be built like the others.
-  const std::set<size_t> leftOut = isNamedInCode() ? cluesOfOthers(host) : std::set<size_t>();
+  // A file that no host names is most likely meant to be built like the others, unless a recording says
+  // what those have in common.
+  const bool standsApart = isNamedInCode() || project_.configuration().hasRecordedNeighbours(source_);
+  const std::set<size_t> leftOut = standsApart ? cluesOfOthers(host) : std::set<size_t>();
   for (const ClueKind kind : {ClueKind::Macro, ClueKind::Replaced, ClueKind::Key, ClueKind::Word}) {
     const bool counts = kind == ClueKind::Macro || kind == ClueKind::Replaced || computesNames_;
     for (size_t index = 0; index < host.found.clues.size() && counts; ++index) {

@@ -78,6 +78,9 @@ class Configuration {
   }
   /// Never empty: where nothing was inferred, it has one null.
   std::vector<InferredBuildPtr> inferredFor(const SourceId& source);
+  bool hasRecordedNeighbours(const SourceId& source) {
+    return resolvedFor(source).hasRecordedNeighbours(source);
+  }
   /// What comes before all the recorded files that lie beside the source.
   std::vector<Fragment> usualFragments(const SourceId& source) {
     return resolvedFor(source).usualFragments(source);

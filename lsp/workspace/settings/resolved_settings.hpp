@@ -30,6 +30,9 @@ class ResolvedSettings {
   std::vector<ProgramPtr> recordingsOfString(const SourceId& region, const std::string& name) const;
   ProgramPtr programAlone(const SourceId& source, const InferredBuildPtr& inferred) const;
   std::vector<Fragment> usualFragments(const SourceId& source) const;
+  bool hasRecordedNeighbours(const SourceId& source) const {
+    return usualByFolder_.contains(source.file().parent());
+  }
   bool infers() const;
   bool excludes(const Path& path) const;
   const std::vector<Diagnostic>& problems();

@@ -167,7 +167,8 @@ bool AccessLog::mayHit(const Access& byData, const Access& byId) const {
   if (!goesAnywhere(byData) || !isDealtOut(byId)) return false;
   const int64_t start = byData.address->numbers[0];
   return std::ranges::any_of(std::views::iota(size_t{0}, mostLanes), [&](size_t lane) {
-    return has(byId.lanes, lane) && byId.address->numbers[lane] <= start && start < byId.address->numbers[lane] + byId.bytes;
+    return has(byId.lanes, lane) && byId.address->numbers[lane] <= start &&
+           start < byId.address->numbers[lane] + byId.bytes;
   });
 }
 
@@ -175,11 +176,12 @@ std::optional<AccessLog::LanePair> AccessLog::collision(const Access& earlier, c
                                                         Mask lanes) {
   work_ += 4;
   std::optional<LanePair> best;
+  const bool surelyWrote = earlier.kind == AccessKind::Write &&
+                           (!anyOn(earlier.path, dependsOnOwnData) || anyOn(later.path, dependsOnOwnData));
   for (size_t second = 0; second < mostLanes; ++second) {
     // A work-item that reads what it has itself written gets that, or what another wrote in the same way.
     if (!has(later.lanes & lanes, second) ||
-        (earlier.kind == AccessKind::Write && has(earlier.lanes, second) &&
-         overlap(earlier, second, later, second)))
+        (surelyWrote && has(earlier.lanes, second) && overlap(earlier, second, later, second)))
       continue;
     for (size_t first = 0; first < mostLanes; ++first) {
       if (first == second || !has(earlier.lanes & lanes, first) || !overlap(earlier, first, later, second))
@@ -220,8 +222,7 @@ std::optional<Finding> AccessLog::raceBetween(const Access& earlier, const Acces
                                     : Hazard::GlobalConflict,
                .cause = earlier.site,
                .causeKind = earlier.kind};
-  if (isLocal && (mayHit(earlier, later) || mayHit(later, earlier)))
-    return race;
+  if (isLocal && (mayHit(earlier, later) || mayHit(later, earlier))) return race;
   const std::optional<LanePair> pair = collision(earlier, later, isLocal ? launch_.group() : launch_.near());
   if (!pair) return std::nullopt;
   race.witnesses = (1U << pair->earlier) | (1U << pair->later);
