@@ -65,6 +65,14 @@ void releaseFreedMemory() {
 #endif
 }
 
+void keepFreedMemory() {
+#ifdef __GLIBC__
+  constexpr int kept = 32 << 20;
+  mallopt(M_TRIM_THRESHOLD, kept);
+  mallopt(M_MMAP_THRESHOLD, kept / 4);
+#endif
+}
+
 void mergeFreedMemoryAtOnce() {
 #ifdef __GLIBC__
   mallopt(M_MXFAST, 0);

@@ -31,6 +31,8 @@ void disableCoreDumps();
 uint64_t peakMemoryBytes();
 /// Gives memory that has been freed back to the system.
 void releaseFreedMemory();
+/// Keeps freed memory until that is called, so that work which repeats need not fault it in again.
+void keepFreedMemory();
 /// Makes the thread that frees a small block also merge it with its neighbours. By default glibc leaves that
 /// to the next large allocation, which after a big index is freed holds the event loop for a tenth of a
 /// second.

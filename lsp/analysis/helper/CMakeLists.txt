@@ -13,6 +13,8 @@ oclsp_sources(sources .)
 add_executable(oclsp-clang ${sources})
 target_include_directories(oclsp-clang SYSTEM PRIVATE "${LIBCLANG_INCLUDE_DIR}")
 target_link_libraries(oclsp-clang PRIVATE oclsp_analysis oclsp_confinement "${LIBCLANG_LIBRARY}")
+# The lints loop over their lanes, which pays for the longer compile.
+target_compile_options(oclsp-clang PRIVATE $<$<CONFIG:Release>:-O2>)
 set_target_properties(oclsp-clang PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS oclsp-clang RUNTIME DESTINATION bin)
 

@@ -76,6 +76,7 @@ int testItself() {
 [[noreturn]] void serveRequests() {
   // Otherwise libclang starts a further thread for each call, only to be sure of its stack.
   setEnvironmentVariable("LIBCLANG_NOTHREADS", "1");
+  keepFreedMemory();
   static ParentChannel channel;
   confineProcess({});
   std::thread(watchMemory).detach();

@@ -1,6 +1,7 @@
 #include "lsp/analysis/helper/lints/tree.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -44,12 +45,25 @@ class Lowering {
       return CXChildVisit_Continue;
     });
     if (!markErrors()) return {};
-    for (; current_ < tree_.functions.size(); ++current_) lowerFunction();
+    for (Function& each : tree_.functions) {
+      each.isKernel = each.cursor.kind == CXCursor_FunctionDecl && isKernel(each.cursor);
+      const std::optional<FileSpan> place = parse_.placeOf(clang_getCursorLocation(each.cursor));
+      if (each.isKernel || (place && place->file == 0)) want(each.index);
+    }
+    while (!pending_.empty()) {
+      current_ = pending_.back();
+      pending_.pop_back();
+      lowerFunction();
+    }
     return std::move(tree_);
   }
 
  private:
   Function& function() { return tree_.functions[current_]; }
+
+  void want(size_t function) {
+    if (wanted_.insert(function).second) pending_.push_back(function);
+  }
 
   /// Returns false for an error that is in no function.
   bool markErrors() {
@@ -77,7 +91,6 @@ class Lowering {
       if (clang_Cursor_isNull(start) == 0) function().body = lowerNode(start);
       return;
     }
-    function().isKernel = isKernel(cursor);
     visitChildren(cursor, [this](CXCursor child) {
       if (child.kind == CXCursor_ParmDecl) function().parameters.push_back(&declare(child, true));
       if (child.kind == CXCursor_CompoundStmt) function().body = lowerNode(child);
@@ -177,8 +190,9 @@ class Lowering {
   static Node as(Node node, NodeKind kind, size_t children) {
     if (node.children.size() < children) kind = NodeKind::Opaque;
     node.kind = kind;
-    node.hasEffects =
-        node.hasEffects || kind == NodeKind::Assign || kind == NodeKind::PreStep || kind == NodeKind::PostStep || kind == NodeKind::Block || kind == NodeKind::Dereference || kind == NodeKind::Index;
+    node.hasEffects = node.hasEffects || kind == NodeKind::Assign || kind == NodeKind::PreStep ||
+                      kind == NodeKind::PostStep || kind == NodeKind::Block ||
+                      kind == NodeKind::Dereference || kind == NodeKind::Index;
     return node;
   }
 
@@ -265,7 +279,9 @@ class Lowering {
     const auto defined = functions_.find(clang_getCursorDefinition(target));
     node.kind = defined != functions_.end() ? NodeKind::Call : NodeKind::Builtin;
     node.name = take(clang_getCursorSpelling(target));
-    if (defined != functions_.end()) node.number = static_cast<int64_t>(defined->second);
+    if (defined == functions_.end()) return node;
+    node.number = static_cast<int64_t>(defined->second);
+    want(defined->second);
     return node;
   }
 
@@ -328,7 +344,8 @@ class Lowering {
     ptrdiff_t part = 0;
     for (TokenRef token = open.next(); token && part < 3; token = token.nextSibling()) {
       if (!token.isAnyOf({";", ")"})) continue;
-      if (token.previous().isAnyOf({"(", ";"}) && part < std::ssize(node.children)) node.children.emplace(node.children.begin() + part);
+      if (token.previous().isAnyOf({"(", ";"}) && part < std::ssize(node.children))
+        node.children.emplace(node.children.begin() + part);
       ++part;
     }
     return node.children.size() == 4;
@@ -355,6 +372,8 @@ class Lowering {
   TypeTable types_;
   CursorMap<size_t> functions_;
   CursorMap<const Variable*> variables_;
+  std::set<size_t> wanted_;
+  std::vector<size_t> pending_;
   size_t current_ = 0;
   size_t depth_ = 0;
 };

@@ -149,6 +149,8 @@ struct Tree {
   std::deque<Function> functions;
 };
 
+/// Of the functions in headers, only kernels and those that are called get a body.
+///
 /// Empty if libclang has an error outside all function bodies, since any statement may then be missing.
 Tree lower(ParsedUnit& parse);
 
