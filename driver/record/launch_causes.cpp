@@ -97,9 +97,9 @@ class WorkSizeCheck {
   }
 
   std::string againstGlobal() const {
-    std::vector<size_t> rounded;
+    std::vector<size_t> rounded(local_.size());
     for (size_t i = 0; i < local_.size(); ++i)
-      rounded.push_back((global_[i] + local_[i] - 1) / local_[i] * local_[i]);
+      rounded[i] = (global_[i] + local_[i] - 1) / local_[i] * local_[i];
     if (std::ranges::equal(rounded, global_)) return "";
     return fmt::format(
         "the work-group size {} does not divide the global size {}. Round the global size up to "

@@ -60,8 +60,9 @@ struct ObjectFacts {
   std::string name;
   cl_program program = nullptr;
   std::map<cl_uint, SetArgument> arguments;
-  /// Of a program, and why its last build failed.
+  /// Of a program: whether a build has ever returned success, and why its last build failed.
   size_t sourceHash = 0;
+  bool wasBuilt = false;
   FaultId buildFault = 0;
 };
 

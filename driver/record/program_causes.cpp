@@ -53,8 +53,12 @@ Cause notBuilt(cl_int status, cl_program program) {
     };
     return cause;
   }
-  if (!hasBuildStatus(program, CL_BUILD_SUCCESS))
-    return because("the program has not been built. Call clBuildProgram first");
+  if (!hasBuildStatus(program, CL_BUILD_SUCCESS)) {
+    // Rusticl 22.3 builds an empty source with success, and then says that it has not.
+    return objects::factsOf(handleOf(program)).wasBuilt
+               ? failedBuildOf(program)
+               : because("the program has not been built. Call clBuildProgram first");
+  }
   if (status != CL_INVALID_PROGRAM_EXECUTABLE) return {};
   return because("the program has been compiled, but not linked. Use the program that clLinkProgram returns");
 }
@@ -113,7 +117,10 @@ Cause suspectBuild(cl_program program) {
 }
 
 void afterBuild(cl_int, cl_program program) {
-  objects::update(handleOf(program), [](ObjectFacts& facts) { facts.buildFault = 0; });
+  objects::update(handleOf(program), [](ObjectFacts& facts) {
+    facts.buildFault = 0;
+    facts.wasBuilt = true;
+  });
   faults::recover(programGoal);
   faults::recover(buildGoal(program));
 }

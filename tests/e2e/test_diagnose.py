@@ -83,7 +83,7 @@ def test_a_compile_with_an_embedded_header_and_its_link_give_one_cause(host, wor
                                                               ("host.c", "tow")]
 
 
-@pytest.mark.parametrize("drivers", ["pocl", "intel", "oclgrind"])
+@pytest.mark.parametrize("drivers", ["pocl", "intel", "rusticl"])
 @pytest.mark.parametrize("steps, words", [
     ({"read": ""}, "the source is empty"),
     ({"program": "length = sizeof source; " + COUNTED}, "size of a pointer"),

@@ -147,3 +147,31 @@ def test_record_says_why_a_build_failed(host, oclsp, workspace, source, build, w
     outcome = oclsp("record", "--", host.compile(build=build, launch=""), drivers="pocl")
     assert words in outcome.stderr and "1 failed to build" in outcome.stderr and outcome.status == 0
     assert "clCreateKernel" not in outcome.stderr
+
+
+@pytest.mark.parametrize("drivers, words, line", [
+    ("oclgrind", "did you mean 'scale'", "cl::Kernel kernel"),
+    ([], "no OpenCL platform", "cl::Platform::get"),
+])
+def test_a_cpp_host_has_its_own_line_and_not_that_of_its_binding(host, workspace, drivers, words, line):
+    workspace.write_file("cl.hpp", """\
+#include <CL/cl.h>
+namespace cl {
+struct Platform { static bool get() { cl_uint n = 0; return clGetPlatformIDs(0, 0, &n) == 0; } };
+struct Kernel { Kernel(cl_program program, const char *name) { clCreateKernel(program, name, 0); } };
+}
+""")
+    workspace.write_file("app.cpp", """\
+#include "cl.hpp"
+int main() {
+  if (!cl::Platform::get()) return 1;
+  const char *source = "kernel void scale(global float *v) { v[0] = 1; }";
+  cl_context context = clCreateContextFromType(0, CL_DEVICE_TYPE_ALL, 0, 0, 0);
+  cl_program program = clCreateProgramWithSource(context, 1, &source, 0, 0);
+  clBuildProgram(program, 0, 0, 0, 0, 0);
+  cl::Kernel kernel(program, "scal");
+}
+""")
+    subprocess.run(["c++", "-g", "-w", "app.cpp", "-o", "app", "-lOpenCL"], check=True, cwd=workspace.root)
+    result = host.run("./app", drivers=drivers)
+    assert line in result.line(result.only(words))

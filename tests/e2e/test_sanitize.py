@@ -53,7 +53,9 @@ def sanitize(host, workspace):
 
 
 def test_right_programs_give_nothing(host, sanitize, workspace):
-    sanitize(REDUCTION, device=STEPS["device"].replace("ALL", "GPU")).expect_nothing()
+    helper = "inline int id(void) { return get_local_id(0); }\n"
+    sanitize(helper + REDUCTION.replace("get_local_id(0)", "id()"),
+             device=STEPS["device"].replace("ALL", "GPU")).expect_nothing()
     workspace.write_file("main.cl", PRODUCT)
     host.python(RUN_PRODUCT, flags=SANITIZE).expect_nothing()
 

@@ -22,9 +22,12 @@ std::string_view stemOf(std::string_view path) {
 }
 
 std::optional<Location> platformSearchIn(const HostFile& host) {
+  if (isLibraryFile(host.document().file())) return std::nullopt;
   const TokenBuffer tokens(host.text()->view());
   for (const TokenRef token : tokens.all()) {
-    if (token.isAnyOf({"clGetPlatformIDs", "get_platforms", "create_some_context"}) && token.next().is("("))
+    const bool isCall =
+        token.isAnyOf({"clGetPlatformIDs", "get_platforms", "create_some_context"}) && token.next().is("(");
+    if (isCall || tokens.text().substr(token.span.begin).starts_with("Platform::get"))
       return host.locate(token.span);
   }
   return std::nullopt;

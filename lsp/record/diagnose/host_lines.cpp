@@ -34,12 +34,16 @@ constexpr auto libraryFiles = std::to_array<std::string_view>({
 
 }  // namespace
 
+bool isLibraryFile(const Path& path) {
+  return matchesAny(path.str(), libraryFiles);
+}
+
 void HostLines::prepare(std::span<const CallSite* const> sites) {
   std::map<std::string, std::vector<uint64_t>> wanted;
   for (const CallSite* site : sites) {
     for (const StackFrame& frame : site->stack) {
       const std::string module = (Path(site->folder) / frame.file).str();
-      if (frame.line == 0 && !matchesAny(module, libraryFiles) &&
+      if (frame.line == 0 && !isLibraryFile(Path(module)) &&
           lines_.try_emplace({module, frame.address}).second)
         wanted[module].push_back(frame.address);
     }
@@ -73,7 +77,7 @@ void HostLines::lookUp(const std::string& module, const std::vector<uint64_t>& a
 
 std::optional<Location> HostLines::locate(const SourceLine& line, const Path& folder) {
   const Path path = (folder / line.file).canonical();
-  if (line.line == 0 || matchesAny(path.str(), libraryFiles)) return std::nullopt;
+  if (line.line == 0 || isLibraryFile(path)) return std::nullopt;
   const auto [known, isNew] = texts_.try_emplace(path);
   if (isNew) {
     if (auto text = readText(path, limits::sourceBytes).text) known->second = makeText(std::move(*text));

@@ -13,6 +13,9 @@
 
 namespace oclsp {
 
+/// Whether it belongs to the system, to an installed package or to a binding of OpenCL.
+bool isLibraryFile(const Path& path);
+
 class HostLines {
  public:
   explicit HostLines(EventLoop& loop) : loop_(loop) {}

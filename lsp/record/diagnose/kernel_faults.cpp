@@ -32,7 +32,7 @@ std::optional<SignatureParameter> writtenParameter(const CallFault& fault, size_
 /// The driver knows the type behind macros, but the source has the user's spelling.
 std::optional<SignatureParameter> parameterOf(const CallFault& fault, const GivenArgument& argument,
                                               std::span<const BuiltSource* const> sources) {
-  const std::optional<SignatureParameter> written = writtenParameter(fault, argument.index, sources);
+  std::optional<SignatureParameter> written = writtenParameter(fault, argument.index, sources);
   if (argument.name.empty()) return written;
   return SignatureParameter{written ? written->spelling : argument.type + " " + argument.name,
                             argument.type.ends_with('*') ? "" : argument.type,
