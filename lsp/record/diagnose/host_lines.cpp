@@ -32,6 +32,17 @@ constexpr auto libraryFiles = std::to_array<std::string_view>({
     "*/opencl.hpp",
 });
 
+/// With DWARF 5, addr2line 2.40 may give the main file for a function of a header, with the header's line.
+/// Such a function is a library's, or the file names it only after that line.
+bool liesElsewhere(std::string_view function, std::string_view file, size_t endOfLine) {
+  std::string_view name = function.substr(0, function.find_first_of("(<["));
+  name.remove_prefix(name.rfind(' ') + 1);
+  if (name.starts_with("cl::") || name.starts_with("std::") || name.starts_with("boost::")) return true;
+  name.remove_prefix(name.rfind(':') + 1);
+  const size_t first = name.empty() || name.starts_with("operator") ? npos : findWord(file, name);
+  return first != npos && first > endOfLine;
+}
+
 }  // namespace
 
 bool isLibraryFile(const Path& path) {
@@ -53,7 +64,8 @@ void HostLines::prepare(std::span<const CallSite* const> sites) {
 
 void HostLines::lookUp(const std::string& module, const std::vector<uint64_t>& addresses) {
   std::string output;
-  ChildProcess tool(loop_, {"addr2line", "--addresses", "--inlines", "--exe=" + module},
+  ChildProcess tool(loop_,
+                    {"addr2line", "--addresses", "--functions", "--demangle", "--inlines", "--exe=" + module},
                     {[&](std::string_view bytes) { output += bytes; },
                      [&](const ProcessEnd& end) {
                        lacksTool_ = end.kind == ExitKind::NotStarted;
@@ -62,15 +74,19 @@ void HostLines::lookUp(const std::string& module, const std::vector<uint64_t>& a
   for (const uint64_t address : addresses) tool.write(fmt::format("{:#x}\n", address));
   tool.closeInput();
   loop_.run();
-  // Each address is echoed, and followed by lines such as "/src/main.c:12 (discriminator 1)".
+  // Each address is echoed. Then come pairs of lines, such as "main" and "/src/main.c:12 (discriminator 1)".
   size_t answered = 0;
+  std::optional<std::string_view> function;
   for (const std::string_view line : split(output, '\n')) {
-    if (line.starts_with("0x") && !contains(line, ":")) {
+    if (!function && line.starts_with("0x")) {
       ++answered;
+    } else if (!function) {
+      function = line;
     } else if (const size_t colon = line.rfind(':'); colon != npos && answered - 1 < addresses.size()) {
       std::string_view number = line.substr(colon + 1);
       lines_[{module, addresses[answered - 1]}].push_back(
-          {std::string(line.substr(0, colon)), takeNumber(number).value_or(0)});
+          {std::string(line.substr(0, colon)), takeNumber(number).value_or(0), std::string(*function)});
+      function.reset();
     }
   }
 }
@@ -85,6 +101,7 @@ std::optional<Location> HostLines::locate(const SourceLine& line, const Path& fo
   const TextPtr& text = known->second;
   if (!text || line.line > text->lineCount()) return std::nullopt;
   const Span whole = text->lineSpan(line.line - 1);
+  if (liesElsewhere(line.function, text->view(), whole.end)) return std::nullopt;
   const std::string_view code = trim(text->slice(whole));
   const size_t begin = code.empty() ? whole.begin : static_cast<size_t>(code.data() - text->view().data());
   return Location{path, text, {begin, begin + code.size()}};

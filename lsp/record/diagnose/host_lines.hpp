@@ -32,6 +32,7 @@ class HostLines {
   struct SourceLine {
     std::string file;
     size_t line = 0;
+    std::string function;
   };
 
   void lookUp(const std::string& module, const std::vector<uint64_t>& addresses);
