@@ -1,10 +1,14 @@
-"""The processor time of the lints on darktable, beside libclang's bare parse of the same files."""
+"""The processor time of the lints on darktable, beside libclang's bare parse of the same files.
+
+Both sides begin in a new process, and load libclang.
+"""
 
 import ctypes
 import json
 import os
 import subprocess
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 
@@ -18,12 +22,12 @@ from .bench import Bench, print_head, print_row
 def bare_parse(files: list[Path], options: list[str]) -> float:
     linked = subprocess.run(["ldd", BIN / "oclsp-clang"], capture_output=True, text=True).stdout
     library = next(line.split()[2] for line in linked.splitlines() if "libclang" in line)
+    began = time.process_time()
     clang = ctypes.CDLL(library)
     clang.clang_createIndex.restype = clang.clang_parseTranslationUnit.restype = ctypes.c_void_p
     headers = max(Path("/usr/lib").glob("llvm-*/lib/clang/*/include/opencl-c-base.h")).parent
     words = [word.encode() for word in ["--target=spir64", "-cl-std=CL1.2", f"-isystem{headers}", *options]]
     arguments = (ctypes.c_char_p * len(words))(*words)
-    began = time.process_time()
     index = ctypes.c_void_p(clang.clang_createIndex(0, 0))
     for path in files:
         unit = clang.clang_parseTranslationUnit(index, bytes(path), arguments, len(words), None, 0, 0)
@@ -59,7 +63,12 @@ def run(bench: Bench) -> None:
     options = f"-I{folder} {example_options('darktable', folder)}"
     files = sorted(folder.glob("*.cl"))
     settings: dict[str, object] = {"options": options, "programs": [{"files": [path.name for path in files]}]}
-    rounds = [(bare_parse(files, options.split()), *check(bench, folder, settings),
+
+    def bare() -> float:
+        with ProcessPoolExecutor(1) as fresh:
+            return fresh.submit(bare_parse, files, options.split()).result()
+
+    rounds = [(bare(), *check(bench, folder, settings),
                check(bench, folder, {**settings, "lints": False})[0])
               for _ in range(bench.options.bare_rounds)]
     bare, with_lints, helper, without = (median(times[column] for times in rounds) for column in range(4))

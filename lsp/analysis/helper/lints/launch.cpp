@@ -43,6 +43,8 @@ struct Launch::Usage {
   /// The length of the longest local array that may have one element for each work-item of a large group.
   int64_t longestRow = 256;
   bool cooperates = false;
+  /// It uses global memory or a work-group function, or declares a variable with no value.
+  bool mayErr = false;
   bool isUnclear = false;
   std::vector<const Function*> pending;
   std::set<const Function*> seen;
@@ -66,6 +68,8 @@ struct Launch::Usage {
       const int64_t length = memory->type.bytes / memory->type.elementBytes;
       if (length == 512 || length == 1024) longestRow = std::max(longestRow, length);
     }
+    mayErr = mayErr || (memory != nullptr && memory->space == Space::Global) ||
+             contains(node.name, "work_group") || (node.kind == NodeKind::Declare && node.children.empty());
     if (node.kind != NodeKind::Builtin) return;
     const Node* dimension = node.children.empty() ? nullptr : &node[0];
     while (dimension != nullptr && dimension->kind == NodeKind::Convert) dimension = &(*dimension)[0];
@@ -82,7 +86,7 @@ struct Launch::Usage {
 std::vector<Launch> Launch::samplesFor(const Tree& tree, const Function& kernel) {
   Usage usage{tree};
   usage.addAllFrom(kernel);
-  if (usage.isUnclear) return {};
+  if (usage.isUnclear || !(usage.mayErr || usage.cooperates)) return {};
   Launch launch;
   launch.placeLanes(usage, requiredSizeOf(kernel));
   std::vector<Launch> samples(usage.cooperates ? 3 : 1, launch);
@@ -100,7 +104,11 @@ void Launch::placeLanes(const Usage& usage, const std::optional<Coordinates>& re
   const int rank = std::popcount(asked);
   Coordinates nearSize{1, 1, 1};
   for (size_t axis = 0; axis < 3; ++axis) {
-    size_[axis] = required ? (*required)[axis] : !has(asked, axis) ? 1 : rank == 1 ? usage.longestRow : rank == 2 ? 16 : 8;
+    size_[axis] = required            ? (*required)[axis]
+                  : !has(asked, axis) ? 1
+                  : rank == 1         ? usage.longestRow
+                  : rank == 2         ? 16
+                                      : 8;
     if (has(asked, axis)) nearSize[axis] = std::min<int64_t>(size_[axis], rank == 1 ? 4 : 2);
     if (has(usage.globalIds | usage.groupIds, axis)) groups_[axis] = sampleGroups;
   }
@@ -118,7 +126,8 @@ void Launch::placeLanes(const Usage& usage, const std::optional<Coordinates>& re
   }
   // A stencil may leave out the edge of the group.
   for (const Coordinates& inner : std::to_array<Coordinates>({{2, 1}, {2, 2}, {3, 2}, {4, 4}, {5, 4}})) {
-    if (asked == 3 && inner[0] < size_[0] && inner[1] < size_[1] && lanes_.size() < mostLanes - 3) lanes_.push_back({inner});
+    if (asked == 3 && inner[0] < size_[0] && inner[1] < size_[1] && lanes_.size() < mostLanes - 3)
+      lanes_.push_back({inner});
   }
   group_ = all();
   if (required) near_ = group_;
@@ -213,7 +222,8 @@ ValuePtr Launch::query(std::string_view name, std::span<const ValuePtr> argument
     value = everywhere(Grade::Exact, size_.at(axis));
   if (name == "get_num_groups") value = everywhere(Grade::Launch, groups_.at(axis));
   if (name == "get_global_size")
-    value = binary(Operator::Multiply, everywhere(Grade::Launch, groups_.at(axis)), constant(size_.at(axis)), {.kind = TypeKind::Integer, .bytes = 8});
+    value = binary(Operator::Multiply, everywhere(Grade::Launch, groups_.at(axis)), constant(size_.at(axis)),
+                   {.kind = TypeKind::Integer, .bytes = 8});
   if (name == "get_global_offset") value = everywhere(Grade::Launch, 0);
   if (name == "get_sub_group_size" || name == "get_max_sub_group_size")
     value = everywhere(Grade::Launch, subGroupSize);

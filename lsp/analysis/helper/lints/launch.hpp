@@ -18,7 +18,8 @@ using Coordinates = std::array<int64_t, 3>;
 class Launch {
  public:
   /// One for a kernel with no barrier and no local memory, and otherwise several. None if the tree does not
-  /// say all that the kernel does. A kernel that asks for no id is a single task, with one lane.
+  /// say all that the kernel does, or if it has nothing that a run could find fault with. A kernel that asks
+  /// for no id is a single task, with one lane.
   static std::vector<Launch> samplesFor(const Tree& tree, const Function& kernel);
 
   Mask near() const { return near_; }
