@@ -60,10 +60,14 @@ bool isUnlikelyInText(char32_t code) {
 }  // namespace
 
 const StatusEntry* statusSpelled(std::string_view word) {
-  int number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error == std::errc() && end == word.data() + word.size())
+  int64_t written = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), written);
+  if (error == std::errc() && end == word.data() + word.size() && written >= INT32_MIN &&
+      written <= UINT32_MAX) {
+    // A host may have printed it without its sign, or as an unsigned number.
+    const auto number = static_cast<int32_t>(written);
     return statusNumbered(std::min(number, -std::max(number, 0)));
+  }
   takePrefix(word, "CL_");
   const auto found = std::ranges::find_if(allStatuses(), [&](const StatusEntry& status) {
     return !status.name.empty() && status.name.substr(3) == word;

@@ -50,6 +50,7 @@ Cause whyNoBinary(cl_int status);
 Cause whyNotBuilt(cl_int status, cl_program program, cl_uint count, const cl_device_id* devices);
 Cause suspectBuild(cl_program program);
 void afterBuild(cl_int, cl_program program);
+void afterCompile(cl_int status, cl_program program);
 Cause whyNotLinked(cl_int status, cl_program linked, cl_uint count, const cl_program* inputs);
 Cause whyNoKernel(cl_int status, cl_program program, const char* name);
 Cause whyNoKernels(cl_int status, cl_program program, cl_uint room, cl_kernel* kernels);

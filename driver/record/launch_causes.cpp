@@ -122,9 +122,21 @@ std::string tooMuchLocalMemory(cl_kernel kernel, cl_device_id device) {
     inArguments += set.argument.value == ArgumentValue::Missing ? set.argument.size : 0;
   needed = std::max(needed, inArguments);
   const auto most = deviceValue<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
-  if (needed <= most) return "";
+  // PoCL 5.0 may say that a device has none.
+  if (needed <= most || most == 0) return "";
   return fmt::format("a work-group needs {} bytes of local memory, and '{}' has {}", needed,
                      deviceName(device), most);
+}
+
+Cause cannotStart(cl_kernel kernel, const std::string& mistake) {
+  Cause cause{faultAbout(kernel, FaultTopic::WorkSize)};
+  cause.fault.cause = fmt::format("'{}' cannot start, because {}", cause.fault.kernel, mistake);
+  return cause;
+}
+
+/// A host may try one size of work-group after another for the same work.
+std::string launchGoal(cl_kernel kernel, WorkSize global) {
+  return fmt::format("launch {} {}", fmt::ptr(kernel), spelled(global));
 }
 
 }  // namespace
@@ -149,8 +161,8 @@ Cause whyNotLaunched(cl_int status, cl_command_queue queue, cl_kernel kernel, cl
     if (mistake.empty()) mistake = tooMuchLocalMemory(kernel, device);
   }
   if (mistake.empty()) return {};
-  Cause cause{faultAbout(kernel, FaultTopic::WorkSize)};
-  cause.fault.cause = fmt::format("'{}' cannot start, because {}", cause.fault.kernel, mistake);
+  Cause cause = cannotStart(kernel, mistake);
+  if (global != nullptr && dimensions <= 3) cause.goal = launchGoal(kernel, {global, dimensions});
   return cause;
 }
 
@@ -158,8 +170,11 @@ Cause whyNoTask(cl_int status, cl_command_queue queue, cl_kernel kernel) {
   return whyNotLaunched(status, queue, kernel, 1, nullptr, &taskSize, &taskSize);
 }
 
-Cause suspectLaunch(cl_command_queue, cl_kernel kernel) {
-  return releasedArgument(kernel);
+Cause suspectLaunch(cl_command_queue queue, cl_kernel kernel) {
+  if (Cause cause = releasedArgument(kernel); cause.isKnown()) return cause;
+  // PoCL 3.1 takes such a launch, and then aborts.
+  const std::string mistake = tooMuchLocalMemory(kernel, deviceOf(queue));
+  return mistake.empty() ? Cause() : cannotStart(kernel, mistake);
 }
 
 void afterLaunch(cl_int, cl_command_queue, cl_kernel kernel, cl_uint dimensions, const size_t*,
@@ -167,6 +182,7 @@ void afterLaunch(cl_int, cl_command_queue, cl_kernel kernel, cl_uint dimensions,
   static const bool isOclgrind = injected::environmentVariable(journal::sanitizeVariable) != nullptr;
   anyLaunch = true;
   faults::recover(deviceGoal);
+  if (global != nullptr) faults::recover(launchGoal(kernel, {global, dimensions}));
   const CallFault about = faultAbout(kernel, FaultTopic::Other);
   KernelLaunch launch{.kernel = about.kernel};
   cl_program program = nullptr;

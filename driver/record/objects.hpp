@@ -64,6 +64,8 @@ struct ObjectFacts {
   size_t sourceHash = 0;
   bool wasBuilt = false;
   FaultId buildFault = 0;
+  /// It has only been compiled.
+  bool awaitsLink = false;
 };
 
 /// Guards all that the layer remembers.

@@ -59,7 +59,8 @@ Cause notBuilt(cl_int status, cl_program program) {
                ? failedBuildOf(program)
                : because("the program has not been built. Call clBuildProgram first");
   }
-  if (status != CL_INVALID_PROGRAM_EXECUTABLE) return {};
+  // Rusticl 22.3 gives that status for a program that is built, but has no kernels.
+  if (status != CL_INVALID_PROGRAM_EXECUTABLE || !objects::factsOf(handleOf(program)).awaitsLink) return {};
   return because("the program has been compiled, but not linked. Use the program that clLinkProgram returns");
 }
 
@@ -120,6 +121,7 @@ void afterBuild(cl_int, cl_program program) {
   objects::update(handleOf(program), [](ObjectFacts& facts) {
     facts.buildFault = 0;
     facts.wasBuilt = true;
+    facts.awaitsLink = false;
   });
   faults::recover(programGoal);
   faults::recover(buildGoal(program));
@@ -140,10 +142,15 @@ Cause whyNotLinked(cl_int, cl_program linked, cl_uint count, const cl_program* i
   return cause;
 }
 
+void afterCompile(cl_int status, cl_program program) {
+  afterBuild(status, program);
+  objects::update(handleOf(program), [](ObjectFacts& facts) { facts.awaitsLink = true; });
+}
+
 Cause whyNoKernel(cl_int status, cl_program program, const char* name) {
   if (Cause cause = notBuilt(status, program); cause.isKnown()) return cause;
   if (name == nullptr) return because("the kernel's name is NULL");
-  if (status != CL_INVALID_KERNEL_NAME) return {};
+  if (status != CL_INVALID_KERNEL_NAME && status != CL_INVALID_PROGRAM_EXECUTABLE) return {};
   // PyOpenCL looks for a kernel whenever Python asks whether a program has a special attribute.
   if (const std::string_view asked = name; asked.starts_with('_') && asked.ends_with('_'))
     return {.isProbe = true};

@@ -164,7 +164,7 @@ void watchKernels(cl_icd_dispatch& table) {
   WATCH(clCreateProgramWithIL, whyNoBinary);
   WATCH(clCreateProgramWithBuiltInKernels);
   WATCH(clBuildProgram, whyNotBuilt, afterBuild, suspectBuild);
-  WATCH(clCompileProgram, whyNotBuilt, afterBuild, suspectBuild);
+  WATCH(clCompileProgram, whyNotBuilt, afterCompile, suspectBuild);
   WATCH(clLinkProgram, whyNotLinked);
   WATCH(clCreateKernel, whyNoKernel, afterKernel);
   WATCH_LIST(clCreateKernelsInProgram, Kernel, whyNoKernels, afterKernels);

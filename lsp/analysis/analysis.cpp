@@ -153,7 +153,8 @@ Task<Records> Analysis::readRecords(SourceId source, size_t offset) {
   const ParseInput input = co_await preparing;
   const std::optional<GeneratedPosition> at = input.prepared->map.toGenerated(source, offset);
   if (!at || !input.prepared->problem.empty()) co_return Records();
-  auto asking = reader_.ask(Lane::Cursor, RecordsRequest{FileSpan::in(at->file, {at->offset, at->offset})}, input, *input.prepared);
+  auto asking = reader_.ask(Lane::Cursor, RecordsRequest{FileSpan::in(at->file, {at->offset, at->offset})},
+                            input, *input.prepared);
   const std::shared_ptr<const Records> records = co_await asking;
   co_return records ? *records : Records();
 }

@@ -93,7 +93,8 @@ struct RecordsRequest {
   OCLSP_SERIALIZED(inside)
 };
 
-using ClangRequest = std::variant<SymbolsRequest, CompletionsRequest, DigestRequest, LintsRequest, RecordsRequest>;
+using ClangRequest =
+    std::variant<SymbolsRequest, CompletionsRequest, DigestRequest, LintsRequest, RecordsRequest>;
 using ClangReply = std::variant<Findings, Completions, Digest, Lints, Records>;
 
 /// Who waits for a request. Each lane runs one at a time, and the lanes run side by side, so that a keystroke

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "base/strings.hpp"
 #include "driver/log/usage.hpp"
 #include "lsp/check/compile.hpp"
 #include "lsp/check/coverage/unknown_host_text.hpp"
@@ -124,10 +125,25 @@ LinkVerdict conclude(const Builder& builder, const std::vector<PreparedUnitPtr>&
   return verdict;
 }
 
+/// NVIDIA 580 crashes when it links a program that has no function. Macros may make one, but not without its
+/// brace.
+bool mayHaveFunction(const PreparedUnit& unit) {
+  const auto hasBrace = [](const MacroOption& macro) { return contains(macro.value.value_or(""), "{"); };
+  return std::ranges::any_of(unit.unit.macros, hasBrace) ||
+         std::ranges::any_of(unit.map.sources, [](const SourcePtr& file) {
+           const auto opensMacroBody = [](const TokenRef& token) {
+             return token.is("{") && (token.inDirective() || token.previous().is(")"));
+           };
+           return !file->outline().functions.empty() ||
+                  std::ranges::any_of(file->tokens().all(), opensMacroBody);
+         });
+}
+
 }  // namespace
 
 Task<LinkVerdict> linkProgram(Builder builder, std::vector<PreparedUnitPtr> units, bool countRegisters) {
-  if (std::ranges::any_of(units, [](const PreparedUnitPtr& unit) { return !unit->problem.empty(); }))
+  if (std::ranges::any_of(units, [](const PreparedUnitPtr& unit) { return !unit->problem.empty(); }) ||
+      (units.size() == 1 && !mayHaveFunction(*units.front())))
     co_return co_await compileEach(builder, units);
   LinkAttempt attempt = co_await attemptLink(builder, units);
   if (countRegisters && units.size() == 1 && !attempt.kernels.empty() &&

@@ -52,7 +52,8 @@ std::string whyNothingWasRecorded(const Journal& journal, const Path& root, int 
            "that it accepts.";
   }
   return fmt::format(
-      "the host built {}, but its source matches no file in {}. If the kernels lie elsewhere, name their "
+      "the host built {}, but its source matches no file in {}. If that source is right and the kernels lie "
+      "elsewhere, name their "
       "folder with --root. If the host rewrites their text, describe that in oclsp.json (\"replace\").",
       counted(journal.programs.size(), "program"), root.str());
 }
@@ -90,7 +91,9 @@ void tellOverrides(const Path& root) {
 }
 
 bool concernsBuild(const CallFault& fault) {
+  // A source that is empty builds, and only then turns out to have no kernel.
   return fault.topic == FaultTopic::Build ||
+         (fault.topic == FaultTopic::KernelName && fault.kernelNames.empty()) ||
          isAmong(fault.call, "clBuildProgram clCompileProgram clLinkProgram clGetProgramBuildInfo");
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp::ide {
@@ -30,12 +31,14 @@ std::string structInC(const RecordLayout& record, const analysis::Records& recor
   uint64_t paddings = 0;
   const auto padTo = [&](uint64_t offset) {
     if (offset > end)
-      text += fmt::format("  cl_uchar {}[{}];\n", freshFieldName(record, "padding", paddings++), record.isUnion ? offset : offset - end);
+      text += fmt::format("  cl_uchar {}[{}];\n", freshFieldName(record, "padding", paddings++),
+                          record.isUnion ? offset : offset - end);
   };
   for (const RecordField& field : record.fields) {
     padTo(field.offset);
-    const std::string type = field.record ? records.all.at(*field.record).name
-                                          : "cl_" + field.scalar + (field.width > 1 ? std::to_string(field.width) : "");
+    const std::string type =
+        field.record ? records.all.at(*field.record).name
+                     : "cl_" + field.scalar + (field.width > 1 ? std::to_string(field.width) : "");
     text += fmt::format("  {} {}", type, twinFieldName(record, field));
     for (const uint64_t length : field.lengths) text += fmt::format("[{}]", length);
     text += ";\n";
@@ -48,14 +51,17 @@ std::string structInC(const RecordLayout& record, const analysis::Records& recor
 
 std::string formatInNumPy(const RecordField& field, const analysis::Records& records) {
   static const std::map<std::string, std::string> scalars{
-      {"char", "int8"}, {"uchar", "uint8"}, {"short", "int16"}, {"ushort", "uint16"}, {"int", "int32"},     {"uint", "uint32"},
-      {"long", "int64"}, {"ulong", "uint64"}, {"half", "float16"}, {"float", "float32"}, {"double", "float64"}};
-  const std::string type = field.record ? records.all.at(*field.record).name + "_dtype" : "np." + scalars.at(field.scalar);
-  std::vector<std::string> shape;
-  for (const uint64_t length : field.lengths) shape.push_back(std::to_string(length));
+      {"char", "int8"},    {"uchar", "uint8"},   {"short", "int16"},   {"ushort", "uint16"},
+      {"int", "int32"},    {"uint", "uint32"},   {"long", "int64"},    {"ulong", "uint64"},
+      {"half", "float16"}, {"float", "float32"}, {"double", "float64"}};
+  const std::string type =
+      field.record ? records.all.at(*field.record).name + "_dtype" : "np." + scalars.at(field.scalar);
+  std::vector<std::string> shape =
+      collect(field.lengths, [](uint64_t length) { return std::to_string(length); });
   // A vector of three takes the room of four.
   if (field.width > 1) shape.push_back(std::to_string(field.width == 3 ? 4 : field.width));
-  return shape.empty() ? type : fmt::format("({}, ({}{}))", type, join(shape, ", "), shape.size() == 1 ? "," : "");
+  return shape.empty() ? type
+                       : fmt::format("({}, ({}{}))", type, join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
 }  // namespace
@@ -64,7 +70,8 @@ std::optional<size_t> recordAround(const Cursor& cursor) {
   const size_t offset = cursor.file->codeOffset(cursor.offset);
   TokenRef token = cursor.file->tokens().codeAfter(offset);
   if (cursor.token() && !cursor.token().inDirective()) token = cursor.token();
-  const bool isBetween = !token.enclosing() && token.span.begin > offset && token.previous().isAnyOf({";", "}"}) && token.startsLine;
+  const bool isBetween = !token.enclosing() && token.span.begin > offset &&
+                         token.previous().isAnyOf({";", "}"}) && token.startsLine;
   if (!token || isBetween) return std::nullopt;
   while (token.enclosing()) token = token.enclosing();
   // Back to the start of the declaration. The body of a function ends one, and that of a struct does not.
@@ -72,12 +79,16 @@ std::optional<size_t> recordAround(const Cursor& cursor) {
     const TokenRef before = open.previous();
     return before.is(")") && !before.partner().previous().is("__attribute__");
   };
-  const auto startOf = [](const TokenRef& each) { return each.isAnyOf({")", "]", "}"}) && each.partner() ? each.partner() : each; };
+  const auto startOf = [](const TokenRef& each) {
+    return each.isAnyOf({")", "]", "}"}) && each.partner() ? each.partner() : each;
+  };
   token = startOf(token);
-  while (token.previous() && !token.previous().is(";") && !(token.previous().is("}") && isBody(token.previous().partner())))
+  while (token.previous() && !token.previous().is(";") &&
+         !(token.previous().is("}") && isBody(token.previous().partner())))
     token = startOf(token.previous());
   bool hasKeyword = false;
-  for (; token && !token.isAnyOf({";", "=", "{"}); token = token.nextSibling()) hasKeyword = hasKeyword || token.isAnyOf({"struct", "union"});
+  for (; token && !token.isAnyOf({";", "=", "{"}); token = token.nextSibling())
+    hasKeyword = hasKeyword || token.isAnyOf({"struct", "union"});
   if (!hasKeyword || !token.is("{") || isBody(token)) return std::nullopt;
   return cursor.file->locate(token.span).span.begin;
 }
@@ -104,8 +115,10 @@ std::string twinInNumPy(const analysis::Records& records) {
       formats.push_back(formatInNumPy(field, records));
       offsets.push_back(std::to_string(field.offset));
     }
-    parts.push_back(fmt::format("{}_dtype = np.dtype({{\n    \"names\": [{}],\n    \"formats\": [{}],\n    \"offsets\": [{}],\n    \"itemsize\": {},\n}})\n",
-                                record.name, join(names, ", "), join(formats, ", "), join(offsets, ", "), record.size));
+    parts.push_back(
+        fmt::format("{}_dtype = np.dtype({{\n    \"names\": [{}],\n    \"formats\": [{}],\n    \"offsets\": "
+                    "[{}],\n    \"itemsize\": {},\n}})\n",
+                    record.name, join(names, ", "), join(formats, ", "), join(offsets, ", "), record.size));
   }
   return join(parts, "\n");
 }

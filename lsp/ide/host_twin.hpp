@@ -9,8 +9,8 @@
 
 namespace oclsp::ide {
 
-/// If the cursor is in the definition of a struct or union at file scope, the offset of its opening brace in the
-/// file's text.
+/// If the cursor is in the definition of a struct or union at file scope, the offset of its opening brace in
+/// the file's text.
 std::optional<size_t> recordAround(const Cursor& cursor);
 
 /// Both give a definition for each of the records.

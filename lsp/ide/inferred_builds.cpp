@@ -52,7 +52,7 @@ std::string aboutMacro(std::span<const ProgramPtr> programs, std::string_view na
     const auto macro = std::ranges::find_if(
         macros, [&](const InferredMacro& each) { return bareMacroName(each.macro.name) == name; });
     if (macro == macros.end()) continue;
-    const std::string passed = fmt::format("The host passes this macro at {}.", linkTo(macro->at, uriOf));
+    std::string passed = fmt::format("The host passes this macro at {}.", linkTo(macro->at, uriOf));
     if (!macro->isAssumed) return passed;
     return fmt::format(
         "{} Only the running host knows its value, so {} is assumed. To check another, give it under "

@@ -23,6 +23,25 @@ def test_probes_and_fallbacks_give_nothing(host):
            launch="clGetKernelArgInfo(kernel, 9, CL_KERNEL_ARG_NAME, 9, text, NULL);").expect_nothing()
 
 
+def test_a_search_for_a_size_of_work_group_is_no_error(host):
+    result = host.c(launch=f"for (local = 128; {STEPS['launch'][:-1]}; local /= 2) {{}}")
+    assert [(each["severity"], each["code"]) for each in result.found] == [("warning", "work-size")]
+    assert result.outcome.status == 0
+
+
+def test_too_much_local_memory_on_a_driver_that_takes_it(host):
+    host.workspace.write_file("main.cl", """
+        kernel void scale(global float *v, local float *s, int n) { s[n] = 1; v[0] = s[get_local_id(0)]; }""")
+    result = host.c(drivers="pocl", second="clSetKernelArg(kernel, 1, 1 << 28, NULL);")
+    assert result.only("local memory")["code"] == "work-size"
+
+
+@pytest.mark.parametrize("driver_name", ["pocl", "rusticl"])
+def test_a_kernel_that_a_comment_swallows(host, driver_name):
+    host.workspace.write_file("main.cl", "// Scales. kernel void scale(global float *v) { v[0] *= 2; }")
+    host.c(drivers=driver_name).only("for want of a line break")
+
+
 def test_clinfo_gives_nothing_and_prints_the_same(host, make_env):
     result = host.run("clinfo", drivers=["pocl", "rusticl"])
     result.expect_nothing()

@@ -7,7 +7,8 @@ import pytest
 
 #: Each defines `Item`, and gives the fields whose offsets are compared.
 STRUCTS = {
-    "padding": ("typedef struct { char kind; float3 at; short a[3]; double d; bo@^ol b; } Item;", "kind at a d b"),
+    "padding": ("typedef struct { char kind; float3 at; short a[3]; double d; bo@^ol b; } Item;",
+                "kind at a d b"),
     "tag": ("struct It@^em { uchar padding0; long n; half2 h; enum { A } e; };\ntypedef struct Item Item;",
             "padding0 n h e"),
     "nested": ("""typedef struct { char c; int2 v; } Part;
@@ -46,12 +47,13 @@ def test_the_twins_have_the_devices_layout(edit, tmp_path, source, fields):
 
     script = ("import numpy as np\n" + found["Copy 'Item' for the host as a NumPy dtype"]
               + f"print(Item_dtype.itemsize, *(Item_dtype.fields[name][1] for name in {fields}))")
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split() == in_c
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == in_c
 
     # The device's own compiler refuses an array of negative length.
     claims = zip(["sizeof(Item)", *(f"__builtin_offsetof(Item, {field})" for field in fields)], in_c)
     editor.change("main.cl", editor.text() + "".join(
-        f"typedef char same{index}[{what} == {number} ? 1 : -1];\n" for index, (what, number) in enumerate(claims)))
+        f"typedef char same{index}[{what} == {number} ? 1 : -1];\n"
+        for index, (what, number) in enumerate(claims)))
     assert editor.errors() == []
 
 

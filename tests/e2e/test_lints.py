@@ -1,6 +1,5 @@
 """What oclsp finds by reading a kernel. All samples are model-written."""
 
-import pytest
 from support.findings import expect_marked, findings
 from support.kernels import BARRIER, PRODUCT, REDUCTION, STENCIL, body, changed, without
 
@@ -42,7 +41,7 @@ def test_right_but_tricky_kernels_give_no_warning(oclsp, workspace):
         "group by division": f"if (id / 64 >= n) return; {BARRIER}",
         "shared flag": f"local int go; if (me == 0) go = w[0]; {BARRIER} if (go) {BARRIER}",
         "rejoined": f"for (int i = 0; i < n; i++) {{ if (v[id + i] > 0) break; }} {BARRIER}",
-        "rejoined each round": f"for (int i = 0; i < n; i++) {{ {BARRIER} if (me > i) continue; v[id] = i; }}",
+        "rejoined each time": f"for (int i = 0; i < n; i++) {{ {BARRIER} if (me > i) continue; v[id] = i; }}",
         "reset": f"int i = me; v[id] = i; for (i = 0; i < 4; i++) {BARRIER}",
         "one field": f"struct {{ int a, b; }} p; p.a = me; p.b = n; if (p.b) {BARRIER}",
         "one element": f"int2 p = (int2)(me, n); if (p.y > 2) {BARRIER}",
@@ -140,9 +139,11 @@ def test_divergent_barriers(oclsp, workspace):
         "switch": body(f"switch (me) {{ case 0: case 1: {marked} break; default: v[id] = 1; }}"),
         "call": body("if (mine() > 2) @{wait()@};",
                      f"void wait(void) {{ {BARRIER} }} int mine(void) {{ return get_local_id(0); }}"),
-        "out parameter": body(f"int a; ask(&a); if (a) {marked}", "void ask(int *p) { *p = get_local_id(0); }"),
+        "out parameter": body(f"int a; ask(&a); if (a) {marked}",
+                              "void ask(int *p) { *p = get_local_id(0); }"),
         "macro": body("if (me) @{SYNC()@};", "#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)"),
-        "copy": body("if (me == 0) { event_t e = @{async_work_group_copy(s, v, 4, 0)@}; wait_group_events(1, &e); }"),
+        "copy": body("if (me == 0) { event_t e = @{async_work_group_copy(s, v, 4, 0)@};"
+                     "wait_group_events(1, &e); }"),
     })
     assert [note["message"] for note in found[0]["notes"]] == [
         "this condition differs between work-items", "so some return here, while others go on"]

@@ -86,8 +86,8 @@ def test_fixes(edit, broken, title, mended):
     body("real x = v[id]; v[id] = 0.1 * x;", "typedef float real;"),
     body("v[id] = pow(0.5 * v[id], 2.0);"),
     body("((global int2 *)w)[0].x += id;"),
-], ids=["in a branch", "in one statement", "a float", "its value is used", "a type of the user's", "an overload",
-        "an element"])
+], ids=["in a branch", "in one statement", "a float", "its value is used", "a type of the user's",
+        "an overload", "an element"])
 def test_no_fix_where_none_is_safe(edit, source):
     assert actions(edit(source)) == {}
 

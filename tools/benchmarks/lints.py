@@ -64,11 +64,11 @@ def run(bench: Bench) -> None:
     files = sorted(folder.glob("*.cl"))
     settings: dict[str, object] = {"options": options, "programs": [{"files": [path.name for path in files]}]}
 
-    def bare() -> float:
+    def parse() -> float:
         with ProcessPoolExecutor(1) as fresh:
             return fresh.submit(bare_parse, files, options.split()).result()
 
-    rounds = [(bare(), *check(bench, folder, settings),
+    rounds = [(parse(), *check(bench, folder, settings),
                check(bench, folder, {**settings, "lints": False})[0])
               for _ in range(bench.options.bare_rounds)]
     bare, with_lints, helper, without = (median(times[column] for times in rounds) for column in range(4))

@@ -69,7 +69,8 @@ int testItself() {
     fail(fmt::format("{} cannot read OpenCL C: {}. Install clang's own headers.", version,
                      take(clang_getDiagnosticSpelling(clang_getDiagnostic(parse.unit(), 0)))));
   }
-  print(Stream::Output, version + (lints::readsOperators ? "" : ", which is too old for most lints: they need 17") + "\n");
+  print(Stream::Output,
+        version + (lints::readsOperators ? "" : ", which is too old for most lints: they need 17") + "\n");
   return 0;
 }
 

@@ -12,14 +12,17 @@ namespace {
 
 /// Empty for a type that a host cannot share, such as an image.
 std::string scalarFor(CXType type) {
-  if (type.kind == CXType_Enum) type = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
+  if (type.kind == CXType_Enum)
+    type = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
   if (type.kind == CXType_Float) return "float";
   if (type.kind == CXType_Double) return "double";
   if (type.kind == CXType_Half) return "half";
-  const bool isUnsigned = type.kind == CXType_Pointer || (type.kind >= CXType_Bool && type.kind <= CXType_ULong);
+  const bool isUnsigned =
+      type.kind == CXType_Pointer || (type.kind >= CXType_Bool && type.kind <= CXType_ULong);
   if (!isUnsigned && (type.kind < CXType_Char_S || type.kind > CXType_Long)) return "";
   constexpr std::array names{"char", "short", "int", "long"};
-  return std::string(isUnsigned ? "u" : "") + names.at(std::countr_zero(static_cast<uint64_t>(clang_Type_getSizeOf(type))));
+  return std::string(isUnsigned ? "u" : "") +
+         names.at(std::countr_zero(static_cast<uint64_t>(clang_Type_getSizeOf(type))));
 }
 
 class RecordReader {
@@ -29,8 +32,11 @@ class RecordReader {
     const CXCursor declaration = clang_getTypeDeclaration(type);
     if (const auto known = indexes_.find(declaration); known != indexes_.end()) return known->second;
     const std::vector<CXCursor> fields = fieldsOf(type);
-    if (clang_isInvalidDeclaration(declaration) != 0 || fields.empty() || fields.size() > limits::layoutFields) return std::nullopt;
-    RecordLayout layout{name, declaration.kind == CXCursor_UnionDecl, static_cast<uint64_t>(clang_Type_getSizeOf(type))};
+    if (clang_isInvalidDeclaration(declaration) != 0 || fields.empty() ||
+        fields.size() > limits::layoutFields)
+      return std::nullopt;
+    RecordLayout layout{name, declaration.kind == CXCursor_UnionDecl,
+                        static_cast<uint64_t>(clang_Type_getSizeOf(type))};
     for (const CXCursor cursor : fields) {
       const std::optional<RecordField> field = read(cursor, layout);
       if (!field) return std::nullopt;
@@ -48,7 +54,8 @@ class RecordReader {
     const long long size = clang_Type_getSizeOf(written);
     const long long bits = clang_Cursor_getOffsetOfField(cursor);
     if (size <= 0 || bits < 0 || clang_Cursor_isBitField(cursor) != 0) return std::nullopt;
-    RecordField field{analysis::take(clang_getCursorSpelling(cursor)), static_cast<uint64_t>(bits / 8), static_cast<uint64_t>(size)};
+    RecordField field{analysis::take(clang_getCursorSpelling(cursor)), static_cast<uint64_t>(bits / 8),
+                      static_cast<uint64_t>(size)};
     if (contains(field.name, "(")) field.name.clear();
     const auto alignment = static_cast<uint64_t>(clang_Type_getAlignOf(clang_getCanonicalType(written)));
     field.isPacked = field.offset % alignment != 0 || owner.size % alignment != 0;
@@ -61,7 +68,8 @@ class RecordReader {
     if (type.kind == CXType_Record) {
       const CXCursor named = clang_getTypeDeclaration(written);
       const std::string name = analysis::take(clang_getCursorSpelling(named));
-      const std::string made = owner.name + "_" + (field.name.empty() ? std::to_string(owner.fields.size()) : field.name);
+      const std::string made =
+          owner.name + "_" + (field.name.empty() ? std::to_string(owner.fields.size()) : field.name);
       field.record = add(type, name.empty() || contains(name, "(") ? made : name);
       return field.record ? std::optional(field) : std::nullopt;
     }
@@ -82,7 +90,8 @@ Records replyTo(const RecordsRequest& request, InputFiles& files) {
   std::optional<CXCursor> found;
   // A typedef comes after the struct that it defines, and gives the better name.
   visitChildren(clang_getTranslationUnitCursor(parse.unit()), [&](CXCursor cursor) {
-    const bool namesType = cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl || cursor.kind == CXCursor_TypedefDecl;
+    const bool namesType = cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl ||
+                           cursor.kind == CXCursor_TypedefDecl;
     if (namesType && parse.extentOf(cursor).value_or(FileSpan{UINT32_MAX}).covers(request.inside) &&
         clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_Record)
       found = cursor;
@@ -90,7 +99,9 @@ Records replyTo(const RecordsRequest& request, InputFiles& files) {
   });
   const std::string name = found ? take(clang_getCursorSpelling(*found)) : "";
   RecordReader reader;
-  if (name.empty() || contains(name, "(") || !reader.add(clang_getCanonicalType(clang_getCursorType(*found)), name)) return {};
+  if (name.empty() || contains(name, "(") ||
+      !reader.add(clang_getCanonicalType(clang_getCursorType(*found)), name))
+    return {};
   return std::move(reader).take();
 }
 

@@ -298,7 +298,7 @@ std::optional<Doubt> DoubtFinder::aboutDirective(const Diagnostic& error, const 
   if (isMessage || isAboutMissingHeader(error) || needsWhatDeviceLacks(error)) {
     if (std::optional<Doubt> doubt = aboutBranch(error)) return doubt;
   }
-  if (directive == nullptr || !(isConditional(directive->kind) || directive->kind == DirectiveKind::Include))
+  if (directive == nullptr || (!isConditional(directive->kind) && directive->kind != DirectiveKind::Include))
     return std::nullopt;
   for (const TokenRef word : at.file->tokens().wordsOf(*directive)) {
     const std::string name(word.spelling);
@@ -357,7 +357,11 @@ std::optional<Doubt> DoubtFinder::aboutValue(const Diagnostic& error) {
   const auto doubting = [](const std::string& name) {
     return name.empty() ? std::nullopt : std::optional(Doubt{DoubtKind::Value, name});
   };
-  if (at.file == nullptr || error.kind == DiagnosticKind::Limit) return doubting(aboutWhole(error, at));
+  // NVIDIA's and AMD's linkers enforce the limit on local memory themselves.
+  const bool isLimit =
+      error.kind == DiagnosticKind::Limit ||
+      (error.kind == DiagnosticKind::Link && saysAny(error, {"uses too much", "exceeds limit"}));
+  if (at.file == nullptr || isLimit) return doubting(aboutWhole(error, at));
   const TokenRef here = at.file->tokens().at(at.offset);
   if (isPlainMistake(error, here)) return std::nullopt;
   // A macro may paste a name together from a value.

@@ -5,6 +5,7 @@
 
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
+#include "lsp/preprocess/source_file.hpp"
 #include "lsp/syntax/file_types.hpp"
 
 namespace oclsp {
@@ -140,7 +141,7 @@ std::vector<std::string> MacroUses::functionsFor() const {
   std::erase_if(names, [&](const std::string& word) {
     const builtins::Builtin* builtin = builtins::find(word);
     return uses_.contains(word) ||
-           !(callable.contains(word) || (builtin != nullptr && builtin->kind == builtins::Kind::Function));
+           (!callable.contains(word) && (builtin == nullptr || builtin->kind != builtins::Kind::Function));
   });
   return names;
 }

@@ -19,7 +19,8 @@ void UnitLints::compiled(const PreparedUnitPtr& prepared) {
     hasRun_ = true;
     const auto looksSame = [](const Diagnostic& left, const Diagnostic& right) {
       const auto partsOf = [](const Note& note) { return std::tie(note.location, note.message); };
-      return left.location == right.location && left.message == right.message && std::ranges::equal(left.notes, right.notes, {}, partsOf, partsOf);
+      return left.location == right.location && left.message == right.message &&
+             std::ranges::equal(left.notes, right.notes, {}, partsOf, partsOf);
     };
     const bool differs = !std::ranges::equal(diagnosticsIn(*wanted_), lints, looksSame);
     found_ = std::move(lints);

@@ -64,9 +64,10 @@ class Doctor {
     const std::vector<DevicePtr> working = examineCompilers(devicesOf(machines));
     report_.workingDevices = working.size();
     if (examineSettings(path) && !working.empty()) examineSelection(path, working);
-    examineHelper(DoctorStep::Libclang, "oclsp-clang",
-                  "Diagnostics work without it. For lints, navigation and completion, install libclang 14 or later.",
-                  "lints, navigation and completion do not");
+    examineHelper(
+        DoctorStep::Libclang, "oclsp-clang",
+        "Diagnostics work without it. For lints, navigation and completion, install libclang 14 or later.",
+        "lints, navigation and completion do not");
     examineHelper(DoctorStep::HostCode, "oclsp-host",
                   "Kernel files work without it. Install a package of oclsp, or run tools/fetch-grammars and "
                   "build again.",

@@ -29,6 +29,8 @@ bool isWorthReporting(const HostFault& fault, const Journal& journal, const Fore
     case CallEnd::Failed:
       break;
   }
+  // The host may be searching for a size, or may have lost a launch.
+  if (call.topic == FaultTopic::WorkSize) return true;
   // A source that builds only with other options may be a variant that is broken.
   if (fault.recovered) return call.log && !fault.units.empty() && !refusesOptions({call.status, *call.log});
   const bool onlyListsDevices = call.topic == FaultTopic::NoDevice && journal.foundDevice && !fault.followed;
@@ -110,7 +112,10 @@ class FaultWriter {
                           .notes = std::move(explanation.notes),
                           .code = explanation.code};
     if (fault.recovered)
-      diagnostic.notes.push_back({std::nullopt, "the host later builds it in another way"});
+      diagnostic.notes.push_back(
+          {std::nullopt, fault.call.topic == FaultTopic::WorkSize
+                             ? "the host later launches it with another size of work-group"
+                             : "the host later builds it in another way"});
     if (lines.empty()) diagnostic.notes.push_back({std::nullopt, sources_.lines().advice()});
     for (size_t i = 1; i < std::min(lines.size(), callersShown + 1); ++i)
       diagnostic.notes.push_back({lines[i], "called from here"});
@@ -156,8 +161,11 @@ std::vector<HostFault> faultsToReport(const Journal& journal, const ForegroundEn
     std::erase_if(
         kept, [](const HostFault& fault) { return fault.end != CallEnd::Failed && !fault.call.isCertain; });
   } else if (!end.crash.empty()) {
-    // A driver that takes a bad argument crashes when the kernel starts.
-    for (HostFault& fault : kept) fault.followed = fault.followed || fault.call.topic == FaultTopic::Argument;
+    // A driver that takes a bad argument, or too much local memory, crashes when the kernel starts.
+    for (HostFault& fault : kept) {
+      const bool asksTooMuch = fault.call.topic == FaultTopic::WorkSize && fault.end == CallEnd::Succeeded;
+      fault.followed = fault.followed || fault.call.topic == FaultTopic::Argument || asksTooMuch;
+    }
   }
   return kept;
 }

@@ -54,12 +54,30 @@ class DefectSearch {
     if (hasKernelExtension(text) && text.find_first_of("\n;{") == npos)
       return fmt::format("the source is the name '{}'. Pass the text of that file, not its name",
                          oneLine(text));
+    if (!wanted_.empty() && lacksLineBreakBefore(wanted_)) {
+      return "the source has it in a // comment or a directive, which runs on for want of a line break. End "
+             "each "
+             "line of the source with \\n";
+    }
     const bool hasBody = contains(text, "{") || contains(text, "#include");
     if (!isCounted_ || hasBody || tokens_.size() > sizeof(void*) || traced_ > 0) return "";
     return fmt::format(
         "the source is cut short after {}, {}. {}", counted(bytes_.size(), "byte"), shownBytes(bytes_),
         bytes_.size() == sizeof(void*) ? "That is the size of a pointer: use strlen, not sizeof"
                                        : "Check the length that the host gives with it");
+  }
+
+  /// Whether a function of that name, with its body, is on the line of a comment or a directive.
+  bool lacksLineBreakBefore(std::string_view name) const {
+    const TokenBuffer& tokens = given_.file->tokens();
+    const std::string_view text = tokens.text();
+    const size_t at = findWord(text, name);
+    if (at == npos) return false;
+    const Span* comment = tokens.commentAt(at);
+    const Directive* directive = tokens.directiveAt(at);
+    const bool isSwallowed =
+        comment != nullptr ? text.substr(comment->begin).starts_with("//") : directive != nullptr;
+    return isSwallowed && !contains(trim(text.substr(at)), "\n") && contains(text.substr(at), "}");
   }
 
   /// The user's text in which the source ends, and those of its tokens that the source lacks.

@@ -196,9 +196,13 @@ std::vector<Offer> offersFor(const Client& client, Project& project, LiveChecks&
 
 void addTwins(const analysis::Records& records, std::vector<Offer>& offers) {
   if (records.all.empty()) return;
-  for (const auto& [form, text] : {std::pair("a C struct", ide::twinInC(records)), std::pair("a NumPy dtype", ide::twinInNumPy(records))}) {
+  for (const auto& [form, text] : {std::pair("a C struct", ide::twinInC(records)),
+                                   std::pair("a NumPy dtype", ide::twinInNumPy(records))}) {
     const std::string title = "Copy '" + records.all.back().name + "' for the host as " + form;
-    offers.push_back({{.title = title, .kind = refactorKind, .command = protocol::Command{title, copyCommand, std::vector{protocol::toJson(text)}}}});
+    offers.push_back(
+        {{.title = title,
+          .kind = refactorKind,
+          .command = protocol::Command{title, copyCommand, std::vector{protocol::toJson(text)}}}});
   }
 }
 
@@ -248,7 +252,8 @@ void applyFix(const Client& client, const RawJson& arguments, const CommandReply
 
 }  // namespace
 
-void serveCodeActions(Client& client, SourceRequests& requests, analysis::Analysis& analysis, Project& project, LiveChecks& checks) {
+void serveCodeActions(Client& client, SourceRequests& requests, analysis::Analysis& analysis,
+                      Project& project, LiveChecks& checks) {
   client.advertise("codeActionProvider", R"({"codeActionKinds":["quickfix","source","refactor"]})");
   client.router().on<CodeActionRequest>([&](const auto& params, const auto& reply) {
     const auto answer = [&, params, reply](const analysis::Records& records) {
@@ -257,10 +262,12 @@ void serveCodeActions(Client& client, SourceRequests& requests, analysis::Analys
       reply(resultOf(client, std::move(offers)));
     };
     if (!wants(params.context, refactorKind)) return answer({});
-    requests.withCursor(params.textDocument.uri, params.range.start, OnLaunch::Nothing, reply, [&analysis, answer, reply](const ide::Cursor& cursor) {
-      const std::optional<size_t> record = cursor.file ? ide::recordAround(cursor) : std::nullopt;
-      record ? reply.keep(analysis.recordsAt(cursor.source(), *record, answer)) : answer({});
-    });
+    requests.withCursor(
+        params.textDocument.uri, params.range.start, OnLaunch::Nothing, reply,
+        [&analysis, answer, reply](const ide::Cursor& cursor) {
+          const std::optional<size_t> record = cursor.file ? ide::recordAround(cursor) : std::nullopt;
+          record ? reply.keep(analysis.recordsAt(cursor.source(), *record, answer)) : answer({});
+        });
   });
   client.addCommand(copyCommand, std::bind_front(showTextToCopy, std::cref(client)));
   client.addCommand(reviewCommand, std::bind_front(reviewSettings, std::cref(client)));

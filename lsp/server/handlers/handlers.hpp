@@ -33,7 +33,8 @@ void serveInlayHints(Client& client, SourceRequests& requests, Project& project)
 /// Definitions, references, highlights and the links on includes.
 void serveNavigation(Client& client, SourceRequests& requests, analysis::Analysis& analysis,
                      Project& project);
-void serveCodeActions(Client& client, SourceRequests& requests, analysis::Analysis& analysis, Project& project, LiveChecks& checks);
+void serveCodeActions(Client& client, SourceRequests& requests, analysis::Analysis& analysis,
+                      Project& project, LiveChecks& checks);
 void serveRename(Client& client, SourceRequests& requests, analysis::Analysis& analysis, Project& project);
 void serveSemanticTokens(Client& client, SourceRequests& requests);
 void serveSignatureHelp(Client& client, SourceRequests& requests, analysis::Analysis& analysis);

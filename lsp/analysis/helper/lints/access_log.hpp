@@ -43,8 +43,8 @@ class AccessLog {
 
   /// The kernel acts on the result of an atomic, so it may hold a lock from here on.
   void noteLock() { mayHoldLock_ = true; }
-  /// The lanes that the kernel cannot be meant for, as they go past the end of an array. For a race, also those
-  /// that write what another work-item writes, since they may have strayed into its part of the array.
+  /// The lanes that the kernel cannot be meant for, as they go past the end of an array. For a race, also
+  /// those that write what another work-item writes, since they may have strayed into its part of the array.
   Mask unlikelyLanes(Hazard hazard) const {
     return launch_.beyond(misbehaving_ | (hazard == Hazard::DivergentBarrier ? 0 : straying_));
   }

@@ -11,8 +11,10 @@ namespace {
 
 uint32_t bytesOf(CXType type) {
   // libclang 19 crashes when it is asked for the size of a placeholder, such as the type of `__builtin_nanf`.
-  constexpr std::array sized{CXType_Half, CXType_Pointer, CXType_Record, CXType_Enum, CXType_ConstantArray, CXType_ExtVector, CXType_Vector, CXType_Atomic};
-  if ((type.kind < CXType_Bool || type.kind > CXType_Double) && std::ranges::count(sized, type.kind) == 0) return 0;
+  constexpr std::array sized{CXType_Half,          CXType_Pointer,   CXType_Record, CXType_Enum,
+                             CXType_ConstantArray, CXType_ExtVector, CXType_Vector, CXType_Atomic};
+  if ((type.kind < CXType_Bool || type.kind > CXType_Double) && std::ranges::count(sized, type.kind) == 0)
+    return 0;
   return static_cast<uint32_t>(std::clamp<long long>(clang_Type_getSizeOf(type), 0, UINT32_MAX));
 }
 
@@ -113,7 +115,8 @@ bool fitsFloat(CXCursor literal) {
   if (result == nullptr) return false;
   const double value = clang_EvalResult_getAsDouble(result);
   clang_EvalResult_dispose(result);
-  return value == 0 || (value >= std::numeric_limits<float>::min() && value <= std::numeric_limits<float>::max());
+  return value == 0 ||
+         (value >= std::numeric_limits<float>::min() && value <= std::numeric_limits<float>::max());
 }
 
 int64_t offsetOf(CXCursor field) {

@@ -40,7 +40,9 @@ class FindingWriter {
         break;
       case Hazard::UnsetSum:
         lint_.code = "uninitialized";
-        lint_.message = fmt::format("'{}' is uninitialized when it is first updated here: give it a value to start from", finding_.memory->name);
+        lint_.message =
+            fmt::format("'{}' is uninitialized when it is first updated here: give it a value to start from",
+                        finding_.memory->name);
         break;
     }
     if (finding_.hazard != Hazard::DivergentBarrier && finding_.hazard != Hazard::WrongFence) {
@@ -179,11 +181,14 @@ class FindingWriter {
     TokenRef sign = update.kind == NodeKind::PreStep ? words.front() : tokens.after(target->end);
     while (sign.is(")")) sign = sign.next();
     const TokenRef before = words.front().previous();
-    const bool beginsStatement = before.isAnyOf({";", "{", "}", "else"}) || (before.is(")") && before.partner().previous().isAnyOf({"if", "for", "while"}));
+    const bool beginsStatement =
+        before.isAnyOf({";", "{", "}", "else"}) ||
+        (before.is(")") && before.partner().previous().isAnyOf({"if", "for", "while"}));
     // Neither an element of a vector nor a generic pointer has an address that these functions take.
-    if ((update[0].kind == NodeKind::Member && update[0][0].type.width > 1) || spaceOf(clang_getCursorType(update[0].cursor)) == Space::Private) return;
-    if (!beginsStatement || !words.back().next().is(";") ||
-        !sign.isAnyOf({"+=", "-=", "++", "--"}) ||
+    if ((update[0].kind == NodeKind::Member && update[0][0].type.width > 1) ||
+        spaceOf(clang_getCursorType(update[0].cursor)) == Space::Private)
+      return;
+    if (!beginsStatement || !words.back().next().is(";") || !sign.isAnyOf({"+=", "-=", "++", "--"}) ||
         (update.kind == NodeKind::Assign && !update[1].type.isWhole()))
       return;
     const std::string_view place = parse_.files().text(*target);

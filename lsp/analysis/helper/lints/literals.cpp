@@ -34,7 +34,8 @@ struct Operands {
   bool hasDouble = false;
 
   void add(const Node& node) {
-    const bool isOfConstant = node.kind == NodeKind::Builtin && node.type.kind == TypeKind::Double && node.children.size() == 1 && isConstant(node[0]);
+    const bool isOfConstant = node.kind == NodeKind::Builtin && node.type.kind == TypeKind::Double &&
+                              node.children.size() == 1 && isConstant(node[0]);
     if (isDoubleArithmetic(node) || isOfConstant) {
       for (const Node& child : node.children) add(child);
     } else if (node.kind == NodeKind::Real && node.type.kind == TypeKind::Double && fitsFloat(node.cursor)) {
@@ -64,12 +65,16 @@ class LiteralLinter {
 
   /// `fate` is what becomes of the node's value if that is a `double`.
   void visit(const Node& node, const Node& parent, Fate fate) {
-    if ((node.kind == NodeKind::Convert || node.kind == NodeKind::Cast) && node.type.isReal()) checkQuotient(node[0], node.type);
-    const bool isCompound = node.kind == NodeKind::Assign && isArithmetic(node.op) && node[1].type.kind == TypeKind::Double;
-    if (hasDouble_ && (isCompound || (isDoubleArithmetic(node) && !isDoubleArithmetic(parent) && fate != Fate::Kept))) {
+    if ((node.kind == NodeKind::Convert || node.kind == NodeKind::Cast) && node.type.isReal())
+      checkQuotient(node[0], node.type);
+    const bool isCompound =
+        node.kind == NodeKind::Assign && isArithmetic(node.op) && node[1].type.kind == TypeKind::Double;
+    if (hasDouble_ &&
+        (isCompound || (isDoubleArithmetic(node) && !isDoubleArithmetic(parent) && fate != Fate::Kept))) {
       Operands operands;
       for (const Node& child : node.children) operands.add(child);
-      if (operands.hasFloat && !operands.hasDouble && !operands.literals.empty()) reportDouble(operands, fate != Fate::PicksOverload);
+      if (operands.hasFloat && !operands.hasDouble && !operands.literals.empty())
+        reportDouble(operands, fate != Fate::PicksOverload);
     }
     const Fate below = fateBelow(node, fate);
     for (const Node& child : node.children) visit(child, node, below);

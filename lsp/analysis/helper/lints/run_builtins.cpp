@@ -21,7 +21,8 @@ ValuePtr ofIntegerFunction(const Node& call, const std::vector<ValuePtr>& values
   if ((name == "any" || name == "all") && !values[0]->parts.empty()) {
     ValuePtr result = constant(name == "all" ? 1 : 0);
     for (const ValuePtr& part : values[0]->parts)
-      result = binary(name == "all" ? Operator::And : Operator::Or, result, binary(Operator::Less, part, constant(0), call.type), call.type);
+      result = binary(name == "all" ? Operator::And : Operator::Or, result,
+                      binary(Operator::Less, part, constant(0), call.type), call.type);
     return result;
   }
   if (values.size() == 1)

@@ -93,7 +93,8 @@ ValuePtr KernelRun::compute(const Node& node) {
     case NodeKind::Call: {
       std::vector<ValuePtr> arguments = evaluateAll(node);
       // OpenCL C has no recursion, though Clang lets it pass.
-      if (std::ranges::count(calls_, node.number, &Node::number) > 0 || node.number == kernel_) throw CannotFollow();
+      if (std::ranges::count(calls_, node.number, &Node::number) > 0 || node.number == kernel_)
+        throw CannotFollow();
       calls_.push_back(&node);
       ValuePtr result = call(tree_.functions[node.number], std::move(arguments));
       calls_.pop_back();
@@ -212,7 +213,11 @@ void KernelRun::store(const Node& site, const ValuePtr& address, const Type& typ
   // A condition may keep the first round from reading what only later ones have.
   const auto mayGuard = [](const Path& step) { return step.isGuess() && !step.isOfLoop; };
   if (!cell && value->unset == memory && !hasLostWrite_ && !anyOn(state_.path, mayGuard))
-    report({.hazard = Hazard::UnsetSum, .site = value->unsetAt, .calls = calls_, .memory = memory, .key = std::bit_cast<uintptr_t>(memory)});
+    report({.hazard = Hazard::UnsetSum,
+            .site = value->unsetAt,
+            .calls = calls_,
+            .memory = memory,
+            .key = std::bit_cast<uintptr_t>(memory)});
   const Type& whole = memory->type;
   const std::optional<int64_t> offset = fixedNumberOf(*address);
   if (offset == 0 && type.bytes == whole.bytes && whole.kind != TypeKind::Array) {

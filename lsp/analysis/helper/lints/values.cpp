@@ -91,7 +91,8 @@ void identify(Value& value, Operator op, const Value& left, const Value& right, 
                                           : (left.whereFixed() & decidedBy(op, left)) |
                                                 (right.whereFixed() & decidedBy(op, right));
   // A bound that is rounded to whole tiles parts no two work-items of one tile.
-  const bool isRounded = (op == Operator::Less || op == Operator::AtLeast) && right.multiple > 1 && right.differingIn(firstLanes) == 0;
+  const bool isRounded = (op == Operator::Less || op == Operator::AtLeast) && right.multiple > 1 &&
+                         right.differingIn(firstLanes) == 0;
   const uint64_t tag = mix(static_cast<uint64_t>(op), 0);
   for (size_t lane = 0; lane < mostLanes; ++lane) {
     const uint64_t a = left.identities[lane];
@@ -102,14 +103,17 @@ void identify(Value& value, Operator op, const Value& left, const Value& right, 
     } else if (keepsSums) {
       identity = compute(op, static_cast<int64_t>(a), static_cast<int64_t>(b), type);
     } else {
-      identity = isRounded ? mix(tag + a / right.multiple, b) : isComparison(op) ? mix(tag, a - b) : mix(tag + a, b);
+      identity = isRounded          ? mix(tag + a / right.multiple, b)
+                 : isComparison(op) ? mix(tag, a - b)
+                                    : mix(tag + a, b);
     }
   }
 }
 
 uint64_t multipleOf(const Value& value) {
   const bool isConstant = value.grade == Grade::Exact && value.differingIn(allLanes) == 0;
-  return isConstant ? static_cast<uint32_t>(std::abs(static_cast<int32_t>(value.numbers[0] % (1 << 30)))) : value.multiple;
+  return isConstant ? static_cast<uint32_t>(std::abs(static_cast<int32_t>(value.numbers[0] % (1 << 30))))
+                    : value.multiple;
 }
 
 uint64_t multipleOf(Operator op, const Value& left, const Value& right) {
@@ -130,10 +134,13 @@ ValuePtr ofIntegers(Operator op, const Value& left, const Value& right, const Ty
   // A bound on the global id falls inside some work-group, though not inside that of the sample.
   if (isComparison(op) && value->grade == Grade::Launch) value->grade = Grade::Sampled;
   identify(*value, op, left, right, type);
-  if (const uint64_t multiple = value->grade != Grade::Exact ? multipleOf(op, left, right) : 1; multiple > 1 && multiple <= UINT16_MAX)
+  if (const uint64_t multiple = value->grade != Grade::Exact ? multipleOf(op, left, right) : 1;
+      multiple > 1 && multiple <= UINT16_MAX)
     value->multiple = multiple;
   // The sample's arguments are too large to shift by.
-  if ((op == Operator::ShiftLeft || op == Operator::ShiftRight) && right.grade == Grade::Sampled && right.numbers[0] >= 32) value->known = 0;
+  if ((op == Operator::ShiftLeft || op == Operator::ShiftRight) && right.grade == Grade::Sampled &&
+      right.numbers[0] >= 32)
+    value->known = 0;
   // Integers are often set a few bits at a time, which reads the others.
   if (op >= Operator::ShiftLeft && op != Operator::Minimum && op != Operator::Maximum) value->unset = nullptr;
 
@@ -238,8 +245,7 @@ ValuePtr elementOf(const ValuePtr& vector, size_t index) {
 }
 
 ValuePtr binary(Operator op, const ValuePtr& left, const ValuePtr& right, const Type& type) {
-  if (type.width > 1 && op < Operator::And &&
-      !(left->parts.empty() && right->parts.empty())) {
+  if (type.width > 1 && op < Operator::And && !(left->parts.empty() && right->parts.empty())) {
     std::vector<ValuePtr> parts;
     for (size_t index = 0; index < type.width; ++index) {
       const ValuePtr part = binary(op, elementOf(left, index), elementOf(right, index), elementTypeOf(type));
@@ -253,7 +259,8 @@ ValuePtr binary(Operator op, const ValuePtr& left, const ValuePtr& right, const 
   const std::shared_ptr<Value> value =
       isInteger ? std::const_pointer_cast<Value>(ofIntegers(op, *left, *right, type))
                 : opaque(static_cast<uint64_t>(op), {left, right});
-  if ((op == Operator::Equal || op == Operator::Unequal) && isInteger && value->hasId && value->known != allLanes)
+  if ((op == Operator::Equal || op == Operator::Unequal) && isInteger && value->hasId &&
+      value->known != allLanes)
     value->isExclusive = true;
   // Doing these twice is not the same as doing them once. A comparison may guard an update.
   const bool testsRight = isComparison(op) && right->origin != 0 && left->differingIn(allLanes) != 0;
