@@ -67,6 +67,21 @@ HOSTS = r'''
     int main() { return source[0]; }
 '''
 #: The argument of run.py is the global size: 4 is right, 6 is refused, and 8 goes out of bounds.
+LINTS = """
+//@ shift.cl
+typedef struct { char kind; float3 at; } Body;
+
+kernel void shift(global Body *bodies) {
+  local float3 places[TILE];
+  int me = get_local_id(0);
+  places[me] = bodies[get_global_id(0)].at;
+  bodies[get_global_id(0)].at = places[me ^ 1];
+}
+//@ run.py
+import pyopencl as cl
+cl.Program(context, open("shift.cl").read()).build(f"-DTILE={tile}")
+"""
+
 RUNS = """
     //@ fill.cl
     kernel void fill(global int *values, int n) {

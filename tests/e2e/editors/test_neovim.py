@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pynvim
 import pytest
-from rigs import (BROKEN_KERNEL, GOOD_KERNEL, HOSTS, PROJECT, RUNS, TWO_DRIVERS, first_on_path, program,
-                  wait_for)
+from rigs import (BROKEN_KERNEL, GOOD_KERNEL, HOSTS, LINTS, PROJECT, RUNS, TWO_DRIVERS, first_on_path,
+                  program, wait_for)
 from support.drivers import BIN, CHECKOUT
 
 PLUGIN = CHECKOUT / "editors/nvim"
@@ -388,3 +388,13 @@ def test_without_the_program_it_says_what_to_do(neovim, workspace, make_env):
 
     editor.lua("vim.lsp.config('oclsp', { cmd = { ... } })", str(BIN / "oclsp"))
     editor.open("main.cl")
+
+
+def test_a_structs_twin_is_yanked(neovim, workspace):
+    workspace.write(LINTS)
+    editor = neovim()
+    editor.open("shift.cl")
+    wait_for(lambda: editor.lua("return vim.diagnostic.get(0)[1] and vim.diagnostic.get(0)[1].code"))
+    editor.pick("lua vim.lsp.buf.code_action()", "C struct")
+    editor.expect_notice("copied")
+    assert "cl_uchar padding0[15];" in editor.api.funcs.getreg('"')

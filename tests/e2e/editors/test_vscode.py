@@ -7,8 +7,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from rigs import (EXTENSION, HOSTS, PROJECT, RUNS, TWO_DRIVERS, extension_tools, first_on_path, package,
-                  program, run, unshare)
+from rigs import (EXTENSION, HOSTS, LINTS, PROJECT, RUNS, TWO_DRIVERS, extension_tools, first_on_path,
+                  package, program, run, unshare)
 from support.client import PATIENCE
 from support.findings import findings
 
@@ -125,3 +125,8 @@ def test_an_unsaved_header_of_darktable_reaches_its_includer(play, workspace, co
 def test_the_findings_of_a_run_stay_until_their_code_is_edited(play, workspace):
     workspace.write(RUNS)
     play("diagnose.mjs", "oclgrind")
+
+
+def test_a_lint_shows_and_a_structs_twin_is_copied(play, workspace):
+    workspace.write(LINTS)
+    play("lints.mjs", "oclgrind")

@@ -99,7 +99,7 @@ ValuePtr KernelRun::callOnMemory(const Node& node, const std::vector<ValuePtr>& 
     return result;
   }
   const bool loads = name.starts_with("vload") && arguments.size() == 2;
-  if (!loads && !(name.starts_with("vstore") && arguments.size() == 3)) return nullptr;
+  if (!loads && (!name.starts_with("vstore") || arguments.size() != 3)) return nullptr;
   Type moved = loads ? node.type : node[0].type;
   moved.bytes = moved.width * node.children.back().type.elementBytes;
   const ValuePtr address = advance(arguments.back(), arguments[loads ? 0 : 1], moved.bytes);

@@ -189,7 +189,7 @@ ValuePtr KernelRun::load(const Node& site, const ValuePtr& address, const Type& 
     logAccess({AccessKind::Read, &site, address, type.bytes});
     return value;
   }
-  const ValuePtr cell = memory != nullptr ? cellOf(*memory) : nullptr;
+  ValuePtr cell = memory != nullptr ? cellOf(*memory) : nullptr;
   if (!cell) {
     const std::shared_ptr<Value> value = opaque(steps_, {address});
     value->isVague = true;
@@ -227,6 +227,7 @@ void KernelRun::store(const Node& site, const ValuePtr& address, const Type& typ
   const ValuePtr old = cell ? cell : opaque(steps_, {});
   if (whole.isWhole() && whole.width > 1 && type.bytes == whole.elementBytes && offset) {
     std::vector<ValuePtr> parts;
+    parts.reserve(whole.width);
     for (int64_t index = 0; index < whole.width; ++index)
       parts.push_back(index * type.bytes == *offset ? value : elementOf(old, index));
     cell = vectorOf(std::move(parts));

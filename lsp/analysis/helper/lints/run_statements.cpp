@@ -45,6 +45,7 @@ std::vector<Finding> KernelRun::run(const Function& kernel) && {
   kernel_ = static_cast<int64_t>(kernel.index);
   state_.possible = state_.active = launch_.all();
   std::vector<ValuePtr> arguments;
+  arguments.reserve(kernel.parameters.size());
   for (const Variable* parameter : kernel.parameters)
     arguments.push_back(launch_.argument(arguments.size(), *parameter));
   Mask unlikely = 0;

@@ -76,9 +76,10 @@ class Lowering {
         extents.emplace(parse_.extentOf(tree_.functions[each].cursor).value_or(FileSpan()),
                         &tree_.functions[each]);
       const std::optional<FileSpan> place = parse_.placeOf(clang_getDiagnosticLocation(diagnostic));
-      auto around = place ? extents.upper_bound({place->file, place->begin, UINT32_MAX}) : extents.begin();
-      if (around == extents.begin() || !(--around)->first.covers(*place)) return false;
-      around->second->isUnclear = true;
+      const auto after =
+          place ? extents.upper_bound({place->file, place->begin, UINT32_MAX}) : extents.begin();
+      if (after == extents.begin() || !std::prev(after)->first.covers(*place)) return false;
+      std::prev(after)->second->isUnclear = true;
     }
     return true;
   }
@@ -166,10 +167,11 @@ class Lowering {
   }
 
   Node reference(Node node) {
-    const CXCursor target = clang_getCursorReferenced(node.cursor);
+    const CXCursor cursor = node.cursor;
+    const CXCursor target = clang_getCursorReferenced(cursor);
     const auto known = variables_.find(target);
     if (known == variables_.end() && target.kind != CXCursor_VarDecl)
-      return target.kind == CXCursor_FunctionDecl ? Node() : constant(std::move(node), node.cursor);
+      return target.kind == CXCursor_FunctionDecl ? Node() : constant(std::move(node), cursor);
     node.variable = known != variables_.end() ? known->second : &declare(target, false);
     node.type = node.variable->type;
     if (node.variable->space == Space::Constant && node.type.isWhole() && node.type.width == 1)

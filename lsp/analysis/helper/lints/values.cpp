@@ -278,6 +278,7 @@ ValuePtr convert(const ValuePtr& value, const Type& from, const Type& to) {
   if (to.kind == TypeKind::Boolean) return truthOf(value);
   if (to.isWhole() && to.width > 1 && (from.width == 1 || !value->parts.empty())) {
     std::vector<ValuePtr> parts;
+    parts.reserve(to.width);
     for (size_t index = 0; index < to.width; ++index) {
       parts.push_back(from.width == 1
                           ? convert(value, from, elementTypeOf(to))
@@ -313,6 +314,7 @@ ValuePtr join(const ValuePtr& first, const ValuePtr& second, const Meeting& meet
   if (first == second || !first || !second) return first ? first : second;
   if (!first->parts.empty() && first->parts.size() == second->parts.size()) {
     std::vector<ValuePtr> parts;
+    parts.reserve(first->parts.size());
     for (size_t index = 0; index < first->parts.size(); ++index)
       parts.push_back(join(first->parts[index], second->parts[index], meeting));
     return vectorOf(std::move(parts));
