@@ -55,6 +55,7 @@ def test_right_but_tricky_kernels_give_no_warning(oclsp, workspace):
             v[id] = from[me];""",
         "a lane that is not followed": "if (me == 31 && n > 0) v[0] = id;",
         "bound of whole tiles": f"if (id < n / 256 * 256) {BARRIER}",
+        "groups of one": "local int t[8]; for (int i = 0; i < 8; i++) t[i] = w[id + i]; v[id] = t[n];",
         "first alone": "if (id == 0) v[0] += 1;",
         "the others leave": "if (id) return; v[0] += 1;",
         "leader by flag": "bool leads = me == 0 && v[id] > 0; if (leads) w[get_group_id(0)] += 1;",

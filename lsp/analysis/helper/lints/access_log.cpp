@@ -62,6 +62,9 @@ std::vector<Race> AccessLog::add(Access access, const Ordering& ordering) {
   std::vector<Race> races;
   access.fitsSample = !anyOn(access.path, &Path::isAgainstSample);
   if (isLocal) judgeLanes(access, log);
+  const Mask near = access.lanes & launch_.near();
+  log.isSharedOnPurpose = log.isSharedOnPurpose || access.address->hasId || ordering.barrier != nullptr ||
+                          access.kind == AccessKind::Atomic || (near != 0 && near != launch_.near());
   if (access.kind == AccessKind::Write) {
     if (std::optional<Finding> race = raceWithin(access)) races.push_back({std::move(*race), size()});
   }
@@ -87,6 +90,12 @@ std::vector<Race> AccessLog::add(Access access, const Ordering& ordering) {
   if (access.kind != AccessKind::Read) log.writes.push_back(size());
   accesses_.push_back(std::move(access));
   return races;
+}
+
+bool AccessLog::isScratch(const Variable* memory) const {
+  const auto log = memories_.find(memory);
+  return log != memories_.end() && memory->space == Space::Local && memory->type.kind == TypeKind::Array &&
+         memory->type.bytes > memory->type.elementBytes && !log->second.isSharedOnPurpose;
 }
 
 void AccessLog::judgeLanes(const Access& access, MemoryLog& log) {

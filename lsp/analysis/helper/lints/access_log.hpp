@@ -49,11 +49,16 @@ class AccessLog {
     return launch_.beyond(misbehaving_ | (hazard == Hazard::DivergentBarrier ? 0 : straying_));
   }
 
+  /// Whether it is a local array that each work-item treats as its own, with no id in an index and no
+  /// barrier. Such a kernel is meant for groups of one.
+  bool isScratch(const Variable* memory) const;
+
  private:
   struct MemoryLog {
     /// Indexes of accesses.
     std::vector<size_t> all;
     std::vector<size_t> writes;
+    bool isSharedOnPurpose = false;
     /// The first lane that wrote each address.
     std::unordered_map<uint64_t, size_t> owners;
   };

@@ -58,6 +58,7 @@ std::vector<Finding> KernelRun::run(const Function& kernel) && {
   std::set<std::pair<Hazard, uint64_t>> keys;
   std::vector<Finding> kept;
   for (Finding& finding : findings_) {
+    if (log_.isScratch(finding.memory)) continue;
     if ((finding.witnesses & (unlikely | log_.unlikelyLanes(finding.hazard))) == 0 &&
         keys.emplace(finding.hazard, finding.key).second)
       kept.push_back(std::move(finding));
