@@ -118,7 +118,7 @@ def test_the_doctor_says_that_hosts_cannot_load_a_driver(oclsp, make_env):
     assert "LD_PRELOAD" in outcome.stdout and "hosts in C++ or Python" in outcome.stdout.splitlines()[-1]
 
 
-@pytest.mark.parametrize("other, loss", [("oclsp-host", "navigation and completion do not"),
+@pytest.mark.parametrize("other, loss", [("oclsp-host", "lints, navigation and completion do not"),
                                          ("oclsp-clang", "kernels in host code are not checked")])
 def test_the_doctor_is_not_ready_without_a_helper(make_env, tmp_path, other, loss):
     for name in ("oclsp", "oclsp-driver", other):

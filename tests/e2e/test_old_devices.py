@@ -65,7 +65,9 @@ def test_no_command_asks_for_more_than_the_device_has(oclsp, workspace, faults, 
     assert faults.events("forbidden") == []
 
 
-def test_a_working_driver_is_not_taken_for_an_old_one(oclsp, workspace, faults, driver):
+def test_a_working_driver_is_not_taken_for_an_old_one(oclsp, workspace, faults, driver, own_settings):
+    # The lints ask the device for its macros, in a compile that may come at any time.
+    own_settings(lints=False)
     workspace.write(PROJECT)
     assert oclsp("check", drivers=driver, env=faults.env()).status == 0
     # Rusticl gives its warnings only in a further compile.

@@ -45,7 +45,7 @@ await inWorkbench(async (code) => {
   });
 
   await code.step("lens", async () => {
-    await code.page.locator(".codelens-decoration a:visible").first().click();
+    await code.page.locator(".codelens-decoration a:visible", { hasText: "Oclgrind" }).first().click();
     await code.see(".view-line", /Private\smemory/);
     await code.see(".view-line", /Oclgrind/);
   });

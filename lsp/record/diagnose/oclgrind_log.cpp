@@ -37,6 +37,13 @@ LogPosition positionAfterAtLine(std::string_view text) {
   return position;
 }
 
+/// Sorts the ids of one dimension as numbers.
+std::pair<size_t, std::string_view> orderOf(const OclgrindFinding& finding) {
+  const std::string_view entity = finding.steps.empty() ? finding.group : finding.steps.front().entity;
+  const std::string_view id = entity.substr(0, entity.find(')'));
+  return {id.size(), id};
+}
+
 }  // namespace
 
 void OclgrindLog::add(std::string_view bytes) {
@@ -92,7 +99,10 @@ void OclgrindLog::keepCurrent() {
   if (finding.kernel.empty()) return;
   std::string key = identityOf(finding);
   if (const auto known = indexes_.find(key); known != indexes_.end()) {
-    ++findings_[known->second].count;
+    // Oclgrind's threads report in any order, so the lowest work-item stands for all.
+    OclgrindFinding& kept = findings_[known->second];
+    finding.count = ++kept.count;
+    if (orderOf(finding) < orderOf(kept)) kept = std::move(finding);
   } else if (findings_.size() < limits::sanitizerFindings) {
     indexes_[std::move(key)] = findings_.size();
     findings_.push_back(std::move(finding));

@@ -72,7 +72,7 @@ def test_the_manual_and_the_completions_know_every_option(prefix, command):
 def test_bash_completes_commands_and_values(prefix):
     script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _oclsp; echo "${COMPREPLY[*]}"'
     complete = ["bash", "-c", script, prefix / "share/bash-completion/completions/oclsp", "oclsp"]
-    assert run(*complete, "d") == "devices doctor\n"
+    assert run(*complete, "d") == "devices diagnose doctor\n"
     assert run(*complete, "check", "--format", "s") == "sarif\n"
 
 
