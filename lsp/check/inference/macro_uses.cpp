@@ -207,6 +207,7 @@ std::vector<MacroOption> MacroUses::valuesFor(const HostMacro& macro) const {
     return options;
 
   std::vector<std::string> parameters;
+  parameters.reserve(*uses.arguments);
   for (size_t index = 0; index < *uses.arguments; ++index) parameters.push_back("x" + std::to_string(index));
   const std::string name = macro.name + "(" + join(parameters, ",") + ")";
   if (!parameters.empty()) options.push_back({name, "(x0)"});
