@@ -18,7 +18,11 @@ def test_helix_shows_an_unsaved_mistake_until_it_is_undone(workspace, make_env):
 
     with terminal([program("hx", "helix"), "main.cl"], workspace.root, env) as helix:
         helix.expect("kernel void run")
-        helix.press("f", "1", "\\;", "c", "gian", "Escape")
+        helix.press("f", "1", "\\;", "c", "gian")
+        # A key that reaches Helix together with Escape would be read as one key with Alt.
+        helix.expect("v[0] = gian;")
+        helix.expect("INS")
+        helix.press("Escape")
         helix.expect("NOR")
         helix.press("h")
         helix.expect(COMPLAINT)
