@@ -28,9 +28,13 @@ bool isLibraryLoaded(const std::string& library) {
   return handleIfLoaded(library) != nullptr;
 }
 
-Path fileOfFunction(const char* function, const std::string& library) {
+void* addressOfFunction(const char* function, const std::string& library) {
   void* handle = handleIfLoaded(library);
-  return handle == nullptr ? Path() : fileAtAddress(dlsym(handle, function));
+  return handle == nullptr ? nullptr : dlsym(handle, function);
+}
+
+Path fileOfFunction(const char* function, const std::string& library) {
+  return fileAtAddress(addressOfFunction(function, library));
 }
 
 Path fileOfFunction(const char* function) {

@@ -14,6 +14,16 @@ std::string loadLibrary(const std::string& library);
 void preloadLibrary(const std::string& library);
 bool isLibraryLoaded(const std::string& library);
 
+/// Null unless the library is loaded, and it or a library that it links has the function.
+void* addressOfFunction(const char* function, const std::string& library);
+
+/// Points `pointer` at a function of a loaded library. Returns whether there is one.
+template <typename Function>
+bool importFunction(Function*& pointer, const char* function, const std::string& library) {
+  pointer = reinterpret_cast<Function*>(addressOfFunction(function, library));
+  return pointer != nullptr;
+}
+
 /// The file that holds `function` for a loaded library, which may be another library that it links. Empty if
 /// there is none.
 Path fileOfFunction(const char* function, const std::string& library);
