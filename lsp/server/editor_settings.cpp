@@ -44,7 +44,8 @@ EditorSettings::EditorSettings(EventLoop& loop, const Client& client, const Docu
 EditorSettings::Section EditorSettings::sectionIn(protocol::JsonView section) const {
   Section keys = keysOf(section);
   if (untrusted_) {
-    for (const char* name : {"remotes", "allowOptions", "trustedFolders", "confine"}) keys.erase(name);
+    for (const char* name : {"remotes", "allowOptions", "trustedFolders", "confine", "libraries"})
+      keys.erase(name);
   }
   return keys;
 }

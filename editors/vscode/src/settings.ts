@@ -11,7 +11,7 @@ const projectKeys = [
 ];
 
 /** These decide what is run, so an opened repository must have no say in them. */
-const userKeys = ["remotes", "allowOptions", "trustedFolders", "confine"];
+const userKeys = ["remotes", "allowOptions", "trustedFolders", "confine", "libraries"];
 
 export interface Settings {
   devices?: string[];

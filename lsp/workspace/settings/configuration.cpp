@@ -181,6 +181,7 @@ Privileges Configuration::privileges() {
   const Privileges& own = user->privileges;
   granted.linkTime = editor->linkTime ? editor->linkTime : user->linkTime;
   if (!granted.confine) granted.confine = own.confine;
+  granted.libraries = granted.libraries.filledFrom(own.libraries);
   granted.remotes.insert(own.remotes.begin(), own.remotes.end());
   std::ranges::copy(own.trustedFolders, std::back_inserter(granted.trustedFolders));
   std::ranges::copy(own.allowedOptions, std::back_inserter(granted.allowedOptions));

@@ -96,6 +96,7 @@ class Configuration {
   Remotes remotes() { return privileges().remotes; }
   /// False if the user's own settings turn the confinement of drivers off.
   bool confines() { return privileges().confine.value_or(true); }
+  Libraries libraries() { return privileges().libraries; }
 
  private:
   struct StampedSettings {

@@ -48,6 +48,8 @@ class Inspection {
       warn({}, ignoredPrivilegeMessage("trustedFolders"));
     if (settings_.path.empty() && asked.confine && *asked.confine != granted_.confine.value_or(true))
       warn({}, ignoredPrivilegeMessage("confine"));
+    if (settings_.path.empty() && asked.libraries.filledFrom(granted_.libraries) != granted_.libraries)
+      warn({}, ignoredPrivilegeMessage("libraries"));
   }
 
   void inspect(const std::vector<WrittenOption>& options) {

@@ -220,17 +220,40 @@ void readRemotes(SettingsReader& reader, const JsonValue& object, Remotes& remot
   }
 }
 
-void readTrustedFolders(SettingsReader& reader, const JsonValue& value, std::vector<Path>& folders) {
+Path withHomeExpanded(const std::string& written) {
   const Path home = homeFolder();
+  const bool inHome = !home.empty() && (written == "~" || written.starts_with("~/"));
+  return Path(inHome ? home.str() + written.substr(1) : written);
+}
+
+void readTrustedFolders(SettingsReader& reader, const JsonValue& value, std::vector<Path>& folders) {
   for (const JsonValue* item : reader.strings(value)) {
-    const bool inHome = !home.empty() && (item->text == "~" || item->text.starts_with("~/"));
-    const Path folder(inHome ? home.str() + item->text.substr(1) : item->text);
+    const Path folder = withHomeExpanded(item->text);
     if (folder.isAbsolute()) {
       folders.push_back(folder.canonical());
     } else {
       reader.report(item->span, R"(a trusted folder needs its full path, such as "~/src/my-project")");
     }
   }
+}
+
+/// A relative path would lead into whichever project is open.
+void readLibraries(SettingsReader& reader, const JsonValue& object, Libraries& libraries) {
+  const auto into = [&reader](Path& library) {
+    return [&reader, &library](const JsonValue& value) {
+      const Path path = withHomeExpanded(reader.string(value));
+      if (path.isAbsolute()) {
+        library = path;
+      } else if (!path.empty()) {
+        reader.report(value.span,
+                      fmt::format(R"("{}" needs the full path of the library's file)", value.key));
+      }
+    };
+  };
+  reader.readObject(object, "\"libraries\"",
+                    {{"libclang", into(libraries.libclang)},
+                     {"comgr", into(libraries.comgr)},
+                     {"ocloc", into(libraries.ocloc)}});
 }
 
 }  // namespace
@@ -282,6 +305,7 @@ std::vector<SettingsKey> privilegedKeys(SettingsReader& reader, Privileges& priv
           {"allowOptions", [&](const JsonValue& value) { privileges.allowedOptions = reader.texts(value); }},
           {"trustedFolders",
            [&](const JsonValue& value) { readTrustedFolders(reader, value, privileges.trustedFolders); }},
+          {"libraries", [&](const JsonValue& value) { readLibraries(reader, value, privileges.libraries); }},
           {"confine", [&](const JsonValue& value) {
              // A mistyped value must not turn it off.
              privileges.confine = reader.boolean(value) || value.type != JsonType::Boolean;

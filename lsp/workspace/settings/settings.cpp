@@ -47,6 +47,13 @@ Span firstNonAscii(std::string_view text) {
 
 }  // namespace
 
+Libraries Libraries::filledFrom(const Libraries& weaker) const {
+  const auto either = [&](Path Libraries::* path) {
+    return (this->*path).empty() ? weaker.*path : this->*path;
+  };
+  return {either(&Libraries::libclang), either(&Libraries::comgr), either(&Libraries::ocloc)};
+}
+
 std::vector<Fragment> ProgramEntry::fragments() const {
   std::vector<Fragment> all = leading;
   all.insert(all.end(), trailing.begin(), trailing.end());

@@ -82,12 +82,24 @@ struct RecordedProgram {
   LinkSettings link;
 };
 
+/// The full paths of libraries that oclsp loads, as the user wrote them. Where one is empty, oclsp searches.
+struct Libraries {
+  Path libclang;
+  Path comgr;
+  Path ocloc;
+
+  /// Takes from `weaker` those that are empty here.
+  Libraries filledFrom(const Libraries& weaker) const;
+  bool operator==(const Libraries&) const = default;
+};
+
 /// The keys that count only in the user's own settings.
 struct Privileges {
   Remotes remotes;
   std::vector<std::string> allowedOptions;
   std::vector<Path> trustedFolders;
   std::optional<bool> confine;
+  Libraries libraries;
   /// The user's own "linkOn". A project may ask to link less often than this, but not more often.
   std::optional<LinkTime> linkTime;
 };

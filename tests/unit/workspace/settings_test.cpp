@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/strings.hpp"
+#include "lsp/workspace/settings/configuration.hpp"
 #include "lsp/workspace/settings/settings_layers.hpp"
 #include "tests/unit/catch.hpp"
 
@@ -94,6 +95,25 @@ TEST_CASE("only the user's own settings grant privileges") {
   const Settings own = project(json, SettingsFile::User);
   CHECK(own.privileges.remotes.at("box") == std::vector<std::string>{"ssh", "box"});
   CHECK(own.privileges.allowedOptions == std::vector<std::string>{"-o"});
+}
+
+TEST_CASE("a library is named by its full path, and only by the user") {
+  const std::string json = R"({"libraries": {"libclang": "/opt/libclang.so"}})";
+  CHECK(project(json).privileges.libraries == Libraries());
+  CHECK(project(json, SettingsFile::User).privileges.libraries == Libraries{Path("/opt/libclang.so")});
+
+  const Settings relative = project(R"({"libraries": {"ocloc": "${root}/a.so"}})", SettingsFile::User);
+  CHECK(relative.privileges.libraries == Libraries());
+  REQUIRE(relative.problems.size() == 1);
+  CHECK_THAT(relative.problems[0].message, Catch::Contains(R"("ocloc" needs the full path)"));
+
+  Configuration configuration;
+  configuration.setEditorSettings({}, R"({"libraries": {"comgr": "/own.so"}})");
+  configuration.setEditorSettings(Path("/editor"), R"({"libraries": {"comgr": "/editor/a.so"}})");
+  CHECK(configuration.libraries().comgr == Path("/own.so"));
+  const std::vector<Diagnostic> problems = configuration.problemsFor(Path("/editor/a.cl"));
+  REQUIRE(problems.size() == 1);
+  CHECK_THAT(problems[0].message, Catch::Contains(R"("libraries" is ignored)"));
 }
 
 TEST_CASE("an editor's empty values and own keys are no mistake") {
