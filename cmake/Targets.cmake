@@ -19,6 +19,10 @@ set(OCLSP_PRIVATE_DIR lib/oclsp)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${OCLSP_PRIVATE_DIR}")
 
+if(OCLSP_HOST_HEADERS)
+  # This machine's packages name this folder. CMake leaves out one that it takes for the compiler's own.
+  list(APPEND CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES /usr/include)
+endif()
 include_directories("${PROJECT_SOURCE_DIR}")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(OCLSP_WERROR)
