@@ -12,11 +12,10 @@ set_source_files_properties(os/installation.cpp TARGET_DIRECTORY oclsp_os PROPER
   "OCLSP_VERSION=\"${PROJECT_VERSION}\";OCLSP_PRIVATE_DIR=\"${OCLSP_PRIVATE_DIR}\"")
 set_source_files_properties(fmt.cpp TARGET_DIRECTORY oclsp_base PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# A library of its own, so that only the helpers need libseccomp.
+# A library of its own, since only the helpers use it.
 add_library(oclsp_confinement STATIC os/confinement.cpp)
 target_link_libraries(oclsp_confinement PUBLIC oclsp_os)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET GLOBAL libseccomp)
-  target_link_libraries(oclsp_confinement PRIVATE PkgConfig::seccomp)
+  find_path(OCLSP_SECCOMP_HEADERS seccomp.h PATH_SUFFIXES libseccomp REQUIRED)
+  target_include_directories(oclsp_confinement SYSTEM PRIVATE "${OCLSP_SECCOMP_HEADERS}")
 endif()

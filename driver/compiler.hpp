@@ -31,8 +31,11 @@ struct DriverReport {
 struct DeviceListing {
   std::vector<DevicePtr> devices;
   std::vector<DriverReport> drivers;
-  /// Why nothing could be asked: no loader, no `oclsp-driver`, or a remote that cannot be reached.
+  /// Why nothing could be asked: no `oclsp-driver`, or a remote that cannot be reached.
   std::string problem;
+  /// How to install these on that machine, in sentences. The first is empty if the loader is there.
+  std::string loaderAdvice;
+  std::string driverAdvice;
 };
 
 struct DeviceSelection {

@@ -19,6 +19,7 @@
 #define environ (*_NSGetEnviron())
 #endif
 
+#include "base/os/files.hpp"
 #include "base/os/posix.hpp"
 #include "base/os/process.hpp"
 
@@ -52,8 +53,13 @@ int spawnWithStreams(pid_t& id, const std::vector<std::string>& command, const s
   short flags = POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK;
 #ifdef __APPLE__
   flags |= POSIX_SPAWN_CLOEXEC_DEFAULT;
-#elif defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 34)
-  posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+#else
+  // The call that closes all of them is newer than the C library of many systems.
+  for (FolderReader open(Path("/proc/self/fd")); const auto entry = open.next();) {
+    const int number = std::stoi(std::string(entry->path.fileName()));
+    if (number > STDERR_FILENO && fcntl(number, F_GETFD) == 0)
+      posix_spawn_file_actions_addclose(&actions, number);
+  }
 #endif
 
   posix_spawnattr_t attributes;

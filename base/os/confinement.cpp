@@ -28,6 +28,7 @@
 #include "base/os/files.hpp"
 #include "base/os/posix.hpp"
 #include "base/os/process.hpp"
+#include "base/os/shared_library.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp {
@@ -46,6 +47,27 @@ constexpr long versionWithMove = 2;
 constexpr uint64_t rightToTruncate = uint64_t{1} << 14U;
 constexpr long versionWithTruncate = 3;
 
+// The numbers are the same on every processor, and older C libraries do not name them.
+constexpr long createRuleset = 444;
+constexpr long addRule = 445;
+constexpr long restrictSelf = 446;
+
+// libseccomp is loaded at run time, so that the helpers start without it. These hide its functions.
+decltype(&::seccomp_init) seccomp_init = nullptr;
+decltype(&::seccomp_release) seccomp_release = nullptr;
+decltype(&::seccomp_load) seccomp_load = nullptr;
+decltype(&::seccomp_rule_add_array) seccomp_rule_add_array = nullptr;
+decltype(&::seccomp_syscall_resolve_name) seccomp_syscall_resolve_name = nullptr;
+
+bool loadSeccomp() {
+  const std::string library = "libseccomp.so.2";
+  return loadLibrary(library).empty() && importFunction(seccomp_init, "seccomp_init", library) &&
+         importFunction(seccomp_release, "seccomp_release", library) &&
+         importFunction(seccomp_load, "seccomp_load", library) &&
+         importFunction(seccomp_rule_add_array, "seccomp_rule_add_array", library) &&
+         importFunction(seccomp_syscall_resolve_name, "seccomp_syscall_resolve_name", library);
+}
+
 std::string failureOf(std::string_view what, int error) {
   return std::string(what) + ": " + std::strerror(error);
 }
@@ -60,17 +82,17 @@ uint64_t writingRights(long version) {
 }
 
 std::string limitWriting(std::vector<Path> writable) {
-  const long version = syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+  const long version = syscall(createRuleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
   if (version < 0) return failureOf("the kernel offers no Landlock, which came with Linux 5.13", errno);
   const landlock_ruleset_attr handled{.handled_access_fs = writingRights(version)};
-  const Descriptor rules(static_cast<int>(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
+  const Descriptor rules(static_cast<int>(syscall(createRuleset, &handled, sizeof handled, 0)));
   if (rules.get() < 0) return failureOf("Landlock cannot be set up", errno);
 
   const uint64_t toFiles = handled.handled_access_fs & (LANDLOCK_ACCESS_FS_WRITE_FILE | rightToTruncate);
   const auto allow = [&rules](const Path& path, uint64_t rights) {
     Descriptor target(open(path.str().c_str(), O_PATH | O_CLOEXEC));
     const landlock_path_beneath_attr rule{.allowed_access = rights, .parent_fd = target.get()};
-    syscall(SYS_landlock_add_rule, rules.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+    syscall(addRule, rules.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
     return target;
   };
   const std::string further = environmentVariable("OCLSP_WRITABLE").value_or("");
@@ -86,7 +108,7 @@ std::string limitWriting(std::vector<Path> writable) {
   // the rule with it.
   allow(Path("/proc/self/task"), toFiles).release();
 
-  if (syscall(SYS_landlock_restrict_self, rules.get(), 0) == 0) return {};
+  if (syscall(restrictSelf, rules.get(), 0) == 0) return {};
   return failureOf("Landlock cannot be turned on", errno);
 }
 
@@ -188,6 +210,7 @@ std::string confineProcess(const std::vector<Path>& writableFolders) {
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   dropCapabilities();
   const std::string files = limitWriting(writableFolders);
+  if (!loadSeccomp()) return files.empty() ? "libseccomp.so.2 is not installed" : files;
   CallFilter filter;
   refuseNetwork(filter);
   refuseOtherProcesses(filter);

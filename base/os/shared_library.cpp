@@ -37,8 +37,4 @@ Path fileOfFunction(const char* function, const std::string& library) {
   return fileAtAddress(addressOfFunction(function, library));
 }
 
-Path fileOfFunction(const char* function) {
-  return fileAtAddress(dlsym(RTLD_NEXT, function));
-}
-
 }  // namespace oclsp

@@ -27,7 +27,5 @@ bool importFunction(Function*& pointer, const char* function, const std::string&
 /// The file that holds `function` for a loaded library, which may be another library that it links. Empty if
 /// there is none.
 Path fileOfFunction(const char* function, const std::string& library);
-/// The same for the libraries that this program is linked with.
-Path fileOfFunction(const char* function);
 
 }  // namespace oclsp

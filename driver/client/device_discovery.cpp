@@ -46,17 +46,18 @@ void DeviceDiscovery::greeted(wire::WorkerMessage message) {
     if (!std::exchange(retriedGreeting_, true)) return greet();
     return finish({.problem = "oclsp-driver does not start: " + describeFailedStart(*death) + "."});
   }
-  for (wire::RegisteredDriver& registration : std::get<wire::Hello>(message).drivers) {
-    drivers_.push_back({std::move(registration)});
-  }
+  auto& hello = std::get<wire::Hello>(message);
+  listing_.loaderAdvice = printable(hello.loaderAdvice);
+  listing_.driverAdvice = printable(hello.driverAdvice);
+  for (wire::RegisteredDriver& registration : hello.drivers) drivers_.push_back({std::move(registration)});
   for (DriverAttempt& driver : drivers_) {
-    if (driver.registration.problem.empty()) {
+    if (driver.registration.problem.empty() && !driver.registration.library.empty()) {
       load(driver, std::move(first_));
     } else {
       driver.answer = {.problem = driver.registration.problem};
+      driver.isLastResort = driver.registration.problem.empty();
     }
   }
-  first_.reset();
   finishIfComplete();
 }
 
@@ -107,7 +108,16 @@ void DeviceDiscovery::hear(DriverAttempt& driver, wire::WorkerMessage message) {
 
 void DeviceDiscovery::finishIfComplete() {
   if (std::ranges::any_of(drivers_, [](const DriverAttempt& driver) { return !driver.answer; })) return;
-  DeviceListing listing;
+  const auto lastResort = std::ranges::find_if(drivers_, &DriverAttempt::isLastResort);
+  if (lastResort != drivers_.end() && std::ranges::none_of(drivers_, [](const DriverAttempt& driver) {
+        return hasDevices(*driver.answer);
+      })) {
+    lastResort->isLastResort = false;
+    lastResort->answer.reset();
+    return load(*lastResort, std::move(first_));
+  }
+  first_.reset();
+  DeviceListing listing = std::move(listing_);
   std::vector<Device> devices;
   std::set<std::string> files;
   for (DriverAttempt& driver : drivers_) {

@@ -35,6 +35,8 @@ class DeviceDiscovery {
     std::chrono::steady_clock::time_point started;
     std::optional<wire::DriverLoaded> answer;
     bool retried = false;
+    /// It is the OpenCL library itself, and waits to see whether any other has a device.
+    bool isLastResort = false;
     /// What a confined worker said, once an unconfined one is asked too.
     std::optional<wire::DriverLoaded> confinedAnswer;
   };
@@ -51,6 +53,7 @@ class DeviceDiscovery {
   std::function<void(DeviceListing)> done_;
   std::unique_ptr<Worker> first_;
   bool retriedGreeting_ = false;
+  DeviceListing listing_;
   std::vector<DriverAttempt> drivers_;
   Timer release_;
 };

@@ -96,9 +96,7 @@ std::string explainNoDevice(const Selector& selector, const DeviceListing& listi
   std::string text = fmt::format(
       "No OpenCL device was found{}{}.{}", selector.remote.empty() ? "" : " on " + selector.remote,
       listing.drivers.empty() ? ", because no driver is registered" : "", driverProblems(listing));
-  return text +
-         " Install the OpenCL driver of your GPU, or PoCL to build on the CPU (pocl-opencl-icd on Debian and "
-         "Ubuntu). `oclsp doctor` says more.";
+  return text + " " + listing.driverAdvice + " `oclsp doctor` says more.";
 }
 
 }  // namespace

@@ -128,13 +128,6 @@ void Worker::ended(const ProcessEnd& end) {
 
 std::string Worker::whyNotStarted(const ProcessEnd& end) const {
   const bool notFound = end.exitedWith(commandNotFound);
-  if (notFound && contains(end.lastErrorOutput, "libOpenCL")) {
-    return fmt::format(
-        "The OpenCL loader (libOpenCL.so.1) is not installed{}. Install it and a driver: on Debian and "
-        "Ubuntu, "
-        "ocl-icd-libopencl1 and your GPU's OpenCL driver, or pocl-opencl-icd to build on the CPU.",
-        host_.remote.empty() ? "" : " on " + host_.remote);
-  }
   const std::string what =
       withOutput(fmt::format("`{}` {}", join(host_.command, " "), end.describe()), end.lastErrorOutput);
   if (host_.remote.empty()) return what + ". It is a part of oclsp: install oclsp again.";
@@ -145,10 +138,14 @@ std::string Worker::whyNotStarted(const ProcessEnd& end) const {
 
 std::string Worker::whyUnfit(const wire::Hello& hello) const {
   if (hello.revision != wire::revision) {
-    return fmt::format(
-        "{} is version {} (protocol {}), which oclsp {} (protocol {}) cannot use. Install the same "
-        "version of both.",
-        title(), printable(hello.version), hello.revision, version(), wire::revision);
+    std::string cure = "Install oclsp again.";
+    if (!host_.remote.empty()) {
+      cure = hello.revision < wire::revision
+                 ? fmt::format("Upgrade oclsp on {} to {}.", host_.remote, version())
+                 : fmt::format("Upgrade oclsp on this machine to {}.", printable(hello.version));
+    }
+    return fmt::format("{} is version {} (protocol {}), which oclsp {} (protocol {}) cannot use. {}", title(),
+                       printable(hello.version), hello.revision, version(), wire::revision, cure);
   }
   return hello.problem.empty() ? "" : title() + " cannot work. " + printable(hello.problem);
 }

@@ -27,12 +27,13 @@
 namespace oclsp::wire {
 
 /// Rises with each change to these messages.
-constexpr unsigned revision = 2;
+constexpr unsigned revision = 3;
 
 struct RegisteredDriver {
   /// The .icd file, or the variable that names the library.
   std::string place;
-  /// Empty, without a `problem`, for the OpenCL library itself, which may be a driver and no loader.
+  /// Empty, without a `problem`, for the OpenCL library itself, which may be a driver and no loader. It is
+  /// tried only if no other has a device.
   std::string library;
   /// Why there is no library.
   std::string problem;
@@ -46,7 +47,10 @@ struct Hello {
   std::vector<RegisteredDriver> drivers;
   /// Why this worker cannot work at all.
   std::string problem;
-  OCLSP_SERIALIZED(revision, version, drivers, problem)
+  /// How to install these on the worker's system. The first is empty if the loader is there.
+  std::string loaderAdvice;
+  std::string driverAdvice;
+  OCLSP_SERIALIZED(revision, version, drivers, problem, loaderAdvice, driverAdvice)
 };
 
 struct LoadDriver {

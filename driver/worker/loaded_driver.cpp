@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/os/shared_library.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
 #include "driver/worker/device_queries.hpp"
@@ -12,8 +13,7 @@ namespace oclsp {
 namespace {
 
 constexpr cl_int platformNotFound = -1001;
-/// Every driver exports it.
-constexpr const char* entryPoint = "clGetExtensionFunctionAddress";
+constexpr const char* noDriver = "the library is not an OpenCL driver";
 
 /// Calls clGetPlatformIDs or clGetDeviceIDs, whose last three arguments are left out.
 template <typename Id, typename Query, typename... Arguments>
@@ -34,8 +34,14 @@ std::string whyNoPlatform(const std::string& library, cl_int status) {
   if (status != CL_SUCCESS && status != platformNotFound) {
     return "listing its platforms failed with " + statusName(status);
   }
-  if (fileOfFunction(entryPoint, library).empty()) return "the library is not an OpenCL driver";
+  if (fileOfFunction(opencl::driverEntryPoint, library).empty()) return noDriver;
   return "it loads but offers no platform, which usually means that its hardware or kernel module is missing";
+}
+
+/// Returns why the driver cannot be called, or nothing.
+std::string callDirectly(const std::string& library) {
+  if (std::string problem = loadLibrary(library); !problem.empty()) return problem;
+  return opencl::useDispatchTableOf(library) || opencl::useExportsOf(library) ? "" : noDriver;
 }
 
 std::string cleanName(std::string_view name) {
@@ -49,11 +55,17 @@ std::string nameOf(cl_device_id device) {
 }
 
 LoadedDriver::LoadedDriver(const std::string& library) {
+  const std::string loader =
+      thisSystem == System::Linux || library.empty() ? opencl::loadSystemLibrary() : "";
+  if (loader.empty() || !opencl::useExportsOf(loader)) {
+    problem_ = library.empty() ? "there is no OpenCL library" : callDirectly(library);
+    if (!problem_.empty()) return;
+  }
   std::vector<cl_platform_id> ids;
   const cl_int status = listIds(ids, clGetPlatformIDs);
-  const Path openClLibrary = fileOfFunction("clGetPlatformIDs");
+  const Path openClLibrary = fileOfFunction("clGetPlatformIDs", loader);
   if (isLibraryLoaded(library)) {
-    file_ = fileOfFunction(entryPoint, library);
+    file_ = fileOfFunction(opencl::driverEntryPoint, library);
     // If a driver lacks the function and links the loader, the loader's function is found.
     if (file_ == openClLibrary) file_ = {};
   } else if (!ids.empty()) {

@@ -9,7 +9,9 @@
 
 namespace oclsp {
 
-/// The platforms and devices of the one driver that the loader can see.
+/// The platforms and devices of one driver. On Linux it is called through the loader, which is told of no
+/// other, so that layers apply. It is called directly where there is no loader, and on the other systems,
+/// whose loaders cannot be kept from opening every driver.
 class LoadedDriver {
  public:
   struct PlatformDevices {
@@ -17,6 +19,7 @@ class LoadedDriver {
     std::vector<cl_device_id> devices;
   };
 
+  /// With no `library`, it is whatever the system's OpenCL library lists.
   explicit LoadedDriver(const std::string& library);
 
   const std::vector<PlatformDevices>& platforms() const { return platforms_; }

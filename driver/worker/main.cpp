@@ -75,8 +75,11 @@ int run() {
   ParentChannel channel;
   Supervisor supervisor(tuning::workerMemoryBytes());
   const PrivateFolder folder = makeWorkerFolder();
-  channel.send(wire::encode(wire::Hello{
-      .version = std::string(version()), .drivers = registeredDrivers(), .problem = folder.problem()}));
+  channel.send(wire::encode(wire::Hello{.version = std::string(version()),
+                                        .drivers = registeredDrivers(),
+                                        .problem = folder.problem(),
+                                        .loaderAdvice = adviceOnMissingLoader(),
+                                        .driverAdvice = adviceOnMissingDriver()}));
   if (!folder.problem().empty()) return 1;
 
   const auto end = supervisor.run(channel, folder.path(), [&] { serve(channel, folder, supervisor); });

@@ -6,13 +6,8 @@
 #include <string>
 #include <type_traits>
 
-#ifdef __APPLE__
-#include <OpenCL/cl.h>
-#else
-#include <CL/cl.h>
-#endif
-
 #include "base/limits.hpp"
+#include "driver/worker/opencl_functions.hpp"
 
 namespace oclsp::opencl {
 

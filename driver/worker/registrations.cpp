@@ -7,7 +7,9 @@
 #include "base/os/files.hpp"
 #include "base/os/process.hpp"
 #include "base/os/shared_library.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
+#include "driver/worker/opencl_functions.hpp"
 
 namespace oclsp {
 namespace {
@@ -42,9 +44,14 @@ void addFolder(const Path& folder, std::vector<RegisteredDriver>& drivers) {
 
 Path defaultFolder() {
   if (Path chosen = pathInVariable("OPENCL_VENDOR_PATH"); !chosen.empty()) return chosen;
-  // A loader that is installed in a prefix of its own, as conda-forge's is, looks for drivers there.
-  const Path own = fileOfFunction("clGetPlatformIDs").parent().parent() / "etc/OpenCL/vendors";
-  return own.isAbsolute() && isFolder(own) ? own : Path("/etc/OpenCL/vendors");
+  // A loader that is installed in a prefix of its own, as conda-forge's and Homebrew's are, looks there.
+  std::vector<Path> prefixes{Path("/opt/homebrew"), Path("/usr/local")};
+  if (thisSystem == System::Linux)
+    prefixes = {fileOfFunction("clGetPlatformIDs", opencl::loadSystemLibrary()).parent().parent()};
+  for (const Path& prefix : prefixes) {
+    if (Path own = prefix / "etc/OpenCL/vendors"; own.isAbsolute() && isFolder(own)) return own;
+  }
+  return Path("/etc/OpenCL/vendors");
 }
 
 /// The forms of OCL_ICD_VENDORS are those of ocl-icd, which include the Khronos loader's.
@@ -65,11 +72,8 @@ void addVendors(std::vector<RegisteredDriver>& drivers) {
 
 std::vector<RegisteredDriver> registeredDrivers() {
   std::vector<RegisteredDriver> drivers;
-#ifdef __APPLE__
-  drivers.push_back({"macOS", "/System/Library/Frameworks/OpenCL.framework/OpenCL"});
-#endif
   const std::string libraries = environmentVariable("OCL_ICD_FILENAMES").value_or("");
-  for (const std::string_view library : split(libraries, ':')) {
+  for (const std::string_view library : split(libraries, pathListSeparator)) {
     drivers.push_back({"OCL_ICD_FILENAMES", anchored(library)});
   }
   addVendors(drivers);
@@ -79,8 +83,29 @@ std::vector<RegisteredDriver> registeredDrivers() {
     const Path library(driver.library);
     return !library.empty() && !seen.insert(library.isAbsolute() ? library.canonical() : library).second;
   });
+  // Apple's framework is a driver that no file registers.
+  if (thisSystem == System::MacOs && pathInVariable("OCL_ICD_VENDORS").empty())
+    drivers.insert(drivers.begin(), {"macOS", opencl::loadSystemLibrary()});
   if (seen.empty()) drivers.push_back({"the OpenCL library"});
   return drivers;
+}
+
+std::string adviceOnMissingLoader() {
+  if (!opencl::loadSystemLibrary().empty()) return {};
+  if (thisSystem == System::Windows) return "OpenCL.dll comes with each driver, so install yours again.";
+  constexpr PackageNames loader{
+      .apt = "ocl-icd-libopencl1", .dnf = "ocl-icd", .zypper = "libOpenCL1", .pacman = "ocl-icd"};
+  return installAdvice("it", loader) + ".";
+}
+
+std::string adviceOnMissingDriver() {
+  if (thisSystem == System::Windows) {
+    return "Install the graphics driver from your GPU's maker, since the one from Windows Update may lack "
+           "OpenCL. To build on the CPU, install Intel's CPU Runtime for OpenCL Applications.";
+  }
+  constexpr PackageNames pocl{
+      .apt = "pocl-opencl-icd", .dnf = "pocl", .zypper = "pocl", .pacman = "pocl", .brew = "pocl"};
+  return installAdvice("the OpenCL driver of your GPU, or PoCL to build on the CPU", pocl) + ".";
 }
 
 }  // namespace oclsp

@@ -119,11 +119,12 @@ def test_a_command_that_gives_no_worker_is_explained(check_on, command, cause):
     assert status == 2 and "box" in output and cause in output
 
 
-def test_a_worker_of_another_version_is_refused(check_on, make_env, tmp_path):
+@pytest.mark.parametrize("revision, side", [("0", "on box"), ("9", "on this machine")])
+def test_a_worker_of_another_version_says_which_side_to_upgrade(check_on, make_env, tmp_path, revision, side):
     said = subprocess.run([BIN / "oclsp-driver"], input=b"", env=make_env([]), capture_output=True).stdout
     # After the JSON come the kind of the message, a Hello, and then the revision.
-    other, count = re.subn(rb"null0\d", b"null00", said, count=1)
+    other, count = re.subn(rb"null0\d", b"null0" + revision.encode(), said, count=1)
     assert count == 1
     (tmp_path / "hello").write_bytes(other)
     status, output = check_on(["cat", str(tmp_path / "hello"), "-"])
-    assert status == 2 and "protocol 0" in output and "Install the same version" in output
+    assert status == 2 and f"protocol {revision}" in output and f"Upgrade oclsp {side} to" in output

@@ -120,16 +120,31 @@ def test_no_driver_is_a_state_that_says_what_to_install(oclsp, edit):
     assert outcome.status == 2 and "pocl-opencl-icd" in outcome.stdout + outcome.stderr
 
 
-@pytest.mark.parametrize("lacking, advice", [
-    ("loader", "ocl-icd-libopencl1"), ("worker", "install oclsp again"),
-])
-def test_a_missing_part_is_named(workspace, make_env, tmp_path, lacking, advice):
+def test_a_missing_worker_is_named(workspace, make_env, tmp_path):
     workspace.write(MISTYPED)
     copy = shutil.copy(BIN / "oclsp", tmp_path)
-    if lacking == "loader":
-        worker = tmp_path / "oclsp-driver"
-        worker.write_bytes((BIN / worker.name).read_bytes().replace(b"libOpenCL.so.1\0", b"libOpenCL.so.9\0"))
-        worker.chmod(0o755)
     ended = subprocess.run([copy, "check"], cwd=workspace.root, env=make_env(),
                            capture_output=True, text=True)
-    assert ended.returncode == 2 and advice in ended.stdout + ended.stderr
+    assert ended.returncode == 2 and "install oclsp again" in ended.stdout + ended.stderr
+
+
+@pytest.fixture
+def without_loader(workspace, make_env, tmp_path):
+    """Runs a copy of oclsp whose worker looks for the loader under a name that no file has."""
+    copy = shutil.copy(BIN / "oclsp", tmp_path)
+    worker = tmp_path / "oclsp-driver"
+    worker.write_bytes((BIN / worker.name).read_bytes().replace(b"libOpenCL.so", b"libAbsent.so"))
+    worker.chmod(0o755)
+    return lambda *arguments, drivers: subprocess.run(
+        [copy, *arguments], cwd=workspace.root, env=make_env(drivers), capture_output=True, text=True)
+
+
+def test_a_driver_is_called_directly_where_there_is_no_loader(without_loader, workspace, driver):
+    workspace.write(MISTYPED)
+    ended = without_loader("check", drivers=driver)
+    assert ended.returncode == 1 and "main.cl:1:41: error" in ended.stdout
+
+
+def test_the_doctor_says_that_programs_need_the_loader(without_loader):
+    said = without_loader("doctor", drivers="oclgrind").stdout
+    assert "your programs need it" in said and "sudo apt install ocl-icd-libopencl1" in said

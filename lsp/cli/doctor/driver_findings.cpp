@@ -130,14 +130,21 @@ DoctorFinding noDrivers(const Machine& machine) {
       machine.remote.empty() ? environmentVariable("OCL_ICD_VENDORS").value_or("") : "";
   const std::string place = chosen.empty() ? "" : " in " + chosen + ", which OCL_ICD_VENDORS names";
   return {DoctorStep::Drivers, Health::Obstacle, "no OpenCL driver is registered" + place,
-          "Install the OpenCL driver of your GPU, or PoCL to build on the CPU (pocl-opencl-icd on Debian and "
-          "Ubuntu)."};
+          machine.listing.driverAdvice};
+}
+
+DoctorFinding examineLoader(const DeviceListing& listing) {
+  if (listing.loaderAdvice.empty())
+    return {DoctorStep::Loader, Health::Good, "the OpenCL loader is installed"};
+  return {DoctorStep::Loader, Health::Warning,
+          "the OpenCL loader is not installed. oclsp calls the drivers itself, but your programs need it",
+          listing.loaderAdvice, "your programs will not start"};
 }
 
 std::vector<DoctorFinding> examineListing(const Machine& machine) {
   const DeviceListing& listing = machine.listing;
   if (!listing.problem.empty()) return {{DoctorStep::Loader, Health::Obstacle, listing.problem}};
-  std::vector<DoctorFinding> findings{{DoctorStep::Loader, Health::Good, "the OpenCL loader is installed"}};
+  std::vector<DoctorFinding> findings{examineLoader(listing)};
   if (machine.remote.empty()) findUnregisteredDrivers(listing, findings);
   if (listing.drivers.empty()) findings.push_back(noDrivers(machine));
   for (const DriverReport& driver : listing.drivers) {
