@@ -8,6 +8,7 @@
 #include "base/os/installation.hpp"
 #include "base/serialize.hpp"
 #include "base/strings.hpp"
+#include "lsp/analysis/libclang_search.hpp"
 
 namespace oclsp::analysis {
 namespace {
@@ -19,6 +20,9 @@ constexpr Milliseconds withdrawnGrace{1000};
 constexpr size_t failedInputsKept = 8;
 /// How a shell or the dynamic linker says that a program could not be run.
 constexpr int notRunnable = 127;
+constexpr std::string_view lossOfClang =
+    "Diagnostics work without it, but lints, navigation and completion do not";
+constexpr const char* reinstall = "Install oclsp again";
 
 void rememberFailure(std::deque<size_t>& failed, size_t inputHash) {
   failed.push_back(inputHash);
@@ -27,19 +31,39 @@ void rememberFailure(std::deque<size_t>& failed, size_t inputHash) {
 
 }  // namespace
 
-ClangClient::ClangClient(EventLoop& loop, std::function<void(const std::string&)> notice)
-    : loop_(loop), notice_(std::move(notice)), pause_(loop), withdrawalCheck_(loop) {
+std::vector<std::string> clangHelperCommand(const Path& libclang, const std::vector<Path>& projects) {
+  std::vector<std::string> command{helperProgram("oclsp-clang").str()};
+  if (!libclang.empty()) command.push_back("--libclang=" + libclang.str());
+  for (const Path& project : projects) command.push_back("--project=" + project.str());
+  return command;
+}
+
+ClangClient::ClangClient(EventLoop& loop, Project& project, std::function<void(const std::string&)> notice)
+    : loop_(loop), project_(project), notice_(std::move(notice)), pause_(loop), withdrawalCheck_(loop) {
   for (LaneQueue& queue : queues_) queue.deadline = std::make_unique<Timer>(loop);
 }
 
 Ticket ClangClient::enqueue(const ClangCall& call, const ClangInput& input, Milliseconds timeout,
                             std::function<void(const ReplyPtr&)> done) {
+  followSettings();
   const std::string bytes = serialize(input);
   auto job = std::make_shared<ClangJob>(ClangJob{encodePacket(serialize(call), {bytes}),
                                                  std::hash<std::string>()(bytes), timeout, std::move(done)});
   queues_.at(static_cast<size_t>(call.lane)).waiting.push_back(job);
   dispatch();
   return job;
+}
+
+/// Another libclang gets a fresh start.
+void ClangClient::followSettings() {
+  const Path named = project_.configuration().libraries().libclang;
+  if (std::exchange(libclang_, named) == named) return;
+  crashing_.clear();
+  slow_.clear();
+  restarts_.succeeded();
+  nextStart_ = {};
+  for (LaneQueue& queue : queues_) queue.reply = nullptr;
+  stop();
 }
 
 void ClangClient::dispatch() {
@@ -67,7 +91,7 @@ void ClangClient::send(LaneQueue& queue, const std::shared_ptr<ClangJob>& job) {
   if (!process_) {
     reader_ = {};
     process_ =
-        std::make_unique<ChildProcess>(loop_, std::vector{helperProgram("oclsp-clang").str()},
+        std::make_unique<ChildProcess>(loop_, clangHelperCommand(libclang_, project_.roots()),
                                        ProcessCallbacks{[this](std::string_view bytes) { received(bytes); },
                                                         [this](const ProcessEnd& end) { ended(end); }});
   }
@@ -79,10 +103,9 @@ void ClangClient::send(LaneQueue& queue, const std::shared_ptr<ClangJob>& job) {
   queue.reply = nullptr;
   queue.deadline->startAwake(job->timeout, [this, &queue, timeout = job->timeout] {
     rememberFailure(slow_, queue.inputHash);
-    giveUp(
-        fmt::format("libclang took more than {:g} seconds to read this program, and was stopped. Navigation "
-                    "and completion return when the source changes or is saved.",
-                    std::chrono::duration<double>(timeout).count()));
+    giveUp(fmt::format("libclang took more than {:g} seconds to read this program, and was stopped",
+                       std::chrono::duration<double>(timeout).count()),
+           "Navigation and completion return when the source changes or is saved");
   });
   watchForWithdrawnWork();
 }
@@ -108,7 +131,7 @@ void ClangClient::received(std::string_view bytes) {
     auto reply =
         packet->attachments.size() == 1 ? deserialize<ClangReply>(packet->attachments[0]) : std::nullopt;
     if (lane >= laneCount || !queues_[lane].busy || !reply)
-      return giveUp("oclsp-clang gave an answer that oclsp cannot read. Install oclsp again.");
+      return giveUp("oclsp-clang gave an answer that oclsp cannot read", lossOfClang, reinstall);
     LaneQueue& queue = queues_[lane];
     queue.busy = false;
     queue.reply = std::make_shared<const ClangReply>(std::move(*reply));
@@ -116,29 +139,28 @@ void ClangClient::received(std::string_view bytes) {
     restarts_.succeeded();
     finish(queue.running, queue.reply);
   }
-  if (reader_.broken()) return giveUp("oclsp-clang wrote something that is no answer. Install oclsp again.");
+  if (reader_.broken())
+    return giveUp("oclsp-clang wrote something that is no answer", lossOfClang, reinstall);
   dispatch();
 }
 
 void ClangClient::ended(const ProcessEnd& end) {
   const std::vector<std::string_view> lines = split(trim(end.lastErrorOutput), '\n');
-  const std::string cause =
-      "oclsp-clang " + end.describe() + (lines.empty() ? "" : " (" + printable(lines.back()) + ")");
-  if (end.kind == ExitKind::NotStarted || end.exitedWith(notRunnable)) {
-    return giveUp(
-        cause +
-        ". Diagnostics work without it. For lints, navigation and completion, install libclang 14 or later; "
-        "`oclsp doctor` says more.");
-  }
+  const std::string lastLine = lines.empty() ? "" : printable(trim(lines.back()));
+  if (end.exitedWith(noLibclangStatus)) return giveUp(lastLine, lossOfClang, libclangAdvice(libclang_));
+  const std::string cause = "oclsp-clang " + end.describe() + (lines.empty() ? "" : " (" + lastLine + ")");
+  if (end.kind == ExitKind::NotStarted || end.exitedWith(notRunnable))
+    return giveUp(cause, lossOfClang, "`oclsp doctor` says how to get it");
   const bool blamesInput =
       end.kind != ExitKind::Killed && std::ranges::count_if(queues_, &LaneQueue::busy) == 1;
   if (blamesInput) rememberFailure(crashing_, std::ranges::find_if(queues_, &LaneQueue::busy)->inputHash);
-  giveUp(cause + (blamesInput ? ". Navigation and completion return when the source changes."
-                              : ". It will be started again."));
+  giveUp(cause, blamesInput ? "Navigation and completion return when the source changes"
+                            : "It will be started again");
 }
 
-void ClangClient::giveUp(std::string problem) {
-  problem_ = std::move(problem);
+void ClangClient::giveUp(const std::string& cause, std::string_view outlook, const std::string& cure) {
+  problem_ = fmt::format("{}. {}.{}", cause, outlook, cure.empty() ? "" : " " + cure + ".");
+  briefProblem_ = cause + ". " + (cure.empty() ? "`oclsp doctor` tests libclang" : cure);
   const Milliseconds pause = restarts_.failed();
   nextStart_ = std::chrono::steady_clock::now() + pause;
   if (pause.count() == 0) notice_(problem_);

@@ -38,7 +38,11 @@ PreparedUnit withOnlyBodyAt(const PreparedUnit& prepared, const SourceFile& file
 }
 
 UnitReader::UnitReader(EventLoop& loop, Project& project, Compiler& compiler, const AnalysisHooks& hooks)
-    : loop_(loop), project_(project), compiler_(compiler), hooks_(hooks), client_(loop, hooks.notice) {}
+    : loop_(loop),
+      project_(project),
+      compiler_(compiler),
+      hooks_(hooks),
+      client_(loop, project, hooks.notice) {}
 
 template <typename Result>
 Callback<std::optional<Result>> UnitReader::briefly(std::function<void(std::function<bool(Result)>)> begin) {

@@ -59,14 +59,13 @@ int check(const CheckArguments& arguments) {
   std::ranges::for_each(inputs.skipped, complain);
 
   const BatchOptions options{!arguments.noLink, arguments.resources, jobs, Progress("Checked"), inputs.files};
-  analysis::ClangClient clang(loop, [](const std::string&) {});
+  analysis::ClangClient clang(loop, project, [](const std::string&) {});
   ClangLinter linter(clang, lanesFor(jobs));
   const BatchResult result = checkPrograms(loop, project, *compiler, linter, inputs.programs, options);
   std::ranges::for_each(result.notices, complain);
   if (!linter.failures().empty()) {
-    complain(fmt::format("warning: lints did not run on {}: {}. `oclsp doctor` tests libclang",
-                         counted(linter.failures().size(), "file"),
-                         clang.problem().substr(0, clang.problem().find(". "))));
+    complain(fmt::format("warning: lints did not run on {}: {}", counted(linter.failures().size(), "file"),
+                         clang.briefProblem()));
   }
   const Report report = checkReport(inputs, result, arguments.strict);
   printReport(report, arguments.format);

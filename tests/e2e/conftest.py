@@ -30,6 +30,7 @@ from support.workspace import Workspace  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also run the long tests")
+    parser.addoption("--libclang", metavar="FILE", help="have oclsp load this libclang")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -80,12 +81,20 @@ def workspace(tmp_path):
 
 
 @pytest.fixture
-def own_settings(tmp_path):
+def own_settings(tmp_path, pytestconfig):
     """own_settings(KEY=VALUE, ...) writes the user's own config.json."""
     def write(**keys):
+        if library := pytestconfig.getoption("--libclang"):
+            keys.setdefault("libraries", {"libclang": library})
         (tmp_path / "config/oclsp").mkdir(parents=True, exist_ok=True)
         (tmp_path / "config/oclsp/config.json").write_text(json.dumps(keys))
     return write
+
+
+@pytest.fixture(autouse=True)
+def chosen_libclang(request):
+    if request.config.getoption("--libclang"):
+        request.getfixturevalue("own_settings")()
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ def test_diagnostics_and_outlines_go_on_without_it(edit, tmp_path):
     editor.expect_marked()
     assert ask(editor, "definition") == []
     assert [s["name"] for s in editor.request("textDocument/documentSymbol", editor.document())] == ["run"]
-    assert "install libclang" in refusal(editor, "blur")
+    assert "oclsp-clang could not be started" in refusal(editor, "blur")
     [notice] = complaints(editor)
     assert "oclsp doctor" in notice
 

@@ -20,12 +20,11 @@ from .bench import Bench, print_head, print_row
 
 
 def bare_parse(files: list[Path], options: list[str]) -> float:
-    linked = subprocess.run(["ldd", BIN / "oclsp-clang"], capture_output=True, text=True).stdout
-    library = next(line.split()[2] for line in linked.splitlines() if "libclang" in line)
+    about = subprocess.run([BIN / "oclsp-clang", "--version"], capture_output=True, text=True).stdout
+    library, headers = (line.split(": ", 1)[1] for line in about.splitlines()[1:])
     began = time.process_time()
     clang = ctypes.CDLL(library)
     clang.clang_createIndex.restype = clang.clang_parseTranslationUnit.restype = ctypes.c_void_p
-    headers = max(Path("/usr/lib").glob("llvm-*/lib/clang/*/include/opencl-c-base.h")).parent
     words = [word.encode() for word in ["--target=spir64", "-cl-std=CL1.2", f"-isystem{headers}", *options]]
     arguments = (ctypes.c_char_p * len(words))(*words)
     index = ctypes.c_void_p(clang.clang_createIndex(0, 0))

@@ -71,10 +71,10 @@ listed_in() {
   sed -e 's/#.*//' -e 's/[[:space:]]//g' -e '/^$/d' "$@" | sort -u
 }
 
-# Installs what the build needs, and any packages named. Any libclang from 14 on will do, but lints need 17.
+# Installs what the build needs, and any packages named. Any libclang from 14 on will do.
 install_for_build() {
   local libclang=(libclang-19-dev)
-  if compgen -G '/usr/lib/llvm-1[7-9]/include/clang-c' >/dev/null ||
+  if compgen -G '/usr/lib/llvm-1[4-9]/include/clang-c' >/dev/null ||
     compgen -G '/usr/lib/llvm-[2-9][0-9]/include/clang-c' >/dev/null; then
     libclang=()
   fi

@@ -28,6 +28,7 @@ stage_editors() {
 
 stage_corpus() {
   install_for_editors
+  install_prefix libclang libclang13
   build_with_tests
   pytest tests/e2e --full -m full
 }

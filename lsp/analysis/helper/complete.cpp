@@ -14,7 +14,7 @@
 namespace oclsp::analysis {
 namespace {
 
-using Results = std::unique_ptr<CXCodeCompleteResults, decltype(&clang_disposeCodeCompleteResults)>;
+using Results = std::unique_ptr<CXCodeCompleteResults, decltype(clang_disposeCodeCompleteResults)>;
 
 std::string typedText(CXCompletionString string) {
   for (unsigned chunk = 0; chunk < clang_getNumCompletionChunks(string); ++chunk) {

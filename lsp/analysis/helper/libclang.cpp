@@ -4,6 +4,7 @@
 
 #include "base/os/path.hpp"
 #include "base/strings.hpp"
+#include "lsp/analysis/helper/loading.hpp"
 
 namespace oclsp::analysis {
 
@@ -22,6 +23,12 @@ void visitChildren(CXCursor cursor, const std::function<CXChildVisitResult(CXCur
         return (**static_cast<decltype(visitor)*>(data))(child);
       },
       static_cast<CXClientData>(&visitor));
+}
+
+ClangInput inputOfSample(std::string source) {
+  return {{"--target=spir64"},
+          {"main.cl", deviceHeaderName, optionsHeaderName},
+          {makeText(std::move(source)), makeText(""), makeText("")}};
 }
 
 InputFiles::InputFiles(const ClangInput& input) : input_(input) {
@@ -51,8 +58,7 @@ ParsedUnit::ParsedUnit(InputFiles& files, unsigned options, std::span<const char
                                  "-include",
                                  files.path(files.deviceHeader() + 1)};
   words.insert(words.end(), warnings.begin(), warnings.end());
-  if (!std::string_view(OCLSP_CLANG_HEADERS).empty())
-    words.insert(words.end(), {"-isystem", OCLSP_CLANG_HEADERS});
+  words.insert(words.end(), {"-isystem", loadedLibclang().headers.str().c_str()});
   for (const std::string& argument : files.input().arguments) words.push_back(argument.c_str());
   CXTranslationUnit unit = nullptr;
   const CXErrorCode error = clang_parseTranslationUnit2(

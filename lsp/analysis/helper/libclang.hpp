@@ -11,8 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <clang-c/Index.h>
-
+#include "lsp/analysis/helper/clang_functions.hpp"
 #include "lsp/analysis/requests.hpp"
 #include "lsp/syntax/token_buffer.hpp"
 
@@ -28,6 +27,9 @@ struct CursorIdentity {
   size_t operator()(CXCursor cursor) const { return clang_hashCursor(cursor); }
   bool operator()(CXCursor left, CXCursor right) const { return clang_equalCursors(left, right) != 0; }
 };
+
+/// A source that stands alone, for a test of the library.
+ClangInput inputOfSample(std::string source);
 
 /// The input of a request as libclang takes it. The files exist only in memory.
 class InputFiles {
@@ -81,8 +83,8 @@ class ParsedUnit {
 
  private:
   const InputFiles& files_;
-  std::unique_ptr<void, decltype(&clang_disposeIndex)> index_;
-  std::unique_ptr<CXTranslationUnitImpl, decltype(&clang_disposeTranslationUnit)> unit_;
+  std::unique_ptr<void, decltype(clang_disposeIndex)> index_;
+  std::unique_ptr<CXTranslationUnitImpl, decltype(clang_disposeTranslationUnit)> unit_;
   std::map<std::string, uint32_t, std::less<>> userFiles_;
   std::map<CXFile, std::optional<uint32_t>> known_;
 };

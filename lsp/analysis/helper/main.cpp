@@ -7,6 +7,7 @@
 #include <string_view>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -18,7 +19,9 @@
 #include "base/serialize.hpp"
 #include "base/strings.hpp"
 #include "lsp/analysis/helper/libclang.hpp"
-#include "lsp/analysis/helper/lints/tree.hpp"
+#include "lsp/analysis/helper/lints/operators.hpp"
+#include "lsp/analysis/helper/loading.hpp"
+#include "lsp/analysis/libclang_search.hpp"
 
 namespace oclsp::analysis {
 namespace {
@@ -28,9 +31,9 @@ constexpr size_t clangStackBytes = 8 * limits::mebibyte;
 
 std::atomic<int> runningRequests = 0;
 
-[[noreturn]] void fail(const std::string& reason) {
+[[noreturn]] void fail(const std::string& reason, int status = 1) {
   print(Stream::Error, reason + "\n");
-  exitImmediately(1);
+  exitImmediately(status);
 }
 
 /// Ends the process if it grows too large. It sleeps while no request is running.
@@ -56,27 +59,26 @@ void answer(const ParentChannel& channel, const Packet& packet) try {
   fail(error.what());
 }
 
-/// Prints the version only if libclang can read OpenCL C.
+/// Says which libclang is loaded, but only if that can read OpenCL C.
 int testItself() {
-  const ClangInput input{{"--target=spir64"},
-                         {"main.cl", deviceHeaderName, optionsHeaderName},
-                         {makeText("kernel void test(global float4 *v) { v[get_global_id(0)] = 1; }\n"),
-                          makeText(""), makeText("")}};
+  const ClangInput input = inputOfSample("kernel void test(global float4 *v) { v[get_global_id(0)] = 1; }\n");
   InputFiles files(input);
   const ParsedUnit parse(files, 0);
-  const std::string version = take(clang_getClangVersion());
+  const LoadedLibclang& loaded = loadedLibclang();
   if (clang_getNumDiagnostics(parse.unit()) > 0) {
-    fail(fmt::format("{} cannot read OpenCL C: {}. Install clang's own headers.", version,
-                     take(clang_getDiagnosticSpelling(clang_getDiagnostic(parse.unit(), 0)))));
+    fail(fmt::format("{} cannot read OpenCL C with the headers in {}: {}", loaded.file.str(),
+                     loaded.headers.str(),
+                     take(clang_getDiagnosticSpelling(clang_getDiagnostic(parse.unit(), 0)))),
+         noLibclangStatus);
   }
   print(Stream::Output,
-        version + (lints::readsOperators ? "" : ", which is too old for most lints: they need 17") + "\n");
+        fmt::format("{}{}\nlibrary: {}\nheaders: {}\n", loaded.version,
+                    lints::readsOperators() ? "" : ", which is too old for most lints: they need 17",
+                    loaded.file.str(), loaded.headers.str()));
   return 0;
 }
 
 [[noreturn]] void serveRequests() {
-  // Otherwise libclang starts a further thread for each call, only to be sure of its stack.
-  setEnvironmentVariable("LIBCLANG_NOTHREADS", "1");
   keepFreedMemory();
   static ParentChannel channel;
   confineProcess({});
@@ -90,17 +92,41 @@ int testItself() {
   exitImmediately(0);
 }
 
+int runHelper(const std::vector<std::string>& arguments) {
+  bool testsItself = false;
+  Path named;
+  std::vector<Path> projects;
+  for (const std::string& argument : arguments) {
+    const Path value(argument.substr(argument.find('=') + 1));
+    if (argument == "--version") {
+      testsItself = true;
+    } else if (argument.starts_with("--libclang=") && value.isAbsolute()) {
+      named = value;
+    } else if (argument.starts_with("--project=")) {
+      projects.push_back(value.canonical());
+    } else {
+      fail(
+          "usage: oclsp-clang [--version] [--libclang=FILE] [--project=FOLDER]...\n"
+          "oclsp starts this program itself.",
+          2);
+    }
+  }
+  // A process that has crashed cannot be trusted, and the server starts another.
+  setEnvironmentVariable("LIBCLANG_DISABLE_CRASH_RECOVERY", "1");
+  // Otherwise libclang starts a further thread for each call, only to be sure of its stack.
+  if (!testsItself) setEnvironmentVariable("LIBCLANG_NOTHREADS", "1");
+  disableCoreDumps();
+  if (const std::string problem = loadLibclang(named, std::move(projects)); !problem.empty())
+    fail(problem, noLibclangStatus);
+  if (testsItself) return testItself();
+  serveRequests();
+}
+
 }  // namespace
 }  // namespace oclsp::analysis
 
 int main(int count, char** arguments) try {
-  // A process that has crashed cannot be trusted, and the server starts another.
-  oclsp::setEnvironmentVariable("LIBCLANG_DISABLE_CRASH_RECOVERY", "1");
-  oclsp::disableCoreDumps();
-  if (count == 1) oclsp::analysis::serveRequests();
-  if (count == 2 && std::string_view(arguments[1]) == "--version") return oclsp::analysis::testItself();
-  oclsp::print(oclsp::Stream::Error, "usage: oclsp-clang [--version]\noclsp starts this program itself.\n");
-  return 2;
+  return oclsp::analysis::runHelper({arguments + 1, arguments + count});
 } catch (const std::exception& error) {
   oclsp::analysis::fail(error.what());
 }

@@ -15,8 +15,11 @@
 #include "base/task.hpp"
 #include "driver/client/devices.hpp"
 #include "driver/log/status.hpp"
+#include "lsp/analysis/clang_client.hpp"
+#include "lsp/analysis/libclang_search.hpp"
 #include "lsp/check/builder.hpp"
 #include "lsp/cli/doctor/driver_findings.hpp"
+#include "lsp/cli/doctor/tool_findings.hpp"
 #include "lsp/ide/devices/machines.hpp"
 #include "lsp/workspace/settings/configuration.hpp"
 
@@ -64,14 +67,9 @@ class Doctor {
     const std::vector<DevicePtr> working = examineCompilers(devicesOf(machines));
     report_.workingDevices = working.size();
     if (examineSettings(path) && !working.empty()) examineSelection(path, working);
-    examineHelper(
-        DoctorStep::Libclang, "oclsp-clang",
-        "Diagnostics work without it. For lints, navigation and completion, install libclang 14 or later.",
-        "lints, navigation and completion do not");
-    examineHelper(DoctorStep::HostCode, "oclsp-host",
-                  "Kernel files work without it. Install a package of oclsp, or run tools/fetch-grammars and "
-                  "build again.",
-                  "kernels in host code are not checked");
+    examineLibclang(path);
+    examineHostParser();
+    for (DoctorFinding& finding : examineTools()) note(std::move(finding));
     return std::move(report_);
   }
 
@@ -188,24 +186,54 @@ class Doctor {
           "Change \"options\" or \"devices\" in the settings."});
   }
 
-  void examineHelper(DoctorStep step, const std::string& name, const char* advice, const char* loss) {
+  void examineLibclang(const Path& path) {
+    const Path named = configuration_.libraries().libclang;
+    DoctorFinding finding{DoctorStep::Libclang, Health::Warning, "",
+                          "Diagnostics work without it. Install a package of oclsp, or install libclang's "
+                          "headers and build again.",
+                          "lints, navigation and completion do not"};
+    const ProcessEnd end =
+        examineHelper(analysis::clangHelperCommand(named, {isFolder(path) ? path : path.parent()}), finding);
+    if (end.exitedWith(analysis::noLibclangStatus)) {
+      finding.text = end.lastErrorOutput.substr(0, end.lastErrorOutput.find_first_of("\r\n"));
+      finding.advice = analysis::libclangAdvice(named) + ".";
+      if (!named.empty()) finding.health = Health::Failure;
+    }
+    note(std::move(finding));
+  }
+
+  void examineHostParser() {
+    DoctorFinding finding{DoctorStep::HostCode, Health::Warning, "",
+                          "Kernel files work without it. Install a package of oclsp, or run "
+                          "tools/fetch-grammars and build again.",
+                          "kernels in host code are not checked"};
+    examineHelper({helperProgram("oclsp-host").str()}, finding);
+    note(std::move(finding));
+  }
+
+  /// Has a helper test itself. `finding` is the one for a failure: it gets its text, or becomes a good one.
+  ProcessEnd examineHelper(std::vector<std::string> command, DoctorFinding& finding) {
+    const std::string name(fileNameOf(command.front()));
+    command.emplace_back("--version");
+    finding.text = name + " does not answer";
     std::string version;
-    DoctorFinding finding{step, Health::Warning, name + " does not answer", advice, loss};
+    ProcessEnd ending{ExitKind::Killed};
     const auto ended = [&](const ProcessEnd& end) {
       if (end.exitedWith(0)) {
-        finding = {step, Health::Good, version};
+        finding = {finding.step, Health::Good, version};
       } else {
         finding.text = fmt::format("{} {}\n{}", name, end.describe(), end.lastErrorOutput);
         finding.text = std::string(trim(finding.text));
       }
+      ending = end;
       loop_.stop();
     };
-    const ChildProcess helper(loop_, {helperProgram(name).str(), "--version"},
+    const ChildProcess helper(loop_, command,
                               {[&version](std::string_view output) { version += output; }, ended});
     Timer deadline(loop_);
     deadline.start(patience, [this] { loop_.stop(); });
     loop_.run();
-    note(std::move(finding));
+    return ending;
   }
 
   EventLoop loop_;

@@ -11,9 +11,9 @@
 namespace oclsp {
 namespace {
 
-constexpr std::array<std::string_view, 11> stepNames{
+constexpr std::array<std::string_view, 12> stepNames{
     "loader", "drivers",  "platforms", "devices",   "empty kernel", "embedded headers",
-    "link",   "settings", "libclang",  "host code", "confinement"};
+    "link",   "settings", "libclang",  "host code", "tools",        "confinement"};
 
 bool fails(const DoctorFinding& finding, size_t workingDevices) {
   return finding.health == Health::Failure || (finding.health == Health::Obstacle && workingDevices == 0);

@@ -18,6 +18,7 @@ enum class DoctorStep {
   Settings,
   Libclang,
   HostCode,
+  Tools,
   Confinement
 };
 

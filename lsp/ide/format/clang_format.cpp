@@ -11,6 +11,7 @@
 #include "base/os/child_process.hpp"
 #include "base/os/files.hpp"
 #include "base/os/process.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "lsp/host/joined_strings.hpp"
 
@@ -20,20 +21,6 @@ namespace {
 constexpr int newestVersion = 40;
 constexpr int oldestVersion = 9;
 constexpr std::chrono::seconds timeLimit{30};
-
-/// `clang-format`, or else the newest `clang-format-N`. Relative folders of PATH do not count, because they
-/// would let a project bring a program of its own.
-std::string findProgram() {
-  const std::vector<Path> folders = programSearchPath();
-  for (int version = newestVersion + 1; version >= oldestVersion; --version) {
-    const std::string name =
-        version > newestVersion ? "clang-format" : fmt::format("clang-format-{}", version);
-    for (const Path& folder : folders) {
-      if (folder.isAbsolute() && isRegularFile(folder / name)) return (folder / name).str();
-    }
-  }
-  return {};
-}
 
 bool hasStyleFile(const Path& folder) {
   return isRegularFile(folder / ".clang-format") || isRegularFile(folder / "_clang-format") ||
@@ -124,15 +111,13 @@ std::optional<std::vector<Edit>> editsIn(std::string_view xml, const SourceFile&
 class FormatRun {
  public:
   FormatRun(EventLoop& loop, FormatJob job, std::function<void(Formatted)> done)
-      : job_(std::move(job)), done_(std::move(done)), program_(findProgram()), deadline_(loop) {
+      : job_(std::move(job)), done_(std::move(done)), program_(findClangFormat()), deadline_(loop) {
     if (standsInOrdinaryStrings(*job_.file)) {
       failAfter({}, "This kernel stands in ordinary string literals, which formatting would break.");
       return;
     }
     if (program_.empty()) {
-      failAfter({},
-                "Formatting needs clang-format, which is not on PATH. Install it, on Debian and Ubuntu with "
-                "'sudo apt install clang-format'.");
+      failAfter({}, "Formatting needs clang-format, which is not on PATH. " + clangFormatAdvice() + ".");
       return;
     }
     failAfter(timeLimit, fmt::format("{} did not finish in {} seconds.", program_, timeLimit.count()));
@@ -181,6 +166,27 @@ class FormatRun {
 };
 
 }  // namespace
+
+std::string findClangFormat() {
+  const std::vector<Path> folders = programSearchPath();
+  for (int version = newestVersion + 1; version >= oldestVersion; --version) {
+    const std::string name =
+        version > newestVersion ? "clang-format" : fmt::format("clang-format-{}", version);
+    for (const Path& folder : folders) {
+      if (folder.isAbsolute() && isRegularFile(folder / name)) return (folder / name).str();
+    }
+  }
+  return {};
+}
+
+std::string clangFormatAdvice() {
+  return installAdvice("it", {.apt = "clang-format",
+                              .dnf = "clang-tools-extra",
+                              .zypper = "clang-tools",
+                              .pacman = "clang",
+                              .brew = "clang-format",
+                              .winget = "LLVM.LLVM"});
+}
 
 FormatJob formatJobFor(Project& project, const SourceId& source) {
   std::vector<ProgramPtr> programs = project.allProgramsFor(source);

@@ -14,6 +14,12 @@
 
 namespace oclsp::ide {
 
+/// `clang-format`, or else the newest `clang-format-N`, or nothing. Relative folders of PATH do not count,
+/// because they would let a project bring a program of its own.
+std::string findClangFormat();
+/// How to install it, without a full stop.
+std::string clangFormatAdvice();
+
 struct FormatJob {
   SourcePtr file;
   /// Those that `file` was made with.

@@ -7,6 +7,7 @@
 #include "base/limits.hpp"
 #include "base/os/child_process.hpp"
 #include "base/os/files.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "driver/log/line_syntax.hpp"
 
@@ -127,8 +128,14 @@ std::vector<Location> HostLines::of(const CallSite& site, std::string_view call)
   return found;
 }
 
+std::string addr2lineAdvice() {
+  return installAdvice("binutils",
+                       {.apt = "binutils", .dnf = "binutils", .zypper = "binutils", .pacman = "binutils"});
+}
+
 std::string HostLines::advice() const {
-  return lacksTool_ ? "to see the line of the host that makes this call, install addr2line (binutils)"
+  return lacksTool_ ? "the line of the host that makes this call cannot be found without addr2line. " +
+                          addr2lineAdvice()
                     : "to see the line of the host that makes this call, build the host with -g";
 }
 

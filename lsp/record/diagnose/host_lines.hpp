@@ -16,6 +16,9 @@ namespace oclsp {
 /// Whether it belongs to the system, to an installed package or to a binding of OpenCL.
 bool isLibraryFile(const Path& path);
 
+/// How to install addr2line, without a full stop.
+std::string addr2lineAdvice();
+
 class HostLines {
  public:
   explicit HostLines(EventLoop& loop) : loop_(loop) {}

@@ -9,6 +9,7 @@
 #include "base/os/file_writing.hpp"
 #include "base/os/files.hpp"
 #include "base/os/process.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "driver/record/events.hpp"
 
@@ -33,6 +34,8 @@ SourceId sourceThatDefeatsTracking(RunSources& sources) {
   return sources.sourceWith(untrackedBuiltins);
 }
 
+}  // namespace
+
 /// The `oclgrind` program would put its library in the loader's place, and so keep the layer out. It only
 /// shows where the driver is.
 Path findOclgrind() {
@@ -44,16 +47,20 @@ Path findOclgrind() {
         return library;
     }
   }
-  throw std::runtime_error(
-      "--sanitize needs Oclgrind, which was not found. Install it with `sudo apt install oclgrind` on Debian "
-      "and "
-      "Ubuntu, or build it from https://github.com/jrprice/Oclgrind, and have `oclgrind` on PATH.");
+  return {};
 }
 
-}  // namespace
+std::string oclgrindAdvice() {
+  const PackageNames packages{.apt = "oclgrind", .brew = "oclgrind"};
+  return installCommand(packages).empty()
+             ? "Build it from https://github.com/jrprice/Oclgrind, and have `oclgrind` on PATH"
+             : installAdvice("it", packages);
+}
 
 OclgrindSession::OclgrindSession(RunSources& sources)
     : library_(findOclgrind()), folder_("oclsp-sanitize-", {registrationName, pipeName}) {
+  if (library_.empty())
+    throw std::runtime_error("--sanitize needs Oclgrind, which was not found. " + oclgrindAdvice() + ".");
   if (!folder_.problem().empty()) throw std::runtime_error(folder_.problem());
   createFile(folder_.path() / registrationName, library_.str() + "\n");
   variables_ = {

@@ -12,6 +12,11 @@
 
 namespace oclsp {
 
+/// The library of its driver. Empty if it is not installed.
+Path findOclgrind();
+/// How to install it, without a full stop.
+std::string oclgrindAdvice();
+
 class OclgrindSession {
  public:
   /// Throws std::runtime_error, with how to install it, if Oclgrind is missing.

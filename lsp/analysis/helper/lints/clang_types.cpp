@@ -60,47 +60,6 @@ Space spaceOf(CXType type) {
   return number < spaces.size() ? spaces.at(number) : Space::Private;
 }
 
-#if CINDEX_VERSION_MINOR >= 64
-
-Operation operationOf(CXCursor cursor) {
-  using enum Operator;
-  if (cursor.kind == CXCursor_UnaryOperator) {
-    // In the order of CXUnaryOperatorKind.
-    constexpr auto unary = std::to_array<Operation>({{},
-                                                     {NodeKind::PostStep, Add},
-                                                     {NodeKind::PostStep, Subtract},
-                                                     {NodeKind::PreStep, Add},
-                                                     {NodeKind::PreStep, Subtract},
-                                                     {NodeKind::AddressOf},
-                                                     {NodeKind::Dereference},
-                                                     {NodeKind::Convert},
-                                                     {NodeKind::Unary, Negate},
-                                                     {NodeKind::Unary, Complement},
-                                                     {NodeKind::Unary, Not}});
-    const size_t kind = clang_getCursorUnaryOperatorKind(cursor);
-    return kind < unary.size() ? unary.at(kind) : Operation();
-  }
-  // In the order of CXBinaryOperatorKind, from Mul and from Assign.
-  constexpr std::array binary{Multiply, Divide, Remainder, Add,    Subtract, ShiftLeft, ShiftRight,
-                              None,     Less,   Greater,   AtMost, AtLeast,  Equal,     Unequal,
-                              BitAnd,   BitXor, BitOr,     And,    Or};
-  constexpr std::array compound{None,      Multiply,   Divide, Remainder, Add,  Subtract,
-                                ShiftLeft, ShiftRight, BitAnd, BitXor,    BitOr};
-  const CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
-  if (kind == CXBinaryOperator_Comma) return {NodeKind::Comma};
-  if (kind >= CXBinaryOperator_Assign) return {NodeKind::Assign, compound.at(kind - CXBinaryOperator_Assign)};
-  if (kind >= CXBinaryOperator_Mul) return {NodeKind::Binary, binary.at(kind - CXBinaryOperator_Mul)};
-  return {};
-}
-
-#else
-
-Operation operationOf(CXCursor /*cursor*/) {
-  return {};
-}
-
-#endif
-
 std::optional<int64_t> integerValueOf(CXCursor cursor) {
   CXEvalResult result = clang_Cursor_Evaluate(cursor);
   if (result == nullptr) return std::nullopt;

@@ -1,4 +1,4 @@
-// From libclang's types and operators to those of the tree.
+// From libclang's types and constants to those of the tree.
 #pragma once
 
 #include <optional>
@@ -17,14 +17,6 @@ class TypeTable {
 };
 
 Space spaceOf(CXType type);
-
-struct Operation {
-  NodeKind kind = NodeKind::Opaque;
-  Operator op = Operator::None;
-};
-
-/// For a unary or binary operator, or an assignment. A unary plus is a conversion.
-Operation operationOf(CXCursor cursor);
 
 std::optional<int64_t> integerValueOf(CXCursor cursor);
 /// Whether a `float` can hold the value of a floating-point literal, if not all of its digits.

@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "lsp/analysis/helper/lints/kernel_run.hpp"
 #include "lsp/analysis/helper/lints/literals.hpp"
+#include "lsp/analysis/helper/lints/operators.hpp"
 #include "lsp/analysis/helper/lints/places.hpp"
 
 namespace oclsp::analysis {
@@ -82,7 +83,7 @@ Lints replyTo(const LintsRequest& request, InputFiles& files) {
   std::vector<Lint> found;
   lints::Tree tree = lints::lower(parse);
   lints::addCompilerWarnings(parse, tree, found);
-  if (!lints::readsOperators) tree = {};
+  if (!lints::readsOperators()) tree = {};
   lints::lintLiterals(tree, parse, request.hasDouble, found);
   for (const lints::Finding& finding : lints::findingsIn(tree)) {
     if (std::optional<Lint> lint = lints::describe(finding, parse)) found.push_back(std::move(*lint));

@@ -9,6 +9,7 @@
 #include "base/strings.hpp"
 #include "lsp/analysis/helper/describe.hpp"
 #include "lsp/analysis/helper/lints/clang_types.hpp"
+#include "lsp/analysis/helper/lints/operators.hpp"
 
 namespace oclsp::analysis::lints {
 namespace {

@@ -11,10 +11,6 @@
 
 namespace oclsp::analysis::lints {
 
-/// libclang tells which operator an expression has from version 17 on. Without that, the tree is of no use
-/// but for its variables.
-constexpr bool readsOperators = CINDEX_VERSION_MINOR >= 64;
-
 enum class Space : uint8_t { Private, Local, Global, Constant };
 enum class TypeKind : uint8_t { Other, Boolean, Integer, Float, Double, Pointer, Array };
 
