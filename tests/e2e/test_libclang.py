@@ -113,7 +113,7 @@ def test_a_project_supplies_no_library(edit, oclsp, workspace, tmp_path):
 
 @pytest.mark.parametrize("kind, cause", [("missing", "no such file"), ("text", "file too short"),
                                          ("other", "it is not libclang"), ("old", "it is version 13")])
-def test_a_wrong_setting_is_named_and_nothing_stands_in(oclsp, workspace, own_settings, tmp_path, kind, cause):
+def test_a_wrong_setting_is_named_and_none_stands_in(oclsp, workspace, own_settings, tmp_path, kind, cause):
     file = tmp_path / "libclang.so"
     if kind == "text":
         file.write_text("text")
