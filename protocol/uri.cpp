@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp::protocol {
@@ -27,11 +28,30 @@ std::string percentDecoded(std::string_view text) {
   return decoded;
 }
 
+/// `text` is all that follows "file:", decoded. Editors write a drive behind any number of slashes, with a
+/// colon or a bar. A share's server is the URI's host, or follows an empty one.
+Path windowsPath(std::string text) {
+  std::ranges::replace(text, '\\', '/');
+  if (lowercase(text).starts_with("//localhost/") && text.find_first_of(":|") == 13) text.erase(0, 11);
+  const size_t slashes = std::min(text.find_first_not_of('/'), text.size());
+  std::string rest = text.substr(slashes);
+  if (rest.find_first_of(":|") == 1) return Path(rest.replace(1, 1, rest.size() == 2 ? ":/" : ":"));
+  if (slashes == 0 || text == "//") return {};
+  return Path((slashes == 2 || slashes > 3 || rest.starts_with("?/") ? "//" : "/") + rest);
+}
+
 }  // namespace
 
 Uri Uri::fromPath(const Path& absolutePath) {
-  std::string spelling = "file://";
-  for (const char c : absolutePath.str()) {
+  const std::string_view root = absolutePath.root();
+  std::string_view rest = absolutePath.str();
+  std::string spelling = root.starts_with("//") ? "file:" : "file://";
+  // A drive keeps its colon, as in "file:///C:/src".
+  if (root.ends_with(":/")) {
+    spelling += "/" + std::string(root);
+    rest.remove_prefix(root.size());
+  }
+  for (const char c : rest) {
     if (isIdentifierChar(c) || c == '/' || c == '.' || c == '-' || c == '~') {
       spelling += c;
     } else {
@@ -49,7 +69,7 @@ std::optional<Path> Uri::path() const {
   if (!isBarePath) {
     if (lowercase(rest.substr(0, scheme.size())) != scheme) return std::nullopt;
     rest.remove_prefix(scheme.size());
-    if (rest.starts_with("//")) {
+    if (thisSystem != System::Windows && rest.starts_with("//")) {
       const std::string host = lowercase(rest.substr(2, rest.find('/', 2) - 2));
       if (!host.empty() && host != "localhost") return std::nullopt;
       rest.remove_prefix(2 + host.size());
@@ -57,6 +77,7 @@ std::optional<Path> Uri::path() const {
   }
   // A file has no query or fragment, so "?" and "#" are part of a name that the client did not escape.
   Path path(isBarePath ? spelling_ : percentDecoded(rest));
+  if (thisSystem == System::Windows && !isBarePath) path = windowsPath(percentDecoded(rest));
   if (!path.isAbsolute() || std::ranges::count(path.str(), '\0') > 0) return std::nullopt;
   return path;
 }

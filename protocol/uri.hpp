@@ -16,7 +16,8 @@ class Uri {
   static Uri fromPath(const Path& absolutePath);
 
   const std::string& spelling() const { return spelling_; }
-  /// The absolute path, not yet canonical. Empty for another scheme than `file`, and for another host.
+  /// The absolute path, not yet canonical. Empty for another scheme than `file`. Another host is a share on
+  /// Windows, and gives nothing elsewhere.
   std::optional<Path> path() const;
 
   auto operator<=>(const Uri&) const = default;

@@ -14,4 +14,8 @@ set_target_properties(oclsp-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CM
 # Tests name their data relative to the top of the checkout.
 add_test(NAME unit COMMAND oclsp-unit-tests WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
-add_subdirectory(faults)
+if(WIN32)
+  add_subdirectory(windows)
+else()
+  add_subdirectory(faults)
+endif()

@@ -26,7 +26,7 @@
 #include <unistd.h>
 
 #include "base/os/files.hpp"
-#include "base/os/posix.hpp"
+#include "base/os/native.hpp"
 #include "base/os/process.hpp"
 #include "base/os/shared_library.hpp"
 #include "base/strings.hpp"

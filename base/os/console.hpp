@@ -14,7 +14,9 @@ void print(Stream stream, std::string_view text);
 void complain(std::string_view message);
 
 bool isTerminal(Stream stream);
-/// A terminal that is not dumb, and NO_COLOR is not set.
+/// Whether it is a terminal that knows escape sequences. A console of Windows is first told to.
+bool takesEscapes(Stream stream);
+/// Such a terminal, unless it is dumb or NO_COLOR is set.
 bool usesColour(Stream stream);
 
 }  // namespace oclsp

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include <fnmatch.h>
-
+#include "base/os/files.hpp"
+#include "base/os/native.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp {
@@ -20,8 +21,7 @@ bool matchesNames(const std::vector<std::string_view>& pattern, const std::vecto
       afterStars = ++part;
       retryName = name;
     } else if (part < pattern.size() &&
-               (pattern[part] == names[name] ||
-                fnmatch(std::string(pattern[part]).c_str(), std::string(names[name]).c_str(), 0) == 0)) {
+               (pattern[part] == names[name] || matchesWildcards(pattern[part], names[name]))) {
       ++part;
       ++name;
     } else if (afterStars != npos) {
@@ -57,6 +57,19 @@ bool matchesChoices(std::string_view pattern, const std::vector<std::string_view
 bool matchesGlob(std::string_view pattern, std::string_view path) {
   size_t budget = 1024;
   return pattern == path || matchesChoices(pattern, split(path, '/'), budget);
+}
+
+std::vector<Path> expandArgument(const Path& argument) {
+  if (thisSystem != System::Windows || argument.fileName().find_first_of("*?") == npos) return {argument};
+  const Path folder = argument.parent();
+  std::vector<Path> found;
+  for (FolderReader reader(folder.empty() ? Path(".") : folder); const auto entry = reader.next();) {
+    const std::string_view name = entry->path.fileName();
+    if (matchesWildcards(comparableName(argument.fileName()), comparableName(name)))
+      found.push_back(folder / name);
+  }
+  std::ranges::sort(found);
+  return found.empty() ? std::vector{argument} : found;
 }
 
 }  // namespace oclsp

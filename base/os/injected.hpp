@@ -1,13 +1,21 @@
-// The few calls that the recording layer makes from inside a user's program. The layer compiles injected.cpp
-// for itself, so this must need nothing else of oclsp, and must keep no state.
+// The few calls that the recording layer makes from inside a user's program. The layer compiles the files
+// named injected.cpp for itself, so they must need nothing else of oclsp, and must keep no state.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/fields.hpp"
+
+/// Makes a function one that the loader can find in the layer.
+#ifdef _WIN32
+#define OCLSP_EXPORT extern "C" __declspec(dllexport)
+#else
+#define OCLSP_EXPORT extern "C" __attribute__((visibility("default")))
+#endif
 
 namespace oclsp {
 
@@ -24,8 +32,7 @@ struct StackFrame {
 
 namespace oclsp::injected {
 
-/// Null if there is no such variable.
-const char* environmentVariable(const char* name);
+std::optional<std::string> environmentVariable(const char* name);
 long processId();
 /// Empty if it cannot be told.
 std::string workingDirectory();
@@ -42,5 +49,20 @@ void* functionIn(const char* library, const char* name);
 
 /// Has `before` called ahead of each fork, and `after` in both processes behind it. Returns whether it could.
 bool aroundFork(void (*before)(), void (*after)());
+
+// What each system supplies to `callStack`.
+
+inline constexpr size_t deepestStack = 64;
+
+struct NativeFrame {
+  /// Tells the programs and libraries of this process apart. Null for an address that is in none.
+  const void* module = nullptr;
+  StackFrame frame;
+};
+
+std::vector<void*> returnAddresses();
+NativeFrame frameAt(const void* address);
+/// A function that the program or any of its libraries exports, or null.
+void* functionOfProcess(const char* name);
 
 }  // namespace oclsp::injected

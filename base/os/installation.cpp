@@ -1,24 +1,10 @@
 #include "base/os/installation.hpp"
 
-#ifdef __APPLE__
-#include <array>
-
-#include <mach-o/dyld.h>
-#endif
+#include "base/os/native.hpp"
+#include "base/os/system.hpp"
 
 namespace oclsp {
 namespace {
-
-Path runningProgram() {
-#ifdef __APPLE__
-  std::array<char, 4096> path{};
-  uint32_t size = path.size();
-  _NSGetExecutablePath(path.data(), &size);
-  return Path(path.data()).canonical();
-#else
-  return Path("/proc/self/exe").canonical();
-#endif
-}
 
 /// Kept from the first call, since the link no longer resolves once an upgrade has replaced the program.
 const Path& programFolder() {
@@ -33,7 +19,7 @@ std::string_view version() {
 }
 
 Path helperProgram(std::string_view name) {
-  return programFolder() / name;
+  return programFolder() / programFileName(name);
 }
 
 Path privateFile(std::string_view name) {

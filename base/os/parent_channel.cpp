@@ -1,22 +1,15 @@
 #include "base/os/parent_channel.hpp"
 
 #include <array>
-#include <cerrno>
 #include <mutex>
+#include <tuple>
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "base/os/posix.hpp"
+#include "base/os/native.hpp"
 
 namespace oclsp {
 
-ParentChannel::ParentChannel()
-    : input_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
-  const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-  dup2(nothing, STDIN_FILENO);
-  close(nothing);
-  dup2(STDERR_FILENO, STDOUT_FILENO);
+ParentChannel::ParentChannel() {
+  std::tie(input_, output_) = takeOverStandardStreams();
 }
 
 std::optional<Packet> ParentChannel::receive() {
@@ -24,9 +17,9 @@ std::optional<Packet> ParentChannel::receive() {
   while (true) {
     if (auto packet = reader_.next()) return packet;
     if (reader_.broken()) return {};
-    const ssize_t count = read(input_, chunk.data(), chunk.size());
-    if (count == 0 || (count < 0 && errno != EINTR)) return {};
-    if (count > 0) reader_.feed({chunk.data(), static_cast<size_t>(count)});
+    const size_t count = readSome(input_, chunk).value_or(0);
+    if (count == 0) return {};
+    reader_.feed({chunk.data(), count});
   }
 }
 

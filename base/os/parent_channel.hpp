@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/os/raw_handle.hpp"
 #include "base/packet.hpp"
 
 namespace oclsp {
@@ -21,8 +22,8 @@ class ParentChannel {
  private:
   friend class Supervisor;
 
-  int input_ = -1;
-  int output_ = -1;
+  RawHandle input_ = noHandle;
+  RawHandle output_ = noHandle;
   PacketReader reader_;
 };
 

@@ -1,19 +1,57 @@
 #include "base/os/path.hpp"
 
 #include <algorithm>
-#include <filesystem>
+#include <vector>
 
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp {
+namespace {
 
-bool Path::isAbsolute() const {
-  return text_.starts_with('/');
+constexpr bool hasDrives = thisSystem == System::Windows;
+
+bool startsWithDrive(std::string_view text) {
+  return text.size() >= 2 && text[1] == ':' && isIdentifierChar(text[0]) && !isDigit(text[0]);
+}
+
+/// The names below the root, with "." and ".." resolved.
+std::vector<std::string_view> namesIn(const Path& path) {
+  std::vector<std::string_view> names;
+  for (const std::string_view name : split(std::string_view(path.str()).substr(path.root().size()), '/')) {
+    if (name == ".." && !names.empty() && names.back() != "..") {
+      names.pop_back();
+    } else if (name != "." && (name != ".." || !path.isAbsolute())) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Path::Path(std::string text) : text_(std::move(text)) {
+  if (!hasDrives) return;
+  std::ranges::replace(text_, '\\', '/');
+  // These prefixes only lift the limit on a path's length.
+  if (text_.starts_with("//?/UNC/")) text_.erase(2, 6);
+  if (text_.starts_with("//?/") && startsWithDrive(std::string_view(text_).substr(4))) text_.erase(0, 4);
+  if (startsWithDrive(text_) && isAbsolute() && text_[0] >= 'a') text_[0] -= 'a' - 'A';
+}
+
+std::string_view Path::root() const {
+  const std::string_view text = text_;
+  if (hasDrives && startsWithDrive(text)) return text.substr(0, text.substr(2).starts_with('/') ? 3 : 0);
+  if (hasDrives && text.starts_with("//")) {
+    const size_t share = text.find('/', 2);
+    return text.substr(0, share == npos ? npos : text.find('/', share + 1));
+  }
+  return text.substr(0, text.starts_with('/') ? 1 : 0);
 }
 
 Path Path::parent() const {
   const size_t slash = text_.rfind('/');
-  return slash == npos ? Path() : Path(text_.substr(0, std::max<size_t>(slash, 1)));
+  return slash == npos ? Path() : Path(text_.substr(0, std::max(slash, root().size())));
 }
 
 std::string_view Path::fileName() const {
@@ -44,35 +82,34 @@ std::string Path::displayFrom(const Path& folder) const {
 }
 
 std::string Path::relativeTo(const Path& folder) const {
-  return std::filesystem::path(text_).lexically_relative(folder.text_).generic_string();
+  if (root() != folder.root()) return text_;
+  const std::vector<std::string_view> names = namesIn(*this);
+  const std::vector<std::string_view> from = namesIn(folder);
+  const auto [below, above] = std::ranges::mismatch(names, from);
+  std::vector<std::string> steps(from.end() - above, "..");
+  steps.insert(steps.end(), below, names.end());
+  return steps.empty() ? "." : join(steps, "/");
 }
 
 Path Path::normalized() const {
-  return Path(std::filesystem::path(text_).lexically_normal().generic_string());
-}
-
-Path Path::canonical() const {
-  const std::filesystem::path absolute = isAbsolute() ? text_ : (workingDirectory() / text_).text_;
-  std::error_code error;
-  const std::filesystem::path resolved = std::filesystem::weakly_canonical(absolute, error);
-  std::string canonical = (error ? absolute.lexically_normal() : resolved).generic_string();
-  if (canonical.size() > 1 && canonical.ends_with('/')) canonical.pop_back();
-  return Path(std::move(canonical));
-}
-
-Path workingDirectory() {
-  std::error_code error;
-  const std::filesystem::path folder = std::filesystem::current_path(error);
-  return Path(error ? "/" : folder.generic_string());
-}
-
-void setWorkingDirectory(const Path& folder) {
-  std::error_code ignored;
-  std::filesystem::current_path(folder.str(), ignored);
+  Path normal(root());
+  for (const std::string_view name : namesIn(*this)) {
+    if (!normal.empty() && !normal.text_.ends_with('/')) normal.text_ += '/';
+    normal.text_ += name;
+  }
+  return normal.empty() && !empty() ? Path(".") : normal;
 }
 
 std::string_view fileNameOf(std::string_view name) {
-  return name.substr(name.rfind('/') + 1);
+  return name.substr(name.find_last_of(hasDrives ? "/\\" : "/") + 1);
+}
+
+std::string comparableName(std::string_view name) {
+  return thisSystem == System::Linux ? std::string(name) : lowercase(name);
+}
+
+bool FileNameOrder::operator()(std::string_view left, std::string_view right) const {
+  return thisSystem == System::Linux ? left < right : lowercase(left) < lowercase(right);
 }
 
 std::string extensionOf(std::string_view name) {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/os/path.hpp"
@@ -15,6 +16,9 @@ class PrivateFolder {
   /// Its name is `prefix` and random letters, and it may hold only the `entries`. Both serve to recognise and
   /// remove such folders that killed processes have left behind.
   PrivateFolder(std::string_view prefix, const std::vector<std::string_view>& entries);
+
+  /// The folder that another process has made.
+  explicit PrivateFolder(Path path) : path_(std::move(path)) {}
 
   /// Why there is no folder, as a sentence, or empty.
   const std::string& problem() const { return problem_; }

@@ -1,105 +1,27 @@
 #include "base/os/process.hpp"
 
-#include <cerrno>
-#include <csignal>
-#include <cstdlib>
-#include <memory>
-#include <system_error>
-#include <utility>
-
-#include <pthread.h>
-#include <sys/resource.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp {
 
-std::optional<std::string> environmentVariable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
-}
-
-void setEnvironmentVariable(const char* name, const std::optional<std::string>& value) {
-  value ? setenv(name, value->c_str(), 1) : unsetenv(name);
-}
-
 Path homeFolder() {
-  return Path(environmentVariable("HOME").value_or(""));
+  return Path(environmentVariable(thisSystem == System::Windows ? "USERPROFILE" : "HOME").value_or(""));
+}
+
+Path userSettingsFolder() {
+  Path folder(environmentVariable("XDG_CONFIG_HOME").value_or(""));
+  if (folder.isAbsolute()) return folder;
+  folder = thisSystem == System::Windows ? Path(environmentVariable("APPDATA").value_or(""))
+                                         : homeFolder() / ".config";
+  return folder.isAbsolute() ? folder : Path();
 }
 
 std::vector<Path> programSearchPath() {
-  const std::string list = environmentVariable("PATH").value_or("");
-  const std::vector<std::string_view> folders = split(list, ':');
+  std::string list = environmentVariable("PATH").value_or("");
+  if (thisSystem == System::Windows) std::erase(list, '"');
+  const std::vector<std::string_view> folders = split(list, pathListSeparator);
   return {folders.begin(), folders.end()};
-}
-
-void ignoreBrokenPipes() {
-  std::signal(SIGPIPE, SIG_IGN);
-}
-
-void disableCoreDumps() {
-  const rlimit none{0, 0};
-  setrlimit(RLIMIT_CORE, &none);
-}
-
-void exitImmediately(int status) {
-  std::_Exit(status);
-}
-
-uint64_t peakMemoryBytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-#ifdef __APPLE__
-  return static_cast<uint64_t>(usage.ru_maxrss);
-#else
-  return static_cast<uint64_t>(usage.ru_maxrss) * 1024;
-#endif
-}
-
-void releaseFreedMemory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-}
-
-void keepFreedMemory() {
-#ifdef __GLIBC__
-  constexpr int kept = 32 << 20;
-  mallopt(M_TRIM_THRESHOLD, kept);
-  mallopt(M_MMAP_THRESHOLD, kept / 4);
-#endif
-}
-
-void mergeFreedMemoryAtOnce() {
-#ifdef __GLIBC__
-  mallopt(M_MXFAST, 0);
-#endif
-}
-
-void startThread(size_t stackBytes, std::function<void()> work) {
-  using Work = std::function<void()>;
-  const auto run = [](void* owned) -> void* {
-    (*std::unique_ptr<Work>(static_cast<Work*>(owned)))();
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stackBytes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_t thread{};
-  auto* owned = new Work(std::move(work));
-  const int error = pthread_create(&thread, &attributes, run, owned);
-  pthread_attr_destroy(&attributes);
-  if (error == 0) return;
-  delete owned;
-  throw std::system_error(error, std::generic_category(), "cannot start a thread");
-}
-
-bool processIsRunning(int id) {
-  return kill(id, 0) == 0 || errno != ESRCH;
 }
 
 }  // namespace oclsp

@@ -11,6 +11,9 @@
 
 namespace oclsp {
 
+/// What `main` was given, in UTF-8.
+std::vector<std::string> programArguments(int count, char** arguments);
+
 /// Unset if there is no such variable.
 std::optional<std::string> environmentVariable(const char* name);
 /// No value removes the variable. Call it only before any thread is started.
@@ -18,11 +21,14 @@ void setEnvironmentVariable(const char* name, const std::optional<std::string>& 
 
 /// Empty if the environment names none.
 Path homeFolder();
+/// Where this user's programs keep their settings. Empty if the environment names no such folder.
+Path userSettingsFolder();
 /// The folders of PATH, in order. Some may be relative.
 std::vector<Path> programSearchPath();
 
 /// Makes writing to a closed pipe an error to handle, where it would end the process.
 void ignoreBrokenPipes();
+/// Makes a crash end the process with no dump and no dialog.
 void disableCoreDumps();
 /// Ends the process at once, without running destructors or exit handlers.
 [[noreturn]] void exitImmediately(int status);

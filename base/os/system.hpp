@@ -19,6 +19,11 @@ inline constexpr System thisSystem = System::Linux;
 /// Stands between the entries of PATH, and of variables like it.
 inline constexpr char pathListSeparator = thisSystem == System::Windows ? ';' : ':';
 
+/// The name of a program's file, which on Windows ends in ".exe".
+inline std::string programFileName(std::string_view name) {
+  return std::string(name) + (thisSystem == System::Windows ? ".exe" : "");
+}
+
 /// What each package manager calls one piece of software. Empty where it has none.
 struct PackageNames {
   std::string_view apt;

@@ -123,7 +123,7 @@ void DeviceDiscovery::finishIfComplete() {
   for (DriverAttempt& driver : drivers_) {
     if (!driver.answer->file.empty() && !files.insert(driver.answer->file).second) continue;
     const std::string& library = driver.registration.library;
-    if (library.empty() && driver.registration.problem.empty() && !driver.answer->withoutLoader) continue;
+    if (library.empty() && driver.answer->problem.empty() && !driver.answer->withoutLoader) continue;
     DriverReport report{printable(driver.registration.place), printable(library)};
     if (driver.answer->withoutLoader) report = {"the OpenCL library", printable(driver.answer->file)};
     report.problem = printable(driver.answer->problem);

@@ -6,9 +6,12 @@
 
 #include <string_view>
 
+#include "base/os/system.hpp"
+
 namespace oclsp::journal {
 
-constexpr std::string_view layerFileName = "liboclsp-record.so";
+constexpr std::string_view layerFileName =
+    thisSystem == System::Windows ? "liboclsp-record.dll" : "liboclsp-record.so";
 /// The environment variable that holds the journal's path.
 constexpr const char* pathVariable = "OCLSP_RECORD_JOURNAL";
 /// Holds the path of Oclgrind's library, if oclsp has made that the only driver.

@@ -179,7 +179,7 @@ Cause suspectLaunch(cl_command_queue queue, cl_kernel kernel) {
 
 void afterLaunch(cl_int, cl_command_queue, cl_kernel kernel, cl_uint dimensions, const size_t*,
                  const size_t* global, const size_t* local) {
-  static const bool isOclgrind = injected::environmentVariable(journal::sanitizeVariable) != nullptr;
+  static const bool isOclgrind = injected::environmentVariable(journal::sanitizeVariable).has_value();
   anyLaunch = true;
   faults::recover(deviceGoal);
   if (global != nullptr) faults::recover(launchGoal(kernel, {global, dimensions}));

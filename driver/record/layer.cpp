@@ -32,10 +32,8 @@ cl_int answer(const void* bytes, size_t size, size_t capacity, void* value, size
 }  // namespace
 }  // namespace oclsp::layer
 
-extern "C" __attribute__((visibility("default"))) cl_int CL_API_CALL clGetLayerInfo(cl_layer_info query,
-                                                                                    size_t capacity,
-                                                                                    void* value,
-                                                                                    size_t* size) {
+OCLSP_EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info query, size_t capacity, void* value,
+                                               size_t* size) {
   constexpr cl_layer_api_version version = CL_LAYER_API_VERSION_100;
   constexpr char name[] = "oclsp record";
   if (query == CL_LAYER_API_VERSION)
@@ -44,13 +42,12 @@ extern "C" __attribute__((visibility("default"))) cl_int CL_API_CALL clGetLayerI
   return CL_INVALID_VALUE;
 }
 
-extern "C" __attribute__((visibility("default"))) cl_int CL_API_CALL
-clInitLayer(cl_uint entryCount, const cl_icd_dispatch* target, cl_uint* ownCount,
-            const cl_icd_dispatch** ownDispatch) {
+OCLSP_EXPORT cl_int CL_API_CALL clInitLayer(cl_uint entryCount, const cl_icd_dispatch* target,
+                                            cl_uint* ownCount, const cl_icd_dispatch** ownDispatch) {
   using namespace oclsp;
   using namespace oclsp::layer;
   const size_t size = std::min(entryCount * sizeof(void*), sizeof own);
-  const char* path = injected::environmentVariable(journal::pathVariable);
+  const auto path = injected::environmentVariable(journal::pathVariable);
   // A second start in one process would make the layer call itself.
   if (started || target == nullptr || ownCount == nullptr || ownDispatch == nullptr) return CL_INVALID_VALUE;
   if (size <= offsetof(cl_icd_dispatch, clLinkProgram)) return CL_INVALID_VALUE;
@@ -59,27 +56,28 @@ clInitLayer(cl_uint entryCount, const cl_icd_dispatch* target, cl_uint* ownCount
   std::memcpy(&own, target, size);
   *ownCount = static_cast<cl_uint>(size / sizeof(void*));
   *ownDispatch = &own;
-  if (path == nullptr) return CL_SUCCESS;
+  if (!path) return CL_SUCCESS;
 
-  setJournalPath(path);
+  setJournalPath(*path);
   noteBuilds(own);
-  if (const char* oclgrind = injected::environmentVariable(journal::sanitizeVariable))
-    callOclgrindDirectly(own, oclgrind);
+  if (const auto oclgrind = injected::environmentVariable(journal::sanitizeVariable))
+    callOclgrindDirectly(own, oclgrind->c_str());
   watchCalls(own);
   note(journal::loaded, nullptr);
   return CL_SUCCESS;
 }
 
 /// The Khronos loader looks only for this one since its version 2026.05.29. No property is defined yet.
-extern "C" __attribute__((visibility("default"))) cl_int CL_API_CALL
-clInitLayerWithProperties(cl_uint entryCount, const cl_icd_dispatch* target, cl_uint* ownCount,
-                          const cl_icd_dispatch** ownDispatch, const cl_properties* properties) {
+OCLSP_EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint entryCount, const cl_icd_dispatch* target,
+                                                          cl_uint* ownCount,
+                                                          const cl_icd_dispatch** ownDispatch,
+                                                          const cl_properties* properties) {
   if (properties != nullptr && *properties != 0) return CL_INVALID_PROPERTY;
   return clInitLayer(entryCount, target, ownCount, ownDispatch);
 }
 
 /// A host may unload the loader and load it again, while the layer stays in memory.
-extern "C" __attribute__((visibility("default"))) cl_int CL_API_CALL clDeinitLayer() {
+OCLSP_EXPORT cl_int CL_API_CALL clDeinitLayer() {
   oclsp::layer::started = false;
   return CL_SUCCESS;
 }

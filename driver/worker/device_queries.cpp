@@ -261,9 +261,13 @@ const std::initializer_list<Query> deviceQueries = {
 using InfoCall = std::function<cl_int(cl_uint code, size_t size, void* value, size_t* needed)>;
 
 std::optional<std::string> ask(const InfoCall& call, cl_uint code) {
+  // Most answers fit. Some libraries, such as Wine's, crash when they are asked only for a number's size.
+  std::string answer(64, '\0');
   size_t size = 0;
+  if (call(code, answer.size(), answer.data(), &size) == CL_SUCCESS && size <= answer.size())
+    return answer.substr(0, size);
   if (call(code, 0, nullptr, &size) != CL_SUCCESS || size > limits::mebibyte) return std::nullopt;
-  std::string answer(size, '\0');
+  answer.assign(size, '\0');
   if (size > 0 && call(code, size, answer.data(), nullptr) != CL_SUCCESS) return std::nullopt;
   return answer;
 }

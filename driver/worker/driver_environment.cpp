@@ -24,8 +24,8 @@ void prepareEnvironment(const Path& folder, const std::string& library) {
   setEnvironmentVariable("OCL_ICD_PLATFORM_SORT", "none");
   setEnvironmentVariable("OCL_ICD_FILENAMES", std::nullopt);
 
-  setEnvironmentVariable("TMPDIR", subfolder("tmp").str());
-  setEnvironmentVariable("XDG_CACHE_HOME", subfolder("tmp").str());
+  for (const char* name : {"TMPDIR", "TMP", "TEMP", "XDG_CACHE_HOME"})
+    setEnvironmentVariable(name, subfolder("tmp").str());
   setEnvironmentVariable("POCL_CACHE_DIR", subfolder("cache").str());
   setEnvironmentVariable("POCL_KERNEL_CACHE", "0");
   setEnvironmentVariable("CUDA_CACHE_DISABLE", "1");

@@ -58,7 +58,8 @@ LoadedDriver::LoadedDriver(const std::string& library) {
   const std::string loader =
       thisSystem == System::Linux || library.empty() ? opencl::loadSystemLibrary() : "";
   if (loader.empty() || !opencl::useExportsOf(loader)) {
-    problem_ = library.empty() ? "there is no OpenCL library" : callDirectly(library);
+    if (library.empty()) return;
+    problem_ = callDirectly(library);
     if (!problem_.empty()) return;
   }
   std::vector<cl_platform_id> ids;

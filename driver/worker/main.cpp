@@ -74,6 +74,10 @@ int run() {
   ignoreBrokenPipes();
   ParentChannel channel;
   Supervisor supervisor(tuning::workerMemoryBytes());
+  if (const auto& folder = supervisor.folderOfChild()) {
+    serve(channel, PrivateFolder(*folder), supervisor);
+    exitImmediately(0);
+  }
   const PrivateFolder folder = makeWorkerFolder();
   channel.send(wire::encode(wire::Hello{.version = std::string(version()),
                                         .drivers = registeredDrivers(),

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/os/driver_registry.hpp"
 #include "base/os/files.hpp"
 #include "base/os/process.hpp"
 #include "base/os/shared_library.hpp"
@@ -22,7 +23,7 @@ Path pathInVariable(const char* name) {
 
 /// Makes a relative path absolute, since the worker changes its folder before it loads the library.
 std::string anchored(std::string_view library) {
-  return contains(library, "/") ? (workingDirectory() / library).str() : std::string(library);
+  return !Path(library).parent().empty() ? (workingDirectory() / library).str() : std::string(library);
 }
 
 RegisteredDriver readRegistration(const Path& file) {
@@ -55,7 +56,7 @@ Path defaultFolder() {
 }
 
 /// The forms of OCL_ICD_VENDORS are those of ocl-icd, which include the Khronos loader's.
-void addVendors(std::vector<RegisteredDriver>& drivers) {
+[[maybe_unused]] void addVendors(std::vector<RegisteredDriver>& drivers) {
   const Path chosen = pathInVariable("OCL_ICD_VENDORS");
   if (chosen.empty()) return addFolder(defaultFolder(), drivers);
   if (isFolder(chosen)) return addFolder(chosen, drivers);
@@ -76,7 +77,12 @@ std::vector<RegisteredDriver> registeredDrivers() {
   for (const std::string_view library : split(libraries, pathListSeparator)) {
     drivers.push_back({"OCL_ICD_FILENAMES", anchored(library)});
   }
-  addVendors(drivers);
+  if constexpr (thisSystem == System::Windows) {
+    for (const RegistryDriver& driver : driversInRegistry())
+      drivers.push_back({driver.place, driver.library});
+  } else {
+    addVendors(drivers);
+  }
 
   std::set<Path> seen;
   std::erase_if(drivers, [&seen](const RegisteredDriver& driver) {
@@ -86,7 +92,8 @@ std::vector<RegisteredDriver> registeredDrivers() {
   // Apple's framework is a driver that no file registers.
   if (thisSystem == System::MacOs && pathInVariable("OCL_ICD_VENDORS").empty())
     drivers.insert(drivers.begin(), {"macOS", opencl::loadSystemLibrary()});
-  if (seen.empty()) drivers.push_back({"the OpenCL library"});
+  // OpenCL.dll also asks the kernel for drivers, which a virtual machine's registry does not show.
+  if (seen.empty() || thisSystem == System::Windows) drivers.push_back({"the OpenCL library"});
   return drivers;
 }
 

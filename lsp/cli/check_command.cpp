@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/os/console.hpp"
+#include "base/os/glob.hpp"
 #include "base/strings.hpp"
 #include "driver/client/devices.hpp"
 #include "lsp/cli/command.hpp"
@@ -49,7 +50,9 @@ int check(const CheckArguments& arguments) {
   EventLoop loop;
   Project project(loop);
   project.configuration().setCommandLine(arguments.settings);
-  std::vector<Path> paths(arguments.paths.begin(), arguments.paths.end());
+  std::vector<Path> paths;
+  for (const std::string& path : arguments.paths)
+    std::ranges::move(expandArgument(Path(path)), std::back_inserter(paths));
   if (paths.empty()) paths.emplace_back(".");
   const unsigned jobs = arguments.jobs.value_or(defaultJobs());
   const auto compiler = startWorkers(loop, {.jobs = jobs});

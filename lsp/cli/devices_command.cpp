@@ -41,6 +41,8 @@ std::vector<std::string> driverProblems(const std::vector<Machine>& machines, bo
   for (const Machine& machine : machines) {
     for (const DoctorFinding& finding : examineDrivers(machine)) {
       if (finding.health == Health::Good || (anyDevice && finding.step == DoctorStep::Devices)) continue;
+      // It is no fault of a driver, and on most systems nothing can be done about it.
+      if (finding.step == DoctorStep::Confinement) continue;
       problems.push_back(finding.text + (finding.advice.empty() ? "" : ". " + finding.advice));
     }
   }

@@ -9,6 +9,7 @@
 #include "base/limits.hpp"
 #include "base/os/console.hpp"
 #include "base/os/files.hpp"
+#include "base/os/system.hpp"
 #include "lsp/check/verdict.hpp"
 #include "lsp/cli/command.hpp"
 #include "lsp/cli/diagnose/unseen_run.hpp"
@@ -111,6 +112,8 @@ void deliver(const Report& report, const DiagnoseArguments& arguments) {
 int diagnose(const DiagnoseArguments& arguments) {
   if (arguments.command.empty())
     throw std::runtime_error("name the program to run: oclsp diagnose -- ./my-app ARGS");
+  if (arguments.sanitize && thisSystem != System::Linux)
+    throw std::runtime_error("--sanitize works only on Linux. Without it, failed calls are still explained");
   RunSources sources(recordingRootFor(workingDirectory()), arguments.command);
   const auto oclgrind = arguments.sanitize ? std::make_unique<OclgrindSession>(sources) : nullptr;
   // The user should learn before a long run that the file cannot be written, and not find an old report in

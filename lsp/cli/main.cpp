@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <exception>
 #include <map>
 #include <sstream>
+#include <string>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -59,7 +62,11 @@ int run(int argc, char** argv) {
   }
 
   try {
-    app.parse(argc, argv);
+    // CLI11 takes them from the back, and without the program's name.
+    std::vector<std::string> arguments = programArguments(argc, argv);
+    std::ranges::reverse(arguments);
+    if (!arguments.empty()) arguments.pop_back();
+    app.parse(arguments);
   } catch (const CLI::ParseError& error) {
     std::ostringstream help;
     std::ostringstream complaint;

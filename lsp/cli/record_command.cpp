@@ -39,9 +39,8 @@ std::string whyNothingWasRecorded(const Journal& journal, const Path& root, int 
   }
   if (!journal.layerLoaded) {
     return "the recording layer was never loaded. Either the command found or used no OpenCL platform, or it "
-           "cleared its environment, or its OpenCL loader has no layers (ocl-icd has them from 2.3.0; CUDA's "
-           "own libOpenCL.so and macOS may not). Try it with the system's loader, or write oclsp.json by "
-           "hand.";
+           "cleared its environment, or its OpenCL loader has no layers" +
+           std::string(noteOnLayers()) + ". You can also write oclsp.json by hand.";
   }
   if (journal.binaryCount > 0) {
     return fmt::format("the host loaded {} from a binary cache or from SPIR-V, and built no file of {}. {}",

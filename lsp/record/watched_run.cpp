@@ -9,6 +9,7 @@
 #include "base/os/files.hpp"
 #include "base/os/installation.hpp"
 #include "base/os/process.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "driver/record/events.hpp"
 
@@ -25,10 +26,24 @@ std::string layersWithOurs() {
   }
   const std::string own = environmentVariable("OPENCL_LAYERS").value_or("");
   if (own.empty()) return layer.str();
-  return std::ranges::count(split(own, ':'), layer.str()) > 0 ? own : own + ":" + layer.str();
+  return std::ranges::count(split(own, pathListSeparator), layer.str()) > 0
+             ? own
+             : own + pathListSeparator + layer.str();
 }
 
 }  // namespace
+
+std::string_view noteOnLayers() {
+  if (thisSystem == System::Windows) {
+    return " (an OpenCL.dll that is several years old has none). They are also off for a command that runs "
+           "as "
+           "administrator";
+  }
+  if (thisSystem == System::MacOs) return " (Apple's framework has none)";
+  return " (ocl-icd has them from 2.3.0). CUDA's loader has none, and may hide the system's: name that one "
+         "in "
+         "LD_PRELOAD, as `ldconfig -p | grep libOpenCL` lists it";
+}
 
 WatchedRun::WatchedRun(const std::vector<std::string>& command, std::map<std::string, std::string> variables)
     : file_(temporaryFolder() / "oclsp-record-") {

@@ -11,6 +11,10 @@
 
 namespace oclsp {
 
+/// Goes on after "the loader has no layers" with what a user of this system needs to know. It has no full
+/// stop.
+std::string_view noteOnLayers();
+
 class WatchedRun {
  public:
   /// Returns when the command has ended. `variables` are added to its environment.

@@ -6,6 +6,7 @@
 
 #include "base/os/files.hpp"
 #include "base/os/process.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp {
@@ -40,7 +41,7 @@ std::vector<Path> packageFolders(const Path& prefix) {
 Path findPyOpenClHeader(std::string_view name, const Path& folder) {
   const std::string file = "pyopencl/cl/" + std::string(name);
   const std::string searchPath = environmentVariable("PYTHONPATH").value_or("");
-  for (const std::string_view entry : split(searchPath, ':')) {
+  for (const std::string_view entry : split(searchPath, pathListSeparator)) {
     if (const Path path = Path(entry) / file; path.isAbsolute() && isRegularFile(path))
       return path.canonical();
   }

@@ -45,7 +45,7 @@ class UnitFiles {
     AssumedDevice device = AssumedDevice::Plain;
     std::map<SourceId, UsedSource> sources;
     /// The names, without folders, of its files and of what its `#include` lines ask for.
-    std::set<std::string, std::less<>> names;
+    std::set<std::string, FileNameOrder> names;
   };
 
   DocumentVersion versionOf(const SourceId& source) const;

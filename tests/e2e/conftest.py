@@ -25,6 +25,7 @@ from support.drivers import CACHE, CHECKOUT, DRIVERS, Driver, environment  # noq
 from support.editor import Editor  # noqa: E402
 from support.skipping import unavailable  # noqa: E402
 from support.faults import LAYER, Faults  # noqa: E402
+from support.wine import UNDER_WINE  # noqa: E402
 from support.workspace import Workspace  # noqa: E402
 
 
@@ -37,6 +38,8 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if item.get_closest_marker("full") and not config.getoption("--full"):
             item.add_marker(pytest.mark.skip(reason="a long test: run it with --full"))
+        if UNDER_WINE and (posix := item.get_closest_marker("posix")):
+            item.add_marker(pytest.mark.skip(reason=f"it needs {posix.args[0]}"))
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -48,6 +51,8 @@ def pytest_runtest_makereport(item):
 
 def installed(driver):
     if isinstance(driver, str):
+        if UNDER_WINE and driver not in DRIVERS:
+            pytest.skip("under Wine the tests use PoCL alone")
         driver = DRIVERS[driver]
     if not driver.library:
         unavailable(f"the driver {driver.name} is not installed: see docs/development.md")
@@ -77,7 +82,7 @@ def faults(tmp_path):
 
 @pytest.fixture
 def workspace(tmp_path):
-    return Workspace(tmp_path / "workspace")
+    return Workspace(tmp_path / ("Área de trabajo 核" if UNDER_WINE else "workspace"))
 
 
 @pytest.fixture

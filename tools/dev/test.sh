@@ -2,7 +2,7 @@
 # The stages of ./dev test. Sourced by ./dev.
 
 everyday_stages=(unit e2e editors)
-long_stages=(corpus address thread fuzz soak)
+long_stages=(windows wine corpus address thread fuzz soak)
 
 # Debian's Python is named in full, since only it sees the python3-* packages.
 pytest() {

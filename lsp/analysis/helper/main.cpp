@@ -126,7 +126,8 @@ int runHelper(const std::vector<std::string>& arguments) {
 }  // namespace oclsp::analysis
 
 int main(int count, char** arguments) try {
-  return oclsp::analysis::runHelper({arguments + 1, arguments + count});
+  const std::vector<std::string> words = oclsp::programArguments(count, arguments);
+  return oclsp::analysis::runHelper({words.begin() + 1, words.end()});
 } catch (const std::exception& error) {
   oclsp::analysis::fail(error.what());
 }

@@ -10,6 +10,7 @@
 #include "driver/client/devices.hpp"
 #include "driver/log/status.hpp"
 #include "lsp/cli/doctor/driver_findings.hpp"
+#include "lsp/record/watched_run.hpp"
 
 namespace oclsp {
 namespace {
@@ -63,8 +64,8 @@ Diagnostic explainUnseenRun(std::span<const std::string> command, int status, Ru
   if (std::ranges::any_of(drivers, [](const DriverReport& driver) { return !driver.platforms.empty(); })) {
     return uncheckedRun(
         "no OpenCL call was seen. Either the command made none, or it changed its environment, or its loader "
-        "found no platform or has no layers (ocl-icd has them from 2.3.0). CUDA's loader has none, and may "
-        "hide the system's: name that one in LD_PRELOAD, as `ldconfig -p | grep libOpenCL` lists it");
+        "found no platform or has no layers" +
+        std::string(noteOnLayers()));
   }
   Diagnostic diagnostic{
       .kind = DiagnosticKind::Run,

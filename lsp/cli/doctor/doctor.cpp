@@ -11,6 +11,7 @@
 #include "base/os/child_process.hpp"
 #include "base/os/files.hpp"
 #include "base/os/installation.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "base/task.hpp"
 #include "driver/client/devices.hpp"
@@ -78,7 +79,7 @@ class Doctor {
 
   /// A worker links no libstdc++, so it can load drivers that the user's own programs cannot.
   void examineHosts(const DeviceListing& listing) {
-    if (listing.devices.empty()) return;
+    if (listing.devices.empty() || thisSystem != System::Linux) return;
     const std::shared_ptr<Compiler> inHost = startWorkers(loop_, {.likeHostProgram = true});
     inHost->configure({}, configuration_.confines());
     const auto seen = waitFor<DeviceListing>(loop_, [&](auto done) { inHost->list("", done); });

@@ -9,6 +9,7 @@
 
 #include "base/os/files.hpp"
 #include "base/os/process.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp {
@@ -60,6 +61,11 @@ void findUnregisteredDrivers(const DeviceListing& listing, std::vector<DoctorFin
 
 std::string adviceForUnloadable(const DriverReport& driver) {
   const bool notFound = contains(driver.problem, "No such file");
+  if (extensionOf(driver.library) == ".dll") {
+    return notFound ? "The library is missing. Install the driver again, or delete that entry with regedit."
+                    : "Install the driver again or update it, with the installer from the device's maker.";
+  }
+  if (driver.registration == "the OpenCL library") return "Install your driver again or update it.";
   if (driver.library.empty()) return "Write the path of the driver's library into that file, or delete it.";
   if (notFound && contains(driver.problem, driver.library + ":")) {
     return "The library is missing. Install the driver again, correct the path in that file, or delete it.";
@@ -71,11 +77,13 @@ std::string adviceForUnloadable(const DriverReport& driver) {
   return "Install the driver again or update it. If you do not need it, delete that file.";
 }
 
-std::string adviceForEmptyPlatform(std::string_view platform) {
+std::string adviceForEmptyPlatform(const DriverReport& driver, std::string_view platform) {
   if (platform == "rusticl") {
     return "Rusticl shows only the devices that are enabled. Set RUSTICL_ENABLE to the Mesa driver: "
            "radeonsi, iris, or llvmpipe for the CPU.";
   }
+  if (extensionOf(driver.library) == ".dll")
+    return "Check in the Device Manager that the hardware is present and enabled, and update its driver.";
   return "Check that the hardware is present, and that you may open its device file, which for most GPUs "
          "takes the group \"render\" or \"video\".";
 }
@@ -121,13 +129,13 @@ void examineDriver(const DriverReport& driver, std::vector<DoctorFinding>& findi
     if (driver.deviceCount > 0) continue;
     findings.push_back({DoctorStep::Devices, Health::Obstacle,
                         fmt::format("the platform {} has no device", platform),
-                        adviceForEmptyPlatform(platform)});
+                        adviceForEmptyPlatform(driver, platform)});
   }
 }
 
 DoctorFinding noDrivers(const Machine& machine) {
-  const std::string chosen =
-      machine.remote.empty() ? environmentVariable("OCL_ICD_VENDORS").value_or("") : "";
+  const bool readsVariable = machine.remote.empty() && thisSystem != System::Windows;
+  const std::string chosen = readsVariable ? environmentVariable("OCL_ICD_VENDORS").value_or("") : "";
   const std::string place = chosen.empty() ? "" : " in " + chosen + ", which OCL_ICD_VENDORS names";
   return {DoctorStep::Drivers, Health::Obstacle, "no OpenCL driver is registered" + place,
           machine.listing.driverAdvice};

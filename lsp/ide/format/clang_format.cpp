@@ -168,10 +168,13 @@ class FormatRun {
 }  // namespace
 
 std::string findClangFormat() {
-  const std::vector<Path> folders = programSearchPath();
+  std::vector<Path> folders = programSearchPath();
+  // LLVM's installer leaves PATH as it is.
+  if (thisSystem == System::Windows)
+    folders.push_back(Path(environmentVariable("ProgramFiles").value_or("")) / "LLVM/bin");
   for (int version = newestVersion + 1; version >= oldestVersion; --version) {
     const std::string name =
-        version > newestVersion ? "clang-format" : fmt::format("clang-format-{}", version);
+        programFileName(version > newestVersion ? "clang-format" : fmt::format("clang-format-{}", version));
     for (const Path& folder : folders) {
       if (folder.isAbsolute() && isRegularFile(folder / name)) return (folder / name).str();
     }

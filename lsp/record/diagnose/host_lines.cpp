@@ -78,6 +78,7 @@ void HostLines::lookUp(const std::string& module, const std::vector<uint64_t>& a
   // Each address is echoed. Then come pairs of lines, such as "main" and "/src/main.c:12 (discriminator 1)".
   size_t answered = 0;
   std::optional<std::string_view> function;
+  std::erase(output, '\r');
   for (const std::string_view line : split(output, '\n')) {
     if (!function && line.starts_with("0x")) {
       ++answered;

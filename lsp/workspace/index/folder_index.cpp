@@ -48,7 +48,7 @@ FolderIndex FolderIndex::scan(const Path& folder, bool recursive, const std::ato
 void FolderIndex::add(const Path& path) {
   if (!mayBeSource(path)) return;
   const Path& kept = *files_.insert(path).first;
-  named_.emplace(kept.fileName(), kept.str());
+  named_.insert({kept.fileName(), kept.str()});
 }
 
 void FolderIndex::update(const Path& path) {
@@ -94,8 +94,9 @@ Path FolderIndex::nextFileBelow(const Path& folder, const Path& previous) const 
 
 std::vector<Path> FolderIndex::filesNamed(std::string_view name) const {
   std::vector<Path> paths;
-  for (auto file = named_.lower_bound({name, ""}); file != named_.end() && file->first == name; ++file)
-    paths.emplace_back(file->second);
+  for (auto file = named_.lower_bound({name, ""}); file != named_.end() && !FileNameOrder()(name, file->name);
+       ++file)
+    paths.emplace_back(file->path);
   return paths;
 }
 

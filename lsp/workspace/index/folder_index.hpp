@@ -42,6 +42,16 @@ class FolderIndex {
   bool overfull() const { return overfull_; }
 
  private:
+  struct NamedFile {
+    std::string_view name;
+    std::string_view path;
+
+    bool operator<(const NamedFile& other) const {
+      constexpr FileNameOrder before;
+      return before(name, other.name) || (!before(other.name, name) && path < other.path);
+    }
+  };
+
   void add(const Path& path);
   void setMentions(const SourceId& document, std::vector<std::string> mentions);
 
@@ -49,9 +59,9 @@ class FolderIndex {
   bool overfull_ = false;
   std::set<Path> files_;
   /// The name and the path of each of `files_`, which own the text.
-  std::set<std::pair<std::string_view, std::string_view>> named_;
+  std::set<NamedFile> named_;
   std::set<SourceId> openClFiles_;
-  std::map<std::string, std::set<SourceId>, std::less<>> mentioning_;
+  std::map<std::string, std::set<SourceId>, FileNameOrder> mentioning_;
   std::map<SourceId, std::vector<std::string>> mentions_;
   /// OpenCL files, and files that others mention, that are yet to be read.
   std::set<Path> pending_;

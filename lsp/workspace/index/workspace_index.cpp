@@ -168,13 +168,13 @@ void WorkspaceIndex::lookAt(const SourceId& document) {
 
 std::vector<Path> WorkspaceIndex::find(const std::string& name, const SourceId& from) {
   applyBuffers();
-  const std::string suffix = "/" + (name.starts_with("./") ? name.substr(2) : name);
+  const std::string suffix = "/" + comparableName(name.starts_with("./") ? name.substr(2) : name);
   for (const Path& root : rootsOf(from)) {
     std::vector<Path> matches;
     const auto& [outermost, folder] = holderOf(root);
     for (const Path& path : folder.index.filesNamed(fileNameOf(name))) {
       const bool linked = !path.isWithin(outermost);
-      if (!(linked || path.isWithin(root)) || !path.str().ends_with(suffix)) continue;
+      if (!(linked || path.isWithin(root)) || !comparableName(path.str()).ends_with(suffix)) continue;
       // Not every editor reports deletions.
       if (store_.buffers().contains(path) || stampOf(path).kind != FileKind::Missing)
         matches.push_back(path.canonical());

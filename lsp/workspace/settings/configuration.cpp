@@ -14,8 +14,7 @@ namespace {
 
 /// Empty if the user has no home.
 Path userSettingsPath() {
-  Path folder(environmentVariable("XDG_CONFIG_HOME").value_or(""));
-  if (!folder.isAbsolute()) folder = homeFolder() / ".config";
+  const Path folder = userSettingsFolder();
   return folder.isAbsolute() ? (folder / "oclsp/config.json").canonical() : Path();
 }
 

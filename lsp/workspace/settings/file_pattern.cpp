@@ -29,19 +29,19 @@ FilePattern::FilePattern(std::string_view spelling, const Path& root, std::optio
   if (wildcard == std::string::npos || stampOf(base_).kind != FileKind::Missing) return;
   const size_t globStart = path.rfind('/', wildcard) + 1;
   base_ = resolvePath(path.substr(0, globStart), root);
-  glob_ = replaceAll(path.substr(globStart), "/./", "/");
+  glob_ = comparableName(replaceAll(path.substr(globStart), "/./", "/"));
 }
 
 bool FilePattern::covers(const Path& path) const {
   if (!path.isWithin(base_)) return false;
-  return glob_.empty() || matchesGlob(glob_ + "/**", path.displayFrom(base_));
+  return glob_.empty() || matchesGlob(glob_ + "/**", comparableName(path.displayFrom(base_)));
 }
 
 bool FilePattern::selects(const Path& path) const {
   if (path == base_) return glob_.empty();
   if (!path.isWithin(base_)) return false;
   if (glob_.empty()) return hasKernelExtension(path.fileName());
-  return matchesGlob(glob_, path.displayFrom(base_)) &&
+  return matchesGlob(glob_, comparableName(path.displayFrom(base_))) &&
          (!glob_.ends_with('*') || hasKernelExtension(path.fileName()));
 }
 

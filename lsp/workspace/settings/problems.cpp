@@ -66,8 +66,8 @@ class Inspection {
            text.starts_with('-')
                ? fmt::format(
                      "the option '{}' was dropped, since it is not known to be harmless; to pass it on, "
-                     "add it to \"allowOptions\" in your own settings (~/.config/oclsp/config.json)",
-                     text)
+                     "add it to \"allowOptions\" in your own settings ({})",
+                     text, ownSettingsName())
                : fmt::format(
                      "'{}' was dropped, since it is not an option; if it belongs to the one before, put "
                      "that one's value in quotes",

@@ -222,7 +222,7 @@ void readRemotes(SettingsReader& reader, const JsonValue& object, Remotes& remot
 
 Path withHomeExpanded(const std::string& written) {
   const Path home = homeFolder();
-  const bool inHome = !home.empty() && (written == "~" || written.starts_with("~/"));
+  const bool inHome = !home.empty() && (written == "~" || Path(written).str().starts_with("~/"));
   return Path(inHome ? home.str() + written.substr(1) : written);
 }
 

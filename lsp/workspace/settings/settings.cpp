@@ -7,6 +7,7 @@
 
 #include "base/limits.hpp"
 #include "base/os/files.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "lsp/workspace/settings/keys.hpp"
 
@@ -83,11 +84,14 @@ Diagnostic Settings::problem(Severity severity, const std::optional<Location>& o
   return diagnostic;
 }
 
+std::string_view ownSettingsName() {
+  return thisSystem == System::Windows ? R"(%APPDATA%\oclsp\config.json)" : "~/.config/oclsp/config.json";
+}
+
 std::string ignoredPrivilegeMessage(std::string_view key) {
   return fmt::format(
-      "\"{}\" is ignored, since a project may not set it; put it in your editor's user settings or in "
-      "~/.config/oclsp/config.json",
-      key);
+      "\"{}\" is ignored, since a project may not set it; put it in your editor's user settings or in {}",
+      key, ownSettingsName());
 }
 
 SettingsText readSettingsText(const Path& path) {

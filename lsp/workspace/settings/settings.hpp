@@ -161,6 +161,8 @@ Settings parseEditorSettings(const Path& folder, const std::string& json);
 Settings parseCommandLine(const CommandLineSettings& flags);
 
 std::chrono::milliseconds timeoutOf(double seconds);
+/// The file of the user's own settings, as messages name it.
+std::string_view ownSettingsName();
 /// The warning for a privileged key in a project's settings.
 std::string ignoredPrivilegeMessage(std::string_view key);
 

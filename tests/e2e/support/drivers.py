@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable
 
-CHECKOUT = Path(__file__).resolve().parents[3]
-BUILD = Path(os.environ.get("OCLSP_BUILD_DIR") or CHECKOUT / "build").resolve()
+from .wine import BUILD, CHECKOUT, UNDER_WINE, under_wine
+
+__all__ = ["BIN", "BUILD", "CACHE", "CHECKOUT", "DRIVERS", "OCLSP", "Driver", "environment"]
+
 BIN = BUILD / "bin"
+OCLSP = ["wine", BIN / "oclsp.exe"] if UNDER_WINE else [BIN / "oclsp"]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "oclsp-dev"
 
 
@@ -48,6 +51,9 @@ DRIVERS = {
     ]
 }
 
+if UNDER_WINE:
+    DRIVERS = {"pocl": DRIVERS["pocl"]}
+
 # Any further driver, such as a GPU's. It becomes the one that tests use when they name none.
 if _other := os.environ.get("OCLSP_OTHER_DRIVER"):
     DRIVERS = {"other": Driver("other", _other, "auto"), **DRIVERS}
@@ -73,5 +79,6 @@ def environment(scratch: Path, drivers: Iterable[Driver]) -> dict[str, str]:
     steering = ("OCL_ICD_", "OPENCL_", "POCL_", "NO_COLOR")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
     needed = {name: value for driver in drivers for name, value in driver.variables}
-    return {**inherited, **{name: str(path) for name, path in folders.items()}, "RUSTICL_ENABLE": "llvmpipe",
-            **needed}
+    env = {**inherited, **{name: str(path) for name, path in folders.items()}, "RUSTICL_ENABLE": "llvmpipe",
+           **needed}
+    return under_wine(env) if UNDER_WINE else env

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Optional, Sequence
 
 from .client import Client, Json, ResponseError
-from .drivers import BIN
+from .drivers import OCLSP
+from .wine import UNDER_WINE, uri_of
 from .workspace import Marked, Workspace, range_of, text_in
 
 ERROR, WARNING, INFORMATION, HINT = 1, 2, 3, 4
@@ -66,15 +67,15 @@ class Editor(Client):
         self.encoding = "utf-16"
         #: The server's, once it is initialised.
         self.capabilities: Json = None
-        super().__init__(command or [BIN / "oclsp"], env, workspace.root)
+        super().__init__(command or OCLSP, env, workspace.root)
         self.handlers["workspace/configuration"] = lambda params: [
             self.settings.get(item.get("scopeUri"), self.settings.get(None)) for item in params["items"]]
 
     def initialize(self, capabilities: Json = None, options: Json = None, **params: Json) -> Json:
         """`params` replace those of the request."""
-        root = self.workspace.root.as_uri()
+        root = uri_of(self.workspace.root)
         result = self.request("initialize", {
-            "processId": os.getpid(),
+            "processId": None if UNDER_WINE else os.getpid(),
             "rootUri": root,
             "workspaceFolders": [{"uri": root, "name": "workspace"}],
             "capabilities": CAPABILITIES if capabilities is None else capabilities,

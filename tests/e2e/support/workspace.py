@@ -15,6 +15,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from .wine import uri_of
+
 Json = Any
 
 #: A compiler never finishes expanding M60.
@@ -110,7 +112,7 @@ class Workspace:
 
     def uri(self, name: str) -> str:
         """A name that is a URI already stays as it is."""
-        return name if re.match(r"[a-z-]+:", name) else self.path(name).as_uri()
+        return name if re.match(r"[a-z-]+:", name) else uri_of(self.path(name))
 
     def write(self, source: str) -> dict[str, Marked]:
         """Writes the files of a marked source."""

@@ -174,7 +174,8 @@ TEST_CASE("paths are taken apart and joined") {
   CHECK(Path("/a/b/c").displayFrom(Path("/a")) == "b/c");
   CHECK(Path("/ab/c").displayFrom(Path("/a")) == "/ab/c");
   CHECK(Path("/a/b").relativeTo(Path("/a/c")) == "../b");
-  CHECK(Path("/no such folder/./a/../b/").canonical().str() == "/no such folder/b");
+  CHECK(Path("/no such folder/./a/../b/").canonical() ==
+        Path(workingDirectory().root()) / "no such folder/b");
 }
 
 TEST_CASE("globs match names, folders and choices") {

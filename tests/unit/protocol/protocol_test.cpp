@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/encoding.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "protocol/framing.hpp"
 #include "protocol/markup.hpp"
@@ -64,8 +65,8 @@ TEST_CASE("broken framing is reported once, and the next message is read") {
 TEST_CASE("a path survives its URI", "[property]") {
   Dice dice(3);
   for (int round = 0; round < 1000; ++round) {
-    std::string path =
-        "/" + dice.text({"a", "/", " ", "%", "%41", "#", "?", ":", "é", "+"}, 8) + dice.bytes(3);
+    std::string path = (thisSystem == System::Windows ? "C:/" : "/") +
+                       dice.text({"a", "/", " ", "%", "%41", "#", "?", ":", "é", "+"}, 8) + dice.bytes(3);
     std::erase(path, '\0');
     const Uri uri = Uri::fromPath(Path(path));
     REQUIRE(uri.path() == Path(path));
@@ -74,14 +75,33 @@ TEST_CASE("a path survives its URI", "[property]") {
 }
 
 TEST_CASE("a file has many spellings, and other URIs have no path") {
-  for (const char* spelling :
-       {"file:///a%20b/%c3%A9", "file:///a b/é", "FILE://localhost/a b/é", "file:/a%20b/é", "/a b/é"})
+  for (const char* spelling : {"file:///a%20b/%c3%A9", "FILE:///a b/é", "file:/a%20b/é", "/a b/é"})
     CHECK(Uri(spelling).path() == Path("/a b/é"));
   CHECK(Uri("file:///100%/%zz%4").path() == Path("/100%/%zz%4"));
-  for (const char* spelling :
-       {"", "untitled:Untitled-1", "git:/a.cl", "file://box/a", "file://", "file:///%00"})
+  for (const char* spelling : {"", "untitled:Untitled-1", "git:/a.cl", "file://", "file:///%00"})
     CHECK_FALSE(Uri(spelling).path());
 }
+
+#ifdef _WIN32
+TEST_CASE("each way in which editors spell a drive or a share gives the same path") {
+  for (const char* spelling :
+       {"file:///c%3A/a%20b/x.cl", "file:///C:/a b/x.cl", "file:/C:/a%20b/x.cl", "file://C:/a%20b/x.cl",
+        "file:c:/a%20b/x.cl", "file:///c|/a%20b/x.cl", "file://localhost/c:/a%20b/x.cl",
+        "file:///C:%5Ca%20b%5Cx.cl", "file://%3F/C:/a%20b/x.cl", R"(c:\a b\x.cl)"})
+    CHECK(Uri(spelling).path().value_or(Path(spelling)).str() == "C:/a b/x.cl");
+  for (const char* spelling : {"file://wsl%24/Debian/x.cl", "file:////wsl$/Debian/x.cl",
+                               "file://///wsl$/Debian/x.cl", R"(\\wsl$\Debian\x.cl)"})
+    CHECK(Uri(spelling).path() == Path("//wsl$/Debian/x.cl"));
+  CHECK(Uri("file:///d%3A").path() == Path("D:/"));
+  CHECK(Uri::fromPath(Path(R"(c:\a b\é.cl)")).spelling() == "file:///C:/a%20b/%C3%A9.cl");
+  CHECK(Uri::fromPath(Path("//box/share/x.cl")).spelling() == "file://box/share/x.cl");
+}
+#else
+TEST_CASE("a URI names a file only on this machine") {
+  CHECK(Uri("FILE://localhost/a b/é").path() == Path("/a b/é"));
+  CHECK_FALSE(Uri("file://box/a").path());
+}
+#endif
 
 /// An editor's own model of its text, as a list of characters.
 Position positionAmong(const Strings& characters, size_t index, ColumnUnit unit) {

@@ -11,6 +11,11 @@
 namespace oclsp {
 namespace {
 
+/// On Windows it gets the current drive.
+Path rooted(const char* path) {
+  return Path(path).canonical();
+}
+
 Settings project(std::string json, SettingsFile kind = SettingsFile::Project) {
   return parseSettingsFile(kind, Path("/nowhere/oclsp.json"), makeText(std::move(json)));
 }
@@ -49,7 +54,7 @@ TEST_CASE("a number in defines keeps its spelling") {
 
 TEST_CASE("paths in settings are relative to the file") {
   CHECK(project(R"({"options": "-I a", "includeDirs": ["b\\c/", "${root}/../d", "/e"]})").build.includeDirs ==
-        std::vector{Path("/nowhere/a"), Path("/nowhere/b/c"), Path("/d"), Path("/e")});
+        std::vector{rooted("/nowhere/a"), rooted("/nowhere/b/c"), rooted("/d"), rooted("/e")});
 }
 
 TEST_CASE("invalid JSON is marked where it goes wrong") {
@@ -130,7 +135,7 @@ TEST_CASE("stronger settings override the weaker, item by item") {
   const Program program = makeProgram(layers, {makeUnit(layers, Path("/nowhere/a.cl"), {})}, {});
   const Unit& unit = program.units.front();
   CHECK(unit.macros == std::vector<MacroOption>{{"C", "1"}, {"B", "2"}, {"A", "3"}});
-  CHECK(unit.includeDirs == std::vector{Path("/nowhere/p"), Path("/editor/e")});
+  CHECK(unit.includeDirs == std::vector{rooted("/nowhere/p"), rooted("/editor/e")});
   REQUIRE(unit.options.size() == 2);
   CHECK(unit.options[0].text == "-w");
   CHECK(unit.options[1].text == "-cl-std=CL2.0");
@@ -140,18 +145,18 @@ TEST_CASE("stronger settings override the weaker, item by item") {
 
 TEST_CASE("a pattern is a file, a folder or a glob") {
   const auto pattern = [](std::string_view spelling) {
-    return FilePattern(spelling, Path("/no [where]"), {});
+    return FilePattern(spelling, rooted("/no [where]"), {});
   };
-  CHECK(pattern("a.txt").selects(Path("/no [where]/a.txt")));
-  CHECK(pattern("./k/m*.cl").selects(Path("/no [where]/k/m1.cl")));
-  CHECK_FALSE(pattern("k/m*.cl").selects(Path("/no [where]/k/deep/m1.cl")));
-  CHECK(pattern("**/*.cl").selects(Path("/no [where]/a.cl")));
-  CHECK(pattern("k\\{a,b}.cl").selects(Path("/no [where]/k/b.cl")));
-  CHECK(pattern("k").selects(Path("/no [where]/k/deep/a.cl")));
-  CHECK_FALSE(pattern("k/*").selects(Path("/no [where]/k/a.h")));
-  CHECK(pattern("third_party/**").covers(Path("/no [where]/third_party/x/a.cl")));
-  CHECK(pattern("build*/").covers(Path("/no [where]/build-debug/a.cl")));
-  CHECK_FALSE(pattern("third").covers(Path("/no [where]/third_party/a.cl")));
+  CHECK(pattern("a.txt").selects(rooted("/no [where]/a.txt")));
+  CHECK(pattern("./k/m*.cl").selects(rooted("/no [where]/k/m1.cl")));
+  CHECK_FALSE(pattern("k/m*.cl").selects(rooted("/no [where]/k/deep/m1.cl")));
+  CHECK(pattern("**/*.cl").selects(rooted("/no [where]/a.cl")));
+  CHECK(pattern("k\\{a,b}.cl").selects(rooted("/no [where]/k/b.cl")));
+  CHECK(pattern("k").selects(rooted("/no [where]/k/deep/a.cl")));
+  CHECK_FALSE(pattern("k/*").selects(rooted("/no [where]/k/a.h")));
+  CHECK(pattern("third_party/**").covers(rooted("/no [where]/third_party/x/a.cl")));
+  CHECK(pattern("build*/").covers(rooted("/no [where]/build-debug/a.cl")));
+  CHECK_FALSE(pattern("third").covers(rooted("/no [where]/third_party/a.cl")));
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/os/posix.hpp"
+#include "base/os/posix/posix.hpp"
 #include "base/os/process.hpp"
 
 namespace oclsp {

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/os/posix.hpp"
+#include "base/os/posix/posix.hpp"
 #include "base/os/process.hpp"
 
 namespace oclsp {

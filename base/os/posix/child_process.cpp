@@ -20,7 +20,7 @@
 #endif
 
 #include "base/os/files.hpp"
-#include "base/os/posix.hpp"
+#include "base/os/posix/posix.hpp"
 #include "base/os/process.hpp"
 
 namespace oclsp {

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/os/posix.hpp"
+#include "base/os/posix/posix.hpp"
 
 namespace oclsp {
 

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "base/limits.hpp"
-#include "base/os/posix.hpp"
+#include "base/os/posix/posix.hpp"
 
 namespace oclsp {
 namespace {

@@ -1,4 +1,4 @@
-#include "base/os/posix.hpp"
+#include "base/os/posix/posix.hpp"
 
 #include <array>
 #include <cerrno>
@@ -14,7 +14,7 @@
 namespace oclsp {
 
 Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
+  if (handle_ >= 0) close(handle_);
 }
 
 bool Pipe::open() {
@@ -53,19 +53,32 @@ bool WriteQueue::flushTo(int descriptor) {
   return true;
 }
 
-bool writeAll(int descriptor, std::string_view bytes) {
+RawHandle standardInput() {
+  return STDIN_FILENO;
+}
+
+std::pair<RawHandle, RawHandle> takeOverStandardStreams() {
+  const std::pair copies(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
+  dup2(Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)).get(), STDIN_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  return copies;
+}
+
+std::optional<size_t> readSome(RawHandle file, std::span<char> buffer) {
+  while (true) {
+    const ssize_t count = read(file, buffer.data(), buffer.size());
+    if (count >= 0) return count;
+    if (errno != EINTR) return std::nullopt;
+  }
+}
+
+bool writeAll(RawHandle file, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    const ssize_t count = write(file, bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) return false;
     if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
   }
   return true;
-}
-
-void appendToTail(std::string& tail, std::string_view output) {
-  constexpr size_t tailBytes = 8192;
-  tail += output;
-  if (tail.size() > tailBytes) tail.erase(0, tail.size() - tailBytes);
 }
 
 std::vector<char*> argumentVector(const std::vector<std::string>& command) {
@@ -99,6 +112,10 @@ std::string signalName(int signal) {
     if (number == signal) return std::string(name);
   }
   return "signal " + std::to_string(signal);
+}
+
+int lastError() {
+  return errno;
 }
 
 std::string errorText(int error) {

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "base/os/file_writing.hpp"
-#include "base/os/posix.hpp"
+#include "base/os/posix/posix.hpp"
 
 namespace oclsp {
 namespace {
