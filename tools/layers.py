@@ -8,7 +8,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^">]+)')
 SYSTEM_LAYER = "base/os"
 # The headers through which code calls the operating system. The other C headers are those of libraries.
 SYSTEM_HEADER = re.compile(r"filesystem|fstream|csignal|(sys|linux|mach|mach-o)/.*"
-                           r"|boost/asio/(posix|signal|local).*|(?!elf\.h|utf8\.h)[a-z_]+\.h")
+                           r"|boost/asio/(posix|windows|signal|local).*|(?!elf\.h|utf8\.h)[a-z_]+\.h")
 
 
 def read_layers() -> dict[str, list[str]]:

@@ -30,6 +30,10 @@ COMPLAINT = re.compile(r"^(.+?):(\d+):\d+: error: .*\[([^\]]+)\]$", re.MULTILINE
 
 Flags = tuple[str, ...]
 
+# For the sources in a folder named "windows", which the build for this machine leaves out.
+WINDOWS_FLAGS = ("--target=x86_64-w64-mingw32", "-std=c++20", "-I.", "-idirafter", "/usr/include",
+                 "-D_WIN32_WINNT=0x0A00", "-DWIN32_LEAN_AND_MEAN", "-DNOMINMAX", "-DCL_TARGET_OPENCL_VERSION=300")
+
 
 @functools.cache
 def included_by(path: Path) -> list[Path]:
@@ -50,6 +54,10 @@ def flags_of_sources(build: Path) -> dict[Path, Flags]:
         words = shlex.split(entry["command"])
         flags[Path(entry["file"]).resolve()] = tuple(words[1:words.index("-o")])
     return flags
+
+
+def is_for_windows(source: Path) -> bool:
+    return source.parent.name == "windows"
 
 
 def private_names(text: str) -> set[str]:
@@ -82,7 +90,7 @@ class Tidy:
         self.records = {source: self.record_of(source) for source in sources}
         groups: dict[Flags, list[Path]] = defaultdict(list)
         for source in sorted(source for source in sources if not self.records[source].exists()):
-            groups[flags.get(source.resolve(), ())].append(source)
+            groups[WINDOWS_FLAGS if is_for_windows(source) else flags.get(source.resolve(), ())].append(source)
 
         units = []
         for shared, group in groups.items():
@@ -107,7 +115,8 @@ class Tidy:
                               stderr=subprocess.STDOUT, text=True, errors="replace")
 
     def check_alone(self, source: Path) -> bool:
-        result = self.run("-p", self.build, source)
+        flags = ["--", *WINDOWS_FLAGS] if is_for_windows(source) else ["-p", str(self.build)]
+        result = self.run(source, *flags)
         if result.returncode == 0:
             self.remember([source])
         else:

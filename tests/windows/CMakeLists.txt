@@ -6,8 +6,9 @@ endif()
 
 # The bridge is Linux code that Wine takes for a DLL.
 file(CONFIGURE OUTPUT bridge.spec CONTENT "@ stdcall callLinux(str ptr)\n")
-add_custom_command(OUTPUT bridge.dll DEPENDS bridge.cpp
-  COMMAND "${OCLSP_WINEGXX}" -m64 -shared -o bridge.dll "${CMAKE_CURRENT_SOURCE_DIR}/bridge.cpp" bridge.spec -ldl
+add_custom_command(OUTPUT bridge.dll DEPENDS linux/bridge.cpp
+  COMMAND "${OCLSP_WINEGXX}" -m64 -shared -o bridge.dll "${CMAKE_CURRENT_SOURCE_DIR}/linux/bridge.cpp"
+    bridge.spec -ldl
   COMMAND "${CMAKE_COMMAND}" -E rename bridge.dll.so bridge.dll)
 add_custom_target(oclsp-bridge ALL DEPENDS bridge.dll)
 

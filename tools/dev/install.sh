@@ -173,7 +173,8 @@ install_for_editors() {
 }
 
 install_for_lint() {
-  install_for_build python3 git clang-format-19 clang-tidy-19 shellcheck lua-check flake8 mypy
+  install_for_build python3 git clang-format-19 clang-tidy-19 shellcheck lua-check flake8 mypy \
+    g++-mingw-w64-x86-64-posix
   install_node_modules
 }
 

@@ -40,6 +40,14 @@ void ignoreBrokenPipes() {}
 
 void disableCoreDumps() {
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
+  // A debugger that is set to start on a crash would keep the process until its time is up.
+  static const LPTOP_LEVEL_EXCEPTION_FILTER ofRuntime =
+      SetUnhandledExceptionFilter([](EXCEPTION_POINTERS* exception) -> LONG {
+        const auto code = static_cast<int>(exception->ExceptionRecord->ExceptionCode);
+        // GCC's own exceptions are positive, and its runtime prints what they say.
+        if (code < 0 || ofRuntime == nullptr) exitImmediately(code);
+        return ofRuntime(exception);
+      });
 }
 
 void exitImmediately(int status) {
