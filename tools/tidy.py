@@ -32,7 +32,10 @@ Flags = tuple[str, ...]
 
 # For the sources in a folder named "windows", which the build for this machine leaves out.
 WINDOWS_FLAGS = ("--target=x86_64-w64-mingw32", "-std=c++20", "-I.", "-idirafter", "/usr/include",
-                 "-D_WIN32_WINNT=0x0A00", "-DWIN32_LEAN_AND_MEAN", "-DNOMINMAX", "-DCL_TARGET_OPENCL_VERSION=300")
+                 "-D_WIN32_WINNT=0x0A00", "-DWIN32_LEAN_AND_MEAN", "-DNOMINMAX",
+                 "-DCL_TARGET_OPENCL_VERSION=300",
+                 # The cpuid.h of Clang 19 clashes with the headers of mingw-w64 10, and is not needed.
+                 "-D__CPUID_H")
 
 
 @functools.cache
@@ -90,7 +93,8 @@ class Tidy:
         self.records = {source: self.record_of(source) for source in sources}
         groups: dict[Flags, list[Path]] = defaultdict(list)
         for source in sorted(source for source in sources if not self.records[source].exists()):
-            groups[WINDOWS_FLAGS if is_for_windows(source) else flags.get(source.resolve(), ())].append(source)
+            own = WINDOWS_FLAGS if is_for_windows(source) else flags.get(source.resolve(), ())
+            groups[own].append(source)
 
         units = []
         for shared, group in groups.items():

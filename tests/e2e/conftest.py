@@ -38,8 +38,8 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if item.get_closest_marker("full") and not config.getoption("--full"):
             item.add_marker(pytest.mark.skip(reason="a long test: run it with --full"))
-        if UNDER_WINE and (posix := item.get_closest_marker("posix")):
-            item.add_marker(pytest.mark.skip(reason=f"it needs {posix.args[0]}"))
+        if UNDER_WINE and (mark := item.get_closest_marker("not_under_wine")):
+            item.add_marker(pytest.mark.skip(reason=f"it needs {mark.args[0]}"))
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
-from support.drivers import BIN
+from support.drivers import OCLSP
 from support.findings import expect_marked
+from support.wine import UNDER_WINE
 
 GOOD = "kernel void run(global int *v) { v[0] = 1; }\n"
 SKIPPED = "#ifdef OP_BLUR\nkernel void blur(global float *a) { a[0] = no_such_name; }\n#endif\n"
@@ -173,6 +174,7 @@ def test_sarif_says_why_it_failed_and_places_every_result(oclsp, workspace, argu
 def test_results_that_cannot_be_written_fail_the_command(workspace, make_env, arguments):
     workspace.write(GOOD + SKIPPED + "//@ build.log\n")
     with open("/dev/full", "w") as full:
-        ended = subprocess.run([BIN / "oclsp", *arguments], stdout=full, stderr=subprocess.PIPE, text=True,
+        ended = subprocess.run([*OCLSP, *arguments], stdout=full, stderr=subprocess.PIPE, text=True,
                                cwd=workspace.root, env=make_env())
-    assert ended.returncode == 2 and "cannot write to standard output: no space left" in ended.stderr
+    cause = "disk full" if UNDER_WINE else "no space left"
+    assert ended.returncode == 2 and f"cannot write to standard output: {cause}" in ended.stderr

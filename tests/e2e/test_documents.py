@@ -163,6 +163,7 @@ def test_a_client_that_refuses_every_request_still_gets_diagnostics(start):
     assert editor.received("$/progress") == []
 
 
+@pytest.mark.not_under_wine("a driver that logs notes, which PoCL does not")
 def test_notes_join_the_message_for_a_client_without_related_information(edit):
     source = "constant int a = 1;\nconstant int @{a@} = 2;\n" + CLEAN
     [related] = edit(source).expect_marked()[0]["relatedInformation"]

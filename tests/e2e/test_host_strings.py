@@ -222,7 +222,11 @@ def test_the_options_are_taken_from_the_build_call(oclsp, workspace):
         [(["-DN=16", "-DREAL=float"], ["REAL"])] * 3
 
 
-@pytest.mark.parametrize("code, missing", [("@{TILE@}", "'TILE'"), ("@{get_global_linear_id@}()", "-cl-std")])
+@pytest.mark.parametrize("code, missing", [
+    ("@{TILE@}", "'TILE'"),
+    pytest.param("@{get_global_linear_id@}()", "-cl-std",
+                 marks=pytest.mark.not_under_wine("a driver whose default is OpenCL C 1.2, unlike PoCL")),
+])
 def test_what_an_option_may_cure_is_no_error_where_the_options_are_out_of_sight(oclsp, workspace, code,
                                                                                 missing):
     workspace.write(f'//@ a.py\nSOURCE = "{HEAD} {{ v[0] = {code}; }}"\n')

@@ -422,6 +422,7 @@ def test_a_brace_that_a_header_leaves_open_is_marked_in_it(edit, name):
     assert "main.cl:2" in error["message"]
 
 
+@pytest.mark.not_under_wine("libclang, whose lack is a further notice")
 def test_a_file_says_so_when_its_device_is_gone(edit):
     editor = edit("kernel void run(global int *v) { v[0] = @{gain@}; }")
     editor.expect_marked()

@@ -238,7 +238,10 @@ def test_wrapped_fragments_are_joined(expect):
         """, {"programs": [{"files": "main.opencl", "prepend": "common.opencl"}]})
 
 
-@pytest.mark.parametrize("folder", ["my kernels (old)", "日本語 é", "[a]{b}*", "50% #1 $x & 'q'", "-dash"])
+@pytest.mark.parametrize("folder", [
+    "my kernels (old)", "日本語 é", "50% #1 $x & 'q'", "-dash",
+    pytest.param("[a]{b}*", marks=pytest.mark.not_under_wine("a name that Windows forbids")),
+])
 def test_any_folder_name_works(oclsp, workspace, folder):
     settings = {"options": "-I ${root}/inc -D PATH=${root}/inc -D XS(x)=#x -D S(x)=XS(x)",
                 "programs": [{"files": "k/*.cl", "defines": {"ONE": 1}}]}

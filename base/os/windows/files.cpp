@@ -53,7 +53,7 @@ size_t matchOne(std::string_view pattern, char c) {
 }  // namespace
 
 Path Path::canonical() const {
-  const Path whole = Path(toUtf8(verbatim(empty() ? Path(".") : *this))).normalized();
+  Path whole = Path(toUtf8(verbatim(empty() ? Path(".") : *this))).normalized();
   // Opening a pipe would use it up.
   if (whole.text_.starts_with("//./")) return whole;
   for (Path existing = whole;; existing = existing.parent()) {

@@ -33,8 +33,9 @@ def test_the_doctor_names_each_entry_of_the_vendors_key_that_is_not_turned_off(o
     assert [word for word in ["off.dll", "the OpenCL library", "sudo", ".icd"] if word in said] == []
 
 
-@pytest.mark.parametrize("kind", ["{4D36E968-E325-11CE-BFC1-08002BE10318}", "{5C4C3332-344D-483C-8739-259E934C9CC8}"],
-                         ids=["display adapter", "software component"])
+@pytest.mark.parametrize("kind", [
+    "{4D36E968-E325-11CE-BFC1-08002BE10318}", "{5C4C3332-344D-483C-8739-259E934C9CC8}",
+], ids=["display adapter", "software component"])
 def test_the_driver_of_a_device_is_found(oclsp, registry, kind):
     device, driver = rf"{SYSTEM}\Enum\PCI\VEN_0000\1", rf"{SYSTEM}\Control\Class\{kind}\0042"
     registry(device, "ClassGUID", "REG_SZ", kind)
@@ -50,7 +51,8 @@ def test_what_opencl_dll_lists_is_used_if_the_registry_has_nothing(oclsp, worksp
     workspace.write_file("gain.h", "int twice(int x) { return x * two; }\n")
     workspace.write_file("main.cl", '#include "gain.h"\n' + MISTYPED)
     outcome = oclsp("check", env=NO_VARIABLE)
-    assert outcome.status == 1 and "gain.h:1:31: error" in outcome.stdout and "main.cl:2:41: error" in outcome.stdout
+    assert outcome.status == 1
+    assert "gain.h:1:31: error" in outcome.stdout and "main.cl:2:41: error" in outcome.stdout
 
 
 def test_the_advice_for_no_driver_fits_windows(oclsp):

@@ -41,7 +41,8 @@ def test_a_function_that_no_file_defines_is_found_by_the_link(edit):
 
 
 @pytest.mark.parametrize("spell", [
-    lambda uri: uri.replace("Z:", "z%3A"), lambda uri: uri.replace("file:///", "file:/").replace("main", "MAIN"),
+    lambda uri: uri.replace("Z:", "z%3A"),
+    lambda uri: uri.replace("file:///", "file:/").replace("main", "MAIN"),
 ], ids=["VS Code", "Eclipse, in another case"])
 def test_a_file_keeps_the_uri_that_the_editor_gave_it(start, workspace, spell):
     workspace.write_file("main.cl", GOOD)
@@ -77,7 +78,7 @@ def test_check_reads_a_share(oclsp, workspace, tmp_path):
 
 
 def test_the_users_settings_are_in_appdata(oclsp, workspace):
-    [roaming] = (folder for folder in PREFIX.glob("drive_c/users/*/AppData/Roaming") if "Public" not in folder.parts)
+    [roaming] = PREFIX.glob("drive_c/users/*/AppData/Roaming")
     (roaming / "oclsp").mkdir(exist_ok=True)
     (roaming / "oclsp/config.json").write_text(json.dumps({"defines": {"gain": 2}}))
     workspace.write_file("main.cl", MISTYPED)

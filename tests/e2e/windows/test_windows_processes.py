@@ -20,7 +20,8 @@ def processes(*names):
     found = []
     for folder in Path("/proc").glob("[0-9]*"):
         try:
-            if (folder / "comm").read_text().startswith(names) and prefix in (folder / "environ").read_bytes():
+            name = (folder / "comm").read_text()
+            if name.startswith(names) and prefix in (folder / "environ").read_bytes():
                 found.append(int(folder.name))
         except OSError:
             pass
