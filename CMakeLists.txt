@@ -19,6 +19,11 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(CLI11 2 REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  # From 11 on, `fmt::format` takes nearly the whole library with it, so base/fmt.cpp would save nothing.
+  # From 12.2 on, <fmt/core.h> declares it only on request.
+  add_compile_definitions(FMT_HEADER_ONLY FMT_DEPRECATED_HEAVY_CORE)
+endif()
 
 include(cmake/Layers.cmake)
 add_subdirectory(base)

@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "driver/record/causes.hpp"
 #include "driver/record/journal_writer.hpp"

@@ -166,8 +166,8 @@ GivenText RunSources::trace(std::string_view bytes, const HostUnit& unit, std::s
                                 }));
   };
   align();
-  if (std::ranges::count(given.origins, false, &std::optional<TokenOrigin>::has_value) * 2 >
-      std::ssize(given.origins)) {
+  const auto isUnplaced = [](const std::optional<TokenOrigin>& origin) { return !origin; };
+  if (std::ranges::count_if(given.origins, isUnplaced) * 2 > std::ssize(given.origins)) {
     addOutsiders(unit, callers);
     align();
   }

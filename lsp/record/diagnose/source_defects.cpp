@@ -23,7 +23,7 @@ std::string shownBytes(std::string_view bytes) {
 
 bool hasBinaryBytes(std::string_view text) {
   return contains(text, "\uFFFD") || std::ranges::any_of(text, [](char c) {
-           return (c >= '\0' && c < ' ' && !isSpace(c)) || c == '\x7F';
+           return (static_cast<unsigned char>(c) < ' ' && !isSpace(c)) || c == '\x7F';
          });
 }
 
