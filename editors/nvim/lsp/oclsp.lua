@@ -2,7 +2,7 @@
 local client = require("oclsp.client")
 
 return {
-  cmd = { "oclsp" },
+  cmd = { require("oclsp.system").default_program() },
   filetypes = { "opencl", unpack(require("oclsp.hosts").filetypes) },
   root_dir = client.choose_root,
   reuse_client = client.reuse,

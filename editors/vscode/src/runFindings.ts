@@ -1,5 +1,6 @@
 // What `oclsp diagnose` has found. Each finding follows its line, and goes when that line or a note's is edited.
 
+import * as path from "node:path";
 import * as vscode from "vscode";
 
 interface Place {
@@ -40,7 +41,9 @@ export function editsOf({ document, contentChanges }: vscode.TextDocumentChangeE
 }
 
 async function locate(folder: vscode.Uri, from: Place, to = from): Promise<vscode.Location> {
-  const uri = from.file.startsWith("/") ? vscode.Uri.file(from.file) : vscode.Uri.joinPath(folder, from.file);
+  const uri = path.isAbsolute(from.file)
+    ? vscode.Uri.file(from.file)
+    : vscode.Uri.joinPath(folder, from.file);
   const lines = new TextDecoder().decode(await vscode.workspace.fs.readFile(uri)).split(/\r\n|\r|\n/);
   // oclsp counts characters, and VS Code counts UTF-16 units.
   const position = ({ line, column }: Place) =>

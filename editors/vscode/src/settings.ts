@@ -2,8 +2,9 @@
 
 import * as fs from "node:fs";
 import * as os from "node:os";
-import * as path from "node:path";
 import * as vscode from "vscode";
+
+import { system } from "./system";
 
 const projectKeys = [
   "devices", "options", "includeDirs", "defines", "ignoreIncludes", "replace", "exclude", "timeoutSeconds",
@@ -48,10 +49,7 @@ export function settingsFor(folder?: vscode.Uri): Settings {
 /** The program that the user named, the one in the extension, or the one on PATH. */
 export function serverProgram(context: vscode.ExtensionContext): string {
   const named = userValue<string>("server.path")?.trim();
-  if (named) {
-    // Relative to the working folder, a path would name a file of the workspace's choosing.
-    return named.includes(path.sep) ? path.resolve(os.homedir(), named.replace(/^~\//, "")) : named;
-  }
-  const packed = context.asAbsolutePath("server/bin/oclsp");
+  if (named) return system.programNamed(named, os.homedir());
+  const packed = context.asAbsolutePath(`server/bin/${system.executable("oclsp")}`);
   return fs.existsSync(packed) ? packed : "oclsp";
 }

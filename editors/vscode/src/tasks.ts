@@ -8,6 +8,7 @@ import * as vscode from "vscode";
 import { tell } from "./advice";
 import { Edit, editsOf, Reported, RunFindings } from "./runFindings";
 import { Server } from "./server";
+import { system } from "./system";
 
 async function currentFolder(): Promise<vscode.WorkspaceFolder | undefined> {
   const folders = vscode.workspace.workspaceFolders ?? [];
@@ -17,14 +18,21 @@ async function currentFolder(): Promise<vscode.WorkspaceFolder | undefined> {
 }
 
 /** Returns when the task has ended. */
-async function run(server: Server, folder: vscode.WorkspaceFolder | undefined, command: string, args: string[]) {
+async function run(
+  server: Server,
+  folder: vscode.WorkspaceFolder | undefined,
+  command: string,
+  args: string[],
+  env?: Record<string, string>,
+) {
   if (!(await server.canRun())) return;
+  const cwd = folder?.uri.fsPath ?? os.homedir();
   const task = new vscode.Task(
     { type: "oclsp", command },
     folder ?? vscode.TaskScope.Workspace,
     command,
     "oclsp",
-    new vscode.ProcessExecution(server.program, [command, ...args], { cwd: folder?.uri.fsPath ?? os.homedir() }),
+    new vscode.ProcessExecution(server.program, [command, ...args], { cwd, env }),
     [],
   );
   task.presentationOptions = { clear: true, echo: false, showReuseMessage: false };
@@ -50,19 +58,20 @@ async function askForHost(memory: vscode.Memento, title: string, outcome: string
   const commandLine = await vscode.window.showInputBox({
     title,
     prompt: `The command runs in ${folder.name}. ${outcome}`,
-    placeHolder: "./build/my-app --small-input",
+    placeHolder: system.exampleCommand,
     value: memory.get("recorded"),
     ignoreFocusOut: true,
   });
   if (!commandLine?.trim()) return undefined;
   await memory.update("recorded", commandLine);
-  return { folder, command: ["--", "/bin/sh", "-c", commandLine] };
+  const { command, env } = system.shellCommand(commandLine);
+  return { folder, command: ["--", ...command], env };
 }
 
 export async function recordHost(server: Server, memory: vscode.Memento): Promise<void> {
   const title = "Record how a host program builds its kernels";
   const host = await askForHost(memory, title, "What it builds is written to oclsp.recorded.json.");
-  if (host) await run(server, host.folder, "record", host.command);
+  if (host) await run(server, host.folder, "record", host.command, host.env);
 }
 
 export async function diagnoseHost(server: Server, memory: vscode.Memento, findings: RunFindings, sanitize: boolean) {
@@ -78,7 +87,7 @@ export async function diagnoseHost(server: Server, memory: vscode.Memento, findi
     const report = path.join(scratch, "report.json");
     await fs.writeFile(report, "");
     const flags = [...(sanitize ? ["--sanitize"] : []), "--format=json", `--output=${report}`];
-    await run(server, host.folder, "diagnose", [...flags, ...host.command]);
+    await run(server, host.folder, "diagnose", [...flags, ...host.command], host.env);
     // If there is no report, the terminal says why.
     const text = await fs.readFile(report, "utf8");
     const found = text ? (JSON.parse(text) as { diagnostics: Reported[] }).diagnostics : [];

@@ -1,5 +1,6 @@
 -- :Oclsp check, which fills the quickfix list.
 local client = require("oclsp.client")
+local system = require("oclsp.system")
 
 local M = {}
 
@@ -107,7 +108,7 @@ end
 local function show_report(root, result)
   local parsed, report = pcall(vim.json.decode, result.stdout, { luanil = { object = true } })
   local items = vim.tbl_map(function(diagnostic)
-    local path = diagnostic.file and (diagnostic.file:find("^/") and "" or root .. "/") .. diagnostic.file
+    local path = diagnostic.file and system.resolve(root, diagnostic.file)
     return {
       filename = path,
       lnum = diagnostic.line,

@@ -22,7 +22,7 @@ end
 --- The oclsp program, for its other commands.
 function M.program()
   local cmd = vim.lsp.config.oclsp.cmd
-  return type(cmd) == "table" and cmd[1] or "oclsp"
+  return type(cmd) == "table" and cmd[1] or require("oclsp.system").default_program()
 end
 
 function M.warn_if_missing()

@@ -20,7 +20,7 @@ function M.root_of(path)
     return name == ".git" or vim.list_contains(settings_files, name)
   end)
   -- The server indexes the root, and a home folder is too much.
-  for _, folder in ipairs({ marked or "/", vim.fn.getcwd() }) do
+  for _, folder in ipairs({ marked or vim.fn.getcwd(), vim.fn.getcwd() }) do
     if vim.fs.relpath(folder, path) and not vim.fs.relpath(folder, vim.uv.os_homedir() or "/") then
       return folder
     end

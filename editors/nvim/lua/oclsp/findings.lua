@@ -1,4 +1,6 @@
 -- What :Oclsp diagnose has found. Each finding follows its line, and goes when that or a note's is edited.
+local system = require("oclsp.system")
+
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("oclsp.diagnose")
@@ -57,7 +59,7 @@ local function watch(buffer)
 end
 
 local function buffer_of(folder, file)
-  local path = (file:find("^/") and "" or folder .. "/") .. file
+  local path = system.resolve(folder, file)
   local buffer = vim.fn.bufadd(vim.fn.fnamemodify(path, ":."))
   -- This fails if another Neovim has a swap file for it, but loads it all the same.
   pcall(vim.fn.bufload, buffer)
