@@ -5,5 +5,8 @@ export default [
   js.configs.recommended,
   ...typescript.configs.recommendedTypeChecked.map((config) => ({ ...config, files: ["src/*.ts"] })),
   { files: ["src/*.ts"], languageOptions: { parserOptions: { projectService: true } } },
-  { files: ["test/*.mjs"], languageOptions: { globals: { process: "readonly", fetch: "readonly" } } },
+  {
+    files: ["stage.mjs", "test/*.mjs"],
+    languageOptions: { globals: { process: "readonly", fetch: "readonly" } },
+  },
 ];

@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake make ninja-build ccache libboost-dev nlohmann-json3-dev libcli11-dev libfmt-dev catch2
-  ocl-icd-opencl-dev opencl-headers pocl-opencl-icd pkgconf libseccomp-dev libutfcpp-dev
+  ocl-icd-opencl-dev opencl-headers pocl-opencl-icd libseccomp-dev libutfcpp-dev
 )
 
 as_root() {
@@ -73,12 +73,17 @@ listed_in() {
 
 # Installs what the build needs, and any packages named. Any libclang from 14 on will do.
 install_for_build() {
+  if on_macos; then
+    install_with_homebrew
+    install_grammars
+    return
+  fi
   local libclang=(libclang-19-dev)
   if compgen -G '/usr/lib/llvm-1[4-9]/include/clang-c' >/dev/null ||
     compgen -G '/usr/lib/llvm-[2-9][0-9]/include/clang-c' >/dev/null; then
     libclang=()
   fi
-  install_packages "${build_packages[@]}" "${libclang[@]}" "$@"
+  install_packages "${build_packages[@]}" ${libclang[@]+"${libclang[@]}"} "$@"
   install_grammars
 }
 
@@ -95,9 +100,10 @@ install_grammars() {
   say "could not fetch the grammars of the host languages, so oclsp will not read host code."
 }
 
-# Installs a conda-forge package in a folder of its own. Does nothing without micromamba.
+# install_prefix NAME PACKAGE[=VERSION]... installs conda-forge packages in a folder of their own. Does
+# nothing without micromamba.
 install_prefix() {
-  local prefix=$cache/$1 package=$2
+  local prefix=$cache/$1 package=${2%%=*}
   if compgen -G "$prefix/conda-meta/$package-[0-9]*.json" >/dev/null; then
     return
   elif ! has micromamba; then
@@ -106,27 +112,34 @@ install_prefix() {
   fi
   say "installing $package in $prefix"
   rm -rf "$prefix"
-  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$package" \
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "${@:2}" \
     </dev/null >&2 && return
   [[ ${CI:-} != true ]] || fail "could not install $package."
   say "could not install $package. Tests that need it will be skipped."
 }
 
-# Intel's GPU runtime builds without a GPU. It is unpacked, since installing it would register it as a driver.
-unpack_intel_gpu() {
-  local folder=$cache/intel-gpu packages
+# unpack_packages NAME DESCRIPTION PACKAGE... unpacks Debian packages in a folder of their own, for those that
+# would change the system if they were installed.
+unpack_packages() {
+  local folder=$cache/$1 description=$2
+  shift 2
   [[ ! -d $folder ]] && has apt-get || return 0
-  say "unpacking Intel's GPU runtime in $folder"
+  say "unpacking $description in $folder"
   rm -rf "$folder.part"
   mkdir -p "$folder.part"
-  packages=(intel-opencl-icd libigc1 libigdfcl1 libopencl-clang14 libigdgmm12 libllvmspirvlib14)
-  if (cd "$folder.part" && apt-get download -qq -o APT::Sandbox::User=root "${packages[@]}" </dev/null >&2); then
+  if (cd "$folder.part" && apt-get download -qq -o APT::Sandbox::User=root "$@" </dev/null >&2); then
     find "$folder.part" -maxdepth 1 -name '*.deb' -exec dpkg-deb --extract {} "$folder.part" \; -delete
     mv "$folder.part" "$folder"
   else
-    [[ ${CI:-} != true ]] || fail "could not fetch Intel's GPU runtime."
-    say "could not fetch Intel's GPU runtime. Tests that need it will be skipped."
+    [[ ${CI:-} != true ]] || fail "could not fetch $description."
+    say "could not fetch $description. Tests that need it will be skipped."
   fi
+}
+
+# Intel's GPU runtime builds without a GPU. Installing it would register it as a driver.
+unpack_intel_gpu() {
+  unpack_packages intel-gpu "Intel's GPU runtime" \
+    intel-opencl-icd libigc1 libigdfcl1 libopencl-clang14 libigdgmm12 libllvmspirvlib14
 }
 
 has_recent_node() {
@@ -151,6 +164,10 @@ install_node_modules() {
 }
 
 install_for_tests() {
+  if on_macos; then
+    install_for_build
+    return
+  fi
   local packages
   mapfile -t packages < <(listed_in "$root"/tools/packages/*.txt)
   install_for_build "${packages[@]}"
@@ -175,10 +192,12 @@ install_for_editors() {
 install_for_lint() {
   install_for_build python3 git clang-format-19 clang-tidy-19 shellcheck lua-check flake8 mypy \
     g++-mingw-w64-x86-64-posix
+  if has micromamba; then install_prefix actionlint actionlint; fi
+  PATH=$PATH:$cache/actionlint/bin
   install_node_modules
 }
 
 install_for_packaging() {
-  install_for_build dpkg-dev file
+  install_for_build binutils dpkg-dev file
   install_node_modules
 }

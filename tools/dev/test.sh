@@ -2,7 +2,9 @@
 # The stages of ./dev test. Sourced by ./dev.
 
 everyday_stages=(unit e2e editors)
-long_stages=(windows wine corpus address thread fuzz soak)
+long_stages=(windows wine corpus address thread fuzz soak libcxx release)
+# The end-to-end tests choose drivers through .icd files and watch processes in /proc. macOS has neither.
+if on_macos; then everyday_stages=(unit); fi
 
 # Debian's Python is named in full, since only it sees the python3-* packages.
 pytest() {
@@ -30,7 +32,7 @@ stage_corpus() {
   install_for_editors
   install_prefix libclang libclang13
   build_with_tests
-  pytest tests/e2e --full -m full
+  pytest tests/e2e --full -m full --ignore tests/e2e/release
 }
 
 # sanitized SANITIZERS TEST... runs the unit tests and these end-to-end tests in a build folder of their own.
@@ -81,6 +83,30 @@ stage_soak() {
   /usr/bin/python3 tools/soak.py
 }
 
+# Builds as a Mac would, as far as Linux can. Debian lets only one libc++ be installed, so it is unpacked.
+stage_libcxx() {
+  unpack_packages libcxx libc++ libc++-19-dev libc++abi-19-dev
+  [[ -d $cache/libcxx ]] || fail "the stage libcxx needs Debian's libc++-19-dev."
+  if has micromamba; then install_prefix newest-headers libboost-headers cli11 fmt nlohmann_json utfcpp; fi
+  OCLSP_BUILD_DIR+=-libcxx
+  configure "$OCLSP_BUILD_DIR" "CMAKE_TOOLCHAIN_FILE=$root/cmake/toolchains/libcxx.cmake" \
+    CMAKE_BUILD_TYPE=None OCLSP_TESTS=ON
+  stage_unit
+  pytest tests/e2e/test_{examples,lifecycle,documents,navigation,lints_editing,host_editing,check_report}.py
+}
+
+# Makes every package, and tries those for Linux in roots of other systems.
+stage_release() {
+  if ! has_portable_compilers; then
+    say "the stage release is skipped: its compilers come from micromamba, which is not on PATH."
+    return
+  fi
+  rm -rf "$OCLSP_BUILD_DIR/release"
+  package_all "$OCLSP_BUILD_DIR/release"
+  make_roots
+  pytest tests/e2e/release --full
+}
+
 # Runs every stage asked for, also after one has failed, and ends by naming those that did.
 run_tests() {
   local stage status stages=() failed=()
@@ -94,6 +120,9 @@ run_tests() {
     fi
   done
   (($#)) || stages=("${everyday_stages[@]}")
+  for stage in "${stages[@]}"; do
+    [[ $stage == unit ]] || needs_linux "the stage $stage"
+  done
 
   cd "$root" || exit
   install_for_tests

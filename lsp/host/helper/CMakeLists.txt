@@ -1,10 +1,7 @@
 # oclsp-host is built from the sources of tree-sitter and its grammars, which tools/fetch-grammars unpacks.
 # It is left out where they are missing.
-set(cache_home "$ENV{XDG_CACHE_HOME}")
-if(NOT cache_home)
-  set(cache_home "$ENV{HOME}/.cache")
-endif()
-set(OCLSP_GRAMMARS "${cache_home}/oclsp-dev/grammars" CACHE PATH "The folder that tools/fetch-grammars has filled")
+include("${PROJECT_SOURCE_DIR}/cmake/DevCache.cmake")
+set(OCLSP_GRAMMARS "${OCLSP_DEV_CACHE}/grammars" CACHE PATH "The folder that tools/fetch-grammars has filled")
 
 set(package_list "${PROJECT_SOURCE_DIR}/tools/grammars.txt")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${package_list}")
@@ -29,6 +26,8 @@ foreach(package IN LISTS packages)
   string(REGEX REPLACE "@.*" "" name "${package}")
   install(FILES "${folder}/LICENSE" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licenses" RENAME "${name}")
 endforeach()
+# tree-sitter holds a few of ICU's headers.
+install(FILES "${runtime}/src/unicode/LICENSE" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licenses" RENAME icu)
 
 add_library(oclsp_tree_sitter STATIC "${runtime}/src/lib.c" ${grammar_sources})
 set_source_files_properties("${runtime}/src/lib.c" PROPERTIES INCLUDE_DIRECTORIES "${runtime}/src")

@@ -58,6 +58,50 @@ def test_the_deb_works_and_names_what_it_needs(tmp_path, expect_to_work):
     expect_to_work(tmp_path / "root/usr/bin/oclsp")
 
 
+def test_the_licences_are_installed(prefix):
+    licenses = prefix / "share/doc/oclsp/licenses"
+    for name, words in [("boost", "Boost Software License"), ("cli11", "Redistribution"),
+                        ("fmt", "Zverovich"), ("gcc", "RUNTIME LIBRARY EXCEPTION"),
+                        ("nlohmann-json", "Lohmann"), ("utf8cpp", "Trifunovic"),
+                        ("common-licenses/Apache-2.0", "TERMS AND CONDITIONS")]:
+        assert words in (licenses / name).read_text(), name
+
+
+@pytest.mark.parametrize("flags, glibc, complaint", [
+    ([], "99.0", None),
+    ([], "2.9", "which is later than 2.9"),
+    (["-Wl,-rpath,/opt/lib"], "99.0", "PATH /opt/lib"),
+    (["-Wl,--no-as-needed", "-lstdc++"], "99.0", "needs libstdc++.so.6, which is not part of glibc"),
+])
+def test_packing_refuses_a_program_that_would_not_start_elsewhere(workspace, flags, glibc, complaint):
+    source = workspace.write_file("a.c", "#include <time.h>\nint main() { struct timespec t; "
+                                         "return clock_gettime(0, &t); }")
+    run("cc", source, "-o", workspace.path("my program"), *flags)
+    said = run(CHECKOUT / "tools/check-linkage", workspace.root, glibc, status=1 if complaint else 0)
+    assert (complaint or "or later") in said
+
+
+def test_neovim_on_windows_runs_no_program_of_the_project(prefix, workspace, tmp_path, make_env):
+    workspace.write_file("oclsp.exe", "")
+    on_path = workspace.write_file("my tools/oclsp.exe", "")
+    script = tmp_path / "windows.lua"
+    script.write_text(r"""
+        local system = require("oclsp.system")
+        system.is_windows = true
+        for _, path in ipairs(arg) do
+          vim.env.PATH = path
+          io.write(system.default_program(), "\n")
+        end
+        for _, file in ipairs({ "D:/a.cl", [[D:\a.cl]], [[\\box\share\a.cl]], "sub/a.cl" }) do
+          io.write(system.resolve("C:/project", file), "\n")
+        end""")
+    said = run(program("nvim", "nvim"), "--headless", "--cmd", "packadd! oclsp", "-l", script, ".",
+               f'.;"{on_path.parent}"', cwd=workspace.root,
+               env={**make_env([]), "XDG_DATA_DIRS": str(prefix / "share")})
+    assert said.splitlines() == [f"{prefix}/bin/oclsp.exe", str(on_path), "D:/a.cl", r"D:\a.cl",
+                                 r"\\box\share\a.cl", "C:/project/sub/a.cl"]
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_manual_and_the_completions_know_every_option(prefix, command):
     usage = run(prefix / "bin/oclsp", command, "--help")

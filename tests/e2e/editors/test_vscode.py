@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from rigs import (EXTENSION, HOSTS, LINTS, PROJECT, RUNS, TWO_DRIVERS, extension_tools, first_on_path,
                   package, program, run, unshare)
 from support.client import PATIENCE
+from support.drivers import CHECKOUT
 from support.findings import findings
 
 FIXES = """
@@ -21,6 +23,18 @@ FIXES = """
     //@ main.cl
     #include "index.h"
     kernel void run(global float *v) { v[first()] = 1; }
+"""
+REVERSE = """\
+#define TILE 64
+
+/// Reverses each tile of `values`.
+kernel void reverse(global float *values) {
+  local float tile[TILE];
+  const size_t me = get_local_id(0);
+
+  tile[me] = values[get_global_id(0)];
+  values[get_global_id(0)] = tile[TILE - 1 - me];
+}
 """
 
 
@@ -73,9 +87,29 @@ def test_the_vsix_is_marked_for_its_platform_and_holds_what_it_names(vsix):
         for name in [manifest["main"], added["jsonValidation"][0]["url"], added["grammars"][0]["path"],
                      added["languages"][0]["configuration"],
                      "server/bin/oclsp", "server/bin/oclsp-driver", "server/bin/oclsp-clang",
-                     "server/bin/oclsp-host"]:
+                     "server/bin/oclsp-host", manifest["icon"], "licenses/fmt", "licenses/tree-sitter"]:
             assert f"extension/{name.removeprefix('./')}" in archive.namelist()
         assert "snippets" not in added, "the server offers the snippets"
+        assert any("licenses/npm/vscode-languageclient@" in name for name in archive.namelist())
+
+
+def pictures_in(vsix):
+    with zipfile.ZipFile(vsix) as archive:
+        return re.findall(r"!\[.*\]\((.*)\)", archive.read("extension/readme.md").decode())
+
+
+def test_the_pictures_of_the_page_come_from_the_web_or_are_left_out(vsix, tmp_path, monkeypatch):
+    assert pictures_in(vsix) == []
+    monkeypatch.setenv("OCLSP_CHECKOUT_URL", "https://example.invalid/raw/")
+    pictures = pictures_in(package("vsix", tmp_path / "dist"))
+    files = [CHECKOUT / picture.removeprefix("https://example.invalid/raw/") for picture in pictures]
+    assert len(files) >= 4 and all(file.is_file() for file in files), pictures
+
+
+def test_programs_and_shells_are_named_as_windows_needs(tmp_path):
+    run(extension_tools() / "esbuild", "test/system.mjs", "--bundle", "--platform=node",
+        f"--outfile={tmp_path}/system.js", cwd=EXTENSION)
+    run("node", tmp_path / "system.js")
 
 
 def test_a_tour_of_the_extension(play, workspace, tmp_path):
@@ -130,3 +164,11 @@ def test_the_findings_of_a_run_stay_until_their_code_is_edited(play, workspace):
 def test_a_lint_shows_and_a_structs_twin_is_copied(play, workspace):
     workspace.write(LINTS)
     play("lints.mjs", "oclgrind")
+
+
+@pytest.mark.full
+def test_the_editor_still_shows_what_the_pages_pictures_do(play, workspace):
+    """It takes docs/vscode-lint.png and docs/vscode-help.png anew, in the test's folder."""
+    shutil.copytree(CHECKOUT / "examples/image", workspace.root, dirs_exist_ok=True)
+    workspace.write_file("reverse.cl", REVERSE)
+    play("page.mjs", "intel")
