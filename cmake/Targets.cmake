@@ -71,7 +71,7 @@ function(oclsp_layer folder)
   oclsp_sources(sources ${folder})
   # These belong to the programs, or to libraries that only the helpers link.
   list(FILTER sources EXCLUDE REGEX
-    "/(driver/(worker|record)|(analysis|host)/helper(/languages|/lints)?)/[^/]*$|/(confinement|injected|main)\\.cpp$")
+    "/(driver/(worker(/offline)?|record)|(analysis|host)/helper(/languages|/lints)?)/[^/]*$|/(confinement|injected|main)\\.cpp$")
   if(folder STREQUAL "base")
     list(FILTER sources EXCLUDE REGEX "/base/os/([a-z]+/)?[^/]*$")
   endif()

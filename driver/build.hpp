@@ -12,6 +12,7 @@
 #include "base/fields.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "driver/code/listing.hpp"
 
 namespace oclsp {
 
@@ -39,6 +40,15 @@ enum class BuildKind {
   Build,
 };
 
+struct CodeRequest {
+  /// The options ask for line tables, which may change the code.
+  bool withLines = false;
+  /// Give NVIDIA's PTX even where SASS can be made of it.
+  bool keepsPtx = false;
+  bool operator==(const CodeRequest&) const = default;
+  OCLSP_SERIALIZED(withLines, keepsPtx)
+};
+
 struct BuildRequest {
   BuildKind kind = BuildKind::Compile;
   std::vector<UnitSource> units;
@@ -51,7 +61,9 @@ struct BuildRequest {
   /// The user trusts the sources, so kernels are created even if the worker cannot tell whether that would
   /// run code.
   bool trusted = false;
-  OCLSP_SERIALIZED(kind, units, linkOptions, library, timeout, measureKernels, trusted)
+  /// Give the generated code. Only for a device that `givesCode`, and for units that have no headers.
+  std::optional<CodeRequest> code;
+  OCLSP_SERIALIZED(kind, units, linkOptions, library, timeout, measureKernels, trusted, code)
 };
 
 struct StepResult {
@@ -73,10 +85,22 @@ struct KernelArgument {
   OCLSP_SERIALIZED(name, type, addressSpace, qualifiers)
 };
 
+/// How many sub-groups of a kernel a part of the GPU can hold at once.
+struct Occupancy {
+  uint64_t held = 0;
+  uint64_t most = 0;
+  /// Such as "waves per SIMD".
+  std::string unit;
+  /// What keeps it below the most, such as "registers". Empty if nothing does.
+  std::string limit;
+  OCLSP_SERIALIZED(held, most, unit, limit)
+};
+
 struct KernelFacts {
   std::string name;
   uint64_t localBytes = 0;
   uint64_t privateBytes = 0;
+  /// Zero if it is not known.
   uint64_t maxWorkGroupSize = 0;
   uint64_t preferredMultiple = 0;
   /// Zeros without reqd_work_group_size.
@@ -86,12 +110,21 @@ struct KernelFacts {
   std::vector<KernelArgument> arguments;
   std::optional<uint64_t> registers;
   std::optional<uint64_t> spillBytes;
+  /// These three are AMD's, where `registers` are the vector registers.
+  std::optional<uint64_t> scalarRegisters;
+  std::optional<uint64_t> spilledRegisters;
+  std::optional<uint64_t> spilledScalarRegisters;
+  /// For each work-item, but on Intel's GPUs for each sub-group. The spills are a part of it.
+  std::optional<uint64_t> scratchBytes;
+  std::optional<uint64_t> simdWidth;
+  std::optional<Occupancy> occupancy;
   /// Why nothing is known but the name, as a clause. Empty if the kernel was measured.
   std::string unmeasured;
   /// The OpenCL status with which creating the kernel failed, or 0.
   int creationStatus = 0;
   OCLSP_SERIALIZED(name, localBytes, privateBytes, maxWorkGroupSize, preferredMultiple, requiredWorkGroupSize,
-                   argumentCount, arguments, registers, spillBytes, unmeasured, creationStatus)
+                   argumentCount, arguments, registers, spillBytes, scalarRegisters, spilledRegisters,
+                   spilledScalarRegisters, scratchBytes, simdWidth, occupancy, unmeasured, creationStatus)
 };
 
 struct Finished {
@@ -99,7 +132,8 @@ struct Finished {
   std::optional<StepResult> link;
   /// A kernel's name is empty if an OpenCL 1.1 driver could tell it only by creating the kernel.
   std::vector<KernelFacts> kernels;
-  OCLSP_SERIALIZED(link, kernels)
+  CodeListing code;
+  OCLSP_SERIALIZED(link, kernels, code)
 };
 
 /// The worker died while it was building.

@@ -16,6 +16,16 @@ namespace oclsp {
 /// The command that starts `oclsp-driver` on each remote, by name.
 using Remotes = std::map<std::string, std::vector<std::string>>;
 
+/// What only the user's own settings may say about compilers.
+struct CompilerSettings {
+  Remotes remotes;
+  bool confine = true;
+  /// The libraries of offline compilers on this machine. One that is empty or left out is looked for.
+  std::map<OfflineVendor, std::string> libraries;
+
+  bool operator==(const CompilerSettings&) const = default;
+};
+
 struct DriverReport {
   /// The .icd file, or another description of where the driver is registered.
   std::string registration;
@@ -63,6 +73,9 @@ class Compiler {
 
   /// Lists this machine, or a remote.
   virtual void list(const std::string& remote, std::function<void(const DeviceListing&)> done) = 0;
+  /// Lists the targets of one offline compiler there. The one `DriverReport` says why there are none.
+  virtual void listOffline(const std::string& remote, OfflineVendor vendor,
+                           std::function<void(const DeviceListing&)> done) = 0;
   virtual void select(const DeviceQuery& query, std::function<void(const DeviceSelection&)> done) = 0;
   /// Builds of one urgency start in order. Dropping the ticket withdraws the build.
   [[nodiscard]] virtual Ticket build(const DevicePtr& device, BuildRequest request, Urgency urgency,
@@ -71,8 +84,8 @@ class Compiler {
   virtual void macros(const DevicePtr& device, const std::string& options, std::vector<std::string> names,
                       std::function<void(const MacroValues&)> done) = 0;
 
-  /// Sets the remotes, and whether drivers run confined. What a change affects is restarted.
-  virtual void configure(const Remotes& remotes, bool confine) = 0;
+  /// What a change affects is restarted.
+  virtual void configure(const CompilerSettings& settings) = 0;
   /// Sets how many background builds may run at once on one device. Builds that are running go on.
   virtual void setJobs(unsigned jobs) = 0;
   /// Lets the requests that timed out be built again, since the machine may only have been busy.

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
+#include "driver/device/capability_macros.hpp"
 #include "driver/log/status.hpp"
 #include "driver/wire/tuning.hpp"
 
@@ -109,9 +110,25 @@ std::string withoutWarningOptions(const std::string& options) {
   return std::string(trim(kept));
 }
 
+/// An offline compiler answers no queries, but defines a macro for each extension and feature that it has.
+Task<ProbeResult> probeTarget(DevicePtr device, ProbeBuilder builder) {
+  auto compiling = outcomeOf(builder, requestFor(BuildKind::Compile, std::string(kernel)));
+  const BuildOutcome compiled = co_await compiling;
+  if (ProbeResult result = judge(device, compiled); !result.device) co_return result;
+
+  const std::vector<std::string> names = capabilityMacros();
+  const std::string newest = "-cl-std=CL" + versionName(device->languageVersions().back());
+  auto asking = outcomeOf(builder, macroQuestion(*device, newest, names));
+  const BuildOutcome answered = co_await asking;
+  const MacroValues macros = macroAnswers(answered, names);
+  if (macros.empty()) co_return judge(device, answered);
+  co_return ProbeResult{std::make_shared<Device>(withCapabilities(*device, macros))};
+}
+
 }  // namespace
 
 Task<ProbeResult> probeDevice(DevicePtr device, ProbeBuilder builder) {
+  if (device->isOffline()) co_return co_await probeTarget(device, builder);
   if (lacks(*device, "CL_DEVICE_COMPILER_AVAILABLE")) co_return cannotBuild(*device, "it has no compiler");
   if (claimsSeparateCompilation(*device)) {
     auto linking = outcomeOf(builder, separateProbe(*device));

@@ -7,6 +7,7 @@
   lines    what ten times a line's length costs a keystroke and the requests that follow it
   changes  how long a reported change keeps the server from answering, in a large workspace
   hosts    a keystroke in a string of a host of 5,000 lines, beside the same in a kernel file
+  offline  the wait after an edit of basic.cl on the offline targets, beside that on the driver
   lints    the processor time of the lints on darktable, beside a bare parse by libclang
 """
 
@@ -18,12 +19,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmarks import batch, changes, edits, hosts, lints, long_lines, scaling  # noqa: E402
+from benchmarks import batch, changes, edits, hosts, lints, long_lines, offline, scaling  # noqa: E402
 from benchmarks.bench import Bench  # noqa: E402
 from tests.e2e.support.drivers import CACHE, CHECKOUT, DRIVERS, environment  # noqa: E402
 
 PARTS = {"edits": edits.run, "batch": batch.run, "scaling": scaling.run, "lines": long_lines.run,
-         "changes": changes.run, "hosts": hosts.run, "lints": lints.run}
+         "changes": changes.run, "hosts": hosts.run, "lints": lints.run, "offline": offline.run}
 
 
 def main() -> int:
@@ -39,7 +40,7 @@ def main() -> int:
     parser.add_argument("--files", type=int, default=200_000, help="for changes (default: 200000)")
     parser.add_argument("--corpus", type=Path, help="the folder from tools/corpus (default: fetch it)")
     arguments = parser.parse_args()
-    if not arguments.corpus and arguments.part in ("edits", "batch", "lints"):
+    if not arguments.corpus and arguments.part in ("edits", "batch", "lints", "offline"):
         subprocess.run([CHECKOUT / "tools/corpus"], check=True, stdout=subprocess.DEVNULL)
     for name in arguments.driver or [name for name in ("intel", "pocl") if DRIVERS[name].library]:
         if not DRIVERS[name].library:

@@ -24,8 +24,13 @@ bool hasDevices(const wire::DriverLoaded& answer) {
 
 }  // namespace
 
-DeviceDiscovery::DeviceDiscovery(EventLoop& loop, WorkerHost host, std::function<void(DeviceListing)> done)
-    : loop_(loop), host_(std::move(host)), done_(std::move(done)), release_(loop) {
+DeviceDiscovery::DeviceDiscovery(EventLoop& loop, WorkerHost host, std::string offlineLibrary,
+                                 std::function<void(DeviceListing)> done)
+    : loop_(loop),
+      host_(std::move(host)),
+      offlineLibrary_(std::move(offlineLibrary)),
+      done_(std::move(done)),
+      release_(loop) {
   greet();
 }
 
@@ -45,6 +50,10 @@ void DeviceDiscovery::greeted(wire::WorkerMessage message) {
     if (death->reason == Reason::Unreachable) return finish({.problem = death->cause});
     if (!std::exchange(retriedGreeting_, true)) return greet();
     return finish({.problem = "oclsp-driver does not start: " + describeFailedStart(*death) + "."});
+  }
+  if (host_.offline) {
+    drivers_.push_back({{.library = offlineLibrary_}});
+    return load(drivers_.front(), std::move(first_));
   }
   auto& hello = std::get<wire::Hello>(message);
   listing_.loaderAdvice = printable(hello.loaderAdvice);
@@ -84,7 +93,7 @@ void DeviceDiscovery::hear(DriverAttempt& driver, wire::WorkerMessage message) {
     // Confinement may be what hides the devices. NVIDIA's driver, for one, has a privileged program make its
     // device nodes at the first use after booting. Listing reads nothing of a project, so it needs no
     // confinement.
-    if (!hasDevices(*loaded) && host_.confine && !driver.confinedAnswer &&
+    if (!hasDevices(*loaded) && host_.confine && !host_.offline && !driver.confinedAnswer &&
         !driver.registration.library.empty()) {
       driver.confinedAnswer = std::move(*loaded);
       return load(driver, nullptr);
@@ -123,12 +132,14 @@ void DeviceDiscovery::finishIfComplete() {
   for (DriverAttempt& driver : drivers_) {
     if (!driver.answer->file.empty() && !files.insert(driver.answer->file).second) continue;
     const std::string& library = driver.registration.library;
-    if (library.empty() && driver.answer->problem.empty() && !driver.answer->withoutLoader) continue;
+    const bool isLoader = library.empty() && !host_.offline && !driver.answer->withoutLoader;
+    if (isLoader && driver.answer->problem.empty()) continue;
     DriverReport report{printable(driver.registration.place), printable(library)};
     if (driver.answer->withoutLoader) report = {"the OpenCL library", printable(driver.answer->file)};
+    if (host_.offline) report.library = printable(driver.answer->file);
     report.problem = printable(driver.answer->problem);
     report.unconfined = printable(driver.answer->unconfined);
-    DeviceAddress address{host_.remote, library};
+    DeviceAddress address{.remote = host_.remote, .driver = library, .offline = host_.offline};
     for (wire::ListedPlatform& platform : driver.answer->platforms) {
       report.platforms.push_back(platform.name);
       report.deviceCount += platform.devices.size();

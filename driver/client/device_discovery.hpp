@@ -13,7 +13,8 @@
 
 namespace oclsp {
 
-/// Lists the devices of one host, each driver in a worker of its own and all at once.
+/// Lists the devices of one host, each driver in a worker of its own and all at once. A host that names an
+/// offline compiler has that as its only driver.
 class DeviceDiscovery {
  public:
   struct LoadedWorker {
@@ -22,8 +23,9 @@ class DeviceDiscovery {
     Milliseconds loadTime{};
   };
 
-  /// `done` may destroy this object.
-  DeviceDiscovery(EventLoop& loop, WorkerHost host, std::function<void(DeviceListing)> done);
+  /// `offlineLibrary` is the user's choice, if any. `done` may destroy this object.
+  DeviceDiscovery(EventLoop& loop, WorkerHost host, std::string offlineLibrary,
+                  std::function<void(DeviceListing)> done);
 
   /// The worker that listed a driver, which spares loading it again.
   LoadedWorker takeWorker(const std::string& library);
@@ -50,6 +52,7 @@ class DeviceDiscovery {
 
   EventLoop& loop_;
   WorkerHost host_;
+  std::string offlineLibrary_;
   std::function<void(DeviceListing)> done_;
   std::unique_ptr<Worker> first_;
   bool retriedGreeting_ = false;

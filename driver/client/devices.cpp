@@ -42,7 +42,7 @@ Task<Value> soon(Value value) {
 
 class WorkerCompiler final : public Compiler, public std::enable_shared_from_this<WorkerCompiler> {
  public:
-  using Listings = AsyncCache<std::string, DeviceListing>;
+  using Listings = AsyncCache<DeviceOrigin, DeviceListing>;
   using Probes = AsyncCache<DeviceQuestion, ProbeResult>;
   using Macros = AsyncCache<DeviceQuestion, MacroValues>;
   using Selections = AsyncCache<DeviceQuery, DeviceSelection>;
@@ -55,13 +55,14 @@ class WorkerCompiler final : public Compiler, public std::enable_shared_from_thi
         macros_(loop, std::bind_front(&WorkerCompiler::findMacros, this)),
         selections_(loop, std::bind_front(&WorkerCompiler::findSelection, this)) {}
 
-  void configure(const Remotes& remotes, bool confine) override {
-    const Remotes before = std::exchange(remotes_, remotes);
-    if (std::exchange(confine_, confine) != confine) return restart();
-    if (remotes == before) return;
+  void configure(const CompilerSettings& settings) override {
+    const CompilerSettings before = std::exchange(settings_, settings);
+    if (settings.confine != before.confine) return restart();
+    if (settings == before) return;
     forget([&](const std::string& remote) {
-      const auto host = hostCalled(remote);
-      return !remote.empty() && (!host || !before.contains(remote) || before.at(remote) != host->command);
+      if (remote.empty()) return settings.libraries != before.libraries;
+      const auto host = hostFor({remote});
+      return !host || !before.remotes.contains(remote) || before.remotes.at(remote) != host->command;
     });
   }
 
@@ -71,7 +72,12 @@ class WorkerCompiler final : public Compiler, public std::enable_shared_from_thi
   }
 
   void list(const std::string& remote, std::function<void(const DeviceListing&)> done) override {
-    listings_.ask(remote, std::move(done));
+    listings_.ask({remote}, std::move(done));
+  }
+
+  void listOffline(const std::string& remote, OfflineVendor vendor,
+                   std::function<void(const DeviceListing&)> done) override {
+    listings_.ask({remote, vendor}, std::move(done));
   }
 
   void select(const DeviceQuery& query, std::function<void(const DeviceSelection&)> done) override {
@@ -101,12 +107,23 @@ class WorkerCompiler final : public Compiler, public std::enable_shared_from_thi
   }
 
  private:
-  std::optional<WorkerHost> hostCalled(const std::string& remote) const {
-    if (remote.empty())
-      return WorkerHost{"", {helperProgram("oclsp-driver").str()}, confine_, options_.likeHostProgram};
-    const auto found = remotes_.find(remote);
-    return found == remotes_.end() ? std::nullopt
-                                   : std::optional(WorkerHost{remote, found->second, confine_});
+  std::optional<WorkerHost> hostFor(const DeviceOrigin& origin) const {
+    WorkerHost host{.remote = origin.remote, .confine = settings_.confine, .offline = origin.offline};
+    if (origin.remote.empty()) {
+      host.command = {helperProgram("oclsp-driver").str()};
+      host.likeHostProgram = options_.likeHostProgram;
+      return host;
+    }
+    const auto found = settings_.remotes.find(origin.remote);
+    if (found == settings_.remotes.end()) return std::nullopt;
+    host.command = found->second;
+    return host;
+  }
+
+  std::string offlineLibraryFor(const DeviceOrigin& origin) const {
+    const bool isGiven =
+        origin.offline && origin.remote.empty() && settings_.libraries.contains(*origin.offline);
+    return isGiven ? settings_.libraries.at(*origin.offline) : "";
   }
 
   Ticket buildInPool(const DevicePtr& device, Urgency urgency, BuildRequest request,
@@ -114,11 +131,12 @@ class WorkerCompiler final : public Compiler, public std::enable_shared_from_thi
     const DeviceAddress& address = device->address;
     auto pool = pools_.find(address);
     if (pool == pools_.end()) {
-      auto host = hostCalled(address.remote);
+      const DeviceOrigin origin{address.remote, address.offline};
+      auto host = hostFor(origin);
       if (!host)
         return soon(BuildOutcome{.end = Unavailable{unknownRemote(address.remote)}})
             .start(loop_, std::move(done));
-      const auto discovery = discoveries_[address.remote].lock();
+      const auto discovery = discoveries_[origin].lock();
       auto [worker, loadTime] =
           discovery ? discovery->takeWorker(address.driver) : DeviceDiscovery::LoadedWorker();
       pool =
@@ -128,15 +146,17 @@ class WorkerCompiler final : public Compiler, public std::enable_shared_from_thi
     return pool->second.build(std::move(request), urgency, std::move(done));
   }
 
-  Ticket findListing(const std::string& remote, Listings::Deliver deliver) {
+  Ticket findListing(const DeviceOrigin& origin, Listings::Deliver deliver) {
+    const std::string& remote = origin.remote;
     auto done = [deliver = std::move(deliver), remote](DeviceListing listing) {
       const bool lasting = listing.problem.empty() || remote.empty();
       deliver(std::move(listing), lasting);
     };
-    auto host = hostCalled(remote);
+    auto host = hostFor(origin);
     if (!host) return soon(DeviceListing{.problem = unknownRemote(remote)}).start(loop_, std::move(done));
-    auto discovery = std::make_shared<DeviceDiscovery>(loop_, std::move(*host), std::move(done));
-    discoveries_[remote] = discovery;
+    auto discovery = std::make_shared<DeviceDiscovery>(loop_, std::move(*host), offlineLibraryFor(origin),
+                                                       std::move(done));
+    discoveries_[origin] = discovery;
     return discovery;
   }
 
@@ -178,7 +198,8 @@ class WorkerCompiler final : public Compiler, public std::enable_shared_from_thi
 
   Ticket findSelection(const DeviceQuery& query, Selections::Deliver deliver) {
     DeviceSource source{
-        remotes_, [this](const std::string& remote, auto done) { listings_.ask(remote, std::move(done)); },
+        settings_.remotes,
+        [this](const DeviceOrigin& origin, auto done) { listings_.ask(origin, std::move(done)); },
         [this](const DevicePtr& device, const std::string& option, auto done) {
           probes_.ask({device, option}, std::move(done));
         }};
@@ -198,7 +219,7 @@ class WorkerCompiler final : public Compiler, public std::enable_shared_from_thi
     };
     std::erase_if(pools_, [&stale](const auto& pool) { return stale(pool.first.remote); });
     std::erase_if(knownMacros_, [&asksStale](const auto& known) { return asksStale(known.first); });
-    listings_.forget(stale);
+    listings_.forget([&stale](const DeviceOrigin& origin) { return stale(origin.remote); });
     probes_.forget(asksStale);
     macros_.forget(asksStale);
     selections_.forget([](const DeviceQuery&) { return true; });
@@ -206,11 +227,10 @@ class WorkerCompiler final : public Compiler, public std::enable_shared_from_thi
 
   EventLoop& loop_;
   WorkerOptions options_;
-  Remotes remotes_;
-  bool confine_ = true;
+  CompilerSettings settings_;
   std::map<DeviceAddress, Pool> pools_;
   /// Each lives as long as its listing is kept.
-  std::map<std::string, std::weak_ptr<DeviceDiscovery>> discoveries_;
+  std::map<DeviceOrigin, std::weak_ptr<DeviceDiscovery>> discoveries_;
   std::map<DeviceQuestion, MacroValues> knownMacros_;
   Listings listings_;
   Probes probes_;

@@ -1,4 +1,4 @@
-// The `Compiler` that uses the installed OpenCL drivers, each in worker processes of its own.
+// The `Compiler` that uses the installed OpenCL drivers and offline compilers, each in workers of its own.
 #pragma once
 
 #include <memory>

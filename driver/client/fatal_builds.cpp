@@ -15,7 +15,7 @@ bool sameUnit(const UnitSource& a, const UnitSource& b) {
 }
 
 bool sameRequest(const BuildRequest& a, const BuildRequest& b) {
-  return a.kind == b.kind && a.library == b.library && a.timeout == b.timeout &&
+  return a.kind == b.kind && a.library == b.library && a.code == b.code && a.timeout == b.timeout &&
          a.linkOptions == b.linkOptions && std::ranges::equal(a.units, b.units, sameUnit);
 }
 

@@ -24,9 +24,9 @@ struct Choice {
   bool isAuto() const { return selector.pattern == "auto"; }
 };
 
-Callback<DeviceListing> listingOf(const DeviceSource& source, const std::string& remote) {
-  return Callback<DeviceListing>([&source, remote](std::function<void(DeviceListing)> done) {
-    source.list(remote, std::move(done));
+Callback<DeviceListing> listingOf(const DeviceSource& source, const DeviceOrigin& origin) {
+  return Callback<DeviceListing>([&source, origin](std::function<void(DeviceListing)> done) {
+    source.list(origin, std::move(done));
     return Ticket();
   });
 }
@@ -124,10 +124,10 @@ Task<SelectionResult> selectDevices(DeviceQuery query, DeviceSource source) {
   choices.reserve(query.selectors.size());
   for (const std::string& text : query.selectors) {
     choices.push_back({text, parseSelector(text, source.remotes)});
-    source.list(choices.back().selector.remote, [](const DeviceListing&) {});
+    source.list(choices.back().selector.origin(), [](const DeviceListing&) {});
   }
   for (Choice& choice : choices) {
-    auto listing = listingOf(source, choice.selector.remote);
+    auto listing = listingOf(source, choice.selector.origin());
     const DeviceListing listed = co_await listing;
     findCandidates(choice, listed, query, source);
   }

@@ -11,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp {
@@ -71,6 +72,7 @@ std::vector<DevicePtr> matchNumbered(std::string_view pattern, const std::vector
 }
 
 std::string patternFor(const DevicePtr& device, const std::vector<DevicePtr>& devices) {
+  if (device->isOffline()) return device->name;
   const std::string platform = lowercase(shortPlatformName(device->platform));
   for (const std::string& name : {platform, device->name}) {
     if (!name.empty() && matchDevices(lowercase(name), devices) == std::vector{device}) return name;
@@ -99,6 +101,24 @@ std::string explainNoDevice(const Selector& selector, const DeviceListing& listi
   return text + " " + listing.driverAdvice + " `oclsp doctor` says more.";
 }
 
+std::string explainNoTarget(std::string_view text, const Selector& selector, const DeviceListing& listing) {
+  const OfflineVendor vendor = *offlineVendorOf(selector.pattern);
+  if (listing.devices.empty()) {
+    return fmt::format("There is no compiler for \"{}\". {}", printable(text),
+                       explainMissingCompiler(selector.remote, vendor, listing));
+  }
+  return fmt::format(
+      "{} has no target \"{}\", though a later version than {} may. `oclsp devices --offline` names the "
+      "products of each. The choices are: {}.",
+      offlineCompilerName(vendor), printable(text), listing.devices.front()->text("CL_DRIVER_VERSION"),
+      join(collect(listing.devices, &Device::selector), ", "));
+}
+
+/// Such as "nvidia@sm_90" or "gfx1030".
+bool seemsToMeanTarget(std::string_view pattern) {
+  return pattern.starts_with("gfx") || (contains(pattern, "@") && !contains(pattern, " "));
+}
+
 }  // namespace
 
 Selector parseSelector(std::string_view text, const Remotes& remotes) {
@@ -114,6 +134,8 @@ Selector parseSelector(std::string_view text, const Remotes& remotes) {
 }
 
 std::vector<DevicePtr> matchDevices(std::string_view pattern, const std::vector<DevicePtr>& devices) {
+  if (offlineVendorOf(pattern))
+    return where(devices, [pattern](const Device& device) { return device.name == pattern; });
   std::vector<DevicePtr> matches = matchNumbered(pattern, devices);
   if (matches.empty()) matches = matchNames(pattern, devices);
   std::ranges::stable_sort(matches, std::greater(), rankOf);
@@ -132,16 +154,28 @@ std::vector<DevicePtr> withSelectors(std::vector<Device> devices) {
   return all;
 }
 
+std::string explainMissingCompiler(const std::string& remote, OfflineVendor vendor,
+                                   const DeviceListing& listing) {
+  return fmt::format("{} cannot be used{}{}. {}", offlineCompilerName(vendor),
+                     remote.empty() ? "" : " on " + remote,
+                     listing.drivers.empty() ? "" : ": " + listing.drivers.front().problem,
+                     remote.empty() ? offlineCompilerAdvice(vendor) : "Install it there.");
+}
+
 std::string explainNoMatch(std::string_view text, const Selector& selector, const DeviceListing& listing,
                            const Remotes& remotes) {
-  std::string unknownRemote;
+  std::string hint;
   if (selector.remote.empty() && contains(text, ":")) {
-    unknownRemote =
-        fmt::format("No remote is called \"{}\": name it under \"remotes\" in your own settings. ",
-                    printable(text.substr(0, text.find(':'))));
+    hint = fmt::format("No remote is called \"{}\": name it under \"remotes\" in your own settings. ",
+                       printable(text.substr(0, text.find(':'))));
   }
-  if (!listing.problem.empty()) return unknownRemote + listing.problem;
-  if (listing.devices.empty()) return unknownRemote + explainNoDevice(selector, listing);
+  if (!listing.problem.empty()) return hint + listing.problem;
+  if (offlineVendorOf(selector.pattern)) return explainNoTarget(text, selector, listing);
+  if (hint.empty() && seemsToMeanTarget(selector.pattern))
+    hint =
+        "A GPU that is not here is selected as amd@TARGET or intel@TARGET, and `oclsp devices --offline` "
+        "lists those. ";
+  if (listing.devices.empty()) return hint + explainNoDevice(selector, listing);
 
   std::vector<std::string> choices;
   choices.reserve(listing.devices.size() + remotes.size());
@@ -151,7 +185,7 @@ std::string explainNoMatch(std::string_view text, const Selector& selector, cons
   for (const auto& remote : remotes) {
     if (remote.first != selector.remote) choices.push_back(fmt::format("\"{}:auto\"", remote.first));
   }
-  return fmt::format("No device matches \"{}\". {}The choices are: {}.{}", printable(text), unknownRemote,
+  return fmt::format("No device matches \"{}\". {}The choices are: {}.{}", printable(text), hint,
                      join(choices, ", "), driverProblems(listing));
 }
 

@@ -63,7 +63,8 @@ Worker::Worker(EventLoop& loop, WorkerHost host, WorkerListener listener)
 }
 
 void Worker::load(const std::string& library, bool withProperties) {
-  ask(wire::LoadDriver{library, withProperties, tuning::startTime(), host_.confine, host_.likeHostProgram},
+  ask(wire::LoadDriver{library, withProperties, tuning::startTime(), host_.confine, host_.likeHostProgram,
+                       host_.offline},
       tuning::startTime());
 }
 

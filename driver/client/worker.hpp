@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct WorkerHost {
   /// As in `wire::LoadDriver`.
   bool confine = true;
   bool likeHostProgram = false;
+  std::optional<OfflineVendor> offline;
 };
 
 /// The connection to one `oclsp-driver`, which ends with this object.

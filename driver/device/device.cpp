@@ -52,7 +52,7 @@ std::string shortPlatformName(const std::string& platform) {
       {"Intel(R) FPGA", "Intel FPGA"},
       {"Intel", "Intel"},
       {"NVIDIA", "NVIDIA"},
-      {"AMD Accelerated", "AMD"},
+      {"AMD", "AMD"},
       {"QUALCOMM", "Qualcomm"},
       {"ARM Platform", "Arm"},
   }};
@@ -149,6 +149,7 @@ std::string Device::label() const {
   std::string label = name;
   const std::string maker = shortPlatformName(platform);
   if (!contains(lowercase(name), lowercase(maker))) label += " (" + maker + ")";
+  if (isOffline()) label += " (offline: " + text("CL_DRIVER_VERSION") + ")";
   if (!address.remote.empty()) label += " on " + address.remote;
   return label;
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/fields.hpp"
+#include "driver/device/offline.hpp"
 
 namespace oclsp {
 
@@ -33,10 +34,13 @@ struct Property {
 struct DeviceAddress {
   /// Empty on this machine.
   std::string remote;
-  /// The registered driver, as `oclsp-driver` names it.
+  /// The registered driver, as `oclsp-driver` names it, or the library that the user gave for an offline
+  /// compiler.
   std::string driver;
   unsigned platform = 0;
   unsigned device = 0;
+  /// Set for a target of an offline compiler.
+  std::optional<OfflineVendor> offline;
 
   auto operator<=>(const DeviceAddress&) const = default;
 };
@@ -72,11 +76,15 @@ struct Device {
   bool supports(std::string_view extensionOrFeature) const;
   /// The versions of OpenCL C that it claims, as 120 or 300, in rising order.
   std::vector<int> languageVersions() const;
+  bool isOffline() const { return address.offline.has_value(); }
+  bool isNvidia() const { return platform.starts_with("NVIDIA"); }
+  /// Whether a build on it can give code that people can read.
+  bool givesCode() const { return isOffline() || isNvidia(); }
   bool isGpu() const;
   bool isCpu() const;
   /// "GPU", "CPU", "accelerator" or "custom".
   std::string type() const;
-  /// Short, and enough to tell devices apart: "AMD EPYC (Intel)".
+  /// Short, and enough to tell devices apart: "AMD EPYC (Intel)", or "intel@dg2 (offline: ocloc 22.43)".
   std::string label() const;
 };
 

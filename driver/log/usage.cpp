@@ -37,7 +37,7 @@ void readIntelGpu(std::string_view line, std::vector<KernelFacts>& kernels) {
       registers && contains(line, " SIMD") ? kernelNamed(symbolIn(line).name, kernels) : nullptr;
   if (kernel == nullptr) return;
   kernel->registers = registers;
-  if (const auto spilled = numberAfter(line, " spilled around "))
+  if (const auto spilled = numberAfter(line, " spilled around "); spilled && !kernel->spillBytes)
     kernel->spillBytes = *spilled * intelRegisterBytes;
 }
 
@@ -54,7 +54,11 @@ void addReportedUsage(std::string_view log, std::vector<KernelFacts>& kernels) {
     } else if (const auto name = after(line, "Function properties for ")) {
       described = kernelNamed(demangled(*name), kernels);
     } else if (const auto stores = numberAfter(line, " bytes stack frame, ")) {
-      if (described != nullptr) described->spillBytes = stores;
+      if (described == nullptr) continue;
+      described->spillBytes = stores;
+      // A driver may put "ptxas" and a dot before the figure.
+      std::string_view frame = line.substr(line.find_first_of("0123456789"));
+      described->scratchBytes = takeNumber(frame);
     } else if (const auto registers = numberAfter(line, ": Used ")) {
       // The report may be cut off within the number.
       if (entry != nullptr && contains(line, " register")) entry->registers = registers;

@@ -8,7 +8,8 @@
 
 namespace oclsp {
 
-/// Sets `registers` and `spillBytes` of the kernels that a log from ptxas or an Intel GPU reports on.
+/// Sets the registers, spills and scratch memory of the kernels that a log from ptxas or an Intel GPU reports
+/// on.
 void addReportedUsage(std::string_view log, std::vector<KernelFacts>& kernels);
 
 }  // namespace oclsp

@@ -27,7 +27,7 @@
 namespace oclsp::wire {
 
 /// Rises with each change to these messages.
-constexpr unsigned revision = 3;
+constexpr unsigned revision = 4;
 
 struct RegisteredDriver {
   /// The .icd file, or the variable that names the library.
@@ -60,7 +60,9 @@ struct LoadDriver {
   bool confine = true;
   /// Load the system's C++ library first, as a host program in C++ or Python does.
   bool likeHostProgram = false;
-  OCLSP_SERIALIZED(library, withProperties, timeout, confine, likeHostProgram)
+  /// Load this offline compiler and no driver. Then an empty `library` is looked for.
+  std::optional<OfflineVendor> offline;
+  OCLSP_SERIALIZED(library, withProperties, timeout, confine, likeHostProgram, offline)
 };
 
 struct ListedDevice {

@@ -6,11 +6,12 @@
 #include <stdexcept>
 #include <utility>
 
-#include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "driver/log/status.hpp"
 #include "driver/worker/kernel_queries.hpp"
 #include "driver/worker/load_time_code.hpp"
+#include "driver/worker/log_limit.hpp"
+#include "driver/worker/nvidia_code.hpp"
 
 namespace oclsp {
 namespace {
@@ -23,17 +24,6 @@ struct Refusal : std::runtime_error {
 /// After these, a context cannot be trusted with another build.
 constexpr std::array contextLosingStatuses{CL_DEVICE_NOT_AVAILABLE, CL_OUT_OF_RESOURCES,
                                            CL_OUT_OF_HOST_MEMORY, CL_INVALID_DEVICE, CL_INVALID_CONTEXT};
-
-/// Keeps both ends: warnings can push the only error far down.
-std::string withinLimit(std::string log) {
-  if (log.size() <= limits::logBytes) return log;
-  constexpr size_t half = limits::logBytes / 2 - 256;
-  const std::string_view head = std::string_view(log).substr(0, half);
-  const std::string_view tail = std::string_view(log).substr(log.size() - half);
-  return std::string(head.substr(0, head.rfind('\n'))) +
-         "\nwarning: the build log is longer than the limit of " + readableBytes(limits::logBytes) +
-         ", so its middle is left out\n" + std::string(tail.substr(tail.find('\n') + 1));
-}
 
 /// Empty if the driver gives none.
 std::string binaryOf(cl_program program) {
@@ -144,6 +134,7 @@ Finished DeviceCompiler::link(const BuildRequest& request) {
   Finished finished{resultOf(status, program)};
   if (status == CL_SUCCESS && request.measureKernels && !request.library)
     finished.kernels = kernelsOf(program, reasonNotToLoad(request.trusted));
+  if (status == CL_SUCCESS && request.code) finished.code = codeOf(program, request);
   return finished;
 }
 
@@ -152,6 +143,7 @@ Finished DeviceCompiler::buildWhole(const BuildRequest& request) {
   cl_program program = programs_.emplace_back(create(unit.main->view())).get();
   const cl_int status = clBuildProgram(program, 1, &device_, unit.options.c_str(), nullptr, nullptr);
   Finished finished{resultOf(status, program)};
+  if (status == CL_SUCCESS && request.code) finished.code = codeOf(program, request);
   if (status != CL_SUCCESS || !request.measureKernels) return finished;
   // Load-time code can be looked for only in a compiled unit, so the source is compiled as well.
   if (version_ >= 120 && compile(unit).status != CL_SUCCESS) programs_.push_back(std::move(units_.back()));
@@ -159,10 +151,19 @@ Finished DeviceCompiler::buildWhole(const BuildRequest& request) {
   return finished;
 }
 
-std::string DeviceCompiler::reasonNotToLoad(bool trusted) const {
-  // An accelerator may be an emulator, and Oclgrind claims every type.
+// An accelerator may be an emulator, and Oclgrind claims every type.
+bool DeviceCompiler::mayRunOnHost() const {
   const auto type = opencl::valueOf<cl_device_type>(clGetDeviceInfo, device_, CL_DEVICE_TYPE);
-  const bool runsOnHost = (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) != CL_DEVICE_TYPE_GPU;
+  return (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) != CL_DEVICE_TYPE_GPU;
+}
+
+CodeListing DeviceCompiler::codeOf(cl_program program, const BuildRequest& request) const {
+  // PoCL loads a program to give its binary, and that may run some of it.
+  return nvidiaCode(mayRunOnHost() ? "" : binaryOf(program), request.units.front().options, *request.code);
+}
+
+std::string DeviceCompiler::reasonNotToLoad(bool trusted) const {
+  const bool runsOnHost = mayRunOnHost();
   bool known = !units_.empty();
   for (const opencl::ProgramHandle& unit : units_) {
     const auto code = findLoadTimeCode(unit ? binaryOf(unit.get()) : "", runsOnHost);
@@ -186,7 +187,8 @@ StepResult DeviceCompiler::resultOf(cl_int status, cl_program program) {
     throw Refusal(lack);
   needsReplacing_ = needsReplacing_ || std::ranges::count(contextLosingStatuses, status) > 0;
   if (program == nullptr) return {status};
-  return {status, withinLimit(opencl::textOf(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG))};
+  return {status,
+          withinLogLimit(opencl::textOf(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG))};
 }
 
 void DeviceCompiler::releasePrograms() {

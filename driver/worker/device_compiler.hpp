@@ -34,6 +34,8 @@ class DeviceCompiler {
   Finished link(const BuildRequest& request);
   StepResult resultOf(cl_int status, cl_program program);
 
+  bool mayRunOnHost() const;
+  CodeListing codeOf(cl_program program, const BuildRequest& request) const;
   /// Why no kernel may be created from a program of the `units_`, as a clause. Empty if they may.
   std::string reasonNotToLoad(bool trusted) const;
   std::vector<KernelFacts> kernelsOf(cl_program program, const std::string& reasonNotToLoad) const;

@@ -1,4 +1,5 @@
-// oclsp-driver: loads one OpenCL driver and builds what the server sends. driver/wire has the conversation.
+// oclsp-driver: loads one OpenCL driver or offline compiler, and builds what the server sends. driver/wire
+// has the conversation.
 #include <exception>
 #include <optional>
 #include <string>
@@ -18,6 +19,7 @@
 #include "driver/worker/device_compiler.hpp"
 #include "driver/worker/driver_environment.hpp"
 #include "driver/worker/loaded_driver.hpp"
+#include "driver/worker/offline/offline_session.hpp"
 #include "driver/worker/registrations.hpp"
 
 namespace oclsp {
@@ -31,51 +33,88 @@ std::optional<Expected> receive(ParentChannel& channel) {
   return std::get<Expected>(std::move(*message));
 }
 
-/// Returns when the server has gone, or sends anything but the next message of the conversation.
-void serve(ParentChannel& channel, const PrivateFolder& folder, const Supervisor& supervisor) {
-  const auto answer = [&](const wire::WorkerMessage& message) {
-    supervisor.endWork();
-    channel.send(wire::encode(message));
-  };
+/// The worker's side of the conversation. It ends when the server has gone, or sends anything but the next
+/// message.
+class Conversation {
+ public:
+  Conversation(ParentChannel& channel, const PrivateFolder& folder, const Supervisor& supervisor)
+      : channel_(channel), folder_(folder), supervisor_(supervisor) {}
 
-  const auto load = receive<wire::LoadDriver>(channel);
-  if (!load) return;
-  supervisor.beginWork(load->timeout);
-  prepareEnvironment(folder.path(), load->library);
-  const std::string unconfined =
-      load->confine ? confineProcess({folder.path()}) : R"(your settings say "confine": false)";
-  if (load->likeHostProgram) preloadLibrary("libstdc++.so.6");
-  const LoadedDriver driver(load->library);
-  wire::DriverLoaded description = driver.describe(load->withProperties);
-  description.unconfined = unconfined;
-  answer(description);
-
-  const auto open = receive<wire::OpenDevice>(channel);
-  if (!open) return;
-  supervisor.beginWork(open->timeout);
-  DeviceCompiler compiler(folder, unconfined.empty());
-  answer(wire::DeviceOpened{compiler.open(driver, *open)});
-
-  while (const auto build = receive<wire::StartBuild>(channel)) {
-    supervisor.beginWork(build->request.timeout);
-    wire::BuildEnded built = compiler.build(build->request, [&](StepResult result) {
-      channel.send(wire::encode(wire::UnitCompiled{std::move(result)}));
-    });
-    built.needsReplacing = built.needsReplacing || supervisor.memoryIsHalfUsed();
-    answer(std::move(built));
-    supervisor.beginWork(open->timeout);
-    compiler.releasePrograms();
-    clearDriverCache(folder.path());
-    supervisor.endWork();
+  void run() {
+    const auto load = receive<wire::LoadDriver>(channel_);
+    if (!load) return;
+    supervisor_.beginWork(load->timeout);
+    prepareEnvironment(folder_.path(), load->offline ? "" : load->library);
+    unconfined_ = load->confine ? confineProcess({folder_.path()}) : R"(your settings say "confine": false)";
+    load->offline ? serveOfflineCompiler(*load) : serveDriver(*load);
   }
-}
+
+ private:
+  void serveDriver(const wire::LoadDriver& load) {
+    if (load.likeHostProgram) preloadLibrary("libstdc++.so.6");
+    const LoadedDriver driver(load.library);
+    const auto open = offer(driver.describe(load.withProperties));
+    if (!open) return;
+    DeviceCompiler compiler(folder_, unconfined_.empty());
+    answer(wire::DeviceOpened{compiler.open(driver, *open)});
+    while (serveBuild(compiler)) {
+      supervisor_.beginWork(open->timeout);
+      compiler.releasePrograms();
+      clearDriverCache(folder_.path());
+      supervisor_.endWork();
+    }
+  }
+
+  void serveOfflineCompiler(const wire::LoadDriver& load) {
+    OfflineSession session(*load.offline, load.library, folder_);
+    const auto open = offer(session.description());
+    if (!open) return;
+    answer(wire::DeviceOpened{session.open(*open)});
+    while (serveBuild(session)) {
+    }
+  }
+
+  /// Tells the devices, and waits for the server to pick one.
+  std::optional<wire::OpenDevice> offer(wire::DriverLoaded description) {
+    description.unconfined = unconfined_;
+    answer(description);
+    auto open = receive<wire::OpenDevice>(channel_);
+    if (open) supervisor_.beginWork(open->timeout);
+    return open;
+  }
+
+  /// Returns whether there was one.
+  template <typename Compiler>
+  bool serveBuild(Compiler& compiler) {
+    const auto build = receive<wire::StartBuild>(channel_);
+    if (!build) return false;
+    supervisor_.beginWork(build->request.timeout);
+    wire::BuildEnded built = compiler.build(build->request, [this](StepResult result) {
+      channel_.send(wire::encode(wire::UnitCompiled{std::move(result)}));
+    });
+    built.needsReplacing = built.needsReplacing || supervisor_.memoryIsHalfUsed();
+    answer(std::move(built));
+    return true;
+  }
+
+  void answer(const wire::WorkerMessage& message) {
+    supervisor_.endWork();
+    channel_.send(wire::encode(message));
+  }
+
+  ParentChannel& channel_;
+  const PrivateFolder& folder_;
+  const Supervisor& supervisor_;
+  std::string unconfined_;
+};
 
 int run() {
   ignoreBrokenPipes();
   ParentChannel channel;
   Supervisor supervisor(tuning::workerMemoryBytes());
   if (const auto& folder = supervisor.folderOfChild()) {
-    serve(channel, PrivateFolder(*folder), supervisor);
+    const PrivateFolder own(*folder);
+    Conversation(channel, own, supervisor).run();
     exitImmediately(0);
   }
   const PrivateFolder folder = makeWorkerFolder();
@@ -86,7 +125,8 @@ int run() {
                                         .driverAdvice = adviceOnMissingDriver()}));
   if (!folder.problem().empty()) return 1;
 
-  const auto end = supervisor.run(channel, folder.path(), [&] { serve(channel, folder, supervisor); });
+  const auto end =
+      supervisor.run(channel, folder.path(), [&] { Conversation(channel, folder, supervisor).run(); });
   if (!end) return 0;
   using enum wire::DeathReason;
   const wire::DeathReason reason = end->crashed ? Crash : end->timedOut ? Deadline : Outside;

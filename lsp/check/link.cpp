@@ -11,6 +11,7 @@
 #include "lsp/check/coverage/unknown_host_text.hpp"
 #include "lsp/check/limits/argument_probe.hpp"
 #include "lsp/check/limits/limit_checks.hpp"
+#include "lsp/check/limits/nvidia_occupancy.hpp"
 #include "lsp/check/link_attempt.hpp"
 #include "lsp/check/link_symbols.hpp"
 #include "lsp/check/siblings.hpp"
@@ -104,6 +105,10 @@ LinkVerdict conclude(const Builder& builder, const std::vector<PreparedUnitPtr>&
                      UserTypeBytes userTypes) {
   LinkVerdict verdict = std::move(attempt.verdict);
   std::vector<Diagnostic>& diagnostics = verdict.link.diagnostics;
+  // The kernel gets a hint in its place.
+  if (builder.device->isOffline())
+    std::erase_if(attempt.entries,
+                  [](const LogEntry& entry) { return contains(entry.message, " and spilled around "); });
   std::ranges::move(placeEntries(attempt.entries, units, DiagnosticKind::Link),
                     std::back_inserter(diagnostics));
   for (const PreparedUnitPtr& unit : units) replaceErrorsFromHostText(verdict.link, *unit);
@@ -114,6 +119,7 @@ LinkVerdict conclude(const Builder& builder, const std::vector<PreparedUnitPtr>&
   for (KernelFacts& facts : attempt.kernels) {
     const uint64_t userTypeBytes = userTypes[facts.name];
     if (reportsUnusedLocalByte(*builder.device) && facts.localBytes == 1) facts.localBytes = 0;
+    if (builder.device->isNvidia()) addNvidiaOccupancy(facts, *builder.device);
     Location location = facts.name.empty() ? units.front()->top() : locateKernel(units, facts.name);
     verdict.kernels.push_back(
         {std::move(facts), std::move(location), builder.device, builder.program->variant});

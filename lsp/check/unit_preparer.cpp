@@ -60,4 +60,14 @@ bool sameInput(const PreparedUnit& left, const PreparedUnit& right) {
                              (!left.unit.source.isRegion() || sameCode(left, right)));
 }
 
+bool sameInputs(const std::vector<PreparedUnitPtr>& left, const std::vector<PreparedUnitPtr>& right) {
+  return std::ranges::equal(
+      left, right, [](const PreparedUnitPtr& a, const PreparedUnitPtr& b) { return sameInput(*a, *b); });
+}
+
+bool sameCodes(const std::vector<PreparedUnitPtr>& left, const std::vector<PreparedUnitPtr>& right) {
+  return std::ranges::equal(
+      left, right, [](const PreparedUnitPtr& a, const PreparedUnitPtr& b) { return sameCode(*a, *b); });
+}
+
 }  // namespace oclsp

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 #include "lsp/check/builder.hpp"
 
@@ -31,6 +32,9 @@ class UnitPreparer {
 bool sameInput(const PreparedUnit& left, const PreparedUnit& right);
 /// Whether a driver gets the same from both, though the host code around their strings may differ.
 bool sameCode(const PreparedUnit& left, const PreparedUnit& right);
+/// Those two for all the units of a program.
+bool sameInputs(const std::vector<PreparedUnitPtr>& left, const std::vector<PreparedUnitPtr>& right);
+bool sameCodes(const std::vector<PreparedUnitPtr>& left, const std::vector<PreparedUnitPtr>& right);
 /// Whether they take the same files, and their includes lead to the same places.
 bool sameFiles(const PreparedUnit& left, const PreparedUnit& right);
 

@@ -85,7 +85,7 @@ CommandAction declareCheck(CLI::App& command) {
   addRepeated(command, "paths", "PATH", arguments->paths,
               "Files or folders to check (default: the current folder)");
   addRepeated(command, "--device", "SEL", settings.devices,
-              "auto, all, gpu, cpu, or part of a platform's or device's name; repeatable");
+              "auto, all, gpu, cpu, part of a device's name, or a target such as amd@gfx1030; repeatable");
   addRepeated(command, "-I", "DIR", settings.includeDirs, "Look for includes in this folder too");
   addRepeated(command, "-D", "NAME[=VALUE]", settings.defines, "Define a macro");
   command.add_option("--options", settings.options, "Build options, as the host passes them")
@@ -110,6 +110,7 @@ CommandAction declareCheck(CLI::App& command) {
   oclsp check kernels/
   oclsp check -D TILE=16 --options "-cl-std=CL2.0" blur.cl
   oclsp check --device all --resources blur.cl
+  oclsp check --device amd@gfx1030 --device intel@dg2 kernels/
   oclsp check --format sarif > oclsp.sarif
 
 Exit status: 0 no errors, 1 errors in the source, 2 could not check.)");

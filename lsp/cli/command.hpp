@@ -40,6 +40,7 @@ using CommandAction = std::function<int()>;
 
 /// Each declares the arguments of one command, and is defined in the file of that command.
 CommandAction declareCheck(CLI::App& command);
+CommandAction declareCode(CLI::App& command);
 CommandAction declareDevices(CLI::App& command);
 CommandAction declareDiagnose(CLI::App& command);
 CommandAction declareDoctor(CLI::App& command);

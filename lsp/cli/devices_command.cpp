@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,7 @@ namespace {
 
 struct DevicesArguments {
   bool verbose = false;
+  bool offline = false;
   std::string format = "text";
 };
 
@@ -25,7 +28,10 @@ struct DeviceJson {
   std::string platform;
   std::string selector;
   std::map<std::string, PropertyValue> info;
-  OCLSP_JSON(name, platform, selector, info)
+  /// These two only for the target of an offline compiler.
+  std::optional<std::string> compiler;
+  std::optional<std::string> products;
+  OCLSP_JSON(name, platform, selector, info, compiler, products)
 };
 
 struct ListingJson {
@@ -49,12 +55,25 @@ std::vector<std::string> driverProblems(const std::vector<Machine>& machines, bo
   return problems;
 }
 
+std::vector<std::string> compilerProblems(const std::vector<Machine>& compilers) {
+  std::vector<std::string> problems;
+  for (const Machine& compiler : compilers) {
+    if (compiler.listing.devices.empty()) problems.push_back(whyNoTargets(compiler));
+  }
+  // A remote that cannot be reached says so for each vendor.
+  problems.erase(std::unique(problems.begin(), problems.end()), problems.end());
+  return problems;
+}
+
 std::string asJson(const std::vector<DevicePtr>& devices, const std::vector<std::string>& problems) {
   ListingJson listing{.problems = problems};
   for (const DevicePtr& device : devices) {
     listing.devices.push_back({device->name, device->platform, device->selector});
     for (const Property& property : device->properties)
       listing.devices.back().info[property.name] = property.value;
+    if (!device->isOffline()) continue;
+    listing.devices.back().compiler = device->text("CL_DRIVER_VERSION");
+    listing.devices.back().products = device->text(productsProperty);
   }
   return protocol::toJson(listing).text + "\n";
 }
@@ -62,18 +81,23 @@ std::string asJson(const std::vector<DevicePtr>& devices, const std::vector<std:
 int runDevices(const DevicesArguments& arguments) {
   EventLoop loop;
   Configuration configuration;
-  const std::vector<Machine> machines = listMachines(loop, *startWorkers(loop, {}), configuration);
+  const std::shared_ptr<Compiler> compiler = startWorkers(loop, {});
+  const std::vector<Machine> machines = arguments.offline
+                                            ? listOfflineCompilers(loop, *compiler, configuration)
+                                            : listMachines(loop, *compiler, configuration);
   const std::vector<DevicePtr> devices = devicesOf(machines);
-  const std::vector<std::string> problems = driverProblems(machines, !devices.empty());
+  const std::vector<std::string> problems =
+      arguments.offline ? compilerProblems(machines) : driverProblems(machines, !devices.empty());
 
   if (arguments.format == "json") {
     print(Stream::Output, asJson(devices, problems));
   } else if (!devices.empty()) {
-    print(Stream::Output, arguments.verbose ? deviceDetails(devices) : deviceTable(devices));
+    const auto table = arguments.offline ? targetTable : deviceTable;
+    print(Stream::Output, arguments.verbose ? deviceDetails(devices) : table(devices));
   }
   for (const std::string& problem : problems) complain(problem);
   if (!devices.empty()) return exit_status::clean;
-  complain("no OpenCL device was found. `oclsp doctor` tests each step.");
+  if (!arguments.offline) complain("no OpenCL device was found. `oclsp doctor` tests each step.");
   return exit_status::couldNotCheck;
 }
 
@@ -82,6 +106,7 @@ int runDevices(const DevicesArguments& arguments) {
 CommandAction declareDevices(CLI::App& command) {
   const auto arguments = std::make_shared<DevicesArguments>();
   command.add_flag("-v,--verbose", arguments->verbose, "Show every property of each device");
+  command.add_flag("--offline", arguments->offline, "List the GPUs that can be built for without being here");
   addFormat(command, {"text", "json"}, arguments->format, "JSON has every property");
   return [arguments] { return runDevices(*arguments); };
 }

@@ -26,6 +26,7 @@ struct Subcommand {
 /// In the order of the help.
 constexpr Subcommand subcommands[] = {
     {"check", "Build files or folders on a device, and report the problems", declareCheck},
+    {"code", "Show the code that a GPU's compiler generates for a kernel", declareCode},
     {"devices", "List the devices of this machine and of your remotes", declareDevices},
     {"diagnose", "Run a host program and explain what goes wrong", declareDiagnose},
     {"doctor", "Test the loader, drivers, devices and settings", declareDoctor},
@@ -39,6 +40,7 @@ constexpr const char* examples =
 Examples:
   oclsp check kernels/              Build every kernel in a folder
   oclsp check --device all blur.cl  Build one file on every device
+  oclsp devices --offline           List the GPUs that need not be here
   oclsp record -- ./my-app          Learn how a host program builds its kernels
   oclsp diagnose -- ./my-app        Find out why its OpenCL calls fail
   oclsp doctor                      Find out why no device is found

@@ -81,6 +81,8 @@ struct KernelReport {
   std::string variant;
   /// The text has changed since these figures were measured.
   bool outdated = false;
+  /// In an editor, the figures at the last save before this text.
+  std::optional<KernelFacts> before;
 };
 
 }  // namespace oclsp

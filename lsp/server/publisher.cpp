@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
+#include "lsp/check/limits/limit_checks.hpp"
 #include "lsp/ide/devices/device_table.hpp"
 #include "lsp/workspace/project.hpp"
 #include "protocol/synchronization.hpp"
@@ -18,7 +19,9 @@ namespace {
 using protocol::DiagnosticTag;
 using Publication = protocol::PublishDiagnosticsNotification;
 
-protocol::DiagnosticSeverity severityOf(Severity severity) {
+protocol::DiagnosticSeverity severityOf(const Diagnostic& diagnostic) {
+  const Severity severity = diagnostic.severity;
+  if (diagnostic.code == spillCode) return protocol::DiagnosticSeverity::Hint;
   if (severity == Severity::Error) return protocol::DiagnosticSeverity::Error;
   return severity == Severity::Warning ? protocol::DiagnosticSeverity::Warning
                                        : protocol::DiagnosticSeverity::Information;
@@ -63,7 +66,7 @@ std::string withShortLabels(std::string message, std::vector<DevicePtr> devices)
 protocol::Diagnostic toProtocol(const Client& client, const Diagnostic& diagnostic,
                                 std::vector<DevicePtr> inUse) {
   protocol::Diagnostic converted{.range = client.rangeOf(diagnostic.location),
-                                 .severity = severityOf(diagnostic.severity),
+                                 .severity = severityOf(diagnostic),
                                  .source = "oclsp",
                                  .message = diagnostic.message};
   if (!diagnostic.code.empty()) converted.code = protocol::toJson(diagnostic.code);

@@ -58,6 +58,7 @@ void Server::serveFeatures() {
   serveCompletion(client_, requests_, analysis_, project_);
   serveDeviceCommands(client_, project_, *compiler_, checks_, picked);
   serveFormatting(client_, requests_, loop_, project_);
+  serveGeneratedCode(client_, loop_, project_, *compiler_, checks_);
   serveHostStrings(client_, requests_);
   serveHover(client_, requests_, project_,
              {std::bind_front(ide::hoverOnSymbol, std::ref(analysis_)),

@@ -23,6 +23,7 @@ pytest.register_assert_rewrite("support")
 from support.cli import run_oclsp  # noqa: E402
 from support.drivers import CACHE, CHECKOUT, DRIVERS, Driver, environment  # noqa: E402
 from support.editor import Editor  # noqa: E402
+from support.offline import AMD, HAS_COMGR, INTEL, OCLOC  # noqa: E402
 from support.skipping import unavailable  # noqa: E402
 from support.faults import LAYER, Faults  # noqa: E402
 from support.wine import UNDER_WINE  # noqa: E402
@@ -100,6 +101,24 @@ def own_settings(tmp_path, pytestconfig):
 def chosen_libclang(request):
     if request.config.getoption("--libclang"):
         request.getfixturevalue("own_settings")()
+
+
+@pytest.fixture
+def offline(own_settings):
+    """Makes both offline compilers usable, and gives the keys of the user's own settings that do so."""
+    if not HAS_COMGR or not OCLOC:
+        unavailable("comgr or ocloc is not installed: see docs/development.md")
+    if "ASAN_OPTIONS" in os.environ:
+        pytest.skip("ocloc loads a library with RTLD_DEEPBIND, which the sanitizers refuse")
+    keys = {"libraries": {"ocloc": str(OCLOC)}}
+    own_settings(**keys)
+    return keys
+
+
+@pytest.fixture(params=[AMD, INTEL])
+def target(request, offline):
+    """Runs the test on an offline target of each vendor."""
+    return request.param
 
 
 @pytest.fixture

@@ -106,8 +106,8 @@ def seen_by_hosts(env):
 def test_the_doctor_walks_the_steps_in_order(oclsp, driver, make_env):
     outcome = oclsp("doctor", drivers=driver)
     assert outcome.status == 0 and ("oclsp is ready" in outcome.stdout) == seen_by_hosts(make_env(driver))
-    assert steps_in(outcome.stdout)[:8] == ["loader", "drivers", "platforms", "devices", "empty kernel",
-                                            "embedded headers", "link", "settings"]
+    assert steps_in(outcome.stdout)[:9] == ["loader", "drivers", "platforms", "devices", "empty kernel",
+                                            "embedded headers", "link", "offline targets", "settings"]
 
 
 def test_the_doctor_says_that_hosts_cannot_load_a_driver(oclsp, make_env):

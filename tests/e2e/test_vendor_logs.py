@@ -11,9 +11,9 @@ SOURCES = json.loads((LOGS / "captured/sources.json").read_text())
 VENDORS = ["pocl3", "pocl7", "intel", "nvidia", "oclgrind", "rusticl"]
 
 
-@pytest.mark.parametrize("case", sorted(path.name for path in (LOGS / "reported").iterdir()))
-def test_a_reported_log(oclsp, case):
-    folder = LOGS / "reported" / case
+@pytest.mark.parametrize("folder", sorted([*LOGS.glob("reported/*"), *LOGS.glob("offline/*")]),
+                         ids=lambda folder: folder.name)
+def test_a_log_with_its_expected_diagnostics(oclsp, folder):
     expected = json.loads((folder / "expected.json").read_text())["diagnostics"]
     outcome = oclsp("explain", "build.log", "--source", "kernel.cl", "--format", "json", cwd=folder,
                     drivers=[])

@@ -22,6 +22,9 @@ constexpr auto patterns = std::to_array<std::string_view>({
     // Intel's GPU and FPGA compilers.
     "*uild succeeded.",
     "*cl build * succeeded.",
+    "Compilation from IR - skipping loading of FCL",
+    "Linker execution has succeeded!",
+    "Command was: *ocloc*",
     "in function: * called by kernel*",
     "- '*'",
     "aoc: *....",

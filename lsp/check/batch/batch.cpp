@@ -263,7 +263,7 @@ void Batch::finishIfDone() {
 
 BatchResult checkPrograms(EventLoop& loop, Project& project, Compiler& compiler, Linter& linter,
                           const std::vector<ProgramPtr>& programs, const BatchOptions& options) {
-  compiler.configure(project.configuration().remotes(), project.configuration().confines());
+  compiler.configure(project.configuration().compilerSettings());
   Batch batch(loop, project, compiler, &linter);
   batch.run(programs, options, [&loop] { loop.stop(); });
   loop.run();

@@ -273,7 +273,7 @@ CheckInputs gatherInputs(EventLoop& loop, Project& project, Compiler& compiler,
   }
   project.setRoots(rootsFor(project, existing));
 
-  compiler.configure(project.configuration().remotes(), project.configuration().confines());
+  compiler.configure(project.configuration().compilerSettings());
   BuildInference inference(loop, project, compiler, jobs);
   inference.onLearned = [&, done = size_t{0}](bool) mutable {
     ++done, progress(done, done + inference.filesLeft());

@@ -12,10 +12,6 @@
 namespace oclsp {
 namespace {
 
-bool isNvidia(const Device& device) {
-  return device.platform.starts_with("NVIDIA");
-}
-
 /// Two amounts that are close would read alike without the exact figure.
 std::string exactBytes(uint64_t bytes) {
   return bytes < 1024 ? readableBytes(bytes) : fmt::format("{} ({} bytes)", readableBytes(bytes), bytes);
@@ -32,6 +28,7 @@ class LimitCheck {
     checkWorkGroup();
     checkConstantArguments();
     checkArgumentBytes(userTypeBytes);
+    checkSpills();
     return std::move(found_);
   }
 
@@ -72,7 +69,7 @@ class LimitCheck {
     const uint64_t bytes = facts_.localBytes / (doublesLocalMemory(device_) ? 2 : 1);
     if (!exceeds(bytes, allowed)) return;
     const std::string used = fmt::format("uses {} of local memory", exactBytes(bytes));
-    if (!isNvidia(device_)) {
+    if (!device_.isNvidia()) {
       return report(Severity::Error,
                     fmt::format("{}, but the device allows {}; make its local arrays smaller", used,
                                 exactBytes(allowed)));
@@ -133,6 +130,19 @@ class LimitCheck {
     }
   }
 
+  /// Only the compilers whose figures oclsp asks for count. Intel's runtime gives a warning of its own.
+  void checkSpills() {
+    if (facts_.spillBytes.value_or(0) == 0 || !device_.givesCode()) return;
+    const std::string amount = facts_.spilledRegisters ? counted(*facts_.spilledRegisters, "register")
+                                                       : readableBytes(*facts_.spillBytes) + " of registers";
+    report(
+        Severity::Information,
+        fmt::format("spills {} to scratch memory; keep fewer values alive at once, or unroll less", amount));
+    if (device_.isOffline())
+      found_.back().notes.push_back({std::nullopt, "the figure is from " + device_.label()});
+    found_.back().code = spillCode;
+  }
+
   const KernelReport& kernel_;
   const KernelFacts& facts_;
   const Device& device_;
@@ -157,11 +167,11 @@ bool doublesLocalMemory(const Device& device) {
 }
 
 bool reportsUnusedLocalByte(const Device& device) {
-  return isNvidia(device);
+  return device.isNvidia();
 }
 
 bool understatesKernelWorkGroups(const Device& device) {
-  return isNvidia(device);
+  return device.isNvidia();
 }
 
 }  // namespace oclsp

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "lsp/diagnostics/diagnostic.hpp"
 
 namespace oclsp {
+
+/// The code of the hint on a kernel that spills registers.
+inline constexpr std::string_view spillCode = "register-spill";
 
 /// Each diagnostic stands on the kernel's name and gives the used and the allowed amount. Where a driver's
 /// figures are known to be unreliable it is a warning, or is left out. The caller sets devices and variants.

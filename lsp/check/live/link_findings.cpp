@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "lsp/check/link.hpp"
 #include "lsp/check/rebase.hpp"
 #include "lsp/check/unit_preparer.hpp"
 
@@ -14,16 +13,6 @@ namespace oclsp {
 namespace {
 
 using Units = std::vector<PreparedUnitPtr>;
-
-bool sameInputs(const Units& left, const Units& right) {
-  return std::ranges::equal(
-      left, right, [](const PreparedUnitPtr& a, const PreparedUnitPtr& b) { return sameInput(*a, *b); });
-}
-
-bool sameCodes(const Units& left, const Units& right) {
-  return std::ranges::equal(
-      left, right, [](const PreparedUnitPtr& a, const PreparedUnitPtr& b) { return sameCode(*a, *b); });
-}
 
 bool sameSpellings(TokenRange left, TokenRange right) {
   return std::ranges::equal(left, right, [](const Token& a, const Token& b) { return a.is(b.spelling); });
@@ -161,11 +150,10 @@ class ProgramEdit {
 
 }  // namespace
 
-LinkFindings::LinkFindings(Units units, Verdict link, std::vector<KernelReport> kernels)
+LinkFindings::LinkFindings(Units units, Verdict link)
     : linked_(std::move(units)),
       log_(std::move(link.log)),
       found_(link.diagnostics),
-      kernels_(std::move(kernels)),
       diagnostics_(std::move(link.diagnostics)),
       placedIn_(linked_) {}
 
@@ -193,26 +181,6 @@ const std::vector<Diagnostic>& LinkFindings::diagnostics(const Units& units) {
 
 std::string LinkFindings::logOf(const Units& units) const {
   return sameCodes(linked_, units) ? log_ : "";
-}
-
-std::vector<KernelReport> LinkFindings::kernels(const Units& units) const {
-  if (sameInputs(linked_, units)) return kernels_;
-  std::map<std::string, Location> definitions;
-  for (const PreparedUnitPtr& unit : units) {
-    for (const FunctionSite& site : unit->functions()) {
-      if (site.isDefinition) definitions.try_emplace(std::string(site.name.spelling()), site.name);
-    }
-  }
-  std::vector<KernelReport> kernels;
-  const bool isOutdated = !sameCodes(linked_, units);
-  for (KernelReport kernel : kernels_) {
-    const bool wasNamed = kernel.location.spelling() == kernel.facts.name;
-    const auto defined = definitions.find(kernel.facts.name);
-    kernel.location = defined != definitions.end() ? defined->second : locateKernel(units, kernel.facts.name);
-    kernel.outdated = isOutdated;
-    if (!wasNamed || kernel.location.spelling() == kernel.facts.name) kernels.push_back(std::move(kernel));
-  }
-  return kernels;
 }
 
 }  // namespace oclsp

@@ -10,14 +10,13 @@ namespace oclsp {
 /// What the latest link found, carried along as the text changes until an edit may have made it untrue.
 class LinkFindings {
  public:
-  LinkFindings(std::vector<PreparedUnitPtr> units, Verdict link, std::vector<KernelReport> kernels);
+  LinkFindings(std::vector<PreparedUnitPtr> units, Verdict link);
 
   /// Whether linking `units` would only say the same again.
   bool isFinalFor(const std::vector<PreparedUnitPtr>& units) const;
   bool hasDiagnostics() const { return !found_.empty(); }
   /// Placed in `units`, which are the program as it is now.
   const std::vector<Diagnostic>& diagnostics(const std::vector<PreparedUnitPtr>& units);
-  std::vector<KernelReport> kernels(const std::vector<PreparedUnitPtr>& units) const;
   /// Raw bytes. Empty unless the link was of the same texts as `units`.
   std::string logOf(const std::vector<PreparedUnitPtr>& units) const;
 
@@ -25,7 +24,6 @@ class LinkFindings {
   std::vector<PreparedUnitPtr> linked_;
   std::string log_;
   std::vector<Diagnostic> found_;
-  std::vector<KernelReport> kernels_;
   /// What still holds of `found_`, in the texts of `placedIn_`.
   std::vector<Diagnostic> diagnostics_;
   std::vector<PreparedUnitPtr> placedIn_;

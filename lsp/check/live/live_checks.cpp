@@ -257,7 +257,7 @@ void LiveChecks::checkChanged(ProgramCheck& check, const ProgramNews& news) {
   for (const PreparedUnitPtr& unit : news.compiled) workspace_.recheck(unit->unit.source.document());
   if (news.filesDiffer) refreshSoon();
   update();
-  if (news.linked) listener_.kernelsChanged();
+  if (news.linked || news.measured) listener_.kernelsChanged();
 }
 
 void LiveChecks::awaitVerdict(const SourceId& document) {

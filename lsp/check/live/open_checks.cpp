@@ -44,10 +44,10 @@ void OpenChecks::retryDevices() {
 
 void OpenChecks::refresh() {
   project_.configuration().refresh();
-  const std::pair wanted(project_.configuration().remotes(), project_.configuration().confines());
+  const CompilerSettings wanted = project_.configuration().compilerSettings();
   if (std::exchange(configured_, wanted) != wanted) {
     reset();
-    compiler_.configure(wanted.first, wanted.second);
+    compiler_.configure(wanted);
   }
   for (const std::string& warning : project_.indexWarnings()) hooks_.notice(Severity::Warning, warning);
   for (auto& [source, file] : files_) {

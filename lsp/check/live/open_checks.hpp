@@ -82,8 +82,8 @@ class OpenChecks {
   std::map<SourceId, OpenFile> files_;
   std::vector<CheckPtr> checks_;
   std::string variant_;
-  /// The remotes and the confinement that the compiler was last given.
-  std::pair<Remotes, bool> configured_{{}, true};
+  /// What the compiler was last given.
+  CompilerSettings configured_;
   /// Replaced to ignore the answers that are still to come.
   std::shared_ptr<PendingSelections> selections_ = std::make_shared<PendingSelections>();
   /// Null unless checks are waiting for the index. It turns true when they are to start without it.

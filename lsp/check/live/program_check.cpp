@@ -17,7 +17,8 @@ ProgramCheck::ProgramCheck(Builder builder, DiagnosticStore& store, Pacing pacin
     : builder_(std::move(builder)),
       producer_(store),
       changed_(std::move(changed)),
-      linkWanted_(builder_.program->linkTime == LinkTime::OpenAndSave) {
+      linkWanted_(builder_.program->linkTime == LinkTime::OpenAndSave),
+      figures_(builder_, pacing.typingPause, [this] { changed_(*this, {.measured = true}); }) {
   for (const Unit& unit : builder_.program->units) {
     units_.emplace_back(builder_, unit, pacing,
                         [this, index = units_.size()](UnitNews news) { unitChanged(units_[index], news); });
@@ -33,6 +34,7 @@ void ProgramCheck::edited(const SourceId& source, Urgency urgency) {
     if (!units_[index].dependsOn(source)) continue;
     units_[index].edited(urgency);
     lints_[index].edited();
+    figures_.cancel();
     diagnostics_.reset();
   }
 }
@@ -53,7 +55,7 @@ void ProgramCheck::saved(const SourceId& source) {
 }
 
 bool ProgramCheck::isBusy() const {
-  return linking_ || std::ranges::any_of(units_, &UnitCheck::isBusy) ||
+  return linking_ || figures_.isBusy() || std::ranges::any_of(units_, &UnitCheck::isBusy) ||
          std::ranges::any_of(lints_, &UnitLints::isBusy);
 }
 
@@ -109,7 +111,7 @@ const std::vector<UnitCoverage>& ProgramCheck::coverage() {
 }
 
 std::vector<KernelReport> ProgramCheck::kernels() {
-  return findings_ ? findings_->kernels(preparedUnits()) : std::vector<KernelReport>();
+  return findings_ ? figures_.kernels(preparedUnits()) : std::vector<KernelReport>();
 }
 
 std::vector<BuildRecord> ProgramCheck::buildsOf(const SourceId& source) const {
@@ -132,6 +134,7 @@ std::vector<BuildRecord> ProgramCheck::buildsOf(const SourceId& source) const {
 void ProgramCheck::unitChanged(UnitCheck& unit, UnitNews news) {
   diagnostics_.reset();
   linkIfReady();
+  measureIfReady();
   lintIfReady();
   ProgramNews passedOn{.filesDiffer = news.filesDiffer};
   if (news.compiled && unit.isCurrent()) passedOn.compiled.push_back(unit.latest());
@@ -144,15 +147,24 @@ void ProgramCheck::lintIfReady() {
   }
 }
 
+bool ProgramCheck::compiles() {
+  return std::ranges::none_of(units_, [](UnitCheck& unit) { return hasErrors(unit.diagnostics()); });
+}
+
+void ProgramCheck::measureIfReady() {
+  if (figures_.followsEdits() && !linking_ && isCurrent() && compiles())
+    figures_.measureSoon(preparedUnits());
+}
+
 void ProgramCheck::linkIfReady() {
   if (!linkWanted_ || !isCurrent()) return;
   linkWanted_ = false;
   const std::vector<PreparedUnitPtr> units = preparedUnits();
-  const auto compiles = [](UnitCheck& unit) { return !hasErrors(unit.diagnostics()); };
-  if (!std::ranges::all_of(units_, compiles) || (linking_ && units == beingLinked_)) return;
+  if (!compiles() || (linking_ && units == beingLinked_)) return;
   if (!linking_ && findings_ && findings_->isFinalFor(units)) return;
 
   for (UnitCheck& unit : units_) unit.leaveWholeToLink();
+  figures_.cancel();
   beingLinked_ = units;
   linking_ =
       linkProgram(builder_.with(Urgency::Background), units, true)
@@ -181,9 +193,11 @@ void ProgramCheck::linked(const std::vector<PreparedUnitPtr>& units, LinkVerdict
                 *builder_.loop, [this, units](Verdict traced) { linked(units, {{}, std::move(traced)}); },
                 [units](const std::string& message) { return internalError(*units.front(), message); });
   }
-  findings_.emplace(units, std::move(verdict.link), std::move(verdict.kernels));
+  findings_.emplace(units, std::move(verdict.link));
+  figures_.linked(units, std::move(verdict.kernels));
   diagnostics_.reset();
   linkIfReady();
+  measureIfReady();
   lintIfReady();
   changed_(*this, news);
 }

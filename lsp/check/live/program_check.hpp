@@ -8,6 +8,7 @@
 
 #include "lsp/check/coverage/kernel_coverage.hpp"
 #include "lsp/check/live/link_findings.hpp"
+#include "lsp/check/live/live_figures.hpp"
 #include "lsp/check/live/unit_check.hpp"
 #include "lsp/check/live/unit_lints.hpp"
 #include "lsp/diagnostics/diagnostic_store.hpp"
@@ -28,6 +29,8 @@ struct ProgramNews {
   /// The units that have a new verdict on their current text.
   std::vector<PreparedUnitPtr> compiled;
   bool linked = false;
+  /// The kernels have new figures, with no link that counts.
+  bool measured = false;
   bool linted = false;
   bool filesDiffer = false;
 };
@@ -66,6 +69,8 @@ class ProgramCheck {
   void unitChanged(UnitCheck& unit, UnitNews news);
   void lintIfReady();
   void linkIfReady();
+  void measureIfReady();
+  bool compiles();
   void linked(const std::vector<PreparedUnitPtr>& units, LinkVerdict verdict);
 
   Builder builder_;
@@ -76,6 +81,7 @@ class ProgramCheck {
   std::deque<UnitLints> lints_;
   bool linkWanted_;
   std::optional<LinkFindings> findings_;
+  LiveFigures figures_;
   std::optional<std::vector<Diagnostic>> diagnostics_;
   std::vector<UnitCoverage> coverage_;
   /// What `linking_` is about.

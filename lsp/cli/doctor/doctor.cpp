@@ -15,6 +15,7 @@
 #include "base/strings.hpp"
 #include "base/task.hpp"
 #include "driver/client/devices.hpp"
+#include "driver/client/selectors.hpp"
 #include "driver/log/status.hpp"
 #include "lsp/analysis/clang_client.hpp"
 #include "lsp/analysis/libclang_search.hpp"
@@ -67,7 +68,9 @@ class Doctor {
     examineHosts(machines.front().listing);
     const std::vector<DevicePtr> working = examineCompilers(devicesOf(machines));
     report_.workingDevices = working.size();
-    if (examineSettings(path) && !working.empty()) examineSelection(path, working);
+    for (const Machine& compiler : listOfflineCompilers(loop_, *compiler_, configuration_))
+      examineOfflineCompiler(compiler);
+    if (examineSettings(path)) examineSelection(path, working);
     examineLibclang(path);
     examineHostParser();
     for (DoctorFinding& finding : examineTools()) note(std::move(finding));
@@ -81,7 +84,7 @@ class Doctor {
   void examineHosts(const DeviceListing& listing) {
     if (listing.devices.empty() || thisSystem != System::Linux) return;
     const std::shared_ptr<Compiler> inHost = startWorkers(loop_, {.likeHostProgram = true});
-    inHost->configure({}, configuration_.confines());
+    inHost->configure({.confine = configuration_.confines()});
     const auto seen = waitFor<DeviceListing>(loop_, [&](auto done) { inHost->list("", done); });
     for (DoctorFinding& finding : findDriversHiddenFromHosts(listing, seen)) note(std::move(finding));
   }
@@ -139,6 +142,29 @@ class Doctor {
     return passed;
   }
 
+  /// One target is tried, since each would take a worker.
+  void examineOfflineCompiler(const Machine& compiler) {
+    const DeviceListing& listing = compiler.listing;
+    // The step "loader" tells of a machine that cannot be asked.
+    if (!listing.problem.empty()) return;
+    if (listing.devices.empty()) {
+      const bool isAbsent = !listing.drivers.empty() && listing.drivers.front().problem == notInstalled;
+      return note(
+          {DoctorStep::OfflineTargets, isAbsent ? Health::Absent : Health::Warning, whyNoTargets(compiler)});
+    }
+    const DevicePtr& target = listing.devices[listing.devices.size() / 2];
+    const std::string failure = failuresOn({target}, trialBuild(BuildKind::Link, trialKernel)).front();
+    if (!failure.empty()) {
+      return note({DoctorStep::OfflineTargets, Health::Warning,
+                   fmt::format("{}: {}", target->label(), trim(failure)),
+                   offlineCompilerAdvice(*compiler.offline)});
+    }
+    note({DoctorStep::OfflineTargets, Health::Good,
+          fmt::format("{}{} from {}: {}", compiler.remote.empty() ? "" : compiler.remote + ": ",
+                      target->text("CL_DRIVER_VERSION"), listing.drivers.front().library,
+                      counted(listing.devices.size(), "target"))});
+  }
+
   /// Returns whether the settings can be used.
   bool examineSettings(const Path& path) {
     bool usable = true;
@@ -159,6 +185,10 @@ class Doctor {
 
   void examineSelection(const Path& path, const std::vector<DevicePtr>& working) {
     const ProgramPtr program = configuration_.programAlone(isFolder(path) ? path / "any.cl" : path);
+    const auto namesTarget = [this](const std::string& selector) {
+      return parseSelector(selector, configuration_.remotes()).origin().offline.has_value();
+    };
+    if (working.empty() && std::ranges::none_of(program->devices.selectors, namesTarget)) return;
     const auto selection =
         waitFor<DeviceSelection>(loop_, [&](auto done) { compiler_->select(program->devices, done); });
     for (const std::string& warning : selection.warnings)
@@ -166,7 +196,9 @@ class Doctor {
     if (!selection.error.empty()) note({DoctorStep::Settings, Health::Failure, selection.error});
     for (const DevicePtr& device : selection.devices) {
       const auto isIt = [&device](const DevicePtr& other) { return other->address == device->address; };
-      if (std::ranges::any_of(working, isIt)) {
+      // A target has built a kernel on being selected.
+      if (device->isOffline()) ++report_.workingDevices;
+      if (device->isOffline() || std::ranges::any_of(working, isIt)) {
         note({DoctorStep::Settings, Health::Good, "kernels are checked on " + device->label()});
         examineOptions(device, joinOptions(program->units.front().options));
       } else {

@@ -11,9 +11,9 @@
 namespace oclsp {
 namespace {
 
-constexpr std::array<std::string_view, 12> stepNames{
-    "loader", "drivers",  "platforms", "devices",   "empty kernel", "embedded headers",
-    "link",   "settings", "libclang",  "host code", "tools",        "confinement"};
+constexpr std::array<std::string_view, 13> stepNames{
+    "loader",          "drivers",  "platforms", "devices",   "empty kernel", "embedded headers", "link",
+    "offline targets", "settings", "libclang",  "host code", "tools",        "confinement"};
 
 bool fails(const DoctorFinding& finding, size_t workingDevices) {
   return finding.health == Health::Failure || (finding.health == Health::Obstacle && workingDevices == 0);
@@ -39,7 +39,9 @@ std::string DoctorReport::render() const {
       if (finding.step != static_cast<DoctorStep>(step)) continue;
       const bool failed = fails(finding, workingDevices);
       if (failed && failedStep.empty()) failedStep = stepNames[step];
-      const char* passed = finding.health == Health::Good ? "ok" : "warning";
+      const char* passed = finding.health == Health::Good     ? "ok"
+                           : finding.health == Health::Absent ? "skipped"
+                                                              : "warning";
       out += row(failed ? "FAILED" : passed, stepNames[step], finding.text + "\n" + finding.advice);
     }
     if (out.size() == before) out += row("skipped", stepNames[step], "nothing to test");

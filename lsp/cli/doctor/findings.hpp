@@ -15,6 +15,7 @@ enum class DoctorStep {
   EmptyKernel,
   EmbeddedHeaders,
   Link,
+  OfflineTargets,
   Settings,
   Libclang,
   HostCode,
@@ -24,6 +25,8 @@ enum class DoctorStep {
 
 enum class Health {
   Good,
+  /// Something that only some users want is not installed.
+  Absent,
   Warning,
   /// Something keeps a device from working. That is a failure only if no other device works.
   Obstacle,

@@ -9,6 +9,7 @@
 #include "base/collect.hpp"
 #include "base/os/installation.hpp"
 #include "base/strings.hpp"
+#include "lsp/check/limits/limit_checks.hpp"
 #include "lsp/cli/report/formats.hpp"
 #include "lsp/workspace/inference/inferred_build.hpp"
 #include "lsp/workspace/settings/lint_codes.hpp"
@@ -126,11 +127,22 @@ Json toJson(const KernelReport& kernel, const Path& folder) {
             {"line", shownRange(kernel.location).line},
             {"device", kernel.device ? kernel.device->name : ""},
             {"localBytes", facts.localBytes},
-            {"privateBytes", facts.privateBytes},
-            {"maxWorkGroupSize", facts.maxWorkGroupSize},
-            {"preferredWorkGroupSizeMultiple", facts.preferredMultiple}};
+            {"privateBytes", facts.privateBytes}};
+  const bool isOffline = kernel.device && kernel.device->isOffline();
+  if (facts.maxWorkGroupSize > 0 || !isOffline) json["maxWorkGroupSize"] = facts.maxWorkGroupSize;
+  json["preferredWorkGroupSizeMultiple"] = facts.preferredMultiple;
   if (facts.registers) json["registers"] = *facts.registers;
+  if (facts.scalarRegisters) json["scalarRegisters"] = *facts.scalarRegisters;
   if (facts.spillBytes) json["spillBytes"] = *facts.spillBytes;
+  if (facts.spilledRegisters) json["spilledRegisters"] = *facts.spilledRegisters;
+  if (facts.spilledScalarRegisters) json["spilledScalarRegisters"] = *facts.spilledScalarRegisters;
+  if (facts.scratchBytes) json["scratchBytes"] = *facts.scratchBytes;
+  if (facts.simdWidth) json["simdWidth"] = *facts.simdWidth;
+  if (const std::optional<Occupancy>& occupancy = facts.occupancy) {
+    json["occupancy"] = {{"held", occupancy->held}, {"most", occupancy->most}, {"unit", occupancy->unit}};
+    if (!occupancy->limit.empty()) json["occupancy"]["limitedBy"] = occupancy->limit;
+  }
+  if (isOffline) json["offlineCompiler"] = kernel.device->text("CL_DRIVER_VERSION");
   if (!kernel.variant.empty()) json["variant"] = kernel.variant;
   return json;
 }
@@ -179,6 +191,7 @@ Rule ruleOf(const Diagnostic& diagnostic) {
   if (diagnostic.kind == DiagnosticKind::Lint)
     return {diagnostic.code, lint != lintCodes.end() ? lint->description : "Clang gives this warning."};
   if (diagnostic.kind == DiagnosticKind::Run) return {diagnostic.code, "This went wrong while the host ran."};
+  if (diagnostic.code == spillCode) return {diagnostic.code, "A kernel needs more registers than there are."};
   if (!diagnostic.code.empty() && diagnostic.kind != DiagnosticKind::NotChecked &&
       diagnostic.kind != DiagnosticKind::Launch)
     return {diagnostic.code, "The device's compiler gives this warning."};

@@ -8,6 +8,7 @@
 #include "base/strings.hpp"
 #include "lsp/cli/report/formats.hpp"
 #include "lsp/cli/report/snippet.hpp"
+#include "lsp/ide/devices/kernel_cards.hpp"
 
 namespace oclsp {
 namespace {
@@ -62,7 +63,7 @@ class TextWriter {
   void write(const std::vector<KernelReport>& kernels) {
     if (kernels.empty()) return;
     std::vector<Row> rows{{"Kernel", "File", "Variant", "Device", "Local", "Private", "Max work-group",
-                           "Multiple", "Registers", "Spills"}};
+                           "Multiple", "Registers", "Scalar", "Spills", "Scratch", "Occupancy"}};
     for (const KernelReport& kernel : kernels) rows.push_back(rowOf(kernel));
     if (!text_.empty()) text_ += '\n';
     const std::vector<std::string> lines = alignedLines(rows);
@@ -113,10 +114,13 @@ class TextWriter {
             kernel.device ? oneLine(kernel.device->label()) : "",
             readableBytes(facts.localBytes),
             readableBytes(facts.privateBytes),
-            std::to_string(facts.maxWorkGroupSize),
+            facts.maxWorkGroupSize > 0 ? std::to_string(facts.maxWorkGroupSize) : "",
             facts.preferredMultiple > 0 ? std::to_string(facts.preferredMultiple) : "",
             facts.registers ? std::to_string(*facts.registers) : "",
-            facts.spillBytes ? readableBytes(*facts.spillBytes) : ""};
+            facts.scalarRegisters ? std::to_string(*facts.scalarRegisters) : "",
+            facts.spillBytes ? readableBytes(*facts.spillBytes) : "",
+            facts.scratchBytes ? readableBytes(*facts.scratchBytes) : "",
+            facts.occupancy ? shortOccupancy(*facts.occupancy) : ""};
   }
 
   Path folder_;

@@ -48,6 +48,13 @@ std::string deviceTable(std::span<const DevicePtr> devices) {
   return aligned(std::move(rows));
 }
 
+std::string targetTable(std::span<const DevicePtr> targets) {
+  std::vector<Row> rows{{"SELECTOR", "COMPILER", "PRODUCTS"}};
+  for (const DevicePtr& target : targets)
+    rows.push_back({target->selector, target->text("CL_DRIVER_VERSION"), target->text(productsProperty)});
+  return aligned(std::move(rows));
+}
+
 std::string deviceDetails(std::span<const DevicePtr> devices) {
   std::vector<std::string> paragraphs;
   for (const DevicePtr& device : devices) {
@@ -60,6 +67,8 @@ std::string deviceDetails(std::span<const DevicePtr> devices) {
 }
 
 std::string shortLabel(const Device& device) {
+  if (device.isOffline())
+    return device.name + " (offline)" + (device.address.remote.empty() ? "" : " on " + device.address.remote);
   std::string name = device.name.substr(0, std::min(device.name.find(" @ "), device.name.find(" (LLVM ")));
   // PoCL puts its own driver and the processor's family first, joined by dashes.
   if (device.isCpu() && shortPlatformName(device.platform) == "PoCL")

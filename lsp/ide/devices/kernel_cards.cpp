@@ -19,11 +19,55 @@ std::string requiredSize(const KernelFacts& kernel) {
   return x == 0 ? "" : fmt::format("{} × {} × {}", x, y, z);
 }
 
-std::string registerUse(const KernelFacts& kernel) {
+/// "42 → 57", or only "57" if that is what it was.
+std::string withChange(const std::string& before, const std::string& now) {
+  return before.empty() || before == now ? now : before + " → " + now;
+}
+
+std::string registerUse(const KernelFacts& kernel, const KernelFacts& before) {
+  const auto count = [](std::optional<uint64_t> number) { return number ? std::to_string(*number) : ""; };
+  const auto spilled = [](const KernelFacts& facts) { return readableBytes(facts.spillBytes.value_or(0)); };
   std::vector<std::string> parts;
-  if (kernel.registers) parts.push_back(fmt::format("{} registers", *kernel.registers));
-  if (kernel.spillBytes.value_or(0) > 0) parts.push_back(readableBytes(*kernel.spillBytes) + " spilled");
+  if (kernel.registers)
+    parts.push_back(withChange(count(before.registers), count(kernel.registers)) + " registers");
+  if (kernel.scalarRegisters)
+    parts.push_back(withChange(count(before.scalarRegisters), count(kernel.scalarRegisters)) + " scalar");
+  if (kernel.spillBytes.value_or(0) > 0 || before.spillBytes.value_or(0) > 0)
+    parts.push_back(withChange(spilled(before), spilled(kernel)) + " spilled");
   return join(parts, ", ");
+}
+
+/// What the compilers of GPUs tell. On Intel's, the width is the compiler's choice, and matters most.
+std::vector<std::string> shortGpuFigures(const KernelFacts& kernel, const KernelFacts& before) {
+  std::vector<std::string> parts;
+  if (std::string registers = registerUse(kernel, before); !registers.empty())
+    parts.push_back(std::move(registers));
+  if (kernel.occupancy) {
+    const bool differs = before.occupancy && before.occupancy->held != kernel.occupancy->held;
+    parts.push_back("occupancy " + withChange(differs ? std::to_string(before.occupancy->held) : "",
+                                              shortOccupancy(*kernel.occupancy)));
+  } else if (kernel.simdWidth) {
+    const auto width = [](const KernelFacts& facts) {
+      return fmt::format("SIMD{}", facts.simdWidth.value_or(0));
+    };
+    parts.push_back(withChange(width(before), width(kernel)));
+  }
+  return parts;
+}
+
+void addGpuFigures(DeviceCard& card, const KernelFacts& kernel, const KernelFacts& before) {
+  if (const std::string registers = registerUse(kernel, before); !registers.empty()) {
+    const uint64_t scalars = kernel.spilledScalarRegisters.value_or(0);
+    card.add("Registers: " + registers +
+             (scalars > 0 ? fmt::format("; {} scalar ones are spilled", scalars) : ""));
+  }
+  if (kernel.scratchBytes) card.add("Scratch memory: " + readableBytes(*kernel.scratchBytes));
+  if (kernel.simdWidth) card.add(fmt::format("SIMD width: {}", *kernel.simdWidth));
+  if (const std::optional<Occupancy>& occupancy = kernel.occupancy) {
+    card.add(fmt::format("Occupancy: {} of {} {}{}", occupancy->held, occupancy->most,
+                         markdownText(occupancy->unit),
+                         occupancy->limit.empty() ? "" : ", limited by " + markdownText(occupancy->limit)));
+  }
 }
 
 std::string declarationOf(const KernelArgument& argument) {
@@ -51,8 +95,9 @@ size_t localArguments(const KernelFacts& kernel) {
 }
 
 /// The driver's figure leaves out the arguments, whose sizes the host sets.
-std::string shortLocalMemoryOf(const KernelFacts& kernel) {
-  std::string fixed = readableBytes(kernel.localBytes) + " local";
+std::string shortLocalMemoryOf(const KernelFacts& kernel, const KernelFacts& before) {
+  std::string fixed =
+      withChange(readableBytes(before.localBytes), readableBytes(kernel.localBytes)) + " local";
   if (localArguments(kernel) == 0) return fixed;
   return kernel.localBytes == 0 ? "local set by the host" : fixed + ", and more set by the host";
 }
@@ -65,13 +110,19 @@ std::string localMemoryOf(const KernelFacts& kernel, const Device& device) {
 }
 
 std::string workGroupOf(const KernelFacts& kernel, const Device& device) {
-  const std::string required = requiredSize(kernel);
-  std::string text = required.empty() ? "" : required + " required; ";
-  text += fmt::format("up to {} work-items{}; the device allows {}", kernel.maxWorkGroupSize,
-                      understatesKernelWorkGroups(device) ? ", by the driver's cautious figure" : "",
-                      workGroupLimit(device));
-  if (kernel.preferredMultiple > 0) text += fmt::format("; preferred multiple {}", kernel.preferredMultiple);
-  return text;
+  std::vector<std::string> parts;
+  if (const std::string required = requiredSize(kernel); !required.empty())
+    parts.push_back(required + " required");
+  if (kernel.maxWorkGroupSize > 0) {
+    parts.push_back(
+        fmt::format("up to {} work-items{}", kernel.maxWorkGroupSize,
+                    understatesKernelWorkGroups(device) ? ", by the driver's cautious figure" : ""));
+  }
+  if (const uint64_t limit = workGroupLimit(device); limit > 0)
+    parts.push_back(fmt::format("the device allows {}", limit));
+  if (kernel.preferredMultiple > 0)
+    parts.push_back(fmt::format("preferred multiple {}", kernel.preferredMultiple));
+  return join(parts, "; ");
 }
 
 std::string cardOf(const KernelReport& report) {
@@ -84,9 +135,8 @@ std::string cardOf(const KernelReport& report) {
   }
   if (report.outdated) card.add("These figures are from an older build. Save the file to measure again.");
   card.add("Local memory: " + localMemoryOf(kernel, *report.device));
-  const std::string registers = registerUse(kernel);
-  card.add(fmt::format("Private memory: {} for each work-item{}", readableBytes(kernel.privateBytes),
-                       registers.empty() ? "" : "; " + registers));
+  card.add(fmt::format("Private memory: {} for each work-item", readableBytes(kernel.privateBytes)));
+  addGpuFigures(card, kernel, report.before ? *report.before : kernel);
   card.add("Work-group: " + workGroupOf(kernel, *report.device));
   card.add("Arguments: " + argumentsOf(kernel));
   return card.markdown(variant);
@@ -105,13 +155,23 @@ std::string pendingCard(const Device& device, LinkTime linkTime) {
 
 }  // namespace
 
+std::string shortOccupancy(const Occupancy& occupancy) {
+  return fmt::format("{} of {}{}", occupancy.held, occupancy.most,
+                     occupancy.limit.empty() ? "" : " (" + oneLine(occupancy.limit) + ")");
+}
+
 std::string kernelSummary(const KernelReport& kernel) {
   const KernelFacts& facts = kernel.facts;
-  const std::string required = requiredSize(facts);
-  std::vector<std::string> parts{shortLocalMemoryOf(facts), readableBytes(facts.privateBytes) + " private",
-                                 required.empty() ? fmt::format("work-group up to {}", facts.maxWorkGroupSize)
-                                                  : "work-group " + required};
-  if (const std::string registers = registerUse(facts); !registers.empty()) parts.push_back(registers);
+  const KernelFacts& before = kernel.before ? *kernel.before : facts;
+  std::vector<std::string> parts = shortGpuFigures(facts, before);
+  parts.push_back(shortLocalMemoryOf(facts, before));
+  parts.push_back(withChange(readableBytes(before.privateBytes), readableBytes(facts.privateBytes)) +
+                  " private");
+  if (const std::string required = requiredSize(facts); !required.empty()) {
+    parts.push_back("work-group " + required);
+  } else if (!kernel.device->isOffline()) {
+    parts.push_back(fmt::format("work-group up to {}", facts.maxWorkGroupSize));
+  }
   if (!facts.unmeasured.empty()) parts = {"no figures: " + facts.unmeasured};
   if (kernel.outdated) parts.emplace_back("older build");
 
@@ -119,8 +179,9 @@ std::string kernelSummary(const KernelReport& kernel) {
   const std::string name =
       facts.name.empty() || kernel.location.spelling() == facts.name ? "" : facts.name + ": ";
   const std::string variant = kernel.variant.empty() ? "" : ", variant " + kernel.variant;
-  return printable(
-      fmt::format("{}{} · on {}{}", name, join(parts, " · "), shortLabel(*kernel.device), variant));
+  // An offline compiler's figures depend on its version, which its whole label gives.
+  const std::string device = kernel.device->isOffline() ? kernel.device->label() : shortLabel(*kernel.device);
+  return printable(fmt::format("{}{} · on {}{}", name, join(parts, " · "), device, variant));
 }
 
 std::string describeKernel(std::string_view name, std::span<const KernelReport> reports,

@@ -10,7 +10,10 @@
 
 namespace oclsp {
 
-/// One line of plain text, for a code lens.
+/// Such as "4 of 16 (registers)".
+std::string shortOccupancy(const Occupancy& occupancy);
+
+/// One line of plain text, for a code lens. A figure that has changed reads as in "42 → 57 registers".
 std::string kernelSummary(const KernelReport& kernel);
 
 /// Markdown with a card for each report on the kernel `name`. A device in use that has none gets a card that

@@ -40,14 +40,20 @@ const char* yesOrNo(bool yes) {
 }
 
 void addWorkGroupLimit(DeviceCard& card, const Device& device) {
-  card.add(fmt::format("Work-group: up to {} work-items, and {} by dimension", workGroupLimit(device),
-                       joined(device.numbers("CL_DEVICE_MAX_WORK_ITEM_SIZES"), " × ")));
+  if (workGroupLimit(device) == 0) return;
+  const std::string sizes = joined(device.numbers("CL_DEVICE_MAX_WORK_ITEM_SIZES"), " × ");
+  card.add(fmt::format("Work-group: up to {} work-items{}", workGroupLimit(device),
+                       sizes.empty() ? "" : ", and " + sizes + " by dimension"));
 }
 
 void wholeDevice(DeviceCard& card, const TopicWord& subject) {
   const Device& device = subject.device;
   card.add(device.type(), {"{CL_DEVICE_MAX_COMPUTE_UNITS} compute units", "{CL_DEVICE_MAX_CLOCK_FREQUENCY}"});
-  card.add("Driver", {"{CL_PLATFORM_NAME}", "version {CL_DRIVER_VERSION}"});
+  if (device.isOffline()) {
+    card.add("Products", {"{" + std::string(productsProperty) + "}"});
+  } else {
+    card.add("Driver", {"{CL_PLATFORM_NAME}", "version {CL_DRIVER_VERSION}"});
+  }
   card.add(fmt::format("OpenCL C {} in use; the device offers {}", versionName(subject.version),
                        claimedVersions(device)));
   card.add("Memory", {"{CL_DEVICE_GLOBAL_MEM_SIZE} global", "{CL_DEVICE_LOCAL_MEM_SIZE} local",
@@ -100,6 +106,7 @@ void images(DeviceCard& card, const TopicWord& subject) {
   const Device& device = subject.device;
   if (!device.flag("CL_DEVICE_IMAGE_SUPPORT")) return card.add("The device has no images");
   const auto size = [&device](const char* property) { return device.number(property).value_or(0); };
+  if (device.isOffline()) return card.add("The target has images. Only a real device tells their limits");
   card.add(fmt::format("Images: up to {} × {} in 2D, and {} × {} × {} in 3D",
                        size("CL_DEVICE_IMAGE2D_MAX_WIDTH"), size("CL_DEVICE_IMAGE2D_MAX_HEIGHT"),
                        size("CL_DEVICE_IMAGE3D_MAX_WIDTH"), size("CL_DEVICE_IMAGE3D_MAX_HEIGHT"),

@@ -1,6 +1,7 @@
 // The commands with which an editor lists and picks devices.
+#include <algorithm>
+#include <iterator>
 #include <memory>
-#include <set>
 
 #include "lsp/ide/devices/device_table.hpp"
 #include "lsp/ide/devices/machines.hpp"
@@ -26,7 +27,9 @@ struct ListedDevice {
   std::string type;
   bool inUse = false;
   std::vector<ListedProperty> properties;
-  OCLSP_JSON(name, platform, label, shortLabel, selector, type, inUse, properties)
+  /// Only for the target of an offline compiler.
+  std::optional<std::string> products;
+  OCLSP_JSON(name, platform, label, shortLabel, selector, type, inUse, properties, products)
 };
 
 struct DeviceList {
@@ -34,16 +37,27 @@ struct DeviceList {
   OCLSP_JSON(devices)
 };
 
-DeviceList deviceListOf(const std::vector<DevicePtr>& devices, const Project& project,
-                        const LiveChecks& checks) {
-  std::set<DeviceAddress> inUse;
+struct TargetList {
+  std::vector<ListedDevice> devices;
+  std::vector<std::string> problems;
+  OCLSP_JSON(devices, problems)
+};
+
+std::vector<DevicePtr> devicesInUse(const Project& project, const LiveChecks& checks) {
+  std::vector<DevicePtr> inUse;
   for (const SourceId& source : project.openBuffers()) {
-    for (const DevicePtr& device : checks.devicesFor(source)) inUse.insert(device->address);
+    for (const DevicePtr& device : checks.devicesFor(source)) addDevice(inUse, device);
   }
+  return inUse;
+}
+
+DeviceList deviceListOf(const std::vector<DevicePtr>& devices, const std::vector<DevicePtr>& inUse) {
   DeviceList list;
   for (const DevicePtr& device : devices) {
     list.devices.push_back({device->name, device->platform, device->label(), shortLabel(*device),
-                            device->selector, device->type(), inUse.contains(device->address)});
+                            device->selector, device->type(),
+                            std::ranges::count(inUse, device->address, &Device::address) > 0});
+    if (device->isOffline()) list.devices.back().products = device->text(productsProperty);
     for (const Property& property : device->properties) {
       list.devices.back().properties.push_back({property.name, property.display});
     }
@@ -58,8 +72,22 @@ void serveDeviceCommands(Client& client, Project& project, Compiler& compiler, L
   client.addCommand("oclsp.listDevices", [&](const RawJson&, const CommandReply& reply) {
     listMachines(compiler, project.configuration().remotes(),
                  [&, reply](const std::vector<Machine>& machines) {
-                   reply(protocol::toJson(deviceListOf(devicesOf(machines), project, checks)));
+                   const std::vector<DevicePtr> inUse = devicesInUse(project, checks);
+                   std::vector<DevicePtr> devices = devicesOf(machines);
+                   std::ranges::copy_if(inUse, std::back_inserter(devices), &Device::isOffline);
+                   reply(protocol::toJson(deviceListOf(devices, inUse)));
                  });
+  });
+  client.addCommand("oclsp.listOfflineTargets", [&](const RawJson&, const CommandReply& reply) {
+    listOfflineCompilers(
+        compiler, project.configuration().remotes(), [&, reply](const std::vector<Machine>& compilers) {
+          TargetList list{deviceListOf(devicesOf(compilers), devicesInUse(project, checks)).devices};
+          for (const Machine& each : compilers) {
+            if (each.remote.empty() && each.listing.devices.empty())
+              list.problems.push_back(whyNoTargets(each));
+          }
+          reply(protocol::toJson(list));
+        });
   });
   const auto choices = std::make_shared<size_t>();
   client.addCommand(

@@ -25,6 +25,8 @@ void serveCodeLens(Client& client, const LiveChecks& checks);
 void serveCompletion(Client& client, SourceRequests& requests, analysis::Analysis& analysis,
                      Project& project);
 void serveFormatting(Client& client, SourceRequests& requests, EventLoop& loop, Project& project);
+void serveGeneratedCode(Client& client, EventLoop& loop, Project& project, Compiler& compiler,
+                        LiveChecks& checks);
 void serveHostStrings(Client& client, SourceRequests& requests);
 /// The parts of a hover are shown in the order of `providers`.
 void serveHover(Client& client, SourceRequests& requests, Project& project,

@@ -173,6 +173,14 @@ SettingsPtr Configuration::editorSettingsFor(const Path& folder) const {
   return deepest;
 }
 
+CompilerSettings Configuration::compilerSettings() {
+  CompilerSettings settings{remotes(), confines()};
+  const Libraries given = libraries();
+  if (!given.comgr.empty()) settings.libraries[OfflineVendor::Amd] = given.comgr.str();
+  if (!given.ocloc.empty()) settings.libraries[OfflineVendor::Intel] = given.ocloc.str();
+  return settings;
+}
+
 Privileges Configuration::privileges() {
   const SettingsPtr editor = editorSettingsFor({});
   const SettingsPtr user = fileAt(SettingsFile::User, userPath_);

@@ -97,6 +97,7 @@ class Configuration {
   /// False if the user's own settings turn the confinement of drivers off.
   bool confines() { return privileges().confine.value_or(true); }
   Libraries libraries() { return privileges().libraries; }
+  CompilerSettings compilerSettings();
 
  private:
   struct StampedSettings {

@@ -38,6 +38,10 @@ class FakeCompiler final : public Compiler {
   void list(const std::string&, std::function<void(const DeviceListing&)> done) override {
     loop_.post([this, done] { done({devices_}); });
   }
+  void listOffline(const std::string&, OfflineVendor,
+                   std::function<void(const DeviceListing&)> done) override {
+    loop_.post([done] { done({}); });
+  }
   void select(const DeviceQuery&, std::function<void(const DeviceSelection&)> done) override {
     loop_.post([this, done] { done({devices_, {}, devices_.empty() ? "There is no device." : ""}); });
   }
@@ -52,7 +56,7 @@ class FakeCompiler final : public Compiler {
               std::function<void(const MacroValues&)> done) override {
     loop_.post([done] { done({}); });
   }
-  void configure(const Remotes&, bool) override {}
+  void configure(const CompilerSettings&) override {}
   void setJobs(unsigned) override {}
   void forgetTimeouts() override {}
   void restart() override {}

@@ -1,0 +1,3 @@
+kernel void run(global float *v) {
+  double wide = v[0];
+}
