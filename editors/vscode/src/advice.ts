@@ -6,6 +6,7 @@ import * as vscode from "vscode";
 const commandTitles = {
   "`oclsp doctor`": "Run the Doctor",
   "`oclsp record`": "Record How a Host Program Builds Its Kernels",
+  "`oclsp devices --offline`": "Select Device or Variant",
   "`oclsp devices`": "Select Device or Variant",
 };
 

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 
 import { BuildTexts, buildTextScheme } from "./buildTexts";
+import { CodeView } from "./codeView";
 import { DeviceTree, Row } from "./deviceTree";
 import { mayHoldKernels } from "./hostCode";
 import { headerLanguages, isSettingsFile } from "./otherLanguages";
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
   const tree = new DeviceTree(server);
   const texts = new BuildTexts(server);
+  const code = new CodeView(server);
   const findings = new RunFindings();
 
   // The server's own commands are named oclsp.*, and the language client registers those.
@@ -40,6 +42,8 @@ export function activate(context: vscode.ExtensionContext): void {
     "opencl.refreshDevices": () => tree.lookAgain(),
     "opencl.showBuildLog": () => texts.show("showBuildLog"),
     "opencl.showDriverSource": () => texts.show("showDriverSource"),
+    "opencl.showCode": () => code.show(),
+    "opencl.changeCode": () => code.change(),
     "opencl.checkWorkspace": () => checkWorkspace(server),
     "opencl.cancelWorkspaceCheck": () => server.ask("cancelWorkspaceCheck"),
     "opencl.clearWorkspaceCheck": () => server.ask("clearWorkspaceCheck"),
@@ -63,6 +67,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     server,
+    code,
     findings,
     new StatusBar(server),
     ...Object.entries(commands).map(([id, action]) => vscode.commands.registerCommand(id, action)),

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 
+import { tell } from "./advice";
 import { ListedDevice } from "./protocol";
 import { Server } from "./server";
 import { plain } from "./statusBar";
@@ -22,8 +23,33 @@ function command(label: string, id: string): Choice {
   return { label, choose: () => vscode.commands.executeCommand(id) };
 }
 
-function describe({ type, platform }: ListedDevice): string {
-  return plain(`${type} · ${platform}`);
+function describe({ type, platform, products }: ListedDevice): string {
+  return plain(products || `${type} · ${platform}`);
+}
+
+/** Offers the offline targets by their products' names, and gives the selector. `forCode` adds NVIDIA's GPUs. */
+export async function pickTarget(server: Server, placeHolder: string, forCode: boolean): Promise<string | undefined> {
+  const { devices: targets, problems } = await server.ask("listOfflineTargets");
+  const real = forCode ? (await server.ask("listDevices")).devices : [];
+  const choices = [...real.filter(({ platform }) => platform.startsWith("NVIDIA")), ...targets].map((device) => ({
+    label: plain(device.shortLabel),
+    description: describe(device),
+    selector: device.selector,
+  }));
+  const missing = problems.map((problem) => ({
+    label: `$(info) ${plain(problem.split(". ")[0] ?? "")}`,
+    problem,
+  }));
+  const chosen = await vscode.window.showQuickPick([...choices, ...missing], { matchOnDescription: true, placeHolder });
+  if (!chosen || "selector" in chosen) return chosen?.selector;
+  void tell("info", chosen.problem);
+  return undefined;
+}
+
+async function addTarget(server: Server, devices: ListedDevice[]): Promise<void> {
+  const target = await pickTarget(server, "Also build for this GPU, with its maker's offline compiler", false);
+  const inUse = devices.filter((device) => device.inUse).map(({ selector }) => selector);
+  if (target) await server.pick("selectDevices", [...new Set([...inUse, target])]);
 }
 
 async function pickSeveral(server: Server, devices: ListedDevice[]): Promise<void> {
@@ -46,6 +72,7 @@ async function deviceChoices(server: Server): Promise<Choice[]> {
     description: describe(device),
     choose: () => server.pick("selectDevices", [device.selector]),
   }));
+  choices.push({ label: "$(add) Add a GPU that is not here…", choose: () => addTarget(server, devices) });
   if (devices.length > 1) {
     choices.push({ label: "$(checklist) Several devices…", choose: () => pickSeveral(server, devices) });
   }

@@ -1,6 +1,6 @@
 // What oclsp adds to the Language Server Protocol.
 
-import type { Range } from "vscode-languageclient/node";
+import type { Position, Range } from "vscode-languageclient/node";
 
 export interface Device {
   name: string;
@@ -16,6 +16,8 @@ export interface ListedDevice extends Device {
   type: string;
   inUse: boolean;
   properties: { name: string; display: string }[];
+  /** Only the target of an offline compiler has these. */
+  products?: string;
 }
 
 /** The notification `oclsp/status`. */
@@ -31,6 +33,7 @@ export interface Status {
 /** The server's commands, with their arguments and results. */
 export interface Commands {
   listDevices: () => { devices: ListedDevice[] };
+  listOfflineTargets: () => { devices: ListedDevice[]; problems: string[] };
   selectDevices: (...selectors: string[]) => unknown;
   listVariants: (uri: string) => { variants: string[]; selected?: string | null };
   selectVariant: (...name: string[]) => unknown;
@@ -42,6 +45,28 @@ export interface Commands {
   showBuildLog: (uri: string) => { text: string };
   showDriverSource: (uri: string) => { text: string };
   describeKernel: (uri: string, name: string) => { text: string };
+}
+
+/** The params of oclsp/generatedCode. */
+export interface CodeQuestion {
+  textDocument: { uri: string };
+  position?: Position;
+  kernel?: string;
+  device?: string;
+  kind?: "ptx";
+}
+
+export interface GeneratedCode {
+  problem?: string;
+  needsDevice: boolean;
+  device: string;
+  kind: string;
+  note: string;
+  kernel: string;
+  kernels: string[];
+  files: string[];
+  /** `file` is an index into `files`. */
+  lines: { text: string; file?: number; line?: number }[];
 }
 
 export type TokenKind =

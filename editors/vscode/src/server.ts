@@ -9,7 +9,7 @@ import * as lsp from "vscode-languageclient/node";
 import { inEditorTerms, tell } from "./advice";
 import { HostCode } from "./hostCode";
 import { isSettingsFile, otherLanguages, SettingsDiagnostics } from "./otherLanguages";
-import { Commands, Status } from "./protocol";
+import { CodeQuestion, Commands, GeneratedCode, Status } from "./protocol";
 import { serverProgram, settingsFor } from "./settings";
 
 /** The server's commands that this editor carries out better itself. */
@@ -102,10 +102,11 @@ export class Server implements vscode.Disposable {
     name: Name,
     ...args: Parameters<Commands[Name]>
   ): Promise<ReturnType<Commands[Name]>> {
-    const client = await this.start();
-    if (!client?.isRunning()) throw new Error(this.status?.message ?? "oclsp is not running.");
-    await this.restored;
-    return execute(client, name, ...args);
+    return execute(await this.ready(), name, ...args);
+  }
+
+  async generatedCode(question: CodeQuestion, token: vscode.CancellationToken): Promise<GeneratedCode> {
+    return (await this.ready()).sendRequest("oclsp/generatedCode", question, token);
   }
 
   async pick(what: "selectDevices" | "selectVariant", choice: string[]): Promise<void> {
@@ -128,6 +129,13 @@ export class Server implements vscode.Disposable {
     this.statusChanged.dispose();
     this.settingsDiagnostics.dispose();
     this.log.dispose();
+  }
+
+  private async ready(): Promise<lsp.LanguageClient> {
+    const client = await this.start();
+    if (!client?.isRunning()) throw new Error(this.status?.message ?? "oclsp is not running.");
+    await this.restored;
+    return client;
   }
 
   private setStatus(status?: Status): void {
@@ -203,6 +211,9 @@ export class Server implements vscode.Disposable {
       await execute(client, "selectDevices", ...picked);
     } catch (error) {
       const { devices } = await execute(client, "listDevices");
+      if (picked.some((selector) => selector.includes("@"))) {
+        devices.push(...(await execute(client, "listOfflineTargets")).devices);
+      }
       const present = picked.filter((selector) => devices.some((device) => device.selector === selector));
       const kept = present.length < picked.length ? present : [];
       await execute(client, "selectDevices", ...kept);

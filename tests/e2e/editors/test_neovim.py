@@ -9,6 +9,7 @@ import pytest
 from rigs import (BROKEN_KERNEL, GOOD_KERNEL, HOSTS, LINTS, PROJECT, RUNS, TWO_DRIVERS, first_on_path,
                   program, wait_for)
 from support.drivers import BIN, CHECKOUT
+from support.offline import REDUCTION
 
 PLUGIN = CHECKOUT / "editors/nvim"
 KEEP_NOTICES = "lua Notices = {}; vim.notify = function(text) table.insert(Notices, text) end"
@@ -398,3 +399,56 @@ def test_a_structs_twin_is_yanked(neovim, workspace):
     editor.pick("lua vim.lsp.buf.code_action()", "C struct")
     editor.expect_notice("copied")
     assert "cl_uchar padding0[15];" in editor.api.funcs.getreg('"')
+
+
+def test_the_generated_code_follows_the_cursor_and_the_edits(neovim, workspace, offline):
+    workspace.write(REDUCTION)
+    editor = neovim()
+    editor.open("main.cl")
+
+    def marked(name):
+        return editor.lua("""
+            local buffer, namespace = vim.fn.bufnr(...), vim.api.nvim_create_namespace("oclsp.code")
+            return vim.tbl_map(function(mark) return vim.fn.getbufoneline(buffer, mark[2] + 1) end,
+                               vim.api.nvim_buf_get_extmarks(buffer, namespace, 0, -1, {}))""", name)
+
+    def move(keys):
+        editor.type(keys)
+        editor.command("doautocmd CursorMoved")
+
+    # The device in use gives no code, so a target is offered.
+    move("10G")
+    editor.pick("Oclsp code", "RX 6800")
+    assert "0x1234" in editor.expect_shown("; fill on amd@gfx1030")
+    assert any("0x1234" in line for line in marked("generated code"))
+    editor.command("s/4660/22136/ | doautocmd TextChanged")
+    editor.expect_shown("0x5678")
+    editor.command("s/22136/gian/ | doautocmd TextChanged")
+    assert "0x5678" in editor.expect_shown("This code is out of date")
+    editor.command("s/gian/1/")
+
+    move("5G")
+    editor.command("Oclsp code intel@dg2")
+    editor.expect_shown("; reduce on intel@dg2")
+    move("<C-w>l/^ *mad <CR>")
+    editor.type("<CR>")
+    assert editor.api.current.line == "  return x * 3.25f + 1.5f;"
+    move("<C-w>l")
+    assert marked("scale.h") == ["  return x * 3.25f + 1.5f;"]
+    editor.type("q")
+    assert marked("scale.h") == [] and len(editor.api.windows) == 1
+
+
+def test_a_target_is_added_from_the_picker_and_completed(neovim, workspace, offline):
+    workspace.write(GOOD_KERNEL)
+    editor = neovim("pocl")
+    editor.open("main.cl")
+    editor.expect_status("PoCL")
+    editor.lua("""vim.ui.select = function(choices, options, done)
+        done(vim.iter(choices):find(function(it)
+          return options.format_item(it):find("not here") or options.format_item(it):find("A%-series %(Alch")
+        end))
+      end""")
+    editor.command("Oclsp device")
+    editor.expect_status("(PoCL), intel@dg2 (offline)")
+    assert "amd@gfx1030" in editor.api.funcs.getcompletion("Oclsp code amd@gfx10", "cmdline")

@@ -13,6 +13,7 @@ from rigs import (EXTENSION, HOSTS, LINTS, PROJECT, RUNS, TWO_DRIVERS, extension
 from support.client import PATIENCE
 from support.drivers import CHECKOUT
 from support.findings import findings
+from support.offline import REDUCTION
 
 FIXES = """
     //@ oclsp.json
@@ -164,6 +165,11 @@ def test_the_findings_of_a_run_stay_until_their_code_is_edited(play, workspace):
 def test_a_lint_shows_and_a_structs_twin_is_copied(play, workspace):
     workspace.write(LINTS)
     play("lints.mjs", "oclgrind")
+
+
+def test_the_generated_code_follows_the_cursor_and_the_edits(play, workspace, offline):
+    workspace.write(REDUCTION)
+    play("code.mjs", "oclgrind")
 
 
 @pytest.mark.full

@@ -234,11 +234,15 @@ function M.file_changed(path)
   end
 end
 
+function M.warn_not_running()
+  vim.notify("oclsp is not running. Open a kernel, or see :checkhealth oclsp.", vim.log.levels.WARN)
+end
+
 --- Runs one of the server's commands, and passes its result to `done`. The user is told of a failure.
 function M.ask(name, arguments, done)
   local client = M.get()
   if not client then
-    return vim.notify("oclsp is not running. Open a kernel, or see :checkhealth oclsp.", vim.log.levels.WARN)
+    return M.warn_not_running()
   end
   local params = { command = "oclsp." .. name, arguments = arguments }
   client:request("workspace/executeCommand", params, function(failure, result)
@@ -247,6 +251,25 @@ function M.ask(name, arguments, done)
     elseif done then
       done(result)
     end
+  end)
+end
+
+--- Offers the offline targets by their products' names, and passes the selector of the chosen one to `done`.
+function M.pick_target(prompt, done)
+  M.ask("listOfflineTargets", {}, function(result)
+    if #result.devices == 0 then
+      return vim.notify("oclsp: " .. table.concat(result.problems, "\n"), vim.log.levels.WARN)
+    end
+    vim.ui.select(result.devices, {
+      prompt = prompt,
+      format_item = function(target)
+        return ("%-16s %s"):format(target.selector, target.products)
+      end,
+    }, function(target)
+      if target then
+        done(target.selector)
+      end
+    end)
   end)
 end
 

@@ -1,6 +1,7 @@
 -- The subcommands of :Oclsp.
 local check = require("oclsp.check")
 local client = require("oclsp.client")
+local code = require("oclsp.code")
 local files = require("oclsp.files")
 local findings = require("oclsp.findings")
 
@@ -44,7 +45,7 @@ local function run_in_terminal(arguments, folder, on_exit)
   close_with_q()
 end
 
---- Offers `choices`, each with a label and the arguments that it gives to the server's `command`.
+--- Offers `choices`, each with a label, and an action or the arguments for the server's `command`.
 local function pick(prompt, command, choices)
   vim.ui.select(choices, {
     prompt = prompt,
@@ -52,9 +53,20 @@ local function pick(prompt, command, choices)
       return (choice.current and "* " or "  ") .. choice.label
     end,
   }, function(choice)
-    if choice then
+    if choice and choice.action then
+      choice.action()
+    elseif choice then
       client.ask(command, choice.arguments)
     end
+  end)
+end
+
+local function add_target(devices)
+  client.pick_target("Also build for:", function(target)
+    local selectors = vim.iter(devices):map(function(device)
+      return device.inUse and device.selector or nil
+    end):totable()
+    client.ask("selectDevices", vim.list_extend(selectors, { target }))
   end)
 end
 
@@ -64,13 +76,20 @@ function commands.device(selectors)
   end
   client.ask("listDevices", {}, function(result)
     local choices = vim.tbl_map(function(device)
-      local label = ("%s · %s"):format(device.shortLabel, device.type)
+      local label = ("%s · %s"):format(device.shortLabel, device.products or device.type)
       return { label = label, current = device.inUse, arguments = { device.selector } }
     end, result.devices)
     if #choices == 0 then
-      return vim.notify("oclsp found no OpenCL device. :Oclsp doctor says why.", vim.log.levels.WARN)
+      vim.notify("oclsp found no OpenCL device. :Oclsp doctor says why.", vim.log.levels.WARN)
+    else
+      table.insert(choices, { label = "All devices", arguments = { "all" } })
     end
-    table.insert(choices, { label = "All devices", arguments = { "all" } })
+    table.insert(choices, {
+      label = "Add a GPU that is not here…",
+      action = function()
+        add_target(result.devices)
+      end,
+    })
     table.insert(choices, { label = "Let the settings choose", arguments = {} })
     pick("Build on:", "selectDevices", choices)
   end)
@@ -101,6 +120,8 @@ function commands.source()
     show("source that the driver got", result.text, "opencl")
   end)
 end
+
+commands.code = code.show
 
 function commands.restart()
   client.ask("restartWorkers", {})
@@ -172,13 +193,23 @@ function M.run(words)
   command(vim.list_slice(words, 2))
 end
 
+--- Completion cannot wait for a callback. Listing them takes a few tenths of a second the first time.
+local function offline_selectors()
+  local server = client.get()
+  local params = { command = "oclsp.listOfflineTargets", arguments = {} }
+  local answer = server and server:request_sync("workspace/executeCommand", params, 3000)
+  return vim.tbl_map(function(target)
+    return target.selector
+  end, vim.tbl_get(answer or {}, "result", "devices") or {})
+end
+
 function M.complete(lead, line)
   local command = line:match("Oclsp%s+(%S+)%s")
   if vim.list_contains({ "record", "diagnose", "sanitize", "check" }, command) then
     return vim.fn.getcompletion(lead, "file")
   end
-  local selectors = { "auto", "all", "gpu", "cpu" }
-  local words = not command and command_names() or command == "device" and selectors or {}
+  local words = ({ device = { "auto", "all", "gpu", "cpu" }, code = { "gpu", "ptx", "sass" } })[command]
+  words = not command and command_names() or words and vim.list_extend(words, offline_selectors()) or {}
   return vim.tbl_filter(function(word)
     return vim.startswith(word, lead)
   end, words)
