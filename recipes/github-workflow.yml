@@ -13,8 +13,11 @@ jobs:
       - run: git clone --depth 1 "$OCLSP_GIT_URL" "$RUNNER_TEMP/oclsp"
         env:
           OCLSP_GIT_URL: ${{ vars.OCLSP_GIT_URL }}
+      # AMD's and Intel's GPU compilers, which need no GPU.
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends libamd-comgr2 intel-opencl-icd
       - run: |
-          CI=false "$RUNNER_TEMP/oclsp/dev" run check --format sarif > kernels.sarif
+          CI=false "$RUNNER_TEMP/oclsp/dev" run check --format sarif \
+            --device pocl --device amd@gfx1030 --device intel@dg2 > kernels.sarif
       - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() }}
         with:

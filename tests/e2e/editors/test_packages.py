@@ -7,7 +7,7 @@ import pytest
 from rigs import BROKEN_KERNEL, install, package, program, run, unshare, first_on_path
 from support.drivers import BUILD, CHECKOUT
 
-COMMANDS = ["check", "devices", "doctor", "explain", "record"]
+COMMANDS = ["check", "code", "devices", "doctor", "explain", "record"]
 HIDE = 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && shift 2 && exec "$@"'
 
 

@@ -9,7 +9,7 @@ from rigs import BROKEN_KERNEL, GOOD_KERNEL, install, run, first_on_path
 from support.drivers import BIN, CHECKOUT
 
 
-def test_the_workflow_writes_sarif_and_fails_on_an_error(workspace, make_env, tmp_path):
+def test_the_workflow_writes_sarif_and_fails_on_an_error(workspace, make_env, offline, tmp_path):
     steps = yaml.safe_load((CHECKOUT / "recipes/github-workflow.yml").read_text())["jobs"]["check"]["steps"]
     # This stands in for the clone, whose ./dev would compile everything again.
     dev = tmp_path / "oclsp/dev"
@@ -17,7 +17,7 @@ def test_the_workflow_writes_sarif_and_fails_on_an_error(workspace, make_env, tm
     dev.write_text(f'#!/bin/sh\ntest "$1" = run && shift && exec "{BIN}/oclsp" "$@"\n')
     dev.chmod(0o755)
     check = ["bash", "-ec", steps[-2]["run"]]
-    options = {"cwd": workspace.root, "env": make_env(env={"RUNNER_TEMP": tmp_path})}
+    options = {"cwd": workspace.root, "env": make_env("pocl", {"RUNNER_TEMP": tmp_path})}
 
     def results():
         return json.loads(workspace.path(steps[-1]["with"]["sarif_file"]).read_text())["runs"][0]["results"]
@@ -25,6 +25,7 @@ def test_the_workflow_writes_sarif_and_fails_on_an_error(workspace, make_env, tm
     workspace.write_file("kernels/main.cl", BROKEN_KERNEL)
     run(*check, status=1, **options)
     [result] = results()
+    assert {"amd@gfx1030", "intel@dg2"} < set(result["properties"]["devices"])
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "kernels/main.cl"
     workspace.write_file("kernels/main.cl", GOOD_KERNEL)
     run(*check, **options)
@@ -110,7 +111,7 @@ def test_a_kernel_error_fails_the_host_build(workspace, make_env, tmp_path):
         project(host C)
         add_executable(host host.c)
         find_package(oclsp REQUIRED)
-        oclsp_check_kernels(host kernels ARGS -D GAIN=2)
+        oclsp_check_kernels(host kernels DEVICES auto amd@gfx1030 ARGS -D GAIN=2)
         //@ host.c
         int main(void) { return 0; }
         //@ kernels/scale.h
@@ -121,6 +122,6 @@ def test_a_kernel_error_fails_the_host_build(workspace, make_env, tmp_path):
     """)
     options = {"cwd": workspace.root, "env": make_env()}
     run("cmake", "-B", "build", "-GNinja", f"-DCMAKE_PREFIX_PATH={install(tmp_path / 'a prefix')}", **options)
-    run("cmake", "--build", "build", **options)
+    assert "amd@gfx1030" in run("cmake", "--build", "build", **options)
     workspace.write_file("kernels/scale.h", "int scale(int x) { return x * GIAN; }\n")
     assert "kernels/scale.h:1:31: error" in run("cmake", "--build", "build", status=1, **options)
