@@ -10,9 +10,9 @@
 
 #include "base/fields.hpp"
 
-/// Makes a function one that the loader can find in the layer.
+/// Makes a function one that the loader can find in the layer. On Windows, exports.def does that.
 #ifdef _WIN32
-#define OCLSP_EXPORT extern "C" __declspec(dllexport)
+#define OCLSP_EXPORT extern "C"
 #else
 #define OCLSP_EXPORT extern "C" __attribute__((visibility("default")))
 #endif

@@ -13,6 +13,9 @@ std::string loadLibrary(const std::string& library);
 /// Loads it as if this program had been linked with it, so that libraries that are loaded later use it too.
 void preloadLibrary(const std::string& library);
 bool isLibraryLoaded(const std::string& library);
+/// How to name a library to other code that is to load it. On Windows that may know only the user's code
+/// page.
+std::string portableNameOf(const Path& library);
 
 /// Null unless the library is loaded, and it or a library that it links has the function.
 void* addressOfFunction(const char* function, const std::string& library);

@@ -69,7 +69,7 @@ std::vector<LevelMark> levelMarks(std::string_view line) {
   std::vector<LevelMark> marks;
   for (size_t colon = 0; marks.size() < marksPerLine && (colon = line.find(':', colon)) != npos; ++colon) {
     const std::string_view head = withoutMessageNumber(line.substr(0, colon));
-    const auto* known =
+    const auto known =
         std::ranges::find_if(levelWords, [&](const auto& word) { return endsWithWord(head, word.first); });
     if (known == levelWords.end()) continue;
     const size_t begin = head.size() - known->first.size();

@@ -12,7 +12,7 @@ namespace {
 
 std::vector<std::string> systemLibraryNames() {
   if (thisSystem == System::Windows) return {"OpenCL.dll"};
-  if (thisSystem == System::MacOs) return {"/System/Library/Frameworks/OpenCL.framework/OpenCL"};
+  if (thisSystem == System::MacOs) return {appleFramework};
   // Some Arm boards have only the second.
   return {"libOpenCL.so.1", "libOpenCL.so"};
 }
@@ -44,6 +44,14 @@ bool useDispatchTableOf(const std::string& library) {
   cl_platform_id platform = nullptr;
   cl_uint count = 0;
   if (clGetPlatformIDs(1, &platform, &count) != CL_SUCCESS || count == 0 || platform == nullptr) return true;
+  // A driver with version 2 of cl_khr_icd has this function, and need not fill its table.
+  using Lookup = void*(CL_API_CALL*)(cl_platform_id, const char*);
+  if (const auto lookUp = reinterpret_cast<Lookup>(addressOf("clIcdGetFunctionAddressForPlatformKHR"))) {
+#define OCLSP_LOOK_UP(name) (name) = reinterpret_cast<decltype(name)>(lookUp(platform, #name));
+    OCLSP_OPENCL_FUNCTIONS(OCLSP_LOOK_UP)
+#undef OCLSP_LOOK_UP
+    if (clGetPlatformInfo != nullptr) return true;
+  }
   const cl_icd_dispatch& table = **reinterpret_cast<const cl_icd_dispatch* const*>(platform);
   // The table of an OpenCL 1.1 driver is shorter. What is read behind its end is never called.
 #define OCLSP_TAKE(name) (name) = table.name;

@@ -28,8 +28,11 @@ namespace opencl {
 /// Every driver that is made for a loader exports it.
 inline constexpr const char* driverEntryPoint = "clGetExtensionFunctionAddress";
 
+inline constexpr const char* appleFramework = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+
 /// Loads the library that host programs link, which is a loader or else a driver in a loader's place. Returns
-/// its name, or nothing if there is none.
+/// its name, or nothing if there is none. Apple's does not survive a fork, so only a worker's child may load
+/// it.
 std::string loadSystemLibrary();
 
 /// Takes the functions that a loaded library exports. Returns false if it is no OpenCL library.

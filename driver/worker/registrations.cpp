@@ -91,14 +91,14 @@ std::vector<RegisteredDriver> registeredDrivers() {
   });
   // Apple's framework is a driver that no file registers.
   if (thisSystem == System::MacOs && pathInVariable("OCL_ICD_VENDORS").empty())
-    drivers.insert(drivers.begin(), {"macOS", opencl::loadSystemLibrary()});
+    drivers.insert(drivers.begin(), {"macOS", opencl::appleFramework});
   // OpenCL.dll also asks the kernel for drivers, which a virtual machine's registry does not show.
   if (seen.empty() || thisSystem == System::Windows) drivers.push_back({"the OpenCL library"});
   return drivers;
 }
 
 std::string adviceOnMissingLoader() {
-  if (!opencl::loadSystemLibrary().empty()) return {};
+  if (thisSystem == System::MacOs || !opencl::loadSystemLibrary().empty()) return {};
   if (thisSystem == System::Windows) return "OpenCL.dll comes with each driver, so install yours again.";
   constexpr PackageNames loader{
       .apt = "ocl-icd-libopencl1", .dnf = "ocl-icd", .zypper = "libOpenCL1", .pacman = "ocl-icd"};

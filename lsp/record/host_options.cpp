@@ -5,6 +5,7 @@
 #include "base/encoding.hpp"
 #include "base/os/files.hpp"
 #include "base/os/path.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "lsp/workspace/settings/options.hpp"
 
@@ -18,7 +19,9 @@ bool continuesName(char c) {
 class Respeller {
  public:
   Respeller(const HostUnit& unit, RecordingRoot& workspace)
-      : unit_(unit), hostFolder_(unit.folder), workspace_(workspace) {}
+      : unit_(unit),
+        hostFolder_(unit.folder.empty() ? Path() : Path(unit.folder).canonical()),
+        workspace_(workspace) {}
 
   PortableOptions run() && {
     for (const ParsedOption& option : parseHostOptions(toValidUtf8(unit_.options))) {
@@ -115,9 +118,12 @@ std::vector<std::string> linkOptionsOf(const HostProgram& program) {
 
 std::string withRootVariable(std::string_view text, const Path& rootFolder) {
   const std::string& root = rootFolder.str();
+  const std::string wanted = comparableName(root);
+  const std::string searched =
+      comparableName(thisSystem == System::Windows ? replaceAll(text, "\\", "/") : std::string(text));
   std::string result;
   size_t copied = 0;
-  for (size_t at = text.find(root); at != std::string_view::npos; at = text.find(root, at + root.size())) {
+  for (size_t at = searched.find(wanted); at != npos; at = searched.find(wanted, at + root.size())) {
     const size_t end = at + root.size();
     const bool isWhole =
         (at == 0 || !continuesName(text[at - 1])) && (end == text.size() || !continuesName(text[end]));

@@ -9,6 +9,7 @@
 #include "base/os/files.hpp"
 #include "base/os/installation.hpp"
 #include "base/os/process.hpp"
+#include "base/os/shared_library.hpp"
 #include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "driver/record/events.hpp"
@@ -24,11 +25,10 @@ std::string layersWithOurs() {
         "the recording layer {} is missing; build oclsp with OpenCL headers that have CL/cl_layer.h",
         layer.str()));
   }
+  const std::string name = portableNameOf(layer);
   const std::string own = environmentVariable("OPENCL_LAYERS").value_or("");
-  if (own.empty()) return layer.str();
-  return std::ranges::count(split(own, pathListSeparator), layer.str()) > 0
-             ? own
-             : own + pathListSeparator + layer.str();
+  if (own.empty()) return name;
+  return std::ranges::count(split(own, pathListSeparator), name) > 0 ? own : own + pathListSeparator + name;
 }
 
 }  // namespace

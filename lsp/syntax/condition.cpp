@@ -116,7 +116,7 @@ class Parser {
   Value binary(int lowestPrecedence) {
     Value left = unary();
     while (!tokens_.empty() && !malformed_) {
-      const auto* found = std::ranges::find(operators, tokens_.front().spelling, &Operator::spelling);
+      const auto found = std::ranges::find(operators, tokens_.front().spelling, &Operator::spelling);
       if (found == operators.end() || found->precedence < lowestPrecedence) break;
       tokens_ = tokens_.subspan(1);
       left = found->apply(left, binary(found->precedence + 1));

@@ -2,13 +2,13 @@
 // Wine's OpenCL.dll has no layers, so the host itself puts the one in OPENCL_LAYERS before the bridged
 // driver. With "wait" it waits for ever.
 #include <bit>
+#include <cstdlib>
 #include <fstream>
 #include <iterator>
 #include <string>
 
 #include <CL/cl_layer.h>
-
-#include "base/os/windows/wide_text.hpp"
+#include <windows.h>
 
 int main(int count, char** arguments) {
   if (count != 2) return 2;
@@ -18,10 +18,11 @@ int main(int count, char** arguments) {
   cl_platform_id platform = nullptr;
   reinterpret_cast<cl_api_clGetPlatformIDs>(addressOf("clIcdGetPlatformIDsKHR"))(1, &platform, nullptr);
   const cl_icd_dispatch* cl = *reinterpret_cast<const cl_icd_dispatch**>(platform);
-  const std::wstring layer = oclsp::toWide(oclsp::valueOfVariable("OPENCL_LAYERS").value_or(""));
+  // The Khronos loader uses these narrow calls.
+  const char* layer = std::getenv("OPENCL_LAYERS");
   cl_uint entries = sizeof *cl / sizeof(void*);
-  std::bit_cast<pfn_clInitLayer>(GetProcAddress(LoadLibraryW(layer.c_str()), "clInitLayer"))(entries, cl,
-                                                                                             &entries, &cl);
+  std::bit_cast<pfn_clInitLayer>(GetProcAddress(LoadLibraryA(layer), "clInitLayer"))(entries, cl, &entries,
+                                                                                     &cl);
 
   cl_device_id device = nullptr;
   cl->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);

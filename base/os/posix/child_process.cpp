@@ -82,7 +82,11 @@ int spawnWithStreams(pid_t& id, const std::vector<std::string>& command, const s
 void closeOnExit(pid_t id, Descriptor notice) {
   std::thread([id, notice = std::move(notice)] {
     siginfo_t details{};
-    while (waitid(P_PID, static_cast<id_t>(id), &details, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
+    while (true) {
+      const bool failed = waitid(P_PID, static_cast<id_t>(id), &details, WEXITED | WNOWAIT) != 0;
+      if (failed ? errno != EINTR : details.si_code != CLD_STOPPED) return;
+      // macOS also tells of a process that has only stopped, and does so again at each call.
+      if (!failed) std::this_thread::sleep_for(Milliseconds(100));
     }
   }).detach();
 }

@@ -28,6 +28,10 @@ bool isLibraryLoaded(const std::string& library) {
   return handleIfLoaded(library) != nullptr;
 }
 
+std::string portableNameOf(const Path& library) {
+  return library.str();
+}
+
 void* addressOfFunction(const char* function, const std::string& library) {
   void* handle = handleIfLoaded(library);
   return handle == nullptr ? nullptr : dlsym(handle, function);

@@ -129,7 +129,8 @@ class Watch {
     // The child stays unreaped, so that the id of its group is still safe to signal.
     siginfo_t end{};
     waitid(P_PID, static_cast<id_t>(child_), &end, WEXITED | WNOHANG | WNOWAIT);
-    if (end.si_pid == 0) return std::nullopt;
+    // macOS also tells of a child that has only stopped.
+    if (end.si_pid == 0 || end.si_code == CLD_STOPPED) return std::nullopt;
     catchUp();
     const ProcessEnd how = end.si_code == CLD_EXITED ? ProcessEnd{ExitKind::Exited, end.si_status}
                                                      : endedBySignal(end.si_status);

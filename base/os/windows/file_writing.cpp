@@ -86,11 +86,8 @@ TemporaryFile::~TemporaryFile() {
 
 // It is not made canonical: its short form keeps spaces and other letters than ASCII away from drivers.
 Path temporaryFolder() {
-  const std::wstring chosen =
-      toWide(textFrom([](wchar_t* text, DWORD size) { return GetTempPathW(size, text); }));
-  const std::string brief = textFrom(
-      [&chosen](wchar_t* text, DWORD size) { return GetShortPathNameW(chosen.c_str(), text, size); });
-  return Path(brief.empty() ? toUtf8(chosen) : brief).normalized();
+  const std::string chosen = textFrom([](wchar_t* text, DWORD size) { return GetTempPathW(size, text); });
+  return Path(shortFormOf(toWide(chosen))).normalized();
 }
 
 }  // namespace oclsp

@@ -64,7 +64,7 @@ Path Path::canonical() const {
 }
 
 Path workingDirectory() {
-  return Path(currentFolder());
+  return Path(currentFolder()).canonical();
 }
 
 void setWorkingDirectory(const Path& folder) {

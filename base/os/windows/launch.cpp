@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "base/os/files.hpp"
 #include "base/os/process.hpp"
 #include "base/strings.hpp"
 
@@ -32,7 +31,10 @@ Path findProgram(const std::string& name, bool forUser) {
       const Path path = folder / (name + ending);
       const bool runs =
           isBatchFile(path) ? forUser : path.extension() == ".exe" || path.extension() == ".com";
-      if (runs && isRegularFile(path)) return path.normalized();
+      // A program from Microsoft's store, such as its Python, is an alias that cannot be opened.
+      const DWORD attributes = runs ? GetFileAttributesW(verbatim(path).c_str()) : INVALID_FILE_ATTRIBUTES;
+      if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) == 0)
+        return path.normalized();
     }
   }
   return {};

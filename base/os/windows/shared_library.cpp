@@ -35,6 +35,10 @@ bool isLibraryLoaded(const std::string& library) {
   return moduleIfLoaded(library) != nullptr;
 }
 
+std::string portableNameOf(const Path& library) {
+  return shortFormOf(withBackslashes(library));
+}
+
 void* addressOfFunction(const char* function, const std::string& library) {
   HMODULE module = moduleIfLoaded(library);
   return module == nullptr ? nullptr : reinterpret_cast<void*>(GetProcAddress(module, function));

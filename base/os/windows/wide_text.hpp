@@ -41,6 +41,13 @@ inline std::string currentFolder() {
   return textFrom([](wchar_t* text, DWORD size) { return GetCurrentDirectoryW(size, text); });
 }
 
+/// With names of eight ASCII letters, where the disk keeps such names. Otherwise it stays as it is.
+inline std::string shortFormOf(const std::wstring& path) {
+  const std::string brief =
+      textFrom([&path](wchar_t* text, DWORD size) { return GetShortPathNameW(path.c_str(), text, size); });
+  return brief.empty() ? toUtf8(path) : brief;
+}
+
 /// Null for an address that is in no program or library.
 inline HMODULE moduleAt(const void* address) {
   HMODULE module = nullptr;

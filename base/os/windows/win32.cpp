@@ -47,8 +47,9 @@ std::wstring withBackslashes(const Path& path) {
 std::wstring verbatim(const Path& path) {
   if (path.empty() || path.str().starts_with("//./") || path.str().starts_with("//?/"))
     return withBackslashes(path);
-  Path whole = path.isAbsolute() ? path : workingDirectory() / path.str();
-  if (whole.root() == "/") whole = Path(workingDirectory().root()) / std::string_view(whole.str()).substr(1);
+  Path whole = path.isAbsolute() ? path : Path(currentFolder()) / path.str();
+  if (whole.root() == "/")
+    whole = Path(Path(currentFolder()).root()) / std::string_view(whole.str()).substr(1);
   whole = whole.normalized();
   if (!whole.str().starts_with("//")) return LR"(\\?\)" + withBackslashes(whole);
   return LR"(\\?\UNC)" + withBackslashes(whole).substr(1) + (whole.root() == whole.str() ? L"\\" : L"");

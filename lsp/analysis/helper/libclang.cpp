@@ -3,10 +3,19 @@
 #include <stdexcept>
 
 #include "base/os/path.hpp"
+#include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "lsp/analysis/helper/loading.hpp"
 
 namespace oclsp::analysis {
+namespace {
+
+/// libclang finds a file in memory only by its exact spelling. On Windows that needs a drive, and the
+/// backslash with which it joins a name to an include folder.
+constexpr const char* inMemoryFolder =
+    thisSystem == System::Windows ? R"(C:\oclsp-in-memory\)" : "/oclsp-in-memory/";
+
+}  // namespace
 
 std::string take(CXString text) {
   const char* characters = clang_getCString(text);
@@ -32,7 +41,7 @@ ClangInput inputOfSample(std::string source) {
 }
 
 InputFiles::InputFiles(const ClangInput& input) : input_(input) {
-  for (const std::string& name : input.fileNames) paths_.push_back("/oclsp-in-memory/" + name);
+  for (const std::string& name : input.fileNames) paths_.push_back(inMemoryFolder + name);
   for (size_t file = 0; file < paths_.size(); ++file) {
     unsaved_.push_back({path(file)});
     replace(file, input.texts.at(file)->view());
@@ -53,6 +62,8 @@ ParsedUnit::ParsedUnit(InputFiles& files, unsigned options, std::span<const char
                                  "-ferror-limit=0",
                                  "-nostdlibinc",
                                  "-fno-spell-checking",
+                                 "-I",
+                                 inMemoryFolder,
                                  "-include",
                                  files.path(files.deviceHeader()),
                                  "-include",

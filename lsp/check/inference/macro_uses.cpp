@@ -80,7 +80,7 @@ void MacroUses::note(const TokenRef& token, const TokenBuffer& tokens, UsesOfMac
   if (other.kind == TokenKind::Identifier && isLeft && sign.isAnyOf({"==", "!="}))
     addNew(uses.bounds, {std::string(other.spelling)});
   if (other.kind != TokenKind::Number || !sign.isAnyOf({"==", "!=", "<", ">", "<=", ">="})) return;
-  const long number = std::strtol(std::string(other.spelling).c_str(), nullptr, 0);
+  const int64_t number = std::strtoll(std::string(other.spelling).c_str(), nullptr, 0);
   addNew(sign.isAnyOf({"==", "!="}) ? uses.compared : uses.bounds, {std::to_string(number)});
   if (!sign.isAnyOf({"==", "!="}) && number > 0 && number < (1L << 30))
     addNew(uses.bounds, {std::to_string(number * 2), std::to_string(number / 2)});

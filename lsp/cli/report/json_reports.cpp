@@ -187,7 +187,7 @@ struct Rule {
 };
 
 Rule ruleOf(const Diagnostic& diagnostic) {
-  const auto* const lint = std::ranges::find(lintCodes, diagnostic.code, &LintCode::code);
+  const auto lint = std::ranges::find(lintCodes, diagnostic.code, &LintCode::code);
   if (diagnostic.kind == DiagnosticKind::Lint)
     return {diagnostic.code, lint != lintCodes.end() ? lint->description : "Clang gives this warning."};
   if (diagnostic.kind == DiagnosticKind::Run) return {diagnostic.code, "This went wrong while the host ran."};

@@ -45,7 +45,7 @@ class NamesInForce {
   std::multiset<std::string_view> added_;
 };
 
-const Value* integer(Values& values, long number, Span span) {
+const Value* integer(Values& values, int64_t number, Span span) {
   return values.make({ValueKind::Number, span, std::to_string(number)});
 }
 
@@ -59,7 +59,7 @@ const Value* numberOf(Values& values, const Node& node) {
   if (suffix.starts_with('e')) return values.unknown(realHint);
   if (contains(digits, ".") || (!isHex && (suffix.starts_with('f') || suffix == "d")))
     return values.make({ValueKind::Number, node.span, digits + (contains(digits, ".") ? "" : ".0")});
-  long number = 0;
+  int64_t number = 0;
   const bool isRead =
       std::from_chars(digits.data() + (isHex ? 2 : 0), digits.data() + end, number, isHex ? 16 : 10).ec ==
       std::errc();
@@ -74,9 +74,9 @@ bool isNumeric(const Value* value) {
 }
 
 const Value* arithmetic(Values& values, const Value* left, std::string_view sign, const Value* right) {
-  constexpr long largest = 1L << 30;
-  const long a = Values::integerOf(left).value_or(-1);
-  const long b = Values::integerOf(right).value_or(-1);
+  constexpr int64_t largest = int64_t{1} << 30;
+  const int64_t a = Values::integerOf(left).value_or(-1);
+  const int64_t b = Values::integerOf(right).value_or(-1);
   if (a >= 0 && b >= 0 && a < largest && b < largest) {
     if (sign == "+" || sign == "-") return integer(values, sign == "+" ? a + b : a - b, left->span);
     if (sign == "*") return integer(values, a * b, left->span);
@@ -344,7 +344,7 @@ void Interpreter::assignElement(const Node& target, const Value* value) {
   const Node& sequence = target.children.front();
   if (variableFor(sequence, false) == nullptr) return;
   const Value* before = load(sequence);
-  const long index = Values::integerOf(evaluate(target.children.back())).value_or(-1);
+  const int64_t index = Values::integerOf(evaluate(target.children.back())).value_or(-1);
   const bool isEmpty = before->is(ValueKind::Unknown) || before->is(ValueKind::Null);
   std::vector<const Value*> items = before->is(ValueKind::List) ? before->parts : std::vector<const Value*>();
   const bool fits =
@@ -409,7 +409,7 @@ const Value* Interpreter::evaluateIndex(const Node& node) {
     if (item->is(ValueKind::Pair) && item->name == name) return item->parts.front();
     if (item->is(ValueKind::Pair)) item = item->parts.front();
   }
-  const long index = sequence->is(ValueKind::List) ? Values::integerOf(key).value_or(-1) : -1;
+  const int64_t index = sequence->is(ValueKind::List) ? Values::integerOf(key).value_or(-1) : -1;
   if (index >= 0 && std::cmp_less(index, items.size())) return items[index];
   items.push_back(values_.unknown());
   return values_.choice(items);

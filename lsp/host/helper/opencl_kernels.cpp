@@ -123,7 +123,7 @@ void OpenClModel::forEachKernel(const Value* value, const std::function<void(Ker
 }
 
 void OpenClModel::noteArgument(const Value* kernel, const Call& call, size_t indexAt) {
-  const long index = Values::integerOf(call.argument(indexAt)).value_or(-1);
+  const int64_t index = Values::integerOf(call.argument(indexAt)).value_or(-1);
   // Code that was not parsed may step a counter.
   if (index < 0 || (values_.module().hidesArguments && call.positional[indexAt].node->form != Form::Number))
     return escape(kernel);
@@ -169,7 +169,7 @@ const Value* OpenClModel::useKernel(const Call& call) {
   const std::string_view text = values_.module().text;
   const bool isPython = values_.module().language == HostLanguage::Python;
   if (isPython && mayBe(call.function, ValueKind::Kernel)) {
-    constexpr long leading = 3;
+    constexpr int64_t leading = 3;
     // PyOpenCL converts the arguments of a kernel that was told their types.
     const bool converts = contains(text, "set_scalar_arg_dtypes") || contains(text, "set_arg_types");
     if (!call.hasSpread && std::cmp_greater_equal(call.positional.size(), leading))

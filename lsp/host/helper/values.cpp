@@ -169,8 +169,8 @@ std::optional<std::string> Values::constantText(const Value* value) {
   return flat.isConstant() ? std::optional(std::string(flat.text())) : std::nullopt;
 }
 
-std::optional<long> Values::integerOf(const Value* value) {
-  long number = 0;
+std::optional<int64_t> Values::integerOf(const Value* value) {
+  int64_t number = 0;
   if (value == nullptr || !value->is(Number)) return std::nullopt;
   const char* end = value->name.data() + value->name.size();
   const auto [stop, error] = std::from_chars(value->name.data(), end, number);

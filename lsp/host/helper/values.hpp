@@ -106,7 +106,7 @@ class Values {
 
   FlatText flatten(const Value* string);
   std::optional<std::string> constantText(const Value* value);
-  static std::optional<long> integerOf(const Value* value);
+  static std::optional<int64_t> integerOf(const Value* value);
   /// Any other value is its own only item.
   std::vector<const Value*> itemsOf(const Value* list);
   /// The choice whose first alternative was assumed for the field at `use`, or null.

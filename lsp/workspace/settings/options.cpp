@@ -68,8 +68,20 @@ size_t characterLiteralLength(std::string_view text) {
   return close == npos ? 0 : close + 1;
 }
 
+/// Whether `rest` begins with a backslash of a Windows folder that would otherwise be an escape: one that
+/// ends it, as in `-I inc\ -w` or `-I "inc\"`, or the first of a share, as in `-I "\\box\inc"`.
+bool isFoldersBackslash(std::string_view rest, std::string_view before, char quote) {
+  if (rest.size() < 2 || rest[0] != '\\') return false;
+  if (rest[1] == '\\')
+    return (before.empty() || before == "-I") && rest.size() > 2 && isIdentifierChar(rest[2]);
+  const std::string_view after = trim(rest.substr(2));
+  const bool closes =
+      quote == 0 ? rest[1] == ' ' : rest[1] == quote && (rest.size() == 2 || isSpace(rest[2]));
+  return closes && (after.empty() || looksLikeFlag(after));
+}
+
 /// Reads like a shell, but a backslash escapes only quotes and spaces, since it also separates folders.
-Word readWord(std::string_view text, size_t item, size_t begin, bool lenient) {
+Word readWord(std::string_view text, size_t item, size_t begin, bool lenient, bool isFolder) {
   Word word{{}, item, {begin, begin}};
   char quote = 0;
   size_t& at = word.span.end;
@@ -83,6 +95,8 @@ Word readWord(std::string_view text, size_t item, size_t begin, bool lenient) {
     } else if (literal > 0 && contains(word.text, "=")) {
       word.text += rest.substr(0, literal);
       at += literal - 1;
+    } else if ((isFolder || word.text.starts_with("-I")) && isFoldersBackslash(rest, word.text, quote)) {
+      word.text += rest[0];
     } else if ((quote == '"' && rest.starts_with("\\\\")) ||
                (isEscape(rest) && (quote == 0 || (quote == '"' && rest[1] == '"')))) {
       word.text += text[++at];
@@ -108,7 +122,7 @@ void appendWords(std::vector<Word>& words, std::string_view text, size_t item, b
     } else if (isSpace(text[at])) {
       ++at;
     } else {
-      words.push_back(readWord(text, item, at, lenient));
+      words.push_back(readWord(text, item, at, lenient, !words.empty() && words.back().text == "-I"));
       words.back().oddSpace = std::exchange(oddSpace, {});
       at = words.back().span.end;
     }

@@ -3,12 +3,13 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.editor import PUBLISH
-from support.wine import windows_path
+from support.wine import BUILD, windows_path
 
 GOOD = "kernel void run(global int *v) { v[0] = 1; }\n"
 MISTYPED = "kernel void run(global int *v) { v[0] = gain; }\n"
@@ -62,6 +63,15 @@ def test_check_takes_wildcards_long_paths_and_names_of_devices(oclsp, workspace)
     outcome = oclsp("check", windows_path(workspace.root).lower() + f"/{deep}" + "\\*.CL")
     assert outcome.status == 1 and f"{deep}/aux.h:2:3: error" in outcome.stdout
     assert "\r" not in outcome.stdout and "\x1b" not in outcome.stdout
+
+
+def test_the_working_folder_may_be_spelled_in_any_case(workspace, make_env):
+    workspace.write_file("inc/t.h", "typedef int word;\n")
+    workspace.write_file("k/a.cl", '#include "t.h"\n' + MISTYPED.replace("int", "word"))
+    command = ["wine", "cmd", "/c", "cd", "/d", windows_path(workspace.root).upper(), "&&",
+               windows_path(BUILD / "bin/oclsp.exe"), "check", "k\\a.cl"]
+    ended = subprocess.run(command, env=make_env(), capture_output=True, text=True)
+    assert ended.returncode == 1 and ended.stdout.startswith("k/a.cl:2:42: error: use of undeclared")
 
 
 def test_check_reads_a_share(oclsp, workspace, tmp_path):

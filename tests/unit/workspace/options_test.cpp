@@ -39,6 +39,12 @@ TEST_CASE("options may be joined to their values or stand apart") {
   CHECK(parsed("").empty());
 }
 
+TEST_CASE("a folder of Windows may end in a backslash, or begin with two") {
+  CHECK(parsed(R"(-I inc\ -DX=1 -I"my inc\" -w -I "\\box\inc" -I "a\\" -I "last\")") ==
+        R"([-I|inc\][-D|X=1][-I|my inc\][-w][-I|\\box\inc][-I|a\][-I|last\])");
+  CHECK(parsed(R"(-DS=a\ -b)") == "[-D|S=a -b]");
+}
+
 TEST_CASE("options are quoted as hosts quote them") {
   CHECK(parsed(R"(-I "my kernels" -I'other kernels' "-Ia b" -Ic\ d)") ==
         "[-I|my kernels][-I|other kernels][-I|a b][-I|c d]");
