@@ -142,7 +142,8 @@ std::vector<CodeFunction> readAmdAssembly(std::string_view text) {
     } else if (line.ends_with(':') && line.substr(0, line.size() - 1) == declared) {
       writer.begin(declared, false);
     } else if (line.ends_with(':')) {
-      if (!line.starts_with(".Ltmp") && !line.starts_with(".Lfunc_")) writer.addLabel(line);
+      if (!line.starts_with(".Ltmp") && !line.starts_with(".Lfunc_") && !line.ends_with("$local:"))
+        writer.addLabel(line);
     } else if (!line.empty() && !line.starts_with('.')) {
       writer.addInstruction(line);
     }

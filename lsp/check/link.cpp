@@ -111,7 +111,10 @@ LinkVerdict conclude(const Builder& builder, const std::vector<PreparedUnitPtr>&
                   [](const LogEntry& entry) { return contains(entry.message, " and spilled around "); });
   std::ranges::move(placeEntries(attempt.entries, units, DiagnosticKind::Link),
                     std::back_inserter(diagnostics));
-  for (const PreparedUnitPtr& unit : units) replaceErrorsFromHostText(verdict.link, *unit);
+  for (const PreparedUnitPtr& unit : units) {
+    noteInlineDefinitions(diagnostics, *unit);
+    replaceErrorsFromHostText(verdict.link, *unit);
+  }
   if (std::ranges::none_of(diagnostics, preventsCheck))
     noteUnlocatedFailure(verdict.link, BuildKind::Link, units);
 

@@ -105,6 +105,20 @@ std::vector<LogEntry> undefinedFunctions(std::span<const PreparedUnitPtr> units)
   return entries;
 }
 
+void noteInlineDefinitions(std::vector<Diagnostic>& diagnostics, const PreparedUnit& unit) {
+  for (Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.symbol.empty() || !contains(diagnostic.message, "undefined")) continue;
+    for (const FunctionSite& site : unit.functions(diagnostic.symbol)) {
+      if (!site.isDefinition || !site.name.text) continue;
+      const std::string_view line = site.name.text->slice(site.name.text->lineAround(site.name.span.begin));
+      if (findWord(line, "inline") == npos || findWord(line, "static") != npos) continue;
+      diagnostic.notes.push_back(
+          {site.name,
+           "a function that is only `inline` has no code where it is not inlined; write `static inline`"});
+    }
+  }
+}
+
 void promoteUndefinedCalls(std::vector<Diagnostic>& diagnostics, const PreparedUnit& unit) {
   constexpr std::string_view wording = "implicit declaration of function '";
   for (Diagnostic& diagnostic : diagnostics) {

@@ -29,4 +29,7 @@ void promoteUndefinedCalls(std::vector<Diagnostic>& diagnostics, const PreparedU
 /// The macro call at file scope that most likely pasted the function's name together from its arguments.
 std::optional<Location> macroCallMaking(const PreparedUnit& unit, std::string_view function);
 
+/// Gives the cure for a function that the linker misses although `unit` has its `inline` definition.
+void noteInlineDefinitions(std::vector<Diagnostic>& diagnostics, const PreparedUnit& unit);
+
 }  // namespace oclsp

@@ -72,7 +72,8 @@ def test_a_few_kernels(compare, workspace):
     waves = "kernel void waves(global float *v) { v[get_global_id(0)] = pow(sin(v[0]), v[1]) / v[2]; }\n"
     source = workspace.write_file("main.cl", workspace["main.cl"].text + waves + hungry_kernel(80))
     ours = compare(source, "-cl-fast-relaxed-math")
-    assert len(ours) == 4 and ours["hungry"]["spillBytes"] > 0 and ours["reduce"]["localBytes"] == 1024
+    assert len(ours) == 4 and ours["hungry"].get("spilledRegisters", ours["hungry"].get("spillBytes")) > 0
+    assert ours["reduce"]["localBytes"] == 1024
 
 
 @pytest.mark.full

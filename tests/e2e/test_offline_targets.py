@@ -219,3 +219,28 @@ def test_darktable_has_no_error(oclsp, corpus, target):
     outcome = oclsp("check", "--device", target, "--options", options, "--format=json", drivers=[],
                     cwd=corpus / "darktable", timeout=1200)
     assert (outcome.status, findings(outcome)) == (0, [])
+
+
+def test_the_media_functions_of_amd_build_for_each_width(check, workspace):
+    workspace.write("""
+        #pragma OPENCL EXTENSION cl_amd_media_ops : enable
+        #pragma OPENCL EXTENSION cl_amd_media_ops2 : enable
+        kernel void run(global uint *u, global uint4 *v, global int2 *i, global float4 *f, global ulong *l) {
+          u[0] = amd_bitalign(u[1], u[2], 8) + amd_bfm(u[3], u[4]) + amd_pack(f[0]);
+          u[5] = amd_sad4(v[0], v[1], 1);
+          v[2] = amd_bytealign(v[3], v[4], v[5]) + amd_bfe(v[6], v[7], v[8]) + amd_sadw(v[0], v[1], v[9]);
+          i[0] = amd_bfe(i[1], v[0].xy, v[0].zw) + amd_min3(i[2], i[3], i[4]);
+          f[1] = amd_median3(f[2], f[3], amd_unpack2(v[1]));
+          l[0] = amd_mqsad(l[1], u[6], l[2]);
+        }
+        """)
+    outcome = check(AMD)
+    assert outcome.status == 0 and findings(outcome) == []
+
+
+def test_a_function_that_is_only_inline_gets_its_cure_and_no_code(oclsp, offline, workspace):
+    workspace.write("inline int twice(int x) { return 2 * x; }\n" + KERNEL.replace("1", "twice(v[1])"))
+    flags = ["--device", AMD, "--options=-cl-opt-disable", "main.cl"]
+    outcome = oclsp("check", *flags, drivers=[])
+    assert outcome.status == 1 and "write `static inline`" in outcome.stdout
+    assert oclsp("code", *flags, drivers=[]).status == 1

@@ -12,6 +12,7 @@
 #include "base/os/shared_library.hpp"
 #include "base/strings.hpp"
 #include "driver/code/assembly_text.hpp"
+#include "driver/worker/offline/amd_builtins.hpp"
 #include "driver/worker/offline/amd_figures.hpp"
 #include "driver/worker/offline/amd_targets.hpp"
 #include "driver/worker/offline/comgr.hpp"
@@ -107,16 +108,26 @@ class AmdCompiler final : public OfflineCompiler {
     const std::vector<comgr::Input> bitcode{{DataKind::Bitcode, "program.bc", joined.bytes}};
     comgr::Job job = job_;
     job.options = clangOptions(modules.front().options);
-    if (request.code) {
+    // Only the link finds an undefined function. Lines are asked for once the program is known to build.
+    Finished finished = request.code && request.code->withLines ? Finished{StepResult()}
+                                                                : makeExecutable(bitcode, job, request);
+    if (request.code && finished.link->status == 0) {
       const comgr::Output assembly = comgr::run(Action::GenerateAssembly, bitcode, job);
       return {.link = StepResult{assembly.succeeded ? 0 : linkFailure, withoutGarbling(assembly.log)},
               .code = {CodeKind::Isa, readAmdAssembly(assembly.bytes)}};
     }
 
+    finished.link->log.insert(0, joined.log);
+    return finished;
+  }
+
+ private:
+  static Finished makeExecutable(const std::vector<comgr::Input>& bitcode, comgr::Job job,
+                                 const BuildRequest& request) {
     // As in ROCm's runtime, a function that no kernel calls may call one that nobody defines.
     job.options.insert(job.options.end(), {std::string(amdRemarksOption), "-ffunction-sections"});
     const comgr::Output object = comgr::run(Action::GenerateObject, bitcode, job);
-    Finished finished{StepResult{linkFailure, joined.log + withoutGarbling(withoutAmdRemarks(object.log))}};
+    Finished finished{StepResult{linkFailure, withoutGarbling(withoutAmdRemarks(object.log))}};
     if (!object.succeeded) return finished;
     job.options = {"-Wl,--gc-sections"};
     const comgr::Output executable =
@@ -128,7 +139,6 @@ class AmdCompiler final : public OfflineCompiler {
     return finished;
   }
 
- private:
   comgr::Output join(std::span<const CompiledModule> modules) const {
     if (modules.size() == 1) return {.succeeded = true, .bytes = modules.front().module};
     std::vector<comgr::Input> inputs;
@@ -152,6 +162,7 @@ class AmdCompiler final : public OfflineCompiler {
   void chooseDeclarations() {
     const UnitSource trial{makeText("__kernel void k(__global float *v) { *v = sqrt(FLT_MAX); }\n")};
     header_ = readFile(privateFile("include/opencl-c-base.h"), limits::mebibyte).bytes.value_or("");
+    if (!header_.empty()) header_ += amdMediaDeclarations;
     if (!header_.empty() && compile(trial, false).result.status == 0) return;
     header_.clear();
     if (compile(trial, false).result.status == 0) return;

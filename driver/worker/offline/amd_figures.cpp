@@ -50,7 +50,6 @@ KernelArgument amdArgument(const Metadata& argument) {
 }
 
 KernelFacts amdKernel(const Metadata& kernel) {
-  constexpr uint64_t registerBytes = 4;
   KernelFacts facts{printable(kernel[".name"].text)};
   facts.localBytes = kernel[".group_segment_fixed_size"].number();
   facts.privateBytes = kernel[".private_segment_fixed_size"].number();
@@ -62,7 +61,6 @@ KernelFacts amdKernel(const Metadata& kernel) {
   facts.scalarRegisters = kernel[".sgpr_count"].number();
   facts.spilledRegisters = kernel[".vgpr_spill_count"].number();
   facts.spilledScalarRegisters = kernel[".sgpr_spill_count"].number();
-  facts.spillBytes = *facts.spilledRegisters * registerBytes;
   const std::vector<Metadata>& required = kernel[".reqd_workgroup_size"].items;
   for (size_t index = 0; index < std::min(required.size(), facts.requiredWorkGroupSize.size()); ++index)
     facts.requiredWorkGroupSize[index] = required[index].number();

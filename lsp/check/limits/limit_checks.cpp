@@ -132,7 +132,7 @@ class LimitCheck {
 
   /// Only the compilers whose figures oclsp asks for count. Intel's runtime gives a warning of its own.
   void checkSpills() {
-    if (facts_.spillBytes.value_or(0) == 0 || !device_.givesCode()) return;
+    if (!spills(facts_) || !device_.givesCode()) return;
     const std::string amount = facts_.spilledRegisters ? counted(*facts_.spilledRegisters, "register")
                                                        : readableBytes(*facts_.spillBytes) + " of registers";
     report(
@@ -164,6 +164,15 @@ uint64_t workGroupLimit(const Device& device) {
 
 bool doublesLocalMemory(const Device& device) {
   return device.platform == "rusticl" && device.text("CL_DRIVER_VERSION").starts_with("22.");
+}
+
+bool spills(const KernelFacts& kernel) {
+  return kernel.spilledRegisters.value_or(0) > 0 || kernel.spillBytes.value_or(0) > 0;
+}
+
+std::string spillAmount(const KernelFacts& kernel) {
+  if (kernel.spilledRegisters) return std::to_string(*kernel.spilledRegisters);
+  return kernel.spillBytes ? readableBytes(*kernel.spillBytes) : "";
 }
 
 bool reportsUnusedLocalByte(const Device& device) {

@@ -29,4 +29,9 @@ bool reportsUnusedLocalByte(const Device& device);
 /// NVIDIA 580 gives 256 as a kernel's largest work-group where 1024 work-items would run.
 bool understatesKernelWorkGroups(const Device& device);
 
+bool spills(const KernelFacts& kernel);
+/// A count of registers on AMD, which does not tell their bytes, and otherwise a size. Empty if it is not
+/// known.
+std::string spillAmount(const KernelFacts& kernel);
+
 }  // namespace oclsp

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
+#include "lsp/check/limits/limit_checks.hpp"
 #include "lsp/cli/report/formats.hpp"
 #include "lsp/cli/report/snippet.hpp"
 #include "lsp/ide/devices/kernel_cards.hpp"
@@ -118,7 +119,7 @@ class TextWriter {
             facts.preferredMultiple > 0 ? std::to_string(facts.preferredMultiple) : "",
             facts.registers ? std::to_string(*facts.registers) : "",
             facts.scalarRegisters ? std::to_string(*facts.scalarRegisters) : "",
-            facts.spillBytes ? readableBytes(*facts.spillBytes) : "",
+            spillAmount(facts),
             facts.scratchBytes ? readableBytes(*facts.scratchBytes) : "",
             facts.occupancy ? shortOccupancy(*facts.occupancy) : ""};
   }

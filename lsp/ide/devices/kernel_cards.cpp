@@ -26,14 +26,13 @@ std::string withChange(const std::string& before, const std::string& now) {
 
 std::string registerUse(const KernelFacts& kernel, const KernelFacts& before) {
   const auto count = [](std::optional<uint64_t> number) { return number ? std::to_string(*number) : ""; };
-  const auto spilled = [](const KernelFacts& facts) { return readableBytes(facts.spillBytes.value_or(0)); };
   std::vector<std::string> parts;
   if (kernel.registers)
     parts.push_back(withChange(count(before.registers), count(kernel.registers)) + " registers");
   if (kernel.scalarRegisters)
     parts.push_back(withChange(count(before.scalarRegisters), count(kernel.scalarRegisters)) + " scalar");
-  if (kernel.spillBytes.value_or(0) > 0 || before.spillBytes.value_or(0) > 0)
-    parts.push_back(withChange(spilled(before), spilled(kernel)) + " spilled");
+  if (spills(kernel) || spills(before))
+    parts.push_back(withChange(spillAmount(before), spillAmount(kernel)) + " spilled");
   return join(parts, ", ");
 }
 
