@@ -162,3 +162,15 @@ def test_the_doctor_names_the_tools_that_are_missing(oclsp, tmp_path):
     assert outcome.status == 0
     for package in "clang-format", "oclgrind", "binutils":
         assert f"`sudo apt install {package}`" in step(outcome, "tools")
+
+
+def test_a_warning_in_a_header_names_no_file_that_is_only_in_memory(oclsp, workspace):
+    workspace.write("""
+        //@ one.h
+        int one(void) { int unset; return unset; }
+        //@ main.cl
+        #include "one.h"
+        kernel void run(global int *v) { v[0] = one(); }
+        """)
+    said = oclsp("check", "main.cl").stdout
+    assert "one.h:1:35: warning" in said and "oclsp-in-memory" not in said

@@ -46,8 +46,10 @@ void addCompilerWarnings(ParsedUnit& parse, const Tree& tree, std::vector<Lint>&
     CXDiagnosticSet notes = clang_getChildDiagnostics(warning);
     for (unsigned each = 0; each < clang_getNumDiagnosticsInSet(notes); ++each) {
       CXDiagnostic note = clang_getDiagnosticInSet(notes, each);
-      if (const auto at = placeOfMessage(note))
-        lint.notes.push_back({*at, take(clang_getDiagnosticSpelling(note))});
+      std::string message = take(clang_getDiagnosticSpelling(note));
+      // That one names the file by the path that it has only in memory.
+      if (const auto at = placeOfMessage(note); at && !message.starts_with("in file included from"))
+        lint.notes.push_back({*at, std::move(message)});
     }
     found.push_back(std::move(lint));
   }
