@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from conftest import unavailable
 from support.drivers import BIN
 from support.faults import eventually
+from support.skipping import unavailable
 from support.sshd import CannotServe, Sshd
 
 PROJECT = """
