@@ -25,7 +25,7 @@ std::string layersWithOurs() {
         "the recording layer {} is missing; build oclsp with OpenCL headers that have CL/cl_layer.h",
         layer.str()));
   }
-  const std::string name = portableNameOf(layer);
+  std::string name = portableNameOf(layer);
   const std::string own = environmentVariable("OPENCL_LAYERS").value_or("");
   if (own.empty()) return name;
   return std::ranges::count(split(own, pathListSeparator), name) > 0 ? own : own + pathListSeparator + name;

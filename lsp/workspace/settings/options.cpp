@@ -88,6 +88,10 @@ Word readWord(std::string_view text, size_t item, size_t begin, bool lenient, bo
   while (at < text.size() && (quote != 0 || !isSpace(text[at]))) {
     const std::string_view rest = text.substr(at);
     const size_t literal = quote == 0 ? characterLiteralLength(rest) : 0;
+    const bool isPlain =
+        (isFolder || word.text.starts_with("-I")) && isFoldersBackslash(rest, word.text, quote);
+    const bool escapes = (quote == '"' && rest.starts_with("\\\\")) ||
+                         (isEscape(rest) && (quote == 0 || (quote == '"' && rest[1] == '"')));
     if (const size_t odd = lenient && quote == 0 ? oddSpaceLength(rest) : 0; odd > 0) {
       if (separatesWords(word.text, rest.substr(odd))) break;
       word.text += rest.substr(0, odd);
@@ -95,10 +99,7 @@ Word readWord(std::string_view text, size_t item, size_t begin, bool lenient, bo
     } else if (literal > 0 && contains(word.text, "=")) {
       word.text += rest.substr(0, literal);
       at += literal - 1;
-    } else if ((isFolder || word.text.starts_with("-I")) && isFoldersBackslash(rest, word.text, quote)) {
-      word.text += rest[0];
-    } else if ((quote == '"' && rest.starts_with("\\\\")) ||
-               (isEscape(rest) && (quote == 0 || (quote == '"' && rest[1] == '"')))) {
+    } else if (escapes && !isPlain) {
       word.text += text[++at];
     } else if (quote != 0 && rest[0] == quote) {
       quote = 0;
