@@ -105,13 +105,13 @@ TEST_CASE("libclang is found where Windows and macOS keep it") {
 }
 
 TEST_CASE("a project supplies no libclang, but the home folder is no project") {
-  PretendedSystem pretended{.files = {"home/work/env/bin/clang", "home/work/env/lib/libclang.so.20"},
-                            .variables = {{"CONDA_PREFIX", "home/work/env"}},
-                            .path = {"home/work/env/bin"},
-                            .project = "home/work"};
+  PretendedSystem pretended{.files = {"home/proj/env/bin/clang", "home/proj/env/lib/libclang.so.20"},
+                            .variables = {{"CONDA_PREFIX", "home/proj/env"}},
+                            .path = {"home/proj/env/bin"},
+                            .project = "home/proj"};
   CHECK(pretended.candidates().empty());
   pretended.project = "home";
-  CHECK(pretended.candidates() == FileNames{"home/work/env/lib/libclang.so.20"});
+  CHECK(pretended.candidates() == FileNames{"home/proj/env/lib/libclang.so.20"});
 }
 
 TEST_CASE("the version of libclang is read from its own words") {
