@@ -76,6 +76,8 @@ def quick_driver():
 @pytest.fixture
 def faults(tmp_path):
     """`env=faults.env(...)` makes a driver misbehave."""
+    if UNDER_WINE:
+        pytest.skip("the layer of faults is built only for Linux")
     if not LAYER.exists():
         unavailable(f"{LAYER} has not been built")
     return Faults(tmp_path)
