@@ -52,6 +52,8 @@ constexpr size_t matrixVariants = 256;
 constexpr size_t filesSearchedForName = 300;
 constexpr std::chrono::seconds defaultBuildTime{120};
 constexpr size_t workerMemoryBytes = 8192 * mebibyte;
+/// The files in the cache of verdicts.
+constexpr size_t cacheBytes = 128 * mebibyte;
 /// For one question to libclang, unless the time limit of builds is shorter.
 constexpr std::chrono::seconds analysisTime{30};
 constexpr size_t analysisMemoryBytes = 4096 * mebibyte;

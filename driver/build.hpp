@@ -28,6 +28,9 @@ struct UnitSource {
   TextPtr main;
   std::vector<EmbeddedHeader> headers;
   std::string options;
+  /// The compiler will look for a header that is not among these, and may find one on its own machine. Only
+  /// the cache needs to know.
+  bool leavesIncludes = false;
   OCLSP_SERIALIZED(main, headers, options)
 };
 
@@ -133,7 +136,9 @@ struct Finished {
   /// A kernel's name is empty if an OpenCL 1.1 driver could tell it only by creating the kernel.
   std::vector<KernelFacts> kernels;
   CodeListing code;
-  OCLSP_SERIALIZED(link, kernels, code)
+  /// As in `Device`, of the worker that built it.
+  std::string fingerprint;
+  OCLSP_SERIALIZED(link, kernels, code, fingerprint)
 };
 
 /// The worker died while it was building.
@@ -159,6 +164,8 @@ struct BuildOutcome {
   std::variant<Finished, Crashed, TimedOut, Unavailable> end;
   /// Time inside the driver.
   std::chrono::microseconds elapsed{};
+  /// It is that of an earlier build, and so is the time.
+  bool cached = false;
 };
 
 }  // namespace oclsp

@@ -48,7 +48,8 @@ def compare(project: str, folder: Path, oclsp: Path, bare: BareDriver, count: in
         options = options_for(project, folder, path)
         accepted = bare.compile(path.read_bytes(), options).accepted
         checked = subprocess.run([oclsp, "check", "--no-link", "--jobs", "1", f"--options={options}", path],
-                                 cwd=folder, capture_output=True, text=True)
+                                 cwd=folder, env={**os.environ, "OCLSP_NO_CACHE": "1"}, capture_output=True,
+                                 text=True)
         # Status 2 is right only with a reason that fits what the driver did.
         reasons = "#if skips" if accepted else "crashed|refuses the build option|only the host|device lacks"
         explained = checked.returncode == 2 and re.search(reasons, checked.stdout) is not None

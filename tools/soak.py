@@ -52,7 +52,7 @@ class Soak:
         self.kill_every = kill_every
         self.scratch = scratch
         self.dice = random.Random(seed)
-        self.env = environment(scratch, [DRIVERS[driver]])
+        self.env = {**environment(scratch, [DRIVERS[driver]]), "OCLSP_CACHE_MIB": "1"}
         self.workspace = Workspace(scratch / "workspace")
         for name in FILES:
             self.workspace.write_file(name, self.source(name))
@@ -118,7 +118,8 @@ class Soak:
                          d["message"].split("\n")[0])
                         for name in FILES for d in self.editor.diagnostics(name)
                         if not ECHO.match(d["message"]))
-        report = run_oclsp("check", "--format", "json", env=self.env, cwd=self.workspace.root, timeout=1200)
+        report = run_oclsp("check", "--no-cache", "--format", "json", env=self.env, cwd=self.workspace.root,
+                           timeout=1200)
         checked = Counter((d["file"], d["line"], d["column"], d["message"].split("\n")[0])
                           for d in report.json()["diagnostics"])
         print(f"{sum(shown.values())} diagnostics in the editor, {sum(checked.values())} from oclsp check")

@@ -1,6 +1,7 @@
 // Making, replacing and removing files and folders.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string_view>
 
@@ -8,7 +9,7 @@
 
 namespace oclsp {
 
-// These three ignore a failure, which shows when the caller uses the result.
+// These four ignore a failure, which shows when the caller uses the result.
 
 /// Makes a file with this content, unless something has that name already.
 void createFile(const Path& path, std::string_view content = {});
@@ -16,9 +17,13 @@ void createFile(const Path& path, std::string_view content = {});
 void createPrivateFolder(const Path& path);
 /// Removes a file, or a folder with all that is in it. Links are not followed.
 void removeTree(const Path& path);
+void setModifiedTime(const Path& path, std::chrono::system_clock::time_point time);
 
 /// Writes the file in one step, so that no reader ever sees a part of it. Throws std::system_error.
 void replaceFile(const Path& path, std::string_view content);
+/// The same for a file that only this user can read. It does not wait for the disk, so a power cut may leave
+/// the file damaged.
+void replacePrivateFile(const Path& path, std::string_view content);
 /// Writes into whatever has that name, which may also be a device or a pipe. Throws std::system_error.
 void writeFile(const Path& path, std::string_view content);
 

@@ -20,6 +20,8 @@ struct FileStamp {
   uint64_t size = 0;
   uint64_t inode = 0;
   int64_t changedNanoseconds = 0;
+  /// The date that the file shows, which a program can set.
+  int64_t modifiedNanoseconds = 0;
 
   bool operator==(const FileStamp&) const = default;
 };
@@ -28,6 +30,9 @@ struct FileStamp {
 FileStamp stampOf(const Path& path);
 bool isRegularFile(const Path& path);
 bool isFolder(const Path& path);
+/// Whether it is a folder of this user in which nobody else can write. On Windows any folder counts, since
+/// those of a user are private.
+bool isOwnFolder(const Path& path);
 
 struct FileContent {
   std::optional<std::string> bytes;

@@ -17,6 +17,17 @@ Path userSettingsFolder() {
   return folder.isAbsolute() ? folder : Path();
 }
 
+Path userCacheFolder() {
+  Path folder(environmentVariable("XDG_CACHE_HOME").value_or(""));
+  if (folder.isAbsolute()) return folder;
+  if (thisSystem == System::Windows) {
+    folder = Path(environmentVariable("LOCALAPPDATA").value_or(""));
+  } else if (homeFolder().isAbsolute()) {
+    folder = homeFolder() / (thisSystem == System::MacOs ? "Library/Caches" : ".cache");
+  }
+  return folder.isAbsolute() ? folder : Path();
+}
+
 std::vector<Path> programSearchPath() {
   std::string list = environmentVariable("PATH").value_or("");
   if (thisSystem == System::Windows) std::erase(list, '"');

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ std::vector<std::string> programArguments(int count, char** arguments);
 
 /// Unset if there is no such variable.
 std::optional<std::string> environmentVariable(const char* name);
+std::map<std::string, std::string> environmentVariables();
 /// No value removes the variable. Call it only before any thread is started.
 void setEnvironmentVariable(const char* name, const std::optional<std::string>& value);
 
@@ -23,6 +25,8 @@ void setEnvironmentVariable(const char* name, const std::optional<std::string>& 
 Path homeFolder();
 /// Where this user's programs keep their settings. Empty if the environment names no such folder.
 Path userSettingsFolder();
+/// The same for what they can make again.
+Path userCacheFolder();
 /// The folders of PATH, in order. Some may be relative.
 std::vector<Path> programSearchPath();
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/os/path.hpp"
 
@@ -13,6 +14,8 @@ std::string loadLibrary(const std::string& library);
 /// Loads it as if this program had been linked with it, so that libraries that are loaded later use it too.
 void preloadLibrary(const std::string& library);
 bool isLibraryLoaded(const std::string& library);
+/// The canonical paths of this program and of all the libraries that are loaded into it.
+std::vector<Path> loadedLibraries();
 /// How to name a library to other code that is to load it. On Windows that may know only the user's code
 /// page.
 std::string portableNameOf(const Path& library);

@@ -146,6 +146,8 @@ void DeviceDiscovery::finishIfComplete() {
       address.device = 0;
       for (wire::ListedDevice& device : platform.devices) {
         devices.push_back({address, device.name, platform.name, {}, std::move(device.properties)});
+        // The fingerprint of a worker without confinement is not that of the ones that will build.
+        if (!driver.confinedAnswer) devices.back().fingerprint = driver.answer->fingerprint;
         ++address.device;
       }
       ++address.platform;

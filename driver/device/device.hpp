@@ -63,6 +63,8 @@ struct Device {
   std::vector<Property> properties;
   /// Measured for devices that were selected; the defaults otherwise.
   CompilerTraits traits;
+  /// Changes with the compiler's files, its environment and its confinement. Empty if that cannot be ensured.
+  std::string fingerprint;
 
   const Property* find(std::string_view property) const;
   std::optional<uint64_t> number(std::string_view property) const;

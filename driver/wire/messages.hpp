@@ -27,7 +27,7 @@
 namespace oclsp::wire {
 
 /// Rises with each change to these messages.
-constexpr unsigned revision = 4;
+constexpr unsigned revision = 5;
 
 struct RegisteredDriver {
   /// The .icd file, or the variable that names the library.
@@ -86,7 +86,9 @@ struct DriverLoaded {
   bool withoutLoader = false;
   /// Why the worker is not confined, as a clause. Empty if it is.
   std::string unconfined;
-  OCLSP_SERIALIZED(platforms, problem, file, withoutLoader, unconfined)
+  /// As in `Device`.
+  std::string fingerprint;
+  OCLSP_SERIALIZED(platforms, problem, file, withoutLoader, unconfined, fingerprint)
 };
 
 struct OpenDevice {

@@ -1,4 +1,4 @@
-// Limits of the workers that an environment variable can change.
+// Limits of the workers and the cache that an environment variable can change.
 #pragma once
 
 #include <chrono>
@@ -19,6 +19,10 @@ inline uint64_t positiveNumber(const char* variable, uint64_t usual) {
 inline uint64_t workerMemoryBytes() {
   return positiveNumber("OCLSP_WORKER_MEMORY_MIB", limits::workerMemoryBytes / limits::mebibyte) *
          limits::mebibyte;
+}
+
+inline uint64_t cacheBytes() {
+  return positiveNumber("OCLSP_CACHE_MIB", limits::cacheBytes / limits::mebibyte) * limits::mebibyte;
 }
 
 /// For each of connecting, loading a driver, opening a device and the probe.

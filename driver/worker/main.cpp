@@ -1,6 +1,7 @@
 // oclsp-driver: loads one OpenCL driver or offline compiler, and builds what the server sends. driver/wire
 // has the conversation.
 #include <exception>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,7 @@
 #include "driver/wire/tuning.hpp"
 #include "driver/worker/device_compiler.hpp"
 #include "driver/worker/driver_environment.hpp"
+#include "driver/worker/fingerprint.hpp"
 #include "driver/worker/loaded_driver.hpp"
 #include "driver/worker/offline/offline_session.hpp"
 #include "driver/worker/registrations.hpp"
@@ -44,6 +46,7 @@ class Conversation {
     const auto load = receive<wire::LoadDriver>(channel_);
     if (!load) return;
     supervisor_.beginWork(load->timeout);
+    variables_ = compilerVariables();
     prepareEnvironment(folder_.path(), load->offline ? "" : load->library);
     unconfined_ = load->confine ? confineProcess({folder_.path()}) : R"(your settings say "confine": false)";
     load->offline ? serveOfflineCompiler(*load) : serveDriver(*load);
@@ -77,6 +80,8 @@ class Conversation {
   /// Tells the devices, and waits for the server to pick one.
   std::optional<wire::OpenDevice> offer(wire::DriverLoaded description) {
     description.unconfined = unconfined_;
+    fingerprint_ = compilerFingerprint(Path(description.file), variables_, unconfined_);
+    description.fingerprint = fingerprint_;
     answer(description);
     auto open = receive<wire::OpenDevice>(channel_);
     if (open) supervisor_.beginWork(open->timeout);
@@ -93,6 +98,7 @@ class Conversation {
       channel_.send(wire::encode(wire::UnitCompiled{std::move(result)}));
     });
     built.needsReplacing = built.needsReplacing || supervisor_.memoryIsHalfUsed();
+    built.finished.fingerprint = fingerprint_;
     answer(std::move(built));
     return true;
   }
@@ -106,6 +112,8 @@ class Conversation {
   const PrivateFolder& folder_;
   const Supervisor& supervisor_;
   std::string unconfined_;
+  std::map<std::string, std::string> variables_;
+  std::string fingerprint_;
 };
 
 int run() {

@@ -28,7 +28,8 @@ std::function<void(BuildOutcome)> traced(const Builder& builder, const BuildRequ
                   builder.device->label());
   return [what, done = std::move(done)](BuildOutcome outcome) {
     const std::chrono::duration<double, std::milli> inside = outcome.elapsed;
-    complain(fmt::format("{}: {:.2f} ms in the driver", what, inside.count()));
+    complain(outcome.cached ? what + ": from the cache"
+                            : fmt::format("{}: {:.2f} ms in the driver", what, inside.count()));
     done(std::move(outcome));
   };
 }

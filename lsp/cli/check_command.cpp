@@ -7,6 +7,7 @@
 #include "base/os/console.hpp"
 #include "base/os/glob.hpp"
 #include "base/strings.hpp"
+#include "driver/cache/caching_compiler.hpp"
 #include "driver/client/devices.hpp"
 #include "lsp/cli/command.hpp"
 #include "lsp/cli/progress.hpp"
@@ -55,7 +56,7 @@ int check(const CheckArguments& arguments) {
     std::ranges::move(expandArgument(Path(path)), std::back_inserter(paths));
   if (paths.empty()) paths.emplace_back(".");
   const unsigned jobs = arguments.jobs.value_or(defaultJobs());
-  const auto compiler = startWorkers(loop, {.jobs = jobs});
+  const auto compiler = withCache(loop, startWorkers(loop, {.jobs = jobs}));
   const CheckInputs inputs =
       gatherInputs(loop, project, *compiler, paths, jobs, Progress("Read the hosts of"));
   std::ranges::for_each(inputs.errors, complain);
@@ -92,6 +93,7 @@ CommandAction declareCheck(CLI::App& command) {
       ->type_name("TEXT");
   command.add_flag("--no-link", arguments->noLink,
                    "Only compile: quicker, but misses undefined functions and limits");
+  addNoCache(command);
   command.add_flag("--strict", arguments->strict,
                    "Exit with 2 if any kernel was not checked, as under a false #if");
   command.add_flag("--resources", arguments->resources,

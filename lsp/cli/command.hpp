@@ -7,7 +7,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/os/process.hpp"
 #include "base/strings.hpp"
+#include "driver/cache/caching_compiler.hpp"
 
 namespace oclsp {
 
@@ -33,6 +35,12 @@ inline void addFormat(CLI::App& command, const std::vector<std::string>& choices
   command.add_option("--format", target, help)
       ->type_name(join(choices, "|"))
       ->check(CLI::IsMember(choices).description(""));
+}
+
+inline void addNoCache(CLI::App& command) {
+  command.add_flag_callback(
+      "--no-cache", [] { setEnvironmentVariable(noCacheVariable, "1"); },
+      "Build everything afresh, and keep no verdict");
 }
 
 /// Runs a command once its arguments are parsed, and returns the exit status.

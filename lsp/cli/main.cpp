@@ -52,6 +52,7 @@ int run(int argc, char** argv) {
   app.footer(examples);
   app.set_version_flag("--version", fmt::format("oclsp {}", version()));
   app.add_flag("--stdio")->description("Serve on standard input and output (the default)");
+  addNoCache(app);
   // vscode-languageclient passes this, and `initialize` gives the same number again.
   app.add_option("--clientProcessId")->group("");
   app.require_subcommand(0, 1);

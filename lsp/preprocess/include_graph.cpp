@@ -252,7 +252,9 @@ class IncludeWalker {
       std::optional<HeaderName> header = headerNameAt(operand.substr(argument.begin));
       if (!header) header = computeName(operand.substr(argument.begin, argument.size()), false, std::nullopt);
       const Inclusion inclusion = test.is("__has_include") ? Inclusion::Plain : Inclusion::Next;
-      if (header && find(*header, inclusion).file) {
+      const bool isThere = header && find(*header, inclusion).file;
+      if (!isThere) facts().source.leavesIncludes = true;
+      if (isThere) {
         const Span whole{test.span.begin, close.span.end};
         reading.rewrites.emplace_back(inFile(whole), "1");
         condition.replace(whole.begin, whole.size(), std::string(whole.size() - 1, ' ') + '1');
@@ -304,12 +306,17 @@ class IncludeWalker {
           {directive.operand.begin, directive.operand.begin + (header ? header->length : operand.size())});
     }
     if (computed) header = computeName(operand, live, at);
-    if (!header) return;
+    if (!header) {
+      if (live) facts().source.leavesIncludes = true;
+      return;
+    }
 
     Reading::Step step{&directive, facts().includes.size(), std::nullopt, search_.ignores(header->name)};
     step.inclusion = inclusionNamed(directive.name).value_or(Inclusion::Plain);
     const IncludeSearch::Found found = step.dropped ? IncludeSearch::Found{} : find(*header, step.inclusion);
-    if (found.file && branches.depth() > (file->outline().guard.empty() ? 0U : 1U)) macrosChooseFiles_ = true;
+    if (live && !found.file && !step.dropped) facts().source.leavesIncludes = true;
+    if (!step.dropped && branches.depth() > (file->outline().guard.empty() ? 0U : 1U))
+      macrosChooseFiles_ = true;
     if (found.file && step.inclusion == Inclusion::Import) graph_.imported.insert(found.file.get());
     facts().includes.push_back(
         {at, header->name, found.file ? found.file->id() : SourceId(), "", found.problem, live, parent});

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "driver/cache/caching_compiler.hpp"
 #include "driver/client/devices.hpp"
 #include "lsp/analysis/analysis.hpp"
 #include "lsp/check/live/live_checks.hpp"
@@ -62,7 +63,7 @@ class Server {
   Documents documents_;
   Client client_;
   Project project_{loop_};
-  std::shared_ptr<Compiler> compiler_ = startWorkers(loop_, {.interactive = true});
+  std::shared_ptr<Compiler> compiler_ = withCache(loop_, startWorkers(loop_, {.interactive = true}));
   DiagnosticStore diagnostics_;
   analysis::Analysis analysis_{loop_, project_, *compiler_, analysisHooks()};
   ClangLinter linter_{analysis_.client(), {analysis::Lane::Lint}};

@@ -8,7 +8,7 @@ _oclsp() {
     vendor=${BASH_REMATCH[1]} word=${BASH_REMATCH[2]} previous=--device
   fi
   if ((COMP_CWORD == 1)); then
-    offers="check code devices diagnose doctor explain init record --help --version --stdio"
+    offers="check code devices diagnose doctor explain init record --help --version --stdio --no-cache"
   elif [[ $previous == --device ]]; then
     offers="auto all gpu cpu $(oclsp devices --offline 2>/dev/null | awk 'NR > 1 { print $1 }')"
     [[ -z $vendor ]] || offers=${offers//$vendor@/@}
@@ -17,7 +17,7 @@ _oclsp() {
     [[ $command == devices || $command == code ]] || offers+=" sarif"
   elif [[ $word == -* ]]; then
     case $command in
-      check) offers="--device -I -D --options --no-link --strict --resources --jobs --timeout --format" ;;
+      check) offers="--device -I -D --options --no-link --no-cache --strict --resources --jobs --timeout --format" ;;
       code) offers="--kernel --device --variant --ptx -I -D --options --format" ;;
       devices) offers="--verbose --offline --format" ;;
       diagnose) offers="--sanitize --format --output" ;;

@@ -39,7 +39,7 @@ def test_editing_fills_no_folder(edit, driver, tmp_path):
     helpers = descendants(editor.process.pid)
     assert editor.shut_down() == 0
     expect_no_trace(helpers, tmp_path)
-    assert files_in(tmp_path, "home", "cache") == []
+    assert {path.parents[1] for path in files_in(tmp_path, "home", "cache")} == {tmp_path / "cache/oclsp"}
 
 
 @pytest.mark.parametrize("victims", ["server", "server and workers"])

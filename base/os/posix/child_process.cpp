@@ -14,11 +14,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-#include <crt_externs.h>
-#define environ (*_NSGetEnviron())
-#endif
-
 #include "base/os/files.hpp"
 #include "base/os/posix/posix.hpp"
 #include "base/os/process.hpp"
@@ -71,7 +66,8 @@ int spawnWithStreams(pid_t& id, const std::vector<std::string>& command, const s
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
 
-  const int error = posix_spawnp(&id, arguments[0], &actions, &attributes, arguments.data(), environ);
+  const int error =
+      posix_spawnp(&id, arguments[0], &actions, &attributes, arguments.data(), currentEnvironment());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return error;

@@ -1,5 +1,6 @@
 #include "base/os/file_writing.hpp"
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -33,6 +34,13 @@ void removeTree(const Path& path) {
   }
 }
 
+void setModifiedTime(const Path& path, std::chrono::system_clock::time_point time) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
+  const timespec given{seconds.time_since_epoch().count(), std::chrono::nanoseconds(time - seconds).count()};
+  const std::array<timespec, 2> accessedAndModified{given, given};
+  utimensat(AT_FDCWD, path.str().c_str(), accessedAndModified.data(), AT_SYMLINK_NOFOLLOW);
+}
+
 void replaceFile(const Path& path, std::string_view content) {
   const TemporaryFile draft(Path(path.str() + "."));
   const char* draftName = draft.path().str().c_str();
@@ -42,6 +50,13 @@ void replaceFile(const Path& path, std::string_view content) {
   fchmod(file.get(), 0666U & ~mask);
   if (!writeAll(file.get(), content) || fsync(file.get()) != 0 ||
       std::rename(draftName, path.str().c_str()) != 0)
+    throwSystemError("cannot write " + path.str());
+}
+
+void replacePrivateFile(const Path& path, std::string_view content) {
+  const TemporaryFile draft(Path(path.str() + "."));
+  writeFile(draft.path(), content);
+  if (std::rename(draft.path().str().c_str(), path.str().c_str()) != 0)
     throwSystemError("cannot write " + path.str());
 }
 

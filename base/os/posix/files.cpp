@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/os/native.hpp"
 #include "base/strings.hpp"
@@ -44,11 +45,24 @@ FileStamp stampOf(const Path& path) {
   if (!S_ISREG(status.st_mode)) return {FileKind::Special};
 #ifdef __APPLE__
   const timespec changed = status.st_ctimespec;
+  const timespec modified = status.st_mtimespec;
 #else
   const timespec changed = status.st_ctim;
+  const timespec modified = status.st_mtim;
 #endif
-  return {FileKind::Regular, static_cast<uint64_t>(status.st_size), status.st_ino,
-          changed.tv_sec * 1'000'000'000LL + changed.tv_nsec};
+  // Unsigned, since a date after 2262 does not fit.
+  const auto nanoseconds = [](const timespec& time) {
+    return static_cast<int64_t>(static_cast<uint64_t>(time.tv_sec) * 1'000'000'000U +
+                                static_cast<uint64_t>(time.tv_nsec));
+  };
+  return {FileKind::Regular, static_cast<uint64_t>(status.st_size), status.st_ino, nanoseconds(changed),
+          nanoseconds(modified)};
+}
+
+bool isOwnFolder(const Path& path) {
+  struct stat status{};
+  return stat(path.str().c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
 Descriptor openForReading(const Path& path, bool mayWait) {

@@ -8,6 +8,9 @@
 
 #include <fcntl.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <crt_externs.h>
+#endif
 
 #include "base/strings.hpp"
 
@@ -124,6 +127,14 @@ std::string errorText(int error) {
 
 void throwSystemError(const std::string& action) {
   throw std::system_error(errno, std::generic_category(), action);
+}
+
+char** currentEnvironment() {
+#ifdef __APPLE__
+  return *_NSGetEnviron();
+#else
+  return environ;
+#endif
 }
 
 }  // namespace oclsp

@@ -41,4 +41,7 @@ ProcessEnd endedBySignal(int signal);
 /// Such as "SIGSEGV" or "signal 42".
 std::string signalName(int signal);
 
+/// `environ`, which macOS does not declare.
+char** currentEnvironment();
+
 }  // namespace oclsp

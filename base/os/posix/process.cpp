@@ -20,12 +20,23 @@
 #endif
 
 #include "base/os/native.hpp"
+#include "base/os/posix/posix.hpp"
 
 namespace oclsp {
 
 std::optional<std::string> environmentVariable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::map<std::string, std::string> environmentVariables() {
+  std::map<std::string, std::string> variables;
+  for (char* const* entry = currentEnvironment(); *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const size_t equals = text.find('='); equals != std::string_view::npos)
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
 }
 
 void setEnvironmentVariable(const char* name, const std::optional<std::string>& value) {

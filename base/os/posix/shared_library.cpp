@@ -1,6 +1,13 @@
 #include "base/os/shared_library.hpp"
 
 #include <dlfcn.h>
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#else
+#include <link.h>
+#endif
+
+#include "base/os/native.hpp"
 
 namespace oclsp {
 namespace {
@@ -26,6 +33,23 @@ void preloadLibrary(const std::string& library) {
 
 bool isLibraryLoaded(const std::string& library) {
   return handleIfLoaded(library) != nullptr;
+}
+
+std::vector<Path> loadedLibraries() {
+  std::vector<Path> files{runningProgram()};
+#ifdef __APPLE__
+  for (uint32_t index = 0; const char* name = _dyld_get_image_name(index); ++index) files.emplace_back(name);
+#else
+  const auto add = [](dl_phdr_info* library, size_t, void* list) {
+    static_cast<std::vector<Path>*>(list)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(add, &files);
+#endif
+  // The list has the program with no name, and the kernel's own library, which is no file.
+  std::erase_if(files, [](const Path& file) { return file.parent().empty(); });
+  for (Path& file : files) file = file.canonical();
+  return files;
 }
 
 std::string portableNameOf(const Path& library) {

@@ -48,6 +48,14 @@ void removeTree(const Path& path) {
   insist([&] { return removeAtOnce(path, isLink); });
 }
 
+void setModifiedTime(const Path& path, std::chrono::system_clock::time_point time) {
+  FILE_BASIC_INFO times{};
+  times.LastWriteTime.QuadPart =
+      std::chrono::nanoseconds(time.time_since_epoch()).count() / 100 + ticksBefore1970;
+  if (const Descriptor file = openFile(path, FILE_WRITE_ATTRIBUTES, OPEN_EXISTING))
+    SetFileInformationByHandle(file.get(), FileBasicInfo, &times, sizeof times);
+}
+
 void replaceFile(const Path& path, std::string_view content) {
   const TemporaryFile draft(Path(path.str() + "."));
   writeFile(draft.path(), content);
@@ -56,6 +64,14 @@ void replaceFile(const Path& path, std::string_view content) {
                        MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH) != 0;
   };
   if (!insist(rename)) throwSystemError("cannot write " + path.str());
+}
+
+void replacePrivateFile(const Path& path, std::string_view content) {
+  const TemporaryFile draft(Path(path.str() + "."));
+  const bool written = writeAll(openFile(draft.path(), GENERIC_WRITE, OPEN_EXISTING).get(), content);
+  if (!written ||
+      MoveFileExW(verbatim(draft.path()).c_str(), verbatim(path).c_str(), MOVEFILE_REPLACE_EXISTING) == 0)
+    throwSystemError("cannot write " + path.str());
 }
 
 void writeFile(const Path& path, std::string_view content) {

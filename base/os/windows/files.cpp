@@ -82,14 +82,20 @@ FileStamp stampOf(const Path& path) {
   if ((facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) return {FileKind::Folder};
   FILE_BASIC_INFO times{};
   GetFileInformationByHandleEx(file.get(), FileBasicInfo, &times, sizeof times);
-  // Windows counts tenths of microseconds from 1601. FAT has only the time of the last write.
-  constexpr int64_t ticksBefore1970 = 116'444'736'000'000'000;
+  // FAT has only the time of the last write.
   const int64_t changed =
       times.ChangeTime.QuadPart != 0 ? times.ChangeTime.QuadPart : times.LastWriteTime.QuadPart;
   const auto joined = [](uint64_t high, uint64_t low) { return high << 32U | low; };
+  const auto nanoseconds = [](int64_t ticks) {
+    return static_cast<int64_t>(static_cast<uint64_t>(ticks - ticksBefore1970) * 100);
+  };
   return {FileKind::Regular, joined(facts.nFileSizeHigh, facts.nFileSizeLow),
-          joined(facts.nFileIndexHigh, facts.nFileIndexLow),
-          static_cast<int64_t>(static_cast<uint64_t>(changed - ticksBefore1970) * 100)};
+          joined(facts.nFileIndexHigh, facts.nFileIndexLow), nanoseconds(changed),
+          nanoseconds(times.LastWriteTime.QuadPart)};
+}
+
+bool isOwnFolder(const Path& path) {
+  return isFolder(path);
 }
 
 FolderReader::FolderReader(Path folder)

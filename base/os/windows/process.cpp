@@ -1,6 +1,7 @@
 #include "base/os/process.hpp"
 
 #include <cstdlib>
+#include <cwchar>
 #include <memory>
 #include <tuple>
 #include <utility>
@@ -24,6 +25,19 @@ std::vector<std::string> programArguments(int count, char** /*arguments*/) {
 
 std::optional<std::string> environmentVariable(const char* name) {
   return valueOfVariable(name);
+}
+
+std::map<std::string, std::string> environmentVariables() {
+  const std::unique_ptr<wchar_t, decltype(&FreeEnvironmentStringsW)> block(GetEnvironmentStringsW(),
+                                                                           &FreeEnvironmentStringsW);
+  std::map<std::string, std::string> variables;
+  for (const wchar_t* entry = block.get(); entry != nullptr && *entry != 0; entry += std::wcslen(entry) + 1) {
+    // The names of some hidden variables begin with the sign.
+    const std::string text = toUtf8(entry);
+    if (const size_t equals = text.find('=', 1); equals != std::string::npos)
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
 }
 
 void setEnvironmentVariable(const char* name, const std::optional<std::string>& value) {

@@ -1,7 +1,12 @@
 #include "base/os/shared_library.hpp"
 
+#include <algorithm>
+
 #include "base/os/files.hpp"
 #include "base/os/windows/win32.hpp"
+
+// This needs windows.h first.
+#include <psapi.h>
 
 namespace oclsp {
 namespace {
@@ -33,6 +38,18 @@ void preloadLibrary(const std::string& library) {
 
 bool isLibraryLoaded(const std::string& library) {
   return moduleIfLoaded(library) != nullptr;
+}
+
+std::vector<Path> loadedLibraries() {
+  std::vector<HMODULE> modules(4096);
+  DWORD bytes = 0;
+  EnumProcessModules(GetCurrentProcess(), modules.data(),
+                     static_cast<DWORD>(modules.size() * sizeof(HMODULE)), &bytes);
+  modules.resize(std::min(modules.size(), bytes / sizeof(HMODULE)));
+  std::vector<Path> files;
+  files.reserve(modules.size());
+  for (HMODULE module : modules) files.push_back(Path(fileOfModule(module)).canonical());
+  return files;
 }
 
 std::string portableNameOf(const Path& library) {

@@ -1,6 +1,7 @@
 // What the files for Windows share. Nothing outside this folder includes it.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,9 @@
 #include "base/os/windows/wide_text.hpp"
 
 namespace oclsp {
+
+/// Windows counts tenths of microseconds from 1601.
+inline constexpr int64_t ticksBefore1970 = 116'444'736'000'000'000;
 
 /// Takes what a call has returned, whichever value it has for a failure.
 inline Descriptor owned(HANDLE handle) {

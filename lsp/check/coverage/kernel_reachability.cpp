@@ -204,6 +204,7 @@ Task<bool> KernelReachability::ask(Builder builder, PreparedUnitPtr unit) {
   BuildRequest request = macroQuestion(*builder.device, unit->source.options, probe.markers);
   request.timeout = builder.program->timeout;
   UnitSource& source = request.units.front();
+  source.leavesIncludes = unit->source.leavesIncludes;
   source.main = makeText(probe.texts.front() + std::string(source.main->view()));
   for (size_t index = 1; index < probe.texts.size(); ++index)
     source.headers.push_back({unit->map.files[index].name, makeText(probe.texts[index])});

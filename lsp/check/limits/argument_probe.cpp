@@ -47,7 +47,8 @@ Task<UserTypeBytes> measure(Builder builder, PreparedUnitPtr unit, Users users) 
     usersByLine[line] = std::move(kernels);
   }
   BuildRequest request = builder.requestFor(builder.compileKind(), {});
-  request.units = {{makeText(std::move(text)), bare.headers, std::string(trim(bare.options + " -w"))}};
+  request.units = {{makeText(std::move(text)), bare.headers, std::string(trim(bare.options + " -w")),
+                    bare.leavesIncludes}};
   const BuildOutcome outcome = co_await builder.run(request);
   const StepResult* step = lastStep(outcome);
   UserTypeBytes bytes;

@@ -76,7 +76,7 @@ def environment(scratch: Path, drivers: Iterable[Driver]) -> dict[str, str]:
         folder.mkdir(parents=True, exist_ok=True)
     for driver in drivers:
         (vendors / f"{driver.name}.icd").write_text(driver.library + "\n")
-    steering = ("OCL_ICD_", "OPENCL_", "POCL_", "NO_COLOR")
+    steering = ("OCL_ICD_", "OPENCL_", "POCL_", "NO_COLOR", "OCLSP_NO_CACHE", "OCLSP_CACHE_")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
     needed = {name: value for driver in drivers for name, value in driver.variables}
     env = {**inherited, **{name: str(path) for name, path in folders.items()}, "RUSTICL_ENABLE": "llvmpipe",

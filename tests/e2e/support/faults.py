@@ -22,10 +22,10 @@ class Faults:
 
     def env(self, fault: str = "", pretend: str = "", platform: str = "",
             **more: object) -> dict[str, object]:
-        """tests/faults/layer.cpp lists the values."""
+        """tests/faults/layer.cpp lists the values. The cache is off, so that the layer sees every build."""
         writable = f"{self._journal}:{os.environ.get('OCLSP_WRITABLE', '')}"
         return {"OPENCL_LAYERS": LAYER, "FAULT": fault, "PRETEND": pretend, "FAULT_PLATFORM": platform,
-                "FAULT_JOURNAL": self._journal, "OCLSP_WRITABLE": writable, **more}
+                "FAULT_JOURNAL": self._journal, "OCLSP_WRITABLE": writable, "OCLSP_NO_CACHE": 1, **more}
 
     def events(self, start: str = "") -> list[str]:
         return [event for _, event in self._entries() if event.startswith(start)]
