@@ -1,6 +1,10 @@
+// Small operations on vectors.
 #pragma once
 
+#include <algorithm>
 #include <functional>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace oclsp {
@@ -12,6 +16,17 @@ auto collect(const Range& items, Convert convert) {
   results.reserve(items.size());
   for (const auto& item : items) results.push_back(std::invoke(convert, item));
   return results;
+}
+
+/// Appends `item` unless an equal one is there. It takes linear time, so it is for short lists.
+template <typename Item>
+void addOnce(std::vector<Item>& items, std::type_identity_t<Item> item) {
+  if (std::ranges::find(items, item) == items.end()) items.push_back(std::move(item));
+}
+
+template <typename Item>
+void addEachOnce(std::vector<Item>& items, const std::type_identity_t<std::vector<Item>>& more) {
+  for (const Item& item : more) addOnce(items, item);
 }
 
 }  // namespace oclsp

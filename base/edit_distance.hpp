@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/strings.hpp"
 
 namespace oclsp {
 
@@ -20,6 +23,15 @@ inline size_t editDistance(std::string_view from, std::string_view to) {
     }
   }
   return row.back();
+}
+
+/// The first of the `names`, which must not be empty, that is nearest to `wanted` whatever their case.
+template <typename Names>
+std::string nearestName(std::string_view wanted, const Names& names) {
+  // The distance takes quadratic time, and a name may be of any length.
+  const auto compared = [](std::string_view name) { return lowercase(name.substr(0, 200)); };
+  return *std::ranges::min_element(
+      names, {}, [&](std::string_view name) { return editDistance(compared(wanted), compared(name)); });
 }
 
 }  // namespace oclsp

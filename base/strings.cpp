@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include <fmt/core.h>
 
@@ -41,6 +42,37 @@ std::string_view trim(std::string_view text) {
   while (!text.empty() && isSpace(text.front())) text.remove_prefix(1);
   while (!text.empty() && isSpace(text.back())) text.remove_suffix(1);
   return text;
+}
+
+bool takePrefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+std::optional<size_t> takeNumber(std::string_view& text) {
+  size_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (end == text.data()) return std::nullopt;
+  text.remove_prefix(end - text.data());
+  constexpr size_t largest = 0xFFFF'FFFF;
+  return error == std::errc() ? std::min(number, largest) : largest;
+}
+
+std::string_view takeWord(std::string_view& text) {
+  text = trim(text);
+  const std::string_view word = text.substr(0, std::ranges::find_if(text, isSpace) - text.begin());
+  text = trim(text.substr(word.size()));
+  return word;
+}
+
+size_t characterStart(std::string_view text, size_t offset) {
+  while (offset > 0 && offset < text.size() && isContinuationByte(text[offset])) --offset;
+  return offset;
+}
+
+bool isIdentifier(std::string_view text) {
+  return !text.empty() && !isDigit(text.front()) && std::ranges::all_of(text, isIdentifierChar);
 }
 
 std::string lowercase(std::string_view text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,7 +26,11 @@ constexpr bool isContinuationByte(char c) {
   return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
 }
 
+/// The offset at which the UTF-8 character around `offset` begins.
+size_t characterStart(std::string_view text, size_t offset);
+
 std::string_view trim(std::string_view text);
+bool isIdentifier(std::string_view text);
 /// ASCII letters only.
 std::string lowercase(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
@@ -37,6 +42,15 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 /// Joins with commas, and past `most` items ends in "and 3 more".
 std::string shortList(std::span<const std::string> items, size_t most = 10);
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to);
+
+/// Removes `prefix` if `text` starts with it.
+bool takePrefix(std::string_view& text, std::string_view prefix);
+/// Reads the digits that start `text`, and removes them. A larger number than 32 bits hold gives their
+/// largest.
+std::optional<size_t> takeNumber(std::string_view& text);
+/// Removes the first word with the white space around it, and returns the word.
+std::string_view takeWord(std::string_view& text);
+
 /// The first place at or after `from` where `word` is not part of a longer identifier, or npos.
 size_t findWord(std::string_view text, std::string_view word, size_t from = 0);
 

@@ -130,6 +130,12 @@ Result waitFor(EventLoop& loop, const Begin& begin) {
   return result;
 }
 
+/// The same for a task.
+template <typename Result>
+Result waitFor(EventLoop& loop, Task<Result> task) {
+  return waitFor<Result>(loop, [&](auto done) { return std::move(task).start(loop, done); });
+}
+
 /// Awaits an operation that calls back later.
 template <typename Result>
 class Callback {

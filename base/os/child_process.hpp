@@ -30,6 +30,10 @@ struct ProcessEnd {
   bool exitedWith(int status) const { return kind == ExitKind::Exited && code == status; }
   /// Such as "exited with status 1" or "was killed by SIGSEGV".
   std::string describe() const;
+  /// The last line of `lastErrorOutput`, made printable. Helpers say there why they give up.
+  std::string lastErrorLine() const;
+  /// The `program`'s name, how it ended, and that line in brackets if there is one.
+  std::string describeFailureOf(std::string_view program) const;
 };
 
 struct ProcessCallbacks {

@@ -44,6 +44,10 @@ bool isSideFile(std::string_view name) {
 
 }  // namespace
 
+bool exists(const Path& path) {
+  return stampOf(path).kind != FileKind::Missing;
+}
+
 bool isRegularFile(const Path& path) {
   return stampOf(path).kind == FileKind::Regular;
 }

@@ -28,6 +28,7 @@ struct FileStamp {
 
 /// These follow symbolic links.
 FileStamp stampOf(const Path& path);
+bool exists(const Path& path);
 bool isRegularFile(const Path& path);
 bool isFolder(const Path& path);
 /// Whether it is a folder of this user in which nobody else can write. On Windows any folder counts, since

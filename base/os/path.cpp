@@ -104,6 +104,14 @@ std::string_view fileNameOf(std::string_view name) {
   return name.substr(name.find_last_of(hasDrives ? "/\\" : "/") + 1);
 }
 
+size_t sharedFolders(std::string_view left, std::string_view right) {
+  return std::count(left.begin(), std::ranges::mismatch(left, right).in1, '/');
+}
+
+bool continuesFileName(char c) {
+  return isIdentifierChar(c) || c == '.' || c == '-' || c == '+' || static_cast<unsigned char>(c) >= 0x80;
+}
+
 std::string comparableName(std::string_view name) {
   return thisSystem == System::Linux ? std::string(name) : lowercase(name);
 }

@@ -60,6 +60,12 @@ void setWorkingDirectory(const Path& folder);
 std::string_view fileNameOf(std::string_view name);
 std::string extensionOf(std::string_view name);
 
+/// How many folders two paths or URIs have in common, from the top. It tells which file lies nearest to
+/// another.
+size_t sharedFolders(std::string_view left, std::string_view right);
+/// Whether `c` goes on with a file's name, where a text has that among other words.
+bool continuesFileName(char c);
+
 /// In lower case on Windows and macOS, where the case of a name makes no difference.
 std::string comparableName(std::string_view name);
 

@@ -1,5 +1,6 @@
 #include "base/os/process.hpp"
 
+#include "base/os/files.hpp"
 #include "base/os/system.hpp"
 #include "base/strings.hpp"
 
@@ -33,6 +34,16 @@ std::vector<Path> programSearchPath() {
   if (thisSystem == System::Windows) std::erase(list, '"');
   const std::vector<std::string_view> folders = split(list, pathListSeparator);
   return {folders.begin(), folders.end()};
+}
+
+Path findOnPath(std::string_view name, const std::vector<Path>& furtherFolders) {
+  for (const std::vector<Path>& folders : {programSearchPath(), furtherFolders}) {
+    for (const Path& folder : folders) {
+      if (Path program = folder / programFileName(name); folder.isAbsolute() && isRegularFile(program))
+        return program;
+    }
+  }
+  return {};
 }
 
 }  // namespace oclsp

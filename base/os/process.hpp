@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/os/path.hpp"
@@ -29,6 +30,9 @@ Path userSettingsFolder();
 Path userCacheFolder();
 /// The folders of PATH, in order. Some may be relative.
 std::vector<Path> programSearchPath();
+/// The program of that name in an absolute folder of PATH, or else of `furtherFolders`. Empty if there is
+/// none.
+Path findOnPath(std::string_view name, const std::vector<Path>& furtherFolders = {});
 
 /// Makes writing to a closed pipe an error to handle, where it would end the process.
 void ignoreBrokenPipes();

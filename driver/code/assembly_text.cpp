@@ -7,17 +7,9 @@
 #include <utility>
 
 #include "base/strings.hpp"
-#include "driver/log/line_syntax.hpp"
 
 namespace oclsp {
 namespace {
-
-std::string_view takeWord(std::string_view& text) {
-  text = trim(text);
-  const std::string_view word = text.substr(0, std::ranges::find_if(text, isSpace) - text.begin());
-  text = trim(text.substr(word.size()));
-  return word;
-}
 
 uint32_t takeCount(std::string_view& text) {
   text = trim(text);

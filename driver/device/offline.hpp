@@ -23,7 +23,7 @@ std::string_view vendorName(OfflineVendor vendor);
 /// Empty unless `pattern` begins with one of those names and "@".
 std::optional<OfflineVendor> offlineVendorOf(std::string_view pattern);
 
-/// "AMD's offline compiler, comgr" or the like.
+/// "AMD's offline compiler (comgr)" or the like.
 std::string_view offlineCompilerName(OfflineVendor vendor);
 /// A sentence that says how to get it on this system.
 std::string offlineCompilerAdvice(OfflineVendor vendor);

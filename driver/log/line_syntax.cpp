@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <utility>
 
 #include "base/strings.hpp"
@@ -77,21 +76,6 @@ std::vector<LevelMark> levelMarks(std::string_view line) {
         {known->second, trim(head.substr(0, begin)), head.substr(begin), trim(line.substr(colon + 1))});
   }
   return marks;
-}
-
-std::optional<size_t> takeNumber(std::string_view& text) {
-  size_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (end == text.data()) return std::nullopt;
-  text.remove_prefix(end - text.data());
-  constexpr size_t largest = 0xFFFF'FFFF;
-  return error == std::errc() ? std::min(number, largest) : largest;
-}
-
-bool takePrefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
 }
 
 std::optional<LogPosition> parsePosition(std::string_view text) {

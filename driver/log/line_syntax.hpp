@@ -24,11 +24,6 @@ struct LevelMark {
 /// The first few marks in a line. There may be several where a host puts its own words before the log.
 std::vector<LevelMark> levelMarks(std::string_view line);
 
-/// Reads the digits that start `text`, and removes them.
-std::optional<size_t> takeNumber(std::string_view& text);
-/// Removes `prefix` if `text` starts with it.
-bool takePrefix(std::string_view& text, std::string_view prefix);
-
 /// Reads the whole of `text` as FILE:LINE, FILE:LINE:COLUMN, FILE(LINE) or FILE(LINE,COLUMN).
 std::optional<LogPosition> parsePosition(std::string_view text);
 

@@ -18,7 +18,7 @@ constexpr std::string_view replacementCharacter = "\uFFFD";
 
 std::string_view firstBytes(std::string_view text, size_t count) {
   if (text.size() <= count) return text;
-  while (count > 0 && isContinuationByte(text[count])) --count;
+  count = characterStart(text, count);
   return text.substr(0, count);
 }
 

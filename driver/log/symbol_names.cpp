@@ -4,7 +4,6 @@
 #include <array>
 
 #include "base/strings.hpp"
-#include "driver/log/line_syntax.hpp"
 
 namespace oclsp {
 namespace {

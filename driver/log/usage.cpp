@@ -5,7 +5,6 @@
 #include <string>
 
 #include "base/strings.hpp"
-#include "driver/log/line_syntax.hpp"
 #include "driver/log/log_text.hpp"
 #include "driver/log/symbol_names.hpp"
 
@@ -14,6 +13,7 @@ namespace {
 
 /// An Intel GPU counts its spills in registers, which hold 32 bytes up to Xe-HPG and more after that.
 constexpr uint64_t intelRegisterBytes = 32;
+constexpr std::string_view beforeIntelSpills = " and spilled around ";
 
 std::optional<std::string_view> after(std::string_view line, std::string_view words) {
   const size_t found = line.find(words);
@@ -37,7 +37,7 @@ void readIntelGpu(std::string_view line, std::vector<KernelFacts>& kernels) {
       registers && contains(line, " SIMD") ? kernelNamed(symbolIn(line).name, kernels) : nullptr;
   if (kernel == nullptr) return;
   kernel->registers = registers;
-  if (const auto spilled = numberAfter(line, " spilled around "); spilled && !kernel->spillBytes)
+  if (const auto spilled = numberAfter(line, beforeIntelSpills); spilled && !kernel->spillBytes)
     kernel->spillBytes = *spilled * intelRegisterBytes;
 }
 
@@ -66,6 +66,10 @@ void addReportedUsage(std::string_view log, std::vector<KernelFacts>& kernels) {
       readIntelGpu(line, kernels);
     }
   }
+}
+
+bool reportsSpills(std::string_view message) {
+  return contains(message, beforeIntelSpills);
 }
 
 }  // namespace oclsp

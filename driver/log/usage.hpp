@@ -12,4 +12,7 @@ namespace oclsp {
 /// on.
 void addReportedUsage(std::string_view log, std::vector<KernelFacts>& kernels);
 
+/// Whether it is the warning in which Intel's compiler tells a kernel's spills.
+bool reportsSpills(std::string_view message);
+
 }  // namespace oclsp

@@ -182,8 +182,7 @@ Cause Call::causeOf(cl_int status, const std::function<Cause()>& explain) const 
     cause.follows = deviceFault;
     cause.fault.cause =
         "the device has run out of resources, or an earlier command has failed on it. Often a kernel has "
-        "gone "
-        "out of bounds, which `oclsp diagnose --sanitize` finds";
+        "gone out of bounds, which `oclsp diagnose --sanitize` finds";
     cause.blame = [](FaultId id) { deviceFault = id; };
   }
   return cause;

@@ -79,8 +79,7 @@ Cause whyNoImage(cl_int status, cl_context context, cl_mem_flags flags, const cl
   if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED || status == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR) {
     return because(fmt::format(
         "'{}' has no images of the channel order {} with the type {:#x}. CL_RGBA with CL_UNORM_INT8 or "
-        "CL_FLOAT "
-        "is safe, and clGetSupportedImageFormats lists the rest",
+        "CL_FLOAT is safe, and clGetSupportedImageFormats lists the rest",
         device,
         format->image_channel_order == CL_RGB ? "CL_RGB" : fmt::format("{:#x}", format->image_channel_order),
         format->image_channel_data_type));

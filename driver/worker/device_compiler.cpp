@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <stdexcept>
 #include <utility>
 
@@ -64,7 +63,6 @@ std::string DeviceCompiler::open(const LoadedDriver& driver, const wire::OpenDev
 
 wire::BuildEnded DeviceCompiler::build(const BuildRequest& request,
                                        const std::function<void(StepResult)>& compiled) {
-  const auto start = std::chrono::steady_clock::now();
   wire::BuildEnded built;
   try {
     if (request.units.empty()) throw Refusal("there is nothing to build");
@@ -83,8 +81,6 @@ wire::BuildEnded DeviceCompiler::build(const BuildRequest& request,
     built.problem = refusal.what();
     needsReplacing_ = true;
   }
-  built.elapsed =
-      std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start);
   built.needsReplacing = needsReplacing_;
   return built;
 }

@@ -1,5 +1,6 @@
 // oclsp-driver: loads one OpenCL driver or offline compiler, and builds what the server sends. driver/wire
 // has the conversation.
+#include <chrono>
 #include <exception>
 #include <map>
 #include <optional>
@@ -94,9 +95,12 @@ class Conversation {
     const auto build = receive<wire::StartBuild>(channel_);
     if (!build) return false;
     supervisor_.beginWork(build->request.timeout);
+    const auto start = std::chrono::steady_clock::now();
     wire::BuildEnded built = compiler.build(build->request, [this](StepResult result) {
       channel_.send(wire::encode(wire::UnitCompiled{std::move(result)}));
     });
+    built.elapsed =
+        std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start);
     built.needsReplacing = built.needsReplacing || supervisor_.memoryIsHalfUsed();
     built.finished.fingerprint = fingerprint_;
     answer(std::move(built));

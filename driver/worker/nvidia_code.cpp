@@ -8,11 +8,9 @@
 
 #include <fmt/core.h>
 
-#include "base/os/child_process.hpp"
 #include "base/os/file_writing.hpp"
-#include "base/os/files.hpp"
 #include "base/os/process.hpp"
-#include "base/os/system.hpp"
+#include "base/os/run_tool.hpp"
 #include "base/strings.hpp"
 #include "driver/code/assembly_text.hpp"
 
@@ -21,30 +19,18 @@ namespace {
 
 /// Throws if it is neither on PATH nor in CUDA's folder.
 std::string findCudaTool(const std::string& name) {
-  std::vector<Path> folders = programSearchPath();
-  folders.push_back(Path(environmentVariable("CUDA_PATH").value_or("/usr/local/cuda")) / "bin");
-  for (const Path& folder : folders) {
-    const Path tool = folder / (name + (thisSystem == System::Windows ? ".exe" : ""));
-    if (tool.isAbsolute() && isRegularFile(tool)) return tool.str();
-  }
+  const Path tool =
+      findOnPath(name, {Path(environmentVariable("CUDA_PATH").value_or("/usr/local/cuda")) / "bin"});
+  if (!tool.empty()) return tool.str();
   throw std::runtime_error(name + " of the CUDA toolkit is not on PATH");
 }
 
 /// Returns its output, or throws.
 std::string runCudaTool(const std::vector<std::string>& command) {
-  EventLoop loop;
-  std::string output;
-  ProcessEnd end;
-  const ChildProcess tool(loop, command,
-                          {[&output](std::string_view part) { output += part; },
-                           [&](const ProcessEnd& given) {
-                             end = given;
-                             loop.stop();
-                           }});
-  loop.run();
-  if (end.exitedWith(0)) return output;
-  throw std::runtime_error(fmt::format("{} {}: {}", fileNameOf(command.front()), end.describe(),
-                                       oneLine(trim(end.lastErrorOutput))));
+  const ToolRun run = runTool(command);
+  if (run.end.exitedWith(0)) return run.output;
+  throw std::runtime_error(fmt::format("{} {}: {}", fileNameOf(command.front()), run.end.describe(),
+                                       oneLine(trim(run.end.lastErrorOutput))));
 }
 
 /// The letters, digits and dots that follow `words` and any spaces or "=".

@@ -145,10 +145,9 @@ void ClangClient::received(std::string_view bytes) {
 }
 
 void ClangClient::ended(const ProcessEnd& end) {
-  const std::vector<std::string_view> lines = split(trim(end.lastErrorOutput), '\n');
-  const std::string lastLine = lines.empty() ? "" : printable(trim(lines.back()));
-  if (end.exitedWith(noLibclangStatus)) return giveUp(lastLine, lossOfClang, libclangAdvice(libclang_));
-  const std::string cause = "oclsp-clang " + end.describe() + (lines.empty() ? "" : " (" + lastLine + ")");
+  if (end.exitedWith(noLibclangStatus))
+    return giveUp(end.lastErrorLine(), lossOfClang, libclangAdvice(libclang_));
+  const std::string cause = end.describeFailureOf("oclsp-clang");
   if (end.kind == ExitKind::NotStarted || end.exitedWith(notRunnable))
     return giveUp(cause, lossOfClang, "`oclsp doctor` says how to get it");
   const bool blamesInput =

@@ -41,13 +41,6 @@ std::string withoutMarkers(std::string_view comment) {
   return std::string(trim(join(lines, "\n")));
 }
 
-/// Removes the first word from `text`, and returns it.
-std::string_view takeWord(std::string_view& text) {
-  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
-  text = trim(text.substr(word.size()));
-  return word;
-}
-
 std::string commandAsMarkdown(std::string_view line) {
   std::string_view rest = line;
   const std::string_view command = takeWord(rest).substr(1);

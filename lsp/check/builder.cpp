@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/collect.hpp"
 #include "base/os/console.hpp"
 #include "base/os/process.hpp"
 
@@ -74,8 +75,7 @@ void Builder::attribute(std::span<Diagnostic> diagnostics) const {
 
 void Builder::addTo(Coverage& coverage) const {
   addDevice(coverage.devices, device);
-  if (!program->variant.empty() && std::ranges::count(coverage.variants, program->variant) == 0)
-    coverage.variants.push_back(program->variant);
+  if (!program->variant.empty()) addOnce(coverage.variants, program->variant);
 }
 
 void addDevice(std::vector<DevicePtr>& devices, const DevicePtr& device) {

@@ -107,8 +107,7 @@ LinkVerdict conclude(const Builder& builder, const std::vector<PreparedUnitPtr>&
   std::vector<Diagnostic>& diagnostics = verdict.link.diagnostics;
   // The kernel gets a hint in its place.
   if (builder.device->isOffline())
-    std::erase_if(attempt.entries,
-                  [](const LogEntry& entry) { return contains(entry.message, " and spilled around "); });
+    std::erase_if(attempt.entries, [](const LogEntry& entry) { return reportsSpills(entry.message); });
   std::ranges::move(placeEntries(attempt.entries, units, DiagnosticKind::Link),
                     std::back_inserter(diagnostics));
   for (const PreparedUnitPtr& unit : units) {

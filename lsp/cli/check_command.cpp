@@ -87,10 +87,7 @@ CommandAction declareCheck(CLI::App& command) {
               "Files or folders to check (default: the current folder)");
   addRepeated(command, "--device", "SEL", settings.devices,
               "auto, all, gpu, cpu, part of a device's name, or a target such as amd@gfx1030; repeatable");
-  addRepeated(command, "-I", "DIR", settings.includeDirs, "Look for includes in this folder too");
-  addRepeated(command, "-D", "NAME[=VALUE]", settings.defines, "Define a macro");
-  command.add_option("--options", settings.options, "Build options, as the host passes them")
-      ->type_name("TEXT");
+  addBuildFlags(command, settings);
   command.add_flag("--no-link", arguments->noLink,
                    "Only compile: quicker, but misses undefined functions and limits");
   addNoCache(command);

@@ -28,11 +28,6 @@ struct CodeArguments {
   std::string format = "text";
 };
 
-template <typename Result>
-Result resultOf(EventLoop& loop, Task<Result> task) {
-  return waitFor<Result>(loop, [&](auto done) { return std::move(task).start(loop, done); });
-}
-
 void complainOf(const std::vector<Diagnostic>& diagnostics) {
   print(Stream::Error, renderText({diagnostics}, workingDirectory(), usesColour(Stream::Error)));
 }
@@ -89,13 +84,12 @@ class CodeCommand {
 
   void add(const ProgramPtr& program) {
     if (!report_.device) {
-      const ide::CodeDevice chosen =
-          resultOf(loop_, ide::chooseCodeDevice(compiler_.get(), program->devices));
+      const ide::CodeDevice chosen = waitFor(loop_, ide::chooseCodeDevice(compiler_.get(), program->devices));
       if (!chosen.device) throw std::runtime_error(chosen.problem);
       report_.device = chosen.device;
     }
     const Builder builder{&loop_, &project_, compiler_.get(), program, report_.device};
-    const ide::ProgramCodePtr code = resultOf(loop_, ide::generateCode(builder, arguments_.ptx, nullptr));
+    const ide::ProgramCodePtr code = waitFor(loop_, ide::generateCode(builder, arguments_.ptx, nullptr));
     if (!code->problem.empty()) return failures_.push_back(code);
 
     std::vector<std::string> kernels = code->kernels;
@@ -106,7 +100,7 @@ class CodeCommand {
     report_.kind = code->listing.kind;
     report_.note = code->listing.note;
     if (!program->variant.empty()) report_.variant = program->variant;
-    std::ranges::move(resultOf(loop_, ide::placeCode(code, kernels)), std::back_inserter(report_.lines));
+    std::ranges::move(waitFor(loop_, ide::placeCode(code, kernels)), std::back_inserter(report_.lines));
   }
 
   std::string whyNoKernel() const {
@@ -142,10 +136,7 @@ CommandAction declareCode(CLI::App& command) {
   command.add_option("--variant", arguments->variant, "Build this variant, and not the first")
       ->type_name("NAME");
   command.add_flag("--ptx", arguments->ptx, "On an NVIDIA GPU, show PTX and not SASS");
-  addRepeated(command, "-I", "DIR", settings.includeDirs, "Look for includes in this folder too");
-  addRepeated(command, "-D", "NAME[=VALUE]", settings.defines, "Define a macro");
-  command.add_option("--options", settings.options, "Build options, as the host passes them")
-      ->type_name("TEXT");
+  addBuildFlags(command, settings);
   addFormat(command, {"text", "json"}, arguments->format, "How to print the code");
   command.footer(R"(Examples:
   oclsp code blur.cl --device amd@gfx1030

@@ -10,6 +10,7 @@
 #include "base/os/process.hpp"
 #include "base/strings.hpp"
 #include "driver/cache/caching_compiler.hpp"
+#include "lsp/workspace/settings/settings.hpp"
 
 namespace oclsp {
 
@@ -41,6 +42,14 @@ inline void addNoCache(CLI::App& command) {
   command.add_flag_callback(
       "--no-cache", [] { setEnvironmentVariable(noCacheVariable, "1"); },
       "Build everything afresh, and keep no verdict");
+}
+
+/// The flags that add to the settings of a build.
+inline void addBuildFlags(CLI::App& command, CommandLineSettings& settings) {
+  addRepeated(command, "-I", "DIR", settings.includeDirs, "Look for includes in this folder too");
+  addRepeated(command, "-D", "NAME[=VALUE]", settings.defines, "Define a macro");
+  command.add_option("--options", settings.options, "Build options, as the host passes them")
+      ->type_name("TEXT");
 }
 
 /// Runs a command once its arguments are parsed, and returns the exit status.

@@ -9,7 +9,7 @@
 #include "driver/client/devices.hpp"
 #include "lsp/cli/command.hpp"
 #include "lsp/cli/doctor/driver_findings.hpp"
-#include "lsp/ide/devices/device_table.hpp"
+#include "lsp/cli/report/device_tables.hpp"
 #include "lsp/ide/devices/machines.hpp"
 #include "lsp/workspace/settings/configuration.hpp"
 #include "protocol/json_mapping.hpp"
@@ -49,7 +49,7 @@ std::vector<std::string> driverProblems(const std::vector<Machine>& machines, bo
       if (finding.health == Health::Good || (anyDevice && finding.step == DoctorStep::Devices)) continue;
       // It is no fault of a driver, and on most systems nothing can be done about it.
       if (finding.step == DoctorStep::Confinement) continue;
-      problems.push_back(finding.text + (finding.advice.empty() ? "" : ". " + finding.advice));
+      problems.push_back(finding.withAdvice());
     }
   }
   return problems;

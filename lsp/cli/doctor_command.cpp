@@ -10,7 +10,7 @@ namespace oclsp {
 namespace {
 
 int runDoctor(const Path& path) {
-  if (stampOf(path).kind == FileKind::Missing) {
+  if (!exists(path)) {
     complain("there is no file or folder '" + path.str() + "'");
     return exit_status::couldNotCheck;
   }

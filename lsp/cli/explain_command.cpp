@@ -115,8 +115,7 @@ int explain(const ExplainArguments& arguments) {
   const std::string_view word = arguments.log;
   const bool looksLikeStatus = statusSpelled(word) != nullptr || word.starts_with("CL_") ||
                                (word.size() > 1 && word.find_first_not_of("-0123456789") == npos);
-  if (looksLikeStatus && stampOf(Path(word)).kind == FileKind::Missing)
-    return explainStatus(arguments.log, arguments.format);
+  if (looksLikeStatus && !exists(Path(word))) return explainStatus(arguments.log, arguments.format);
   if (arguments.source.empty()) return explainWithoutSource(arguments);
   EventLoop loop;
   Project project(loop);

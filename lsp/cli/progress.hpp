@@ -16,7 +16,7 @@ class Progress {
 
   void operator()(size_t done, size_t total) {
     using namespace std::chrono_literals;
-    const bool terminal = isTerminal(Stream::Error);
+    const bool terminal = takesEscapes(Stream::Error);
     const auto now = std::chrono::steady_clock::now();
     if (done == total) {
       if (terminal && shown_) print(Stream::Error, "\r\x1B[K");

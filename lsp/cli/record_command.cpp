@@ -52,8 +52,8 @@ std::string whyNothingWasRecorded(const Journal& journal, const Path& root, int 
   }
   return fmt::format(
       "the host built {}, but its source matches no file in {}. If that source is right and the kernels lie "
-      "elsewhere, name their "
-      "folder with --root. If the host rewrites their text, describe that in oclsp.json (\"replace\").",
+      "elsewhere, name their folder with --root. If the host rewrites their text, describe that in "
+      "oclsp.json (\"replace\").",
       counted(journal.programs.size(), "program"), root.str());
 }
 

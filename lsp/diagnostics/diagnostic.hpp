@@ -38,6 +38,9 @@ enum class DiagnosticKind {
   NotChecked,
 };
 
+/// The code of each diagnostic of the kind `NotChecked`.
+inline constexpr const char* notCheckedCode = "not-checked";
+
 /// A safe change to the source of a diagnostic, in the text of its location.
 struct Cure {
   std::string title;

@@ -45,12 +45,11 @@ HostFailures hostFailuresIn(std::string_view output) {
   }
   const bool garbled = (parsed.reportsFailure || parsed.unknown || !statuses.empty()) && isGarbled(output);
   if (garbled) {
-    failures.diagnostics.push_back(hostFailure(
-        "garbled-log",
-        "the log is garbled, so it was never filled: the host has printed uninitialised memory, which says "
-        "nothing "
-        "about the kernel. Either clGetProgramBuildInfo failed, as it does if the buffer is too small or the "
-        "device is wrong, or no build took place"));
+    failures.diagnostics.push_back(
+        hostFailure("garbled-log",
+                    "the log is garbled, so it was never filled: the host has printed uninitialised memory, "
+                    "which says nothing about the kernel. Either clGetProgramBuildInfo failed, as it does if "
+                    "the buffer is too small or the device is wrong, or no build took place"));
   }
   if (failures.diagnostics.empty()) return {};
   failures.diagnostics.back().notes.push_back(

@@ -69,7 +69,7 @@ void absorb(Diagnostic& kept, Diagnostic other) {
     if (!hasDevice(kept.devices, device)) kept.devices.push_back(device);
   }
   for (std::string& variant : other.variants) {
-    if (std::ranges::count(kept.variants, variant) == 0) kept.variants.push_back(std::move(variant));
+    addOnce(kept.variants, std::move(variant));
   }
   std::ranges::move(other.programs, std::back_inserter(kept.programs));
   const bool saysMore = contains(other.message, suggestion) && !contains(kept.message, suggestion);
@@ -179,7 +179,7 @@ std::vector<Diagnostic> mergeDiagnostics(
     const Coverage coverage = coverageOf(document);
     for (Diagnostic& diagnostic : file.all) {
       diagnostic.scope = scopeOf(diagnostic, coverage);
-      if (diagnostic.kind == DiagnosticKind::NotChecked) diagnostic.code = "not-checked";
+      if (diagnostic.kind == DiagnosticKind::NotChecked) diagnostic.code = notCheckedCode;
       std::vector<SourceId>& programs = diagnostic.programs;
       std::ranges::sort(programs);
       programs.erase(std::unique(programs.begin(), programs.end()), programs.end());

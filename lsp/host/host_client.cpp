@@ -15,11 +15,6 @@ namespace {
 
 constexpr size_t mostParsers = 4;
 
-std::string causeOf(const ProcessEnd& end) {
-  const std::vector<std::string_view> lines = split(trim(end.lastErrorOutput), '\n');
-  return "oclsp-host " + end.describe() + (lines.empty() ? "" : " (" + printable(lines.back()) + ")");
-}
-
 }  // namespace
 
 void HostClient::read(HostRequest request, std::function<void(HostReply)> done) {
@@ -34,7 +29,7 @@ void HostClient::dispatch() {
       if (parsers_.size() == mostParsers) return;
       parser = parsers_.emplace(parsers_.end(), loop_);
       const auto ended = [this, parser](const ProcessEnd& end) {
-        finish(parser, {{.problem = causeOf(end)}}, false);
+        finish(parser, {{.problem = end.describeFailureOf("oclsp-host")}}, false);
       };
       parser->process = std::make_unique<ChildProcess>(
           loop_, std::vector{helperProgram("oclsp-host").str()},

@@ -18,8 +18,7 @@ StringTokenKind colourOf(const TokenRef& token) {
   if (token.kind != TokenKind::Identifier) return Plain;
   constexpr std::string_view keywords =
       "break case const continue default do else enum extern for goto if inline restrict return sizeof "
-      "static "
-      "struct switch typedef union volatile while";
+      "static struct switch typedef union volatile while";
   if (findWord(keywords, token.spelling) != npos) return Keyword;
   if (token.isAnyOf({"void", "unsigned", "signed"})) return Type;
   const builtins::Builtin* builtin =

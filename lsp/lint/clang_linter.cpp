@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lsp/analysis/file_symbols.hpp"
 #include "lsp/diagnostics/silencing.hpp"
 #include "lsp/lint/second_opinion.hpp"
 
@@ -10,11 +11,8 @@ namespace {
 
 constexpr size_t lintConfigsKept = 32;
 
-std::optional<Diagnostic> placed(const analysis::Lint& lint, const SourceMap& map) {
-  const auto locate = [&](const analysis::FileSpan& place) {
-    return place.file < map.files.size() ? map.toSource(place.file, place.span()) : std::nullopt;
-  };
-  const std::optional<Location> location = locate(lint.place);
+std::optional<Diagnostic> placed(const analysis::Lint& lint, const PreparedUnit& unit) {
+  const std::optional<Location> location = analysis::locateIn(unit, lint.place);
   if (!location || location->source.empty()) return std::nullopt;
   Diagnostic diagnostic{.kind = DiagnosticKind::Lint,
                         .severity = Severity::Warning,
@@ -22,12 +20,12 @@ std::optional<Diagnostic> placed(const analysis::Lint& lint, const SourceMap& ma
                         .message = lint.message,
                         .code = lint.code};
   for (const analysis::PlacedText& note : lint.notes) {
-    if (std::optional<Location> at = locate(note.place); at && !at->source.empty())
+    if (std::optional<Location> at = analysis::locateIn(unit, note.place); at && !at->source.empty())
       diagnostic.notes.push_back({std::move(at), note.text});
   }
   Cure cure{lint.fixTitle};
   for (const analysis::PlacedText& edit : lint.edits) {
-    const std::optional<Location> at = locate(edit.place);
+    const std::optional<Location> at = analysis::locateIn(unit, edit.place);
     if (at && at->source == location->source) cure.replacements.emplace_back(at->span, edit.text);
   }
   if (!cure.replacements.empty() && cure.replacements.size() == lint.edits.size())
@@ -65,7 +63,7 @@ Task<ClangLinter::LintedUnit> ClangLinter::read(Builder builder, Unit unit) {
     co_return linted;
   }
   for (const analysis::Lint& lint : lints->found) {
-    if (std::optional<Diagnostic> diagnostic = placed(lint, linted.prepared->map))
+    if (std::optional<Diagnostic> diagnostic = placed(lint, *linted.prepared))
       linted.lints.push_back(std::move(*diagnostic));
   }
   co_return linted;

@@ -8,11 +8,6 @@
 namespace oclsp {
 namespace {
 
-bool isLive(const std::vector<Span>& skipped, size_t offset) {
-  const auto after = std::ranges::upper_bound(skipped, offset, {}, &Span::end);
-  return after == skipped.end() || !after->contains(offset);
-}
-
 Span firstLineOf(std::string_view text) {
   const std::string_view rest = trim(text.substr(text.starts_with("\uFEFF") ? 3 : 0));
   const size_t begin = rest.empty() ? 0 : rest.data() - text.data();
@@ -40,6 +35,11 @@ bool PreparedUnit::reads(const SourceId& id) const {
                              [&](const Include& include) { return include.live && include.target == id; });
 }
 
+bool PreparedUnit::seemsReached(size_t sourceIndex, size_t offset) const {
+  const auto after = std::ranges::upper_bound(skipped[sourceIndex], offset, {}, &Span::end);
+  return after == skipped[sourceIndex].end() || !after->contains(offset);
+}
+
 TextPtr PreparedUnit::textOf(const SourceId& id) const {
   const SourceFile* file = fileAt(id);
   return file != nullptr ? file->text() : nullptr;
@@ -58,7 +58,7 @@ std::vector<FunctionSite> PreparedUnit::functions(std::string_view name) const {
     for (const FunctionShape& shape : file.outline().functions) {
       if (!name.empty() && file.code(shape.name) != name) continue;
       sites.push_back({file.locate(shape.name), file.locate(shape.extent).span, shape.body.size() > 0,
-                       shape.isKernel, shape.isLocal, isLive(skipped[index], shape.name.begin)});
+                       shape.isKernel, shape.isLocal, seemsReached(index, shape.name.begin)});
     }
   }
   std::ranges::stable_partition(sites, &FunctionSite::live);
@@ -73,7 +73,7 @@ std::vector<Location> PreparedUnit::occurrences(std::string_view identifier) con
     if (findWord(file.code(), identifier) == std::string_view::npos) continue;
     for (const TokenRef token : file.tokens().all()) {
       if (token.is(identifier))
-        (isLive(skipped[index], token.span.begin) ? live : others).push_back(file.locate(token.span));
+        (seemsReached(index, token.span.begin) ? live : others).push_back(file.locate(token.span));
     }
   }
   live.insert(live.end(), others.begin(), others.end());

@@ -74,6 +74,8 @@ struct PreparedUnit {
   const SourceFile* fileAt(const SourceId& id) const;
   /// Whether the compiler is expected to read the source, and not only to skip an include of it.
   bool reads(const SourceId& id) const;
+  /// Whether an offset in the code of one of `map.sources` lies outside its `skipped` spans.
+  bool seemsReached(size_t sourceIndex, size_t offset) const;
   /// The text of the source's document when the unit was prepared, or null.
   TextPtr textOf(const SourceId& id) const;
   /// The first line of the unit's own source that is not blank. Messages with no position are shown there.

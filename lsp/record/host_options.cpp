@@ -12,10 +12,6 @@
 namespace oclsp {
 namespace {
 
-bool continuesName(char c) {
-  return isIdentifierChar(c) || c == '.' || c == '-' || c == '+' || static_cast<unsigned char>(c) >= 0x80;
-}
-
 class Respeller {
  public:
   Respeller(const HostUnit& unit, RecordingRoot& workspace)
@@ -77,7 +73,7 @@ class Respeller {
     const MacroOption macro = parseDefinition(definition);
     const std::string value = replaceAll(*macro.value, "\"", "");
     Path path(value);
-    if (!path.isAbsolute() || value.ends_with('/') || stampOf(path).kind == FileKind::Missing) {
+    if (!path.isAbsolute() || value.ends_with('/') || !exists(path)) {
       return withRootVariable(definition, root());
     }
     path = path.canonical();
@@ -125,8 +121,8 @@ std::string withRootVariable(std::string_view text, const Path& rootFolder) {
   size_t copied = 0;
   for (size_t at = searched.find(wanted); at != npos; at = searched.find(wanted, at + root.size())) {
     const size_t end = at + root.size();
-    const bool isWhole =
-        (at == 0 || !continuesName(text[at - 1])) && (end == text.size() || !continuesName(text[end]));
+    const bool isWhole = (at == 0 || !continuesFileName(text[at - 1])) &&
+                         (end == text.size() || !continuesFileName(text[end]));
     if (!isWhole || root == "/") continue;
     result.append(text.substr(copied, at - copied)).append("${root}");
     copied = end;

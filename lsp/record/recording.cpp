@@ -135,9 +135,8 @@ bool hasAllFiles(const StoredProgram& program, const Path& root) {
   for (const StoredUnit& unit : program.units) {
     for (const auto& [name, header] : unit.headers) files.push_back(header.file);
   }
-  return std::ranges::none_of(files, [&](const std::string& file) {
-    return stampOf(resolvePath(file, root)).kind == FileKind::Missing;
-  });
+  return std::ranges::none_of(files,
+                              [&](const std::string& file) { return !exists(resolvePath(file, root)); });
 }
 
 }  // namespace
@@ -153,7 +152,7 @@ std::vector<std::string> StoredProgram::files() const {
 }
 
 Recording loadRecording(const Path& path) {
-  if (stampOf(path).kind == FileKind::Missing) return {};
+  if (!exists(path)) return {};
   DecodedText decoded = readSettingsText(path).decoded;
   if (!decoded.text) throw std::runtime_error(fmt::format("cannot read {}: {}", path.str(), decoded.problem));
   const TextPtr text = makeText(std::move(*decoded.text));

@@ -15,13 +15,9 @@ namespace {
 /// A host's options may name any folder, so only this many files are looked at in one outside the workspace.
 constexpr size_t installedFiles = 20'000;
 
-bool exists(const Path& folder, std::string_view name) {
-  return stampOf(folder / name).kind != FileKind::Missing;
-}
-
 bool isBuildFolder(const Path& folder) {
-  return exists(folder, "CMakeCache.txt") || exists(folder, "build.ninja") ||
-         exists(folder, "CACHEDIR.TAG") || exists(folder, "pyvenv.cfg") || folder.fileName() == "build";
+  return exists(folder / "CMakeCache.txt") || exists(folder / "build.ninja") ||
+         exists(folder / "CACHEDIR.TAG") || exists(folder / "pyvenv.cfg") || folder.fileName() == "build";
 }
 
 bool mayHoldKernelSource(const Path& path) {
@@ -56,8 +52,8 @@ bool isGenerated(const Path& path, const Path& root) {
 
 Path recordingRootFor(const Path& folder) {
   for (Path above = folder; !above.empty(); above = above.parent() == above ? Path() : above.parent()) {
-    if (exists(above, recordingFileName) || exists(above, projectFileName)) return above;
-    if (!exists(above, ".git")) continue;
+    if (exists(above / recordingFileName) || exists(above / projectFileName)) return above;
+    if (!exists(above / ".git")) continue;
     const bool standsAlone =
         !isGenerated(folder / recordingFileName, above) &&
         std::ranges::any_of(sourceFilesIn(folder, limits::workspaceFiles), hasKernelExtension, &Path::str);
@@ -103,7 +99,7 @@ std::optional<InstalledCopy> RecordingRoot::compareWith(const Path& folder) cons
       std::ranges::max_element(identical, {}, [](const auto& votes) { return votes.second; })->first};
   std::ranges::sort(names);
   for (std::string& name : names) {
-    (exists(copy.original, name) ? copy.sharedFiles : copy.otherFiles).push_back(std::move(name));
+    (exists(copy.original / name) ? copy.sharedFiles : copy.otherFiles).push_back(std::move(name));
   }
   return copy;
 }

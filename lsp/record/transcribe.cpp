@@ -105,9 +105,8 @@ class Transcriber {
 
   std::string nearestCopy(const std::string& file, const std::string& neighbour) const {
     return std::ranges::max(copiesOf(file), {}, [&](const std::string& copy) {
-      const auto sharedFolders = std::count(copy.begin(), std::ranges::mismatch(copy, neighbour).in1, '/');
-      return std::tuple(copy == neighbour, sharedFolders, Path(copy).parent() == Path(neighbour).parent(),
-                        copy == file);
+      return std::tuple(copy == neighbour, sharedFolders(copy, neighbour),
+                        Path(copy).parent() == Path(neighbour).parent(), copy == file);
     });
   }
 

@@ -36,13 +36,11 @@ std::string layersWithOurs() {
 std::string_view noteOnLayers() {
   if (thisSystem == System::Windows) {
     return " (an OpenCL.dll that is several years old has none). They are also off for a command that runs "
-           "as "
-           "administrator";
+           "as administrator";
   }
   if (thisSystem == System::MacOs) return " (Apple's framework has none)";
   return " (ocl-icd has them from 2.3.0). CUDA's loader has none, and may hide the system's: name that one "
-         "in "
-         "LD_PRELOAD, as `ldconfig -p | grep libOpenCL` lists it";
+         "in LD_PRELOAD, as `ldconfig -p | grep libOpenCL` lists it";
 }
 
 WatchedRun::WatchedRun(const std::vector<std::string>& command, std::map<std::string, std::string> variables)

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
-#include "lsp/ide/devices/device_table.hpp"
+#include "lsp/ide/devices/short_label.hpp"
 #include "protocol/window.hpp"
 
 namespace oclsp {

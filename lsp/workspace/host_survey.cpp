@@ -21,10 +21,7 @@ bool isQuote(std::string_view text, size_t at) {
 }
 
 size_t startOfFileName(std::string_view text, size_t end) {
-  const auto isInName = [](char c) {
-    return isIdentifierChar(c) || c == '-' || c == '.' || c == '+' || static_cast<unsigned char>(c) >= 0x80;
-  };
-  while (end > 0 && isInName(text[end - 1])) --end;
+  while (end > 0 && continuesFileName(text[end - 1])) --end;
   return end;
 }
 

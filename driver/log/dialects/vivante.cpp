@@ -1,5 +1,6 @@
 // Vivante's compiler, which gives a line and the index of the source string, but no column.
 //   (4:0) : error : syntax error at 'kernel'
+#include "base/strings.hpp"
 #include "driver/log/dialects/dialects.hpp"
 
 namespace oclsp::dialect {

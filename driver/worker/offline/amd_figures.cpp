@@ -1,11 +1,9 @@
 #include "driver/worker/offline/amd_figures.hpp"
 
-#include <algorithm>
 #include <map>
 #include <utility>
 
 #include "base/strings.hpp"
-#include "driver/log/line_syntax.hpp"
 #include "driver/worker/offline/amd_targets.hpp"
 #include "driver/worker/offline/comgr.hpp"
 
@@ -61,9 +59,7 @@ KernelFacts amdKernel(const Metadata& kernel) {
   facts.scalarRegisters = kernel[".sgpr_count"].number();
   facts.spilledRegisters = kernel[".vgpr_spill_count"].number();
   facts.spilledScalarRegisters = kernel[".sgpr_spill_count"].number();
-  const std::vector<Metadata>& required = kernel[".reqd_workgroup_size"].items;
-  for (size_t index = 0; index < std::min(required.size(), facts.requiredWorkGroupSize.size()); ++index)
-    facts.requiredWorkGroupSize[index] = required[index].number();
+  facts.requiredWorkGroupSize = kernel[".reqd_workgroup_size"].dimensions();
   for (const Metadata& argument : kernel[".args"].items) {
     if (!argument[".value_kind"].text.starts_with("hidden_"))
       facts.arguments.push_back(amdArgument(argument));

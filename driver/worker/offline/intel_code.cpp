@@ -12,7 +12,6 @@
 #include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "driver/code/assembly_text.hpp"
-#include "driver/log/line_syntax.hpp"
 #include "driver/worker/offline/byte_reader.hpp"
 #include "driver/worker/offline/intel_figures.hpp"
 #include "driver/worker/offline/line_table.hpp"

@@ -48,9 +48,7 @@ KernelFacts intelKernel(const Metadata& kernel) {
   facts.registers = environment["grf_count"].number();
   if (const Metadata& spilled = environment["spill_size"]; !spilled.text.empty())
     facts.spillBytes = spilled.number();
-  const std::vector<Metadata>& required = environment["required_work_group_size"].items;
-  for (size_t index = 0; index < std::min(required.size(), facts.requiredWorkGroupSize.size()); ++index)
-    facts.requiredWorkGroupSize[index] = required[index].number();
+  facts.requiredWorkGroupSize = environment["required_work_group_size"].dimensions();
   addPrivateMemory(facts, kernel["per_thread_memory_buffers"]);
   return facts;
 }

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/strings.hpp"
-#include "driver/log/line_syntax.hpp"
 #include "driver/worker/offline/ocloc.hpp"
 
 namespace oclsp {

@@ -53,6 +53,13 @@ uint64_t Metadata::number() const {
   return std::strtoull(text.c_str(), nullptr, 10);
 }
 
+std::array<uint64_t, 3> Metadata::dimensions() const {
+  std::array<uint64_t, 3> numbers{};
+  for (size_t index = 0; index < std::min(items.size(), numbers.size()); ++index)
+    numbers[index] = items[index].number();
+  return numbers;
+}
+
 Metadata readYaml(std::string_view text) {
   std::vector<YamlLine> lines;
   for (const std::string_view line : split(text, '\n')) {

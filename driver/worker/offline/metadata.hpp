@@ -1,6 +1,7 @@
 // What a compiler notes about its kernels: AMD's as MessagePack, which comgr reads, and Intel's as YAML.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -19,6 +20,8 @@ struct Metadata {
   const Metadata& operator[](std::string_view key) const;
   /// Zero if it is none.
   uint64_t number() const;
+  /// The first three numbers of a list, with zeros for those that it lacks.
+  std::array<uint64_t, 3> dimensions() const;
   bool flag() const { return text == "1" || text == "true"; }
 };
 

@@ -1,7 +1,6 @@
 #include "driver/worker/offline/offline_session.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 #include <vector>
 
@@ -35,7 +34,6 @@ std::string OfflineSession::open(const wire::OpenDevice& request) try {
 
 wire::BuildEnded OfflineSession::build(const BuildRequest& request,
                                        const std::function<void(StepResult)>& compiled) {
-  const auto start = std::chrono::steady_clock::now();
   wire::BuildEnded built;
   try {
     built.finished = runSteps(request, compiled);
@@ -43,8 +41,6 @@ wire::BuildEnded OfflineSession::build(const BuildRequest& request,
     built.problem = failure.what();
     built.needsReplacing = true;
   }
-  built.elapsed =
-      std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start);
   return built;
 }
 

@@ -103,7 +103,7 @@ bool collide(const FileSymbols& symbols, const Symbol& left, const Symbol& right
 }  // namespace
 
 std::string objectionToName(const std::string& name, SymbolKind kind) {
-  if (name.empty() || isDigit(name.front()) || !std::ranges::all_of(name, isIdentifierChar)) {
+  if (!isIdentifier(name)) {
     return fmt::format(
         "'{}' is not a name. Use letters, digits and underscores, and do not begin with a digit.", name);
   }

@@ -160,7 +160,7 @@ class Gatherer {
                                  .severity = Severity::Warning,
                                  .location = topOf(path, loaded.file->text()),
                                  .message = "not checked: " + reason,
-                                 .code = "not-checked",
+                                 .code = notCheckedCode,
                                  .placed = false});
     }
     add(path, programs);
@@ -278,8 +278,7 @@ CheckInputs gatherInputs(EventLoop& loop, Project& project, Compiler& compiler,
   inference.onLearned = [&, done = size_t{0}](bool) mutable {
     ++done, progress(done, done + inference.filesLeft());
   };
-  return waitFor<CheckInputs>(
-      loop, [&](auto done) { return gatherPaths(&loop, &project, &inference, paths, "").start(loop, done); });
+  return waitFor(loop, gatherPaths(&loop, &project, &inference, paths, ""));
 }
 
 }  // namespace oclsp

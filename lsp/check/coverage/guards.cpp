@@ -104,8 +104,8 @@ const Guards& UnitGuards::in(size_t source) {
   const SourceFile& file = *unit_.map.sources[source];
   const std::vector<Directive>& directives = file.outline().directives;
   // An include guard matters only if the file is read, and something else has defined its macro.
-  const bool guardIsIdle = directives.size() < 2 || seemsReached(unit_, source, directives[1].span.begin) ||
-                           !seemsReached(unit_, source, directives[0].span.begin);
+  const bool guardIsIdle = directives.size() < 2 || unit_.seemsReached(source, directives[1].span.begin) ||
+                           !unit_.seemsReached(source, directives[0].span.begin);
   return guards_.try_emplace(source, file, guardIsIdle).first->second;
 }
 
@@ -131,12 +131,6 @@ SkipReason UnitGuards::ofInclude(const Include& include) {
     skip.disabled = skip.disabled || in(includer).disables(offset);
   }
   return skip;
-}
-
-bool seemsReached(const PreparedUnit& unit, size_t source, size_t offset) {
-  const std::vector<Span>& skipped = unit.skipped[source];
-  const auto after = std::ranges::upper_bound(skipped, offset, {}, &Span::end);
-  return after == skipped.end() || !after->contains(offset);
 }
 
 }  // namespace oclsp

@@ -78,8 +78,4 @@ class UnitGuards {
   std::map<size_t, Guards> guards_;
 };
 
-/// Whether oclsp's own reading of the directives expects the compiler to reach an offset in the code of the
-/// unit's source number `source`.
-bool seemsReached(const PreparedUnit& unit, size_t source, size_t offset);
-
 }  // namespace oclsp

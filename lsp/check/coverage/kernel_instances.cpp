@@ -67,7 +67,7 @@ class InstanceFinder {
     for (const Directive& directive : file.outline().directives) {
       nameKernelsBefore(directive.span.begin);
       if (isConditional(directive.kind) && !startsSkipped && source != std::string::npos)
-        setSkipping(!seemsReached(unit_, source, directive.span.end));
+        setSkipping(!unit_.seemsReached(source, directive.span.end));
       apply(file, directive);
       if (step == reading.steps.end() || step->directive != &directive) continue;
       include(*step++, source, line);

@@ -180,8 +180,8 @@ void KernelReachability::read(const PreparedUnitPtr& unit) {
     }
     const size_t atHead = markers.at(file, head, maker);
     probe_.markersOfKernel.emplace_back(atHead, markers.at(file, definition.brace, maker));
-    const bool reached = seemsReached(*unit, definition.source, head) ||
-                         seemsReached(*unit, definition.source, definition.brace);
+    const bool reached = unit->seemsReached(definition.source, head) ||
+                         unit->seemsReached(definition.source, definition.brace);
     kernels_.push_back({std::move(definition), std::move(skip), reached});
   }
   const auto isCertain = [](const KernelSite& kernel) {

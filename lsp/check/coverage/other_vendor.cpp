@@ -94,7 +94,7 @@ class VendorDiagnoser {
     for (size_t source = 0; source < unit.map.sources.size(); ++source) {
       const SourceFile& file = *unit.map.sources[source];
       for (const Directive& directive : file.outline().directives) {
-        if (!seemsReached(unit, source, directive.span.begin)) {
+        if (!unit.seemsReached(source, directive.span.begin)) {
           if (directive.kind == DirectiveKind::Define)
             skippedDefinitions_.insert({directive.subject, {source, &directive}});
           continue;
@@ -227,7 +227,7 @@ class VendorDiagnoser {
   std::vector<Guard> guardsThatSkip(const SkippedDefinition& definition) {
     std::vector<Guard> guards = guards_.in(definition.source).at(definition.directive->span.begin);
     const auto reached = std::ranges::find_if(guards, [&](const Guard& guard) {
-      return seemsReached(unit_, definition.source, guard.conditional->span.begin);
+      return unit_.seemsReached(definition.source, guard.conditional->span.begin);
     });
     if (reached != guards.end())
       std::erase_if(guards,
@@ -245,7 +245,7 @@ class VendorDiagnoser {
     while (const Directive* next = tokens.nextBranch(*last)) last = next;
     NearestNames nearest(name);
     for (const Directive* each = guards.back().conditional; each != last; ++each) {
-      if (each->kind == DirectiveKind::Define && seemsReached(unit_, definition.source, each->span.begin))
+      if (each->kind == DirectiveKind::Define && unit_.seemsReached(definition.source, each->span.begin))
         nearest.consider(each->subject);
     }
     return !nearest.names().empty();

@@ -38,8 +38,7 @@ std::string_view explanationOf(HostTextKind kind) {
   switch (kind) {
     case HostTextKind::OutsideStrings:
       return "this is outside the file's strings, so oclsp cannot tell what the host passes here. Move "
-             "kernel "
-             "code into a string, and pass values with -D";
+             "kernel code into a string, and pass values with -D";
     case HostTextKind::BeforeStrings:
       return "the host puts other text before this file's strings. Give it as \"prelude\" or \"prepend\" in "
              "oclsp.json";

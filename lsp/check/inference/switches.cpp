@@ -27,7 +27,7 @@ Switches::Switches(const PreparedUnit& unit, const InferredBuild& build, const M
     for (const Directive& directive : file.outline().directives) {
       if (directive.kind != DirectiveKind::Define || directive.subject == file.outline().guard) continue;
       definitions_.emplace(directive.subject, UnitDefinition{source, &directive});
-      if (seemsReached(unit, source, directive.span.begin)) table_.define(file.code(directive.operand));
+      if (unit.seemsReached(source, directive.span.begin)) table_.define(file.code(directive.operand));
     }
   }
 }
@@ -69,7 +69,7 @@ void Switches::addAlternatives(const std::string& name, int depth, std::map<std:
     const std::string_view body =
         trim(unit_.map.sources[source]->code(directive->operand).substr(name.size()));
     const SkipReason skip = guardsAt(source, directive->span.begin);
-    const bool isLive = seemsReached(unit_, source, directive->span.begin);
+    const bool isLive = unit_.seemsReached(source, directive->span.begin);
     for (const std::string& inner : isLive ? Guard{std::string(body)}.macros() : std::vector<std::string>())
       addAlternatives(inner, depth + 1, all);
     if (skip.disabled || skip.guards.empty()) continue;

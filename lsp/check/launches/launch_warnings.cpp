@@ -138,7 +138,7 @@ Task<LaunchVerdict> checkLaunches(Project* project, HostFilePtr host) {
          .message = fmt::format(
              R"(not checked: this file may hold kernels or launch them, but {}. To leave it out, list it under "exclude" in oclsp.json)",
              facts.problem),
-         .code = "not-checked"});
+         .code = notCheckedCode});
   }
   if (facts.mentions.empty()) co_return verdict;
   auto resolving = project->kernels().resolve(host);

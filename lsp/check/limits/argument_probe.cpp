@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
-#include "driver/log/line_syntax.hpp"
 #include "lsp/check/limits/argument_sizes.hpp"
 #include "lsp/check/link_symbols.hpp"
 #include "lsp/preprocess/abridge.hpp"

@@ -53,7 +53,7 @@ Diagnostic uncheckedRun(const std::string& reason) {
   return {.kind = DiagnosticKind::NotChecked,
           .severity = Severity::Warning,
           .message = "not checked: " + reason,
-          .code = "not-checked"};
+          .code = notCheckedCode};
 }
 
 Diagnostic explainUnseenRun(std::span<const std::string> command, int status, RunSources& sources) {
@@ -78,8 +78,7 @@ Diagnostic explainUnseenRun(std::span<const std::string> command, int status, Ru
     diagnostic = uncheckedRun("no OpenCL call was seen, and " + diagnostic.message);
   for (const DoctorFinding& finding : examineDrivers(machine)) {
     if (finding.health == Health::Good) continue;
-    diagnostic.notes.push_back(
-        {std::nullopt, finding.text + (finding.advice.empty() ? "" : ". " + finding.advice)});
+    diagnostic.notes.push_back({std::nullopt, finding.withAdvice()});
   }
   return diagnostic;
 }

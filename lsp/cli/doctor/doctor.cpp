@@ -8,9 +8,9 @@
 
 #include <fmt/core.h>
 
-#include "base/os/child_process.hpp"
 #include "base/os/files.hpp"
 #include "base/os/installation.hpp"
+#include "base/os/run_tool.hpp"
 #include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "base/task.hpp"
@@ -245,28 +245,19 @@ class Doctor {
   }
 
   /// Has a helper test itself. `finding` is the one for a failure: it gets its text, or becomes a good one.
-  ProcessEnd examineHelper(std::vector<std::string> command, DoctorFinding& finding) {
+  static ProcessEnd examineHelper(std::vector<std::string> command, DoctorFinding& finding) {
     const std::string name(fileNameOf(command.front()));
     command.emplace_back("--version");
-    finding.text = name + " does not answer";
-    std::string version;
-    ProcessEnd ending{ExitKind::Killed};
-    const auto ended = [&](const ProcessEnd& end) {
-      if (end.exitedWith(0)) {
-        finding = {finding.step, Health::Good, version};
-      } else {
-        finding.text = fmt::format("{} {}\n{}", name, end.describe(), end.lastErrorOutput);
-        finding.text = std::string(trim(finding.text));
-      }
-      ending = end;
-      loop_.stop();
-    };
-    const ChildProcess helper(loop_, command,
-                              {[&version](std::string_view output) { version += output; }, ended});
-    Timer deadline(loop_);
-    deadline.start(patience, [this] { loop_.stop(); });
-    loop_.run();
-    return ending;
+    const ToolRun run = runTool(command, "", patience);
+    if (run.timedOut) {
+      finding.text = name + " does not answer";
+    } else if (run.end.exitedWith(0)) {
+      finding = {finding.step, Health::Good, run.output};
+    } else {
+      finding.text =
+          std::string(trim(fmt::format("{} {}\n{}", name, run.end.describe(), run.end.lastErrorOutput)));
+    }
+    return run.end;
   }
 
   EventLoop loop_;

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 
 namespace oclsp {
@@ -51,8 +52,7 @@ std::string DoctorReport::render() const {
   const char* work = workingDevices == 1 ? "device works" : "devices work";
   std::vector<std::string> losses;
   for (const DoctorFinding& finding : findings) {
-    if (!finding.loss.empty() && std::ranges::count(losses, finding.loss) == 0)
-      losses.push_back(finding.loss);
+    if (!finding.loss.empty()) addOnce(losses, finding.loss);
   }
   const std::string rest = losses.empty() ? "and oclsp is ready" : "but " + join(losses, ", and ");
   return out + printable(fmt::format("\n{} {}, {}.\n", workingDevices, work, rest));

@@ -41,6 +41,8 @@ struct DoctorFinding {
   std::string advice;
   /// What the user will miss although kernels can be checked, as a clause for the conclusion. May be empty.
   std::string loss;
+
+  std::string withAdvice() const { return advice.empty() ? text : text + ". " + advice; }
 };
 
 struct DoctorReport {

@@ -1,10 +1,7 @@
 #include "lsp/cli/doctor/tool_findings.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
-#include "base/os/files.hpp"
 #include "base/os/process.hpp"
 #include "base/os/system.hpp"
 #include "base/strings.hpp"
@@ -30,8 +27,8 @@ std::vector<DoctorFinding> examineTools() {
   if (thisSystem == System::Linux) {
     examine("Oclgrind", !findOclgrind().empty(), "`oclsp diagnose --sanitize` does not work",
             oclgrindAdvice());
-    const auto hasAddr2line = [](const Path& folder) { return isRegularFile(folder / "addr2line"); };
-    examine("addr2line", std::ranges::any_of(programSearchPath(), hasAddr2line),
+
+    examine("addr2line", !findOnPath("addr2line").empty(),
             "`oclsp diagnose` cannot show the lines of a compiled host", addr2lineAdvice());
   }
   if (!installed.empty())

@@ -33,11 +33,8 @@ std::string programsPhrase(const Diagnostic& diagnostic, const Path& folder) {
   const SourceId source = diagnostic.location.source.document();
   if (diagnostic.programs.empty() || source.empty() || std::ranges::count(diagnostic.programs, source) > 0)
     return {};
-  std::vector<std::string> names = programNames(diagnostic, folder);
-  const size_t all = names.size();
-  names.resize(std::min(all, mostNamed));
-  return fmt::format("in the build{} of {}{}", all == 1 ? "" : "s", join(names, ", "),
-                     all > mostNamed ? fmt::format(" and {} more", all - mostNamed) : "");
+  const std::vector<std::string> names = programNames(diagnostic, folder);
+  return fmt::format("in the build{} of {}", names.size() == 1 ? "" : "s", shortList(names, mostNamed));
 }
 
 std::string renderReport(Report report, std::string_view format, bool colour) {

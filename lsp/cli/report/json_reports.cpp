@@ -205,7 +205,7 @@ Rule ruleOf(const Diagnostic& diagnostic) {
     case DiagnosticKind::Settings:
       return {"settings", "The settings or the build options have a mistake."};
     case DiagnosticKind::NotChecked:
-      return {"not-checked", "A file or a kernel was not checked."};
+      return {notCheckedCode, "A file or a kernel was not checked."};
     case DiagnosticKind::Compile:
     case DiagnosticKind::InHeader:
     case DiagnosticKind::Lint:

@@ -2,14 +2,10 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "lsp/syntax/location.hpp"
 
 namespace oclsp {
-
-/// The width of `text` in a terminal's cells. It must be valid UTF-8 without tabs.
-size_t displayWidth(std::string_view text);
 
 struct MarkedLine {
   /// Printable, with tabs expanded, and cut around the marks if it is long.

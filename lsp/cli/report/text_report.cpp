@@ -7,6 +7,7 @@
 
 #include "base/strings.hpp"
 #include "lsp/check/limits/limit_checks.hpp"
+#include "lsp/cli/report/columns.hpp"
 #include "lsp/cli/report/formats.hpp"
 #include "lsp/cli/report/snippet.hpp"
 #include "lsp/ide/devices/kernel_cards.hpp"
@@ -24,22 +25,15 @@ constexpr std::string_view magenta = "1;35";
 constexpr std::string_view cyan = "1;36";
 }  // namespace style
 
-using Row = std::vector<std::string>;
-
 /// Leaves out the columns that have nothing but their heading.
-std::vector<std::string> alignedLines(const std::vector<Row>& rows) {
-  std::vector<std::string> lines(rows.size());
+std::vector<TableRow> withoutEmptyColumns(const std::vector<TableRow>& rows) {
+  std::vector<TableRow> kept(rows.size());
   for (size_t column = 0; column < rows.front().size(); ++column) {
-    if (std::all_of(rows.begin() + 1, rows.end(), [&](const Row& row) { return row[column].empty(); }))
+    if (std::all_of(rows.begin() + 1, rows.end(), [&](const TableRow& row) { return row[column].empty(); }))
       continue;
-    size_t width = 0;
-    for (const Row& row : rows) width = std::max(width, displayWidth(row[column]));
-    for (size_t index = 0; index < rows.size(); ++index) {
-      const std::string& cell = rows[index][column];
-      lines[index].append(cell).append(width - displayWidth(cell) + 2, ' ');
-    }
+    for (size_t index = 0; index < rows.size(); ++index) kept[index].push_back(rows[index][column]);
   }
-  return lines;
+  return kept;
 }
 
 class TextWriter {
@@ -63,14 +57,13 @@ class TextWriter {
 
   void write(const std::vector<KernelReport>& kernels) {
     if (kernels.empty()) return;
-    std::vector<Row> rows{{"Kernel", "File", "Variant", "Device", "Local", "Private", "Max work-group",
-                           "Multiple", "Registers", "Scalar", "Spills", "Scratch", "Occupancy"}};
+    std::vector<TableRow> rows{{"Kernel", "File", "Variant", "Device", "Local", "Private", "Max work-group",
+                                "Multiple", "Registers", "Scalar", "Spills", "Scratch", "Occupancy"}};
     for (const KernelReport& kernel : kernels) rows.push_back(rowOf(kernel));
     if (!text_.empty()) text_ += '\n';
-    const std::vector<std::string> lines = alignedLines(rows);
-    for (const std::string& line : lines) {
-      text_ += styled(trim(line), &line == lines.data() ? style::bold : style::plain) + '\n';
-    }
+    const std::string table = alignColumns(withoutEmptyColumns(rows));
+    const size_t endOfHeading = table.find('\n');
+    text_ += styled(table.substr(0, endOfHeading), style::bold) + table.substr(endOfHeading);
   }
 
   std::string finish() && { return std::move(text_); }
@@ -107,12 +100,12 @@ class TextWriter {
                          styled(snippet.marks, style::green));
   }
 
-  Row rowOf(const KernelReport& kernel) const {
+  TableRow rowOf(const KernelReport& kernel) const {
     const KernelFacts& facts = kernel.facts;
-    return {oneLine(facts.name),
+    return {facts.name,
             fmt::format("{}:{}", pathOf(kernel.location), shownRange(kernel.location).line),
-            oneLine(kernel.variant),
-            kernel.device ? oneLine(kernel.device->label()) : "",
+            kernel.variant,
+            kernel.device ? kernel.device->label() : "",
             readableBytes(facts.localBytes),
             readableBytes(facts.privateBytes),
             facts.maxWorkGroupSize > 0 ? std::to_string(facts.maxWorkGroupSize) : "",

@@ -9,7 +9,7 @@
 #include "base/strings.hpp"
 #include "lsp/check/limits/limit_checks.hpp"
 #include "lsp/ide/devices/card.hpp"
-#include "lsp/ide/devices/device_table.hpp"
+#include "lsp/ide/devices/short_label.hpp"
 
 namespace oclsp {
 namespace {

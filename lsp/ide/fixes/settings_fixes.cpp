@@ -76,7 +76,7 @@ class SettingsFixer {
         text_(project.textOf(path_)) {}
 
   std::vector<Fix> fixes(std::span<const Diagnostic> others) {
-    if (!text_ && stampOf(path_).kind != FileKind::Missing) return {};
+    if (!text_ && exists(path_)) return {};
     chooseVersion();
     findHeader();
     putFileBefore();
@@ -328,7 +328,7 @@ std::optional<Fix> entryFix(const SourceId& source, Project& project) {
   const TextPtr text = project.textOf(path);
   std::vector<Edit> edits =
       addEntries(text ? text->view() : "", unit.source, path.parent(), project, [](InferredBuild&) {});
-  if (edits.empty() || (!text && stampOf(path).kind != FileKind::Missing)) return std::nullopt;
+  if (edits.empty() || (!text && exists(path))) return std::nullopt;
   return Fix{fmt::format("Write the entry for {} in {}{}", unit.source.name(), text ? "" : "a new ",
                          projectFileName),
              path, text, std::move(edits)};

@@ -168,16 +168,14 @@ class FormatRun {
 }  // namespace
 
 std::string findClangFormat() {
-  std::vector<Path> folders = programSearchPath();
+  std::vector<Path> folders;
   // LLVM's installer leaves PATH as it is.
   if (thisSystem == System::Windows)
     folders.push_back(Path(environmentVariable("ProgramFiles").value_or("")) / "LLVM/bin");
   for (int version = newestVersion + 1; version >= oldestVersion; --version) {
     const std::string name =
-        programFileName(version > newestVersion ? "clang-format" : fmt::format("clang-format-{}", version));
-    for (const Path& folder : folders) {
-      if (folder.isAbsolute() && isRegularFile(folder / name)) return (folder / name).str();
-    }
+        version > newestVersion ? "clang-format" : fmt::format("clang-format-{}", version);
+    if (const Path program = findOnPath(name, folders); !program.empty()) return program.str();
   }
   return {};
 }

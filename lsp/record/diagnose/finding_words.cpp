@@ -234,7 +234,7 @@ class FindingWriter {
   }
 
   void gaveUp() {
-    say("not-checked",
+    say(notCheckedCode,
         fmt::format(
             "Oclgrind gave up, so the rest was not checked and its results are wrong: {}{}", finding_.detail,
             contains(headline_, "Uninitialized") ? " Run it again with OCLGRIND_UNINITIALIZED=0" : ""));

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "base/limits.hpp"
-#include "base/os/child_process.hpp"
 #include "base/os/files.hpp"
+#include "base/os/run_tool.hpp"
 #include "base/os/system.hpp"
 #include "base/strings.hpp"
 #include "driver/log/line_syntax.hpp"
@@ -64,22 +64,16 @@ void HostLines::prepare(std::span<const CallSite* const> sites) {
 }
 
 void HostLines::lookUp(const std::string& module, const std::vector<uint64_t>& addresses) {
-  std::string output;
-  ChildProcess tool(loop_,
-                    {"addr2line", "--addresses", "--functions", "--demangle", "--inlines", "--exe=" + module},
-                    {[&](std::string_view bytes) { output += bytes; },
-                     [&](const ProcessEnd& end) {
-                       lacksTool_ = end.kind == ExitKind::NotStarted;
-                       loop_.stop();
-                     }});
-  for (const uint64_t address : addresses) tool.write(fmt::format("{:#x}\n", address));
-  tool.closeInput();
-  loop_.run();
+  std::string question;
+  for (const uint64_t address : addresses) question += fmt::format("{:#x}\n", address);
+  ToolRun run = runTool(
+      {"addr2line", "--addresses", "--functions", "--demangle", "--inlines", "--exe=" + module}, question);
+  lacksTool_ = run.end.kind == ExitKind::NotStarted;
   // Each address is echoed. Then come pairs of lines, such as "main" and "/src/main.c:12 (discriminator 1)".
   size_t answered = 0;
   std::optional<std::string_view> function;
-  std::erase(output, '\r');
-  for (const std::string_view line : split(output, '\n')) {
+  std::erase(run.output, '\r');
+  for (const std::string_view line : split(run.output, '\n')) {
     if (!function && line.starts_with("0x")) {
       ++answered;
     } else if (!function) {

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/event_loop.hpp"
 #include "driver/record/calls.hpp"
 #include "lsp/syntax/location.hpp"
 
@@ -21,8 +20,6 @@ std::string addr2lineAdvice();
 
 class HostLines {
  public:
-  explicit HostLines(EventLoop& loop) : loop_(loop) {}
-
   /// Reads the debug information for all of these at once, which is far quicker than for each in turn.
   void prepare(std::span<const CallSite* const> sites);
   /// The user's own lines, innermost first. Those of bindings and installed packages are left out. The first
@@ -41,7 +38,6 @@ class HostLines {
   void lookUp(const std::string& module, const std::vector<uint64_t>& addresses);
   std::optional<Location> locate(const SourceLine& line, const Path& folder);
 
-  EventLoop& loop_;
   /// By module and address. There are several where functions were inlined.
   std::map<std::pair<std::string, uint64_t>, std::vector<SourceLine>> lines_;
   std::map<Path, TextPtr> texts_;

@@ -123,11 +123,7 @@ UnknownKernel unknownKernel(const CallFault& fault, std::span<const BuiltSource*
         fault.kernel};
   }
   if (fault.kernelNames.empty()) return {opening + ", and the program has no kernels"};
-  constexpr size_t longestCompared = 200;
-  const std::string wanted = lowercase(fault.kernel.substr(0, longestCompared));
-  const std::string nearest = std::ranges::min(fault.kernelNames, {}, [&](const std::string& name) {
-    return editDistance(wanted, lowercase(name.substr(0, longestCompared)));
-  });
+  const std::string nearest = nearestName(fault.kernel, fault.kernelNames);
   const auto quoted = collect(fault.kernelNames, [](const std::string& name) { return "'" + name + "'"; });
   return {fmt::format("{}; did you mean '{}'?{}", opening, nearest,
                       quoted.size() > 1 ? " The program has " + shortList(quoted) : ""),

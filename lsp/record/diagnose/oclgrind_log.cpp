@@ -8,7 +8,6 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
-#include "driver/log/line_syntax.hpp"
 
 namespace oclsp {
 namespace {

@@ -20,11 +20,6 @@ namespace {
 /// first.
 constexpr size_t filesOutsideRoot = 20'000;
 
-size_t sharedFolders(const Path& file, const Path& folder) {
-  const std::string inside = folder.str() + "/";
-  return std::count(file.str().begin(), std::ranges::mismatch(file.str(), inside).in1, '/');
-}
-
 void addHostOptions(Unit& unit, const HostUnit& host) {
   const Path folder(host.folder);
   for (const ParsedOption& option : parseHostOptions(toValidUtf8(host.options))) {
@@ -42,8 +37,7 @@ void addHostOptions(Unit& unit, const HostUnit& host) {
 const std::vector<HostFilePtr>& RunSources::hosts() {
   if (!hosts_) {
     project_.setRoots({root_});
-    hosts_ = waitFor<std::vector<HostFilePtr>>(
-        loop_, [&](auto done) { return project_.kernels().hostsAround(root_ / "any").start(loop_, done); });
+    hosts_ = waitFor(loop_, project_.kernels().hostsAround(root_ / "any"));
   }
   return *hosts_;
 }
@@ -144,7 +138,8 @@ std::vector<SourceId> RunSources::candidatesFor(std::string_view text, const Hos
   std::map<SourceId, std::tuple<bool, bool, bool, size_t>> ranks;
   for (const SourceId& id : order_) {
     ranks[id] = {id.isRegion() ? callerFiles.contains(id.document()) : stampOf(id.file()).size == text.size(),
-                 !isGenerated(id.file(), root_), named_.contains(id), sharedFolders(id.file(), near)};
+                 !isGenerated(id.file(), root_), named_.contains(id),
+                 sharedFolders(id.file().str(), near.str() + "/")};
   }
   std::vector<SourceId> sorted = order_;
   std::ranges::stable_sort(sorted, std::greater(), [&](const SourceId& id) { return ranks[id]; });

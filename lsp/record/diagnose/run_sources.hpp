@@ -54,7 +54,7 @@ class RunSources {
   std::vector<std::string> command_;
   EventLoop loop_;
   Project project_{loop_};
-  HostLines lines_{loop_};
+  HostLines lines_;
   std::optional<std::vector<HostFilePtr>> hosts_;
   std::set<Path> folders_;
   std::set<Path> outerFolders_;

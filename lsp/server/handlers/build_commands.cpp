@@ -1,6 +1,7 @@
 // The commands with which an editor picks a variant, and shows what the driver got and said.
 #include <algorithm>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 #include "lsp/ide/devices/build_texts.hpp"
 #include "lsp/server/handlers/handlers.hpp"
@@ -33,7 +34,7 @@ std::vector<std::string> variantsOf(Project& project, const std::vector<SourceId
   for (const SourceId& source : sources) {
     for (const ProgramPtr& program : project.programsFor(source)) {
       const std::string& name = program->variant;
-      if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+      if (!name.empty()) addOnce(names, name);
     }
   }
   return names;

@@ -3,8 +3,8 @@
 #include <iterator>
 #include <memory>
 
-#include "lsp/ide/devices/device_table.hpp"
 #include "lsp/ide/devices/machines.hpp"
+#include "lsp/ide/devices/short_label.hpp"
 #include "lsp/server/handlers/handlers.hpp"
 
 namespace oclsp {

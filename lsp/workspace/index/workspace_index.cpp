@@ -176,8 +176,7 @@ std::vector<Path> WorkspaceIndex::find(const std::string& name, const SourceId& 
       const bool linked = !path.isWithin(outermost);
       if (!(linked || path.isWithin(root)) || !comparableName(path.str()).ends_with(suffix)) continue;
       // Not every editor reports deletions.
-      if (store_.buffers().contains(path) || stampOf(path).kind != FileKind::Missing)
-        matches.push_back(path.canonical());
+      if (store_.buffers().contains(path) || exists(path)) matches.push_back(path.canonical());
     }
     sortUnique(matches);
     if (!matches.empty()) return matches;

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <set>
 
+#include "base/collect.hpp"
 #include "base/edit_distance.hpp"
 #include "base/strings.hpp"
 #include "lsp/workspace/file_role.hpp"
@@ -11,27 +12,6 @@
 #include "lsp/workspace/pyopencl.hpp"
 
 namespace oclsp {
-namespace {
-
-size_t sharedFolders(const SourceId& left, const SourceId& right) {
-  const std::string& path = left.spelling();
-  return std::count(path.begin(), std::ranges::mismatch(path, right.spelling()).in1, '/');
-}
-
-std::string nearestName(const std::multimap<std::string, KernelSignature>& kernels, const std::string& name) {
-  constexpr size_t longestCompared = 200;
-  std::string nearest;
-  size_t least = npos;
-  for (const auto& [other, head] : kernels) {
-    if (name.size() > longestCompared || other.size() > longestCompared) continue;
-    const size_t distance = editDistance(lowercase(name), lowercase(other));
-    if (distance < least) nearest = other;
-    least = std::min(least, distance);
-  }
-  return nearest;
-}
-
-}  // namespace
 
 const KernelSignatures& KernelDirectory::signaturesOf(const SourceId& source) {
   const HostFilePtr host = source.isRegion() ? project_.hosts().find(source) : nullptr;
@@ -147,12 +127,14 @@ Task<MentionedKernels> KernelDirectory::resolve(HostFilePtr host, const KernelMe
   for (auto [each, end] = searched.byName.equal_range(name); each != end; ++each)
     result.kernels.push_back(each->second);
   std::ranges::stable_sort(result.kernels, std::greater(), [&](const KernelSignature& head) {
-    return sharedFolders(head.source, host->document());
+    return sharedFolders(head.source.spelling(), host->document().spelling());
   });
   result.mayMeanOthers = &searched != &own && mention->program && (own.lacksFile || !own.byName.empty());
   const KernelSet& deciding = mention->program ? own : searched;
   result.isUnknown = result.kernels.empty() && !deciding.mayHaveOthers && !deciding.byName.empty();
-  if (result.isUnknown) result.nearest = nearestName(deciding.byName, name);
+  if (result.isUnknown)
+    result.nearest =
+        nearestName(name, collect(deciding.byName, [](const auto& kernel) { return kernel.first; }));
   co_return result;
 }
 

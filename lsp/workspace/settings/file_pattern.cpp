@@ -26,7 +26,7 @@ FilePattern::FilePattern(std::string_view spelling, const Path& root, std::optio
   const std::string path = replaceAll(spelling, "\\", "/");
   const size_t wildcard =
       path.find_first_of("*?[{", path.starts_with(rootVariable) ? rootVariable.size() : 0);
-  if (wildcard == std::string::npos || stampOf(base_).kind != FileKind::Missing) return;
+  if (wildcard == std::string::npos || exists(base_)) return;
   const size_t globStart = path.rfind('/', wildcard) + 1;
   base_ = resolvePath(path.substr(0, globStart), root);
   glob_ = comparableName(replaceAll(path.substr(globStart), "/./", "/"));

@@ -79,7 +79,7 @@ class Parser {
     if (atEnd()) {
       const size_t end = text_.find_last_not_of(" \t\r\n") + 1;
       size_t begin = end - 1;
-      while (begin > 0 && isContinuationByte(text_[begin])) --begin;
+      begin = characterStart(text_, begin);
       fail({begin, end}, fmt::format("expected {}, but the file ends here", expected));
     }
     const Span token = nextToken();

@@ -210,8 +210,7 @@ class Grouper {
 
 bool isMacroName(std::string_view name) {
   const size_t open = std::min(name.find('('), name.size());
-  if (open == 0 || isDigit(name[0]) || !std::ranges::all_of(name.substr(0, open), isIdentifierChar))
-    return false;
+  if (!isIdentifier(name.substr(0, open))) return false;
   if (open == name.size()) return true;
   return name.ends_with(')') &&
          std::ranges::all_of(name.substr(open + 1, name.size() - open - 2),

@@ -123,7 +123,7 @@ std::vector<Diagnostic> problemsOf(const SettingsLayers& layers) {
 const Fragment* missingFileOf(const RecordedProgram& program) {
   for (const RecordedUnit& unit : program.units) {
     for (const Fragment* file : unit.files()) {
-      if (stampOf(file->source.file()).kind == FileKind::Missing) return file;
+      if (!exists(file->source.file())) return file;
     }
   }
   return nullptr;

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "base/collect.hpp"
 #include "base/limits.hpp"
 #include "base/os/process.hpp"
 #include "base/strings.hpp"
@@ -61,7 +62,7 @@ std::vector<ProgramEntry> readMatrix(SettingsReader& reader, const JsonValue& ob
     for (const JsonValue& item : member->items) {
       const std::optional<MacroOption> macro = readMacro(reader, *member, item);
       if (!macro) return {base};
-      if (std::ranges::count(macros, *macro) == 0) macros.push_back(*macro);
+      addOnce(macros, *macro);
     }
     for (const ProgramEntry& before : std::exchange(entries, {})) {
       for (const MacroOption& macro : macros) {

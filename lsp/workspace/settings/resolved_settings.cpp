@@ -272,7 +272,7 @@ ProgramPtr ResolvedSettings::programOfEntry(const Settings& owner, const Program
   std::vector<SourceId> sources;
   if (entry.linksFiles) sources = filesOf(entry);
   // A buffer that was never saved is not among the files on disk.
-  if (std::ranges::count(sources, source) == 0) sources.push_back(source);
+  addOnce(sources, source);
 
   std::vector<Unit> units;
   std::string device;

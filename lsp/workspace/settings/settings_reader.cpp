@@ -207,7 +207,7 @@ void SettingsReader::addOption(const ParsedOption& option, Span span, BuildSetti
     build.includeDirs.push_back(resolvePath(value, root()));
   } else if (option.is("-include")) {
     const Path beside = resolvePath(value, root());
-    const bool found = stampOf(beside).kind != FileKind::Missing || contains(value, "${root}");
+    const bool found = exists(beside) || contains(value, "${root}");
     build.forcedIncludes.push_back(found ? beside.str() : replaceAll(value, "\\", "/"));
     settings_.forcedIncludeOrigins.try_emplace(build.forcedIncludes.back(), locate(span));
   } else {

@@ -1,4 +1,4 @@
-// What `oclsp devices` prints for people.
+// What `oclsp devices` prints.
 #pragma once
 
 #include <span>
@@ -14,8 +14,5 @@ std::string deviceTable(std::span<const DevicePtr> devices);
 std::string targetTable(std::span<const DevicePtr> targets);
 /// A paragraph for each device, with a line for each property.
 std::string deviceDetails(std::span<const DevicePtr> devices);
-
-/// For a status bar: "Intel Xeon (PoCL)" for "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz".
-std::string shortLabel(const Device& device);
 
 }  // namespace oclsp
