@@ -63,7 +63,7 @@ def inside(tmp_path, workspace):
         namespaces = ["--map-root-user", "--mount"] if arm64 else ["--mount"]
         emulator = existing(CACHE / "qemu/usr/bin/qemu-aarch64-static") if arm64 else ""
         variables = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/tmp", "WORKSPACE": workspace.root,
-                     **variables}
+                     "XDG_CACHE_HOME": tmp_path / "cache", **variables}
         words = ["env", "-i", *(f"{name}={value}" for name, value in variables.items()),
                  "unshare", *namespaces, "sh", "-ec", ENTER, "sh", existing(root), emulator,
                  "/proc", "/sys", "/dev", tmp_path, *shared, "--"]
