@@ -13,6 +13,7 @@
 #include "base/os/path.hpp"
 #include "base/serialize.hpp"
 #include "base/strings.hpp"
+#include "driver/cache/cache_entry.hpp"
 #include "driver/log/status.hpp"
 #include "driver/log/usage.hpp"
 #include "driver/wire/messages.hpp"
@@ -180,6 +181,19 @@ void settings(std::string_view input) {
   requireShowable(parseEditorSettings(Path("/p"), std::string(text->view())).problems);
 }
 
+/// The input also serves as the content of an entry, since the fuzzer cannot find a checksum.
+void cacheEntries(std::string_view input) {
+  require(!decodeCacheEntry("key", input), "bytes with no checksum are no entry");
+  const auto finished = deserialize<Finished>(input);
+  if (!finished) return;
+  std::string entry = encodeCacheEntry("key", {.end = *finished});
+  const auto read = decodeCacheEntry("key", entry);
+  require(read && serialize(std::get<Finished>(read->end)) == serialize(*finished), "an entry can be read");
+  require(!decodeCacheEntry("other", entry), "an entry belongs to its key");
+  ++entry[std::hash<std::string_view>()(input) % entry.size()];
+  require(!decodeCacheEntry("key", entry), "a damaged entry is refused");
+}
+
 void workerMessages(std::string_view input) {
   const auto message = deserialize<wire::WorkerMessage>(input);
   if (!message) return;
@@ -196,6 +210,7 @@ std::span<const Target> targets() {
                                                      {"includes", includes},
                                                      {"options", options},
                                                      {"settings", settings},
+                                                     {"cache", cacheEntries},
                                                      {"wire", workerMessages}});
   return all;
 }
