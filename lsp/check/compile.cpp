@@ -33,9 +33,8 @@ Task<Verdict> withExplanations(Builder builder, PreparedUnitPtr unit, Verdict ve
 }
 
 /// Takes out the error that `appendStop` causes. Empty if the log does not show that the compiler came to
-/// that line at file scope, unless `mayStopEarlier` and an error of the user's stopped it first.
-std::optional<std::vector<LogEntry>> withoutStop(std::vector<LogEntry> entries, size_t stopLine,
-                                                 bool mayStopEarlier) {
+/// that line at file scope, unless an error of the user's stopped it first.
+std::optional<std::vector<LogEntry>> withoutStop(std::vector<LogEntry> entries, size_t stopLine) {
   const auto atStop = [&](const LogEntry& entry) {
     return entry.position.line >= stopLine && !fileNameOf(entry.position.file).starts_with("oclsp_");
   };
@@ -48,8 +47,7 @@ std::optional<std::vector<LogEntry>> withoutStop(std::vector<LogEntry> entries, 
            (isErrorEntry(entry) && entry.position.line == 0);
   };
   const size_t stops = std::erase_if(entries, isStop);
-  const bool ended =
-      stops == 1 || (stops == 0 && mayStopEarlier && std::ranges::any_of(entries, isErrorEntry));
+  const bool ended = stops == 1 || (stops == 0 && std::ranges::any_of(entries, isErrorEntry));
   if (!ended || std::ranges::any_of(entries, isAmbiguous)) return std::nullopt;
   return entries;
 }
@@ -78,8 +76,9 @@ Task<LinkVerdict> compileEach(Builder builder, std::vector<PreparedUnitPtr> unit
 Task<std::optional<Verdict>> compileFrontEnd(Builder builder, PreparedUnitPtr unit,
                                              std::optional<QuickPass> quick) {
   if (!unit->problem.empty()) co_return std::nullopt;
-  PreparedUnit abridged = quick ? quick->abridge(*unit) : *unit;
-  const size_t stopLine = appendStop(abridged);
+  PreparedUnit abridged = quick ? quick->abridge() : *unit;
+  // After an unclosed brace the stop would not be at file scope, and the compiler ends just as early without.
+  const size_t stopLine = quick && quick->endsUnclosed() ? 0 : appendStop(abridged);
   const std::vector<PreparedUnitPtr> units{std::make_shared<const PreparedUnit>(std::move(abridged))};
   const BuildRequest request = builder.requestFor(builder.compileKind(), units);
   const BuildOutcome outcome = co_await builder.run(request);
@@ -89,8 +88,9 @@ Task<std::optional<Verdict>> compileFrontEnd(Builder builder, PreparedUnitPtr un
     if (quick && std::holds_alternative<Crashed>(outcome.end)) co_return std::nullopt;
     co_return interrupted(builder, outcome, request.kind, std::vector(1, unit));
   }
-  const std::optional<std::vector<LogEntry>> entries = withoutStop(parseLog(step->log), stopLine, !quick);
-  if (!entries) co_return std::nullopt;
+  const std::optional<std::vector<LogEntry>> entries =
+      stopLine > 0 ? withoutStop(parseLog(step->log), stopLine) : parseLog(step->log);
+  if (!entries || (stopLine == 0 && std::ranges::none_of(*entries, isErrorEntry))) co_return std::nullopt;
   Verdict verdict;
   verdict.diagnostics = placeEntries(*entries, units, DiagnosticKind::Compile);
   if (quick && !quick->confine(verdict.diagnostics)) co_return std::nullopt;

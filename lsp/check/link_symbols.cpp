@@ -9,7 +9,6 @@
 
 #include "base/strings.hpp"
 #include "lsp/check/coverage/kernel_definitions.hpp"
-#include "lsp/check/quick_pass.hpp"
 
 namespace oclsp {
 namespace {
@@ -95,7 +94,7 @@ std::vector<LogEntry> undefinedFunctions(std::span<const PreparedUnitPtr> units)
     const auto calls = [&](const PreparedUnitPtr& unit) {
       return std::ranges::none_of(unit->functions(function), &FunctionSite::isDefinition) &&
              std::ranges::any_of(unit->occurrences(function),
-                                 [&](const Location& use) { return bodyAround(*unit, use) != nullptr; });
+                                 [&](const Location& use) { return unit->bodyAt(use) != nullptr; });
     };
     if (defined.contains(function) || std::ranges::none_of(units, calls)) continue;
     entries.push_back(
@@ -126,7 +125,7 @@ void promoteUndefinedCalls(std::vector<Diagnostic>& diagnostics, const PreparedU
     const std::string name = diagnostic.message.substr(
         wording.size(), diagnostic.message.find('\'', wording.size()) - wording.size());
     const std::vector<Location> uses = unit.occurrences(name);
-    const auto isInBody = [&unit](const Location& use) { return bodyAround(unit, use) != nullptr; };
+    const auto isInBody = [&unit](const Location& use) { return unit.bodyAt(use) != nullptr; };
     // The driver's own library has functions that no header declares.
     if (name.starts_with("__") || uses.empty() || !std::ranges::all_of(uses, isInBody) ||
         macroCallMaking(unit, name))

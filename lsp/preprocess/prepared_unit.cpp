@@ -29,6 +29,14 @@ const SourceFile* PreparedUnit::fileAt(const SourceId& id) const {
   return found == map.sources.end() ? nullptr : found->get();
 }
 
+const FunctionShape* PreparedUnit::bodyAt(const Location& place) const {
+  const SourceFile* file = fileAt(place.source);
+  if (file == nullptr) return nullptr;
+  // The closing brace counts, since a missing return is reported there.
+  const size_t offset = file->codeOffset(place.span.begin);
+  return file->outline().bodyAround({offset, offset});
+}
+
 bool PreparedUnit::reads(const SourceId& id) const {
   return std::ranges::find(unit.fragments, id, &Fragment::source) != unit.fragments.end() ||
          std::ranges::any_of(includes,

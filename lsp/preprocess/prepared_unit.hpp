@@ -44,6 +44,7 @@ struct FunctionSite {
   bool live = true;
 };
 
+struct FunctionShape;
 struct IncludeGraph;
 
 struct PreparedUnit {
@@ -66,12 +67,16 @@ struct PreparedUnit {
   std::vector<std::vector<Span>> skipped;
 
   std::shared_ptr<const IncludeGraph> graph;
+  /// The headers are a part of the main text.
+  bool isInlined = false;
 
   /// Sets the texts of `source` to those of the map's files.
   void takeSourceFromMap();
 
   /// Null if the source is not a part of this unit.
   const SourceFile* fileAt(const SourceId& id) const;
+  /// The function whose braces enclose a place in one of the unit's files, or null.
+  const FunctionShape* bodyAt(const Location& place) const;
   /// Whether the compiler is expected to read the source, and not only to skip an include of it.
   bool reads(const SourceId& id) const;
   /// Whether an offset in the code of one of `map.sources` lies outside its `skipped` spans.

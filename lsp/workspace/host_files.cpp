@@ -5,6 +5,7 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "lsp/syntax/file_types.hpp"
 
 namespace oclsp {
 namespace {
@@ -73,8 +74,12 @@ void HostFiles::bufferChanged(const SourceId& document) {
       known.file && known.buffer ? afterEditInLiteral(known.file->facts(), *known.buffer, *buffer->text)
                                  : std::nullopt;
   known.reparse.reset();
-  if (!shifted) return parse(document);
-  known.file = std::make_shared<const HostFile>(document, buffer->text, std::move(*shifted));
+  // A kernel's header often speaks of OpenCL, and its keystrokes must not wait to hear that it has no
+  // strings.
+  const bool isPlainHeader =
+      known.buffer && !known.file && isIncludable(document.name()) && mayUseOpenCl(buffer->text->view());
+  if (!shifted && !isPlainHeader) return parse(document);
+  if (shifted) known.file = std::make_shared<const HostFile>(document, buffer->text, std::move(*shifted));
   known.buffer = buffer->text;
   known.reparse = std::make_unique<Timer>(loop_);
   known.reparse->start(reparseDelay, [this, document] { parse(document); });
@@ -155,8 +160,9 @@ void HostFiles::parsed(const SourceId& document, KnownHost next) {
     if (!known.reparse || !known.reparse->pending() || !known.waiting.empty()) parse(document, true);
     return;
   }
-  const bool isSame = next.buffer && next.buffer == known.buffer && next.file && known.file &&
-                      next.file->facts() == known.file->facts();
+  const bool isSame =
+      next.buffer && next.buffer == known.buffer &&
+      (next.file && known.file ? next.file->facts() == known.file->facts() : next.file == known.file);
   if (!isSame) known.file = next.file;
   known.buffer = next.buffer;
   known.stamp = next.stamp;

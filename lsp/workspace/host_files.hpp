@@ -88,7 +88,7 @@ class HostFiles {
     FileStamp stamp;
     bool isParsing = false;
     std::vector<std::function<void(HostFilePtr)>> waiting;
-    /// Runs while `file` has only been shifted to follow an edit, and not parsed.
+    /// Runs while `file` is only taken to hold after an edit, shifted or still null, and is not parsed.
     std::unique_ptr<Timer> reparse;
   };
 

@@ -7,7 +7,7 @@ from support.editor import ERROR, WARNING
 
 TRACE = {"OCLSP_TRACE": "1"}
 FILLER = "".join(f"int filler{n}(int x) {{\n{'  x = x * 3 + 1;' * 12}\n  return x;\n}}\n" for n in range(40))
-SOURCE = FILLER + """\
+OWN = """\
 int other(int x) {
   x == 1;
   return x;
@@ -16,6 +16,9 @@ kernel void run(global int *v) {
   v[0] = other(1);
 }
 """
+SOURCE = FILLER + OWN
+LARGE = "#define STEP 1\n" + "".join(f"int large{n}(int x) {{\n  return x; // {'_' * 3000}\n}}\n" for n in range(60))
+WITH_LARGE_HEADER = f'//@ large.h\n{LARGE}//@ main.cl\n#include "large.h"\n{OWN}'
 
 
 def builds(editor):
@@ -65,16 +68,74 @@ def test_an_error_in_another_body_stays_until_it_is_mended(edit):
     assert editor.wait_for_diagnostics() == []
 
 
-def test_a_doubtful_edit_gets_no_quick_pass(edit):
-    source = "#define END }\n" + SOURCE
+@pytest.mark.parametrize("doubtful", [
+    "\n#define other(x) gain\n  v[1] = 1;", "v[1] = (1;", "if (v[1]) {", "END int next() {"])
+def test_an_edit_that_reaches_beyond_its_body_shows_at_once_what_the_whole_compile_does(edit, doubtful):
+    editor, before = opened(edit, f'//@ a.h\n{FILLER}#define END }}\n//@ main.cl\n#include "a.h"\n{OWN}')
+    editor.replace("main.cl", "v[0] = other", doubtful + " v[0] = other")
+    first = [found for found in editor.wait_for_diagnostics() if found["severity"] == ERROR]
+    assert first and sorted(first, key=str) == sorted(editor.errors(), key=str)
+    assert builds(editor)[before][2] < len(FILLER) / 2
+
+
+@pytest.mark.parametrize("name, old, new", [
+    ("main.cl", "int other", "constant int limit = @{gain@};\nint other"),
+    ("main.cl", "int other", "int added(void) { return @{gain@}; }\nint other"),
+    ("main.cl", "int other", '#include @{"absent.h"@}\nint other'),
+    ("large.h", "#define STEP 1", "#define STEP 1\nconstant int limit = @{gain@};"),
+])
+def test_an_edit_outside_of_bodies_gets_the_quick_pass(edit, name, old, new):
+    editor, _ = opened(edit, WITH_LARGE_HEADER, open=["main.cl", "large.h"], settings={"linkOn": "never"})
+    before = len(builds(editor))
+    editor.replace(name, old, new)
+    first = editor.wait_for_diagnostics(name)
+    assert [found["range"] for found in first if found["severity"] == ERROR] == editor.ranges(name)
+    editor.expect_marked(name)
+    sizes = [size for urgency, _, size in builds(editor)[before:] if urgency == "keystroke"]
+    assert 0 < sum(sizes) < len(LARGE) / 3
+
+
+def test_what_a_declaration_breaks_far_below_comes_with_the_whole_compile(edit):
+    editor, _ = opened(edit, WITH_LARGE_HEADER.replace("other(1)", "other(@{STEP@})"), open=["main.cl", "large.h"],
+                       settings={"linkOn": "never"})
+    editor.replace("large.h", "#define STEP", "#define STRIDE")
+    assert editor.error_texts("main.cl") == ["STEP"]
+    # An error that is on show goes as soon as it is mended, however far away that happens.
+    since = len(editor.messages)
+    editor.replace("large.h", "#define STRIDE", "#define STEP")
+    editor.settle()
+    assert {len(lines_of(each["diagnostics"], ERROR)) for each in editor.publications(since=since)} == {0}
+
+
+def test_an_error_further_down_never_flickers_while_a_declaration_is_typed(edit):
+    editor, _ = opened(edit, WITH_LARGE_HEADER.replace("other(1)", "gain"), open=["main.cl", "large.h"])
+    since = len(editor.messages)
+    editor.replace("large.h", "#define STEP 1", "#define STEP 1\nconstant int limit = 2;")
+    editor.settle()
+    assert {len(lines_of(each["diagnostics"], ERROR)) for each in editor.publications(since=since)} == {1}
+
+
+def test_the_parameters_of_a_body_that_is_left_out_are_not_called_unused(edit):
+    strict = '#pragma clang diagnostic error "-Wunused-parameter"\n'
+    editor, _ = opened(edit, strict + SOURCE)
+    editor.replace("main.cl", "int other", "constant int limit = 1;\nint other")
+    editor.settle()
+    assert {len(lines_of(each["diagnostics"], ERROR)) for each in editor.publications()} == {0}
+
+
+def test_opening_compiles_the_bodies_of_the_open_file_first(edit, driver):
+    editor, _ = opened(edit, WITH_LARGE_HEADER.replace("other(1)", "other(@{gain@})"), drivers=driver)
+    editor.expect_marked()
+    quick, whole = builds(editor)
+    assert quick[0] == "keystroke" and quick[2] < len(LARGE) / 4 < len(LARGE) < whole[2]
+    assert lines_of(editor.publications()[0]["diagnostics"], ERROR) == lines_of(editor.diagnostics(), ERROR)
+
+
+@pytest.mark.parametrize("own_use", ["1", "gain"])
+def test_opening_shows_nothing_before_an_error_in_a_header_is_known(edit, own_use):
+    source = WITH_LARGE_HEADER.replace("return x;", "return gain;", 1).replace("other(1)", f"other({own_use})")
     editor, _ = opened(edit, source)
-    for doubtful in ["\n#define other(x) x\n  v[1] = 1;", "v[1] = (1;", "if (v[1]) {", "END int next() {"]:
-        before = len(builds(editor))
-        editor.change("main.cl", source.replace("v[0] = other", doubtful + " v[0] = other"))
-        editor.wait_for_diagnostics()
-        assert builds(editor)[before][2] >= len(SOURCE), doubtful
-        editor.change("main.cl", source)
-        editor.settle()
+    assert 0 in lines_of(editor.publications()[0]["diagnostics"], ERROR)
 
 
 def test_a_warning_from_the_end_of_the_file_comes_once_typing_pauses(edit):
@@ -118,6 +179,7 @@ def test_the_edited_file_comes_before_those_that_depend_on_it(edit):
 
 
 @pytest.mark.parametrize("definition, use, edited", [
+    ("#define NEXT(name) return x; } int name(int x) {\n#define ON NEXT(second)", "ON", "v[0] = second(1);"),
     ('#define QUIET _Pragma("clang diagnostic ignored \\"-Wunused-comparison\\"")', "QUIET", "v[0] == 1;"),
     ("#define NEXT(name) return x; } int name(int x) {", "NEXT(second)", "v[0] = second(1);"),
 ])

@@ -13,6 +13,7 @@
 #include "lsp/check/coverage/other_vendor.hpp"
 #include "lsp/check/coverage/template_fields.hpp"
 #include "lsp/check/inference/inference_gap.hpp"
+#include "lsp/preprocess/reading_order.hpp"
 
 namespace oclsp {
 namespace {
@@ -93,7 +94,9 @@ class CoverageWriter {
       if (include.live) read_.insert(include.target);
     }
     const auto stop = std::ranges::find_if(diagnostics, &Diagnostic::fatal);
-    if (stop != diagnostics.end()) stop_ = &*stop;
+    if (stop == diagnostics.end()) return;
+    stop_ = &*stop;
+    order_.emplace(unit);
   }
 
   UnitCoverage write(const std::optional<UnitObstacle>& obstacle,
@@ -194,8 +197,7 @@ class CoverageWriter {
              fmt::format("not checked: an #if skips the kernel '{}'{}", kernel.definition.name,
                          conditionsAndCure(kernel.skip)))
             .kernels = {keyOf(kernel)};
-      } else if (mayBeCutOff && readingOrder(unit_, stop_->location.source, stop_->location.span.begin) <
-                                    readingOrder(unit_, at.source, at.span.begin)) {
+      } else if (mayBeCutOff && order_->first(stop_->location) < order_->first(at)) {
         if (!cutOff) cutOff = omitAfterStop(at);
         coverage_.omissions[*cutOff].kernels.push_back(keyOf(kernel));
       } else {
@@ -224,6 +226,8 @@ class CoverageWriter {
   std::vector<std::string> keys_;
   std::set<SourceId> read_;
   const Diagnostic* stop_ = nullptr;
+  /// Set along with `stop_`.
+  std::optional<ReadingOrder> order_;
   UnitCoverage coverage_;
 };
 
@@ -266,23 +270,6 @@ size_t FileCoverage::uncheckedKernels() const {
     }
   }
   return names.size();
-}
-
-std::vector<size_t> readingOrder(const PreparedUnit& unit, const SourceId& source, size_t offset) {
-  std::vector<size_t> order{offset};
-  auto include = std::ranges::find_if(
-      unit.includes, [&](const Include& candidate) { return candidate.live && candidate.target == source; });
-  SourceId outermost = source;
-  for (; include != unit.includes.end();
-       include = include->parent ? unit.includes.begin() + *include->parent : unit.includes.end()) {
-    if (!include->at) return {};
-    order.push_back(include->at->span.begin);
-    outermost = include->at->source;
-  }
-  const std::vector<Fragment>& fragments = unit.unit.fragments;
-  order.push_back(std::ranges::find(fragments, outermost, &Fragment::source) - fragments.begin());
-  std::ranges::reverse(order);
-  return order;
 }
 
 }  // namespace oclsp

@@ -67,7 +67,4 @@ class FileCoverage {
   std::vector<const Omission*> omissions_;
 };
 
-/// A key that sorts places in the order in which the compiler reads them.
-std::vector<size_t> readingOrder(const PreparedUnit& unit, const SourceId& source, size_t offset);
-
 }  // namespace oclsp

@@ -8,6 +8,7 @@
 
 #include "base/strings.hpp"
 #include "lsp/check/coverage/kernel_coverage.hpp"
+#include "lsp/preprocess/reading_order.hpp"
 
 namespace oclsp {
 namespace {
@@ -36,6 +37,11 @@ Diagnostic notChecked(const Diagnostic& cause, const Location& top) {
   return pointerTo(cause, top, DiagnosticKind::NotChecked, "not checked: " + where + cause.message);
 }
 
+bool comesBefore(const Location& place, const SourceId& file, const PreparedUnit& unit) {
+  const ReadingOrder order(unit);
+  return order.first(place) < order.first(file, 0);
+}
+
 /// A bracket that a header leaves open is an error only in the text that follows it.
 std::optional<Diagnostic> leftOpen(ProgramCheck& check, const Location& top) {
   const std::vector<Diagnostic>& found = check.diagnostics();
@@ -48,9 +54,7 @@ std::optional<Diagnostic> leftOpen(ProgramCheck& check, const Location& top) {
       return contains(each.message, "expected '}'") || contains(each.message, "expected ')'");
     });
     const SourceFile* after = saysSo && error != found.end() ? unit->fileAt(error->location.source) : nullptr;
-    if (after == nullptr || !after->outline().balanced ||
-        readingOrder(*unit, error->location.source, error->location.span.begin) <
-            readingOrder(*unit, top.source, 0)) {
+    if (after == nullptr || !after->outline().balanced || comesBefore(error->location, top.source, *unit)) {
       continue;
     }
     const Location end = file->locate(file->tokens().all().back().span);
@@ -74,8 +78,7 @@ void addPointers(std::vector<Diagnostic>& shown, ProgramCheck& check, const Loca
       continue;
     const auto stopsBefore = [&](const PreparedUnitPtr& unit) {
       return unit->reads(top.source) && unit->reads(error.location.source) &&
-             readingOrder(*unit, error.location.source, error.location.span.begin) <
-                 readingOrder(*unit, top.source, 0);
+             comesBefore(error.location, top.source, *unit);
     };
     const auto isExpansion = [&](const Note& note) {
       return note.location && note.location->source == top.source && contains(note.message, "expanded from");

@@ -14,27 +14,6 @@ namespace {
 
 constexpr size_t verdictsKept = 6;
 
-/// Whether every error stays within the function that it is in.
-bool errorsAreContained(const CompiledUnit& result) {
-  return std::ranges::all_of(result.verdict.diagnostics, [&](const Diagnostic& diagnostic) {
-    if (!isError(diagnostic)) return true;
-    const FunctionShape* body =
-        diagnostic.placed ? bodyAround(*result.prepared, diagnostic.location) : nullptr;
-    return body != nullptr && body->selfContained && !diagnostic.fatal &&
-           result.prepared->fileAt(diagnostic.location.source)->outline().balanced;
-  });
-}
-
-/// With an unclosed brace, the appended error of a front-end compile would not be at file scope. The whole
-/// compile stops at that brace just as early.
-bool becameUnbalanced(const PreparedUnit& before, const PreparedUnit& after) {
-  return std::ranges::any_of(after.map.sources, [&](const SourcePtr& file) {
-    if (file->outline().balanced) return false;
-    const SourceFile* old = before.fileAt(file->id());
-    return old != nullptr && old->outline().balanced;
-  });
-}
-
 }  // namespace
 
 UnitCheck::UnitCheck(Builder builder, Unit unit, Pacing pacing, std::function<void(UnitNews)> changed)
@@ -118,8 +97,7 @@ const PreparedUnitPtr& UnitCheck::latest() {
 std::vector<Diagnostic> UnitCheck::diagnostics() {
   if (!shown_ || shown_->verdict.diagnostics.empty()) return {};
   if (sameInput(*shown_->prepared, *latest())) return shown_->verdict.diagnostics;
-  const auto pass = QuickPass::plan(*shown_->prepared, shown_->verdict.diagnostics, *latest());
-  return pass ? pass->outsideEdit() : std::vector<Diagnostic>();
+  return unaffectedByEdit(*shown_->prepared, shown_->verdict.diagnostics, *latest());
 }
 
 void UnitCheck::takeChange() {
@@ -165,7 +143,7 @@ bool UnitCheck::followMove(const PreparedUnitPtr& next) {
   if (!unit_.source.isRegion() || !shown_ || shown_->prepared != prepared_ || shown_->verdict.unlocated ||
       !sameCode(*next, *prepared_) || !next->problem.empty())
     return false;
-  CompiledUnit moved{next, shown_->verdict, shown_->whole};
+  CompiledUnit moved{next, shown_->verdict, shown_->whole, shown_->complete};
   std::optional<FileEdit> edit;
   for (Diagnostic& diagnostic : moved.verdict.diagnostics) {
     if (!edit) edit.emplace(unit_.source, *prepared_->textOf(unit_.source), next->textOf(unit_.source));
@@ -201,12 +179,19 @@ void UnitCheck::proceed() {
   });
 }
 
+std::optional<QuickPass> UnitCheck::planQuickPass() const {
+  if (baseline_) return QuickPass::afterEdit(*baseline_->prepared, baseline_->verdict.diagnostics, prepared_);
+  return isOpening_ ? QuickPass::onOpening(prepared_, builder_.project->openBuffers()) : std::nullopt;
+}
+
 void UnitCheck::compileDeeper() {
-  if (tried_ < CompileDepth::Quick && baseline_) {
-    auto quick = QuickPass::plan(*baseline_->prepared, baseline_->verdict.diagnostics, *prepared_);
-    if (quick && quick->savesWork()) return compileFast(std::move(quick));
+  if (tried_ < CompileDepth::Quick) {
+    if (std::optional<QuickPass> quick = planQuickPass()) return compileFast(std::move(quick));
   }
-  if (tried_ < CompileDepth::FrontEnd && !(baseline_ && becameUnbalanced(*baseline_->prepared, *prepared_)))
+  // After an unclosed brace, the appended error of a front-end compile would not be at file scope. The whole
+  // compile stops at that brace just as early.
+  if (tried_ < CompileDepth::FrontEnd &&
+      !(baseline_ && UnitEdit(*baseline_->prepared, *prepared_).unbalances()))
     return compileFast(std::nullopt);
   tried_ = CompileDepth::Whole;
   runToEnd(compileWhole(builder_.with(urgency_), prepared_));
@@ -218,11 +203,12 @@ void UnitCheck::compileFast(std::optional<QuickPass> quick) {
   lastCost_ = &cost;
   const Clock::time_point began = Clock::now();
   awaitedUntil_ = began + pacing_.patience.value_or(cost.patience());
-  const auto done = [this, &cost, began](std::optional<Verdict> verdict) {
+  const bool complete = !quick || quick->isComplete();
+  const auto done = [this, &cost, began, complete](std::optional<Verdict> verdict) {
     cost.record(Clock::now() - began);
     if (!verdict) return finished(std::nullopt);
     const bool whole = std::ranges::any_of(verdict->diagnostics, preventsCheck);
-    finished(CompiledUnit{prepared_, std::move(*verdict), whole});
+    finished(CompiledUnit{prepared_, std::move(*verdict), whole, complete});
   };
   running_ = compileFrontEnd(builder_.with(urgency_), prepared_, std::move(quick))
                  .start(*builder_.loop, done, std::bind_front(&UnitCheck::failure, this));
@@ -250,7 +236,8 @@ void UnitCheck::finished(std::optional<CompiledUnit> result) {
 
 void UnitCheck::show(CompiledUnit result) {
   remember(result);
-  if (errorsAreContained(result)) baseline_ = result;
+  isOpening_ = isOpening_ && !result.complete;
+  if (result.complete && canStartQuickPass(*result.prepared, result.verdict.diagnostics)) baseline_ = result;
   shown_ = std::move(result);
   news_.compiled = true;
 }

@@ -25,6 +25,8 @@ struct CompiledUnit {
   Verdict verdict;
   /// No further compile of this text would say more.
   bool whole = false;
+  /// It covers every body. A quick pass does not if the edit may have reached one that it left out.
+  bool complete = true;
 };
 
 /// Keeps one device's verdict on one unit in step with the text. A change gets the cheapest compile that can
@@ -70,6 +72,7 @@ class UnitCheck {
   Task<PreparedUnitPtr> prepare(PreparedUnitPtr prepared);
   bool followMove(const PreparedUnitPtr& next);
   void proceed();
+  std::optional<QuickPass> planQuickPass() const;
   void compileDeeper();
   void compileFast(std::optional<QuickPass> quick);
   void runToEnd(Task<Verdict> build);
@@ -101,6 +104,8 @@ class UnitCheck {
   std::optional<CompiledUnit> shown_;
   /// What a quick pass starts from. It lags while the text is too broken for one.
   std::optional<CompiledUnit> baseline_;
+  /// No verdict has been complete yet.
+  bool isOpening_ = true;
   /// Whole verdicts, newest last, so that an undo needs no build.
   std::deque<CompiledUnit> recent_;
 
