@@ -83,6 +83,10 @@ function(oclsp_layer folder)
   list(POP_FRONT libraries name)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${libraries})
+  # Every byte of a workspace goes through these two before the first diagnostics.
+  if(folder MATCHES "^(base|lsp/syntax)$" AND NOT MSVC)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+  endif()
 endfunction()
 
 # Links the C++ runtime into `target` and hides it. The Intel CPU runtime brings a newer libstdc++ than

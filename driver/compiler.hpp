@@ -77,6 +77,9 @@ class Compiler {
   virtual void listOffline(const std::string& remote, OfflineVendor vendor,
                            std::function<void(const DeviceListing&)> done) = 0;
   virtual void select(const DeviceQuery& query, std::function<void(const DeviceSelection&)> done) = 0;
+  /// An interactive compiler selects devices before it has tried their linkers, which are slow to start. This
+  /// gives the one device with its final traits, or the error that it cannot build. Call it before a link.
+  virtual void probeLinker(const DevicePtr& device, std::function<void(const DeviceSelection&)> done) = 0;
   /// Builds of one urgency start in order. Dropping the ticket withdraws the build.
   [[nodiscard]] virtual Ticket build(const DevicePtr& device, BuildRequest request, Urgency urgency,
                                      std::function<void(BuildOutcome)> done) = 0;

@@ -30,11 +30,11 @@ BuildKind quickestKind(const Device& device) {
 }
 
 /// Tests the features that separate compilation relies on: nested headers, `#pragma once` and the linker.
-BuildRequest separateProbe(const Device& device) {
+BuildRequest separateProbe(const Device& device, bool withLinker) {
   // PoCL 3.1 and 7.1 link well, but take one to two seconds over their first link.
   const bool trustsLinker =
       shortPlatformName(device.platform) == "PoCL" && versionIn(device.text("CL_DEVICE_VERSION")) >= 300;
-  BuildRequest request = requestFor(trustsLinker ? BuildKind::Compile : BuildKind::Link,
+  BuildRequest request = requestFor(withLinker && !trustsLinker ? BuildKind::Link : BuildKind::Compile,
                                     "#include \"oclsp_1.h\"\n#include \"oclsp_2.h\"\n"
                                     "__constant oclsp_outer oclsp_value = {1};\n" +
                                         std::string(kernel));
@@ -127,11 +127,11 @@ Task<ProbeResult> probeTarget(DevicePtr device, ProbeBuilder builder) {
 
 }  // namespace
 
-Task<ProbeResult> probeDevice(DevicePtr device, ProbeBuilder builder) {
+Task<ProbeResult> probeDevice(DevicePtr device, bool withLinker, ProbeBuilder builder) {
   if (device->isOffline()) co_return co_await probeTarget(device, builder);
   if (lacks(*device, "CL_DEVICE_COMPILER_AVAILABLE")) co_return cannotBuild(*device, "it has no compiler");
   if (claimsSeparateCompilation(*device)) {
-    auto linking = outcomeOf(builder, separateProbe(*device));
+    auto linking = outcomeOf(builder, separateProbe(*device, withLinker));
     const BuildOutcome linked = co_await linking;
     ProbeResult result = measure(device, linked, true);
     if (result.device || result.transient) co_return result;

@@ -23,8 +23,8 @@ struct ProbeResult {
   bool transient = false;
 };
 
-/// One small build on most devices.
-Task<ProbeResult> probeDevice(DevicePtr device, ProbeBuilder builder);
+/// One small build on most devices. Without `withLinker`, a device that claims to link is taken at its word.
+Task<ProbeResult> probeDevice(DevicePtr device, bool withLinker, ProbeBuilder builder);
 
 /// Whether a probed device builds an empty kernel with `option`.
 Task<ProbeResult> probeOption(DevicePtr device, std::string option, ProbeBuilder builder);

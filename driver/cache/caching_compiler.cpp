@@ -67,6 +67,9 @@ class CachingCompiler final : public Compiler, public std::enable_shared_from_th
   void select(const DeviceQuery& query, std::function<void(const DeviceSelection&)> done) override {
     compiler_->select(query, std::move(done));
   }
+  void probeLinker(const DevicePtr& device, std::function<void(const DeviceSelection&)> done) override {
+    compiler_->probeLinker(device, std::move(done));
+  }
   void macros(const DevicePtr& device, const std::string& options, std::vector<std::string> names,
               std::function<void(const MacroValues&)> done) override {
     compiler_->macros(device, options, std::move(names), std::move(done));

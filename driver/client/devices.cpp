@@ -24,10 +24,11 @@ struct DeviceQuestion {
   DevicePtr device;
   std::string options;
   std::vector<std::string> macros;
+  bool withLinker = false;
 
   bool operator<(const DeviceQuestion& other) const {
-    return std::tie(device->address, options, macros) <
-           std::tie(other.device->address, other.options, other.macros);
+    return std::tie(device->address, options, macros, withLinker) <
+           std::tie(other.device->address, other.options, other.macros, other.withLinker);
   }
 };
 
@@ -82,6 +83,16 @@ class WorkerCompiler final : public Compiler, public std::enable_shared_from_thi
 
   void select(const DeviceQuery& query, std::function<void(const DeviceSelection&)> done) override {
     selections_.ask(query, std::move(done));
+  }
+
+  void probeLinker(const DevicePtr& device, std::function<void(const DeviceSelection&)> done) override {
+    // The probe of any other device has gone all the way already.
+    const bool withLinker =
+        !options_.interactive || (device->traits.compilesSeparately && !device->isOffline());
+    probes_.ask(
+        {.device = device, .withLinker = withLinker}, [done = std::move(done)](const ProbeResult& result) {
+          done(result.device ? DeviceSelection{{result.device}} : DeviceSelection{.error = result.problem});
+        });
   }
 
   Ticket build(const DevicePtr& device, BuildRequest request, Urgency urgency,
@@ -162,9 +173,11 @@ class WorkerCompiler final : public Compiler, public std::enable_shared_from_thi
 
   Ticket findProbe(const DeviceQuestion& question, Probes::Deliver deliver) {
     const DevicePtr& device = question.device;
-    ProbeBuilder builder = std::bind_front(&WorkerCompiler::buildInPool, this, device, Urgency::Keystroke);
+    const Urgency urgency =
+        question.withLinker && options_.interactive ? Urgency::Background : Urgency::Keystroke;
+    ProbeBuilder builder = std::bind_front(&WorkerCompiler::buildInPool, this, device, urgency);
     Task<ProbeResult> probe = question.options.empty()
-                                  ? probeDevice(device, std::move(builder))
+                                  ? probeDevice(device, question.withLinker, std::move(builder))
                                   : probeOption(device, question.options, std::move(builder));
     const auto done = [deliver = std::move(deliver)](ProbeResult result) {
       const bool lasting = !result.transient;
@@ -201,7 +214,7 @@ class WorkerCompiler final : public Compiler, public std::enable_shared_from_thi
         settings_.remotes,
         [this](const DeviceOrigin& origin, auto done) { listings_.ask(origin, std::move(done)); },
         [this](const DevicePtr& device, const std::string& option, auto done) {
-          probes_.ask({device, option}, std::move(done));
+          probes_.ask({device, option, {}, !options_.interactive}, std::move(done));
         }};
     const auto done = [deliver = std::move(deliver)](SelectionResult result) {
       deliver(std::move(result.selection), !result.transient);

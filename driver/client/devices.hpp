@@ -10,7 +10,8 @@ namespace oclsp {
 struct WorkerOptions {
   /// Background builds that may run at once on one device.
   unsigned jobs = 1;
-  /// Keep a worker warm for keystrokes while background builds run, and let idle workers go.
+  /// Keep a worker warm for keystrokes while background builds run, let idle workers go, and put off the
+  /// probe of a linker until it is needed.
   bool interactive = false;
   /// Load each driver after the system's C++ library, as a host program does. The doctor compares the two.
   bool likeHostProgram = false;

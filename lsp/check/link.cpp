@@ -9,6 +9,7 @@
 #include "driver/log/usage.hpp"
 #include "lsp/check/compile.hpp"
 #include "lsp/check/coverage/unknown_host_text.hpp"
+#include "lsp/check/failures.hpp"
 #include "lsp/check/limits/argument_probe.hpp"
 #include "lsp/check/limits/limit_checks.hpp"
 #include "lsp/check/limits/nvidia_occupancy.hpp"
@@ -150,6 +151,17 @@ bool mayHaveFunction(const PreparedUnit& unit) {
 }  // namespace
 
 Task<LinkVerdict> linkProgram(Builder builder, std::vector<PreparedUnitPtr> units, bool countRegisters) {
+  Callback<DeviceSelection> probing([&](auto done) { builder.compiler->probeLinker(builder.device, done); });
+  const DeviceSelection probed = co_await probing;
+  if (probed.devices.empty()) {
+    LinkVerdict verdict = co_await compileEach(builder, units);
+    verdict.link = interrupted(builder, {.end = Unavailable{probed.error}}, BuildKind::Link, units);
+    co_return verdict;
+  }
+  if (builder.device->traits.compilesSeparately && !probed.devices.front()->traits.compilesSeparately) {
+    builder.device = probed.devices.front();
+    for (PreparedUnitPtr& unit : units) unit = inlined(*unit);
+  }
   if (std::ranges::any_of(units, [](const PreparedUnitPtr& unit) { return !unit->problem.empty(); }) ||
       (units.size() == 1 && !mayHaveFunction(*units.front())))
     co_return co_await compileEach(builder, units);

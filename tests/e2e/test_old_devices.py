@@ -73,3 +73,28 @@ def test_a_working_driver_is_not_taken_for_an_old_one(oclsp, workspace, faults, 
     # Rusticl gives its warnings only in a further compile.
     last = ["compile", "link", "compile"] if driver.name == "rusticl" else ["compile", "link"]
     assert faults.events()[-len(last):] == last
+
+
+def test_the_first_diagnostics_wait_for_no_link(edit, faults):
+    editor = edit("kernel void run(global int *v) { v[0] = @{gain@}; }", env=faults.env())
+    editor.expect_marked()
+    assert faults.events("compile") and faults.events("link") == []
+
+
+def test_a_linker_that_turns_out_to_be_broken_is_done_without(edit, faults):
+    editor = edit(PROJECT, drivers="intel", env=faults.env(pretend="broken-linker"))
+    editor.settle()
+    assert [each["diagnostics"] for each in editor.publications() if each["diagnostics"]] == []
+    assert len(editor.request("textDocument/codeLens", editor.document())) == 1
+    editor.replace("main.cl", "kernel void run(global float *v) {",
+                   "int @{lost@}(void);\nkernel void run(global float *v) { v[1] = lost();")
+    editor.save()
+    editor.expect_marked()
+
+
+def test_a_driver_that_only_compiles_is_not_taken_for_a_mistake(edit, faults):
+    editor = edit(PROJECT, drivers="intel", env=faults.env(pretend="broken-backend"))
+    [found] = editor.diagnostics()
+    assert found["message"].startswith("not checked: ") and "cannot build an empty kernel" in found["message"]
+    editor.replace("main.cl", "{2}", "{@{gain@}}")
+    assert "gain" in editor.error_texts()

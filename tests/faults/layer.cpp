@@ -3,9 +3,10 @@
 //   FAULT=STAGE:KIND   STAGE is list, context, compile, link or query. The last three are struck only for a
 //                      source that holds the word "faulty". KIND is crash, hang, exit, memory, noise, status,
 //                      empty-log, huge-log, binary-log, stop or escape.
-//   PRETEND=WHAT       1.0, 1.1, no-linker, broken-headers, no-compiler, broken-compiler, gpu, nvidia,
-//                      one-context, opaque-binaries, success (compiles succeed with the log FAULT_LOG) or
-//                      needs-file (there is no device unless FAULT_TARGET can be written).
+//   PRETEND=WHAT       1.0, 1.1, no-linker, broken-linker, broken-backend (nothing links or builds),
+//                      broken-headers, no-compiler, broken-compiler, gpu, nvidia, one-context,
+//                      opaque-binaries, success (compiles succeed with the log FAULT_LOG) or needs-file
+//                      (there is no device unless FAULT_TARGET can be written).
 //   FAULT_PLATFORM     Limits both to the platforms whose name holds this.
 //   FAULT_TARGET       What escape aims at: the test's folder with the file "kept" and the local socket
 //                      "socket". FAULT_PORT is its port on the loopback, and FAULT_PROCESS its process.
@@ -255,6 +256,10 @@ cl_program CL_API_CALL linkProgram(cl_context context, cl_uint count, const cl_d
     *status = forbid("clLinkProgram", CL_LINKER_NOT_AVAILABLE);
     return nullptr;
   }
+  if (pretends("broken-linker") || pretends("broken-backend")) {
+    *status = CL_LINK_PROGRAM_FAILURE;
+    return nullptr;
+  }
   const cl_int failure = faultySource ? strike("link", CL_LINK_PROGRAM_FAILURE) : CL_SUCCESS;
   cl_program linked =
       next->clLinkProgram(context, count, devices, options, inputCount, inputs, notify, data, status);
@@ -268,6 +273,7 @@ cl_int CL_API_CALL buildProgram(cl_program program, cl_uint count, const cl_devi
     return forbid("-cl-kernel-arg-info", CL_INVALID_BUILD_OPTIONS);
   }
   if (const cl_int status = beginCompiling(program, CL_BUILD_PROGRAM_FAILURE)) return status;
+  if (pretends("broken-backend")) return CL_BUILD_PROGRAM_FAILURE;
   if (const cl_int status = faultySource ? strike("link", CL_BUILD_PROGRAM_FAILURE) : CL_SUCCESS)
     return status;
   return next->clBuildProgram(program, count, devices, options, notify, data);

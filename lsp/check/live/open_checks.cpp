@@ -90,7 +90,9 @@ bool OpenChecks::canResolve(const SourceId& source, const OpenFile& file) {
   const SourcePtr loaded = project_.load(source).file;
   if (!loaded || !definesKernel(*loaded) || !project_.standsAlone(source)) return false;
   if (indexOverdue_ && *indexOverdue_) return true;
-  if (!file.resolved) selectionFor(project_.configuration().programAlone(source)->devices);
+  // The driver starts meanwhile. The headers are read only after that, so as not to keep it waiting.
+  const ProgramPtr alone = project_.configuration().programAlone(source);
+  if (!file.resolved && selectionFor(alone->devices) != nullptr) project_.prepare(alone->units.front());
   return false;
 }
 

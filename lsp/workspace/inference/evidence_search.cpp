@@ -83,6 +83,7 @@ class HostChooser {
 
   /// The words with capitals that the file and its possible parts use, and that nothing accounts for yet.
   std::set<std::string, std::less<>> openWords(const BuildEvidence& evidence) const {
+    if (survey_->empty()) return {};
     Unit unit = project_.configuration().programWith(source_, nullptr)->units.front();
     for (const HostSource& each : evidence.sources) {
       if (each.comesBefore) unit.fragments.push_back(each.fragment);

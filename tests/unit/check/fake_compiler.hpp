@@ -45,6 +45,9 @@ class FakeCompiler final : public Compiler {
   void select(const DeviceQuery&, std::function<void(const DeviceSelection&)> done) override {
     loop_.post([this, done] { done({devices_, {}, devices_.empty() ? "There is no device." : ""}); });
   }
+  void probeLinker(const DevicePtr& device, std::function<void(const DeviceSelection&)> done) override {
+    loop_.post([device, done] { done({{device}}); });
+  }
   Ticket build(const DevicePtr& device, BuildRequest request, Urgency urgency,
                std::function<void(BuildOutcome)> done) override {
     const auto ticket = std::make_shared<std::function<void(BuildOutcome)>>(std::move(done));
