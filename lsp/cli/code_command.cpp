@@ -89,7 +89,7 @@ class CodeCommand {
       report_.device = chosen.device;
     }
     const Builder builder{&loop_, &project_, compiler_.get(), program, report_.device};
-    const ide::ProgramCodePtr code = waitFor(loop_, ide::generateCode(builder, arguments_.ptx, nullptr));
+    const ide::ProgramCodePtr code = waitFor(loop_, ide::generateCode(builder, arguments_.ptx, nullptr, ""));
     if (!code->problem.empty()) return failures_.push_back(code);
 
     std::vector<std::string> kernels = code->kernels;

@@ -11,7 +11,7 @@ namespace {
 struct Cut {
   Span span;
   size_t lineBreaks = 0;
-  bool opensBody = false;
+  bool takesFiller = false;
 };
 
 void addCuts(std::vector<Cut>& cuts, const SourceFile& file, const FunctionShape& function) {
@@ -68,7 +68,7 @@ class FileAbridger {
     for (; cut != cuts.end() && cut->span.begin < segment.span.end; ++cut) {
       if (cut->span.begin >= from) {
         copy({from, cut->span.begin});
-        append(segment, cut->span, false, cut->opensBody ? filler_ : "");
+        append(segment, cut->span, false, cut->takesFiller ? filler_ : "");
         text_.append(cut->lineBreaks, '\n');
       }
       from = cut->span.end;
@@ -90,20 +90,9 @@ class FileAbridger {
   std::vector<Segment> segments_;
 };
 
-}  // namespace
+using CutsByFile = std::unordered_map<const SourceFile*, std::vector<Cut>>;
 
-PreparedUnit withoutBodies(PreparedUnit prepared, const BodyFilter& leaveOut, std::string_view filler,
-                           const BodyFilter& dropWhole) {
-  std::unordered_map<const SourceFile*, std::vector<Cut>> cuts;
-  for (const SourcePtr& file : prepared.map.sources) {
-    for (const FunctionShape& function : file->outline().functions) {
-      if (dropWhole && canBeDropped(*file, function) && dropWhole(*file, function)) {
-        cuts[file.get()].push_back({function.extent});
-      } else if (function.body.size() > 2 && leaveOut(*file, function)) {
-        addCuts(cuts[file.get()], *file, function);
-      }
-    }
-  }
+PreparedUnit withCuts(PreparedUnit prepared, CutsByFile& cuts, std::string_view filler) {
   for (GeneratedFile& file : prepared.map.files) {
     if (std::ranges::all_of(file.segments,
                             [&](const Segment& segment) { return cuts[segment.file].empty(); }))
@@ -115,6 +104,34 @@ PreparedUnit withoutBodies(PreparedUnit prepared, const BodyFilter& leaveOut, st
   }
   prepared.takeSourceFromMap();
   return prepared;
+}
+
+}  // namespace
+
+PreparedUnit withoutBodies(PreparedUnit prepared, const BodyFilter& leaveOut, std::string_view filler,
+                           const BodyFilter& dropWhole) {
+  CutsByFile cuts;
+  for (const SourcePtr& file : prepared.map.sources) {
+    for (const FunctionShape& function : file->outline().functions) {
+      if (dropWhole && canBeDropped(*file, function) && dropWhole(*file, function)) {
+        cuts[file.get()].push_back({function.extent});
+      } else if (function.body.size() > 2 && leaveOut(*file, function)) {
+        addCuts(cuts[file.get()], *file, function);
+      }
+    }
+  }
+  return withCuts(std::move(prepared), cuts, filler);
+}
+
+PreparedUnit withDeclarationsOnly(PreparedUnit prepared, const BodyFilter& leaveOut) {
+  CutsByFile cuts;
+  for (const SourcePtr& file : prepared.map.sources) {
+    for (const FunctionShape& function : file->outline().functions) {
+      if (function.body.size() > 0 && leaveOut(*file, function))
+        cuts[file.get()].push_back({function.body, function.bodyLineBreaks, true});
+    }
+  }
+  return withCuts(std::move(prepared), cuts, ";");
 }
 
 size_t appendStop(PreparedUnit& prepared) {

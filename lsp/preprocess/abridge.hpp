@@ -17,6 +17,10 @@ using BodyFilter = std::function<bool(const SourceFile&, const FunctionShape&)>;
 PreparedUnit withoutBodies(PreparedUnit prepared, const BodyFilter& leaveOut, std::string_view filler,
                            const BodyFilter& dropWhole = {});
 
+/// Turns the definitions that `leaveOut` picks into declarations. It must pick only self-contained ones. Line
+/// numbers stay.
+PreparedUnit withDeclarationsOnly(PreparedUnit prepared, const BodyFilter& leaveOut);
+
 /// Appends a declaration that is an error, so that the compiler stops after its front end. Returns its line,
 /// counted from 1.
 size_t appendStop(PreparedUnit& prepared);

@@ -235,6 +235,7 @@ class Renderer {
 PreparedUnitPtr render(const std::shared_ptr<const IncludeGraph>& graph, bool inlining) {
   auto prepared = std::make_shared<PreparedUnit>(graph->facts);
   prepared->graph = graph;
+  prepared->isInlined = inlining;
   Renderer(*graph, *prepared, inlining).render();
   prepared->source.options = std::string(trim(joinOptions(prepared->unit.options) + graph->macroOptions));
   prepared->takeSourceFromMap();
@@ -253,7 +254,7 @@ PreparedUnitPtr withEditedBody(const PreparedUnit& prepared, const SourcePtr& ed
 }
 
 PreparedUnitPtr inlined(const PreparedUnit& prepared) {
-  return render(prepared.graph, true);
+  return prepared.isInlined ? std::make_shared<const PreparedUnit>(prepared) : render(prepared.graph, true);
 }
 
 }  // namespace oclsp

@@ -50,7 +50,8 @@ PreparedUnitPtr prepare(const Unit& unit, SourceProvider& sources, const Prepare
 /// differ only within a function body that has no directives. No include is searched for again.
 PreparedUnitPtr withEditedBody(const PreparedUnit& prepared, const SourcePtr& edited);
 
-/// The same unit from the same texts, with its includes inlined.
+/// The same unit from the same texts, with its includes inlined. One that has them inlined already is only
+/// copied, and so stays abridged if it is.
 PreparedUnitPtr inlined(const PreparedUnit& prepared);
 
 }  // namespace oclsp

@@ -154,20 +154,27 @@ export class CodeView implements vscode.TextDocumentContentProvider, vscode.Defi
     clearTimeout(this.pause);
     if (!this.question) return;
     this.request?.cancel();
-    this.pause = setTimeout(() => void this.refresh(), typingPauseMs);
+    this.pause = setTimeout(() => void this.refresh(true), typingPauseMs);
   }
 
-  /** Gives nothing if the answer is no longer wanted, or none came. */
-  private async refresh(): Promise<GeneratedCode | undefined> {
+  /**
+   * Gives nothing if the answer is no longer wanted, or none came. With `quick`, the kernel is first built by
+   * itself.
+   */
+  private async refresh(quick = false): Promise<GeneratedCode | undefined> {
     const { question } = this;
     if (!question) return undefined;
     this.request?.cancel();
     const { token } = (this.request = new vscode.CancellationTokenSource());
     this.setRemark("Building…");
-    const answer = await this.server.generatedCode(question, token).catch((error: Error) => {
+    const answer = await this.server.generatedCode({ ...question, quick }, token).catch((error: Error) => {
       if (!token.isCancellationRequested) this.setRemark(error.message);
     });
     if (!answer || token.isCancellationRequested) return undefined;
+    if (answer.partial) {
+      this.code = { ...answer, kernels: this.code?.kernels ?? answer.kernels };
+      return this.refresh();
+    }
     if (answer.problem) {
       this.setRemark((this.code ? "This code is out of date. " : "") + inEditorTerms(answer.problem));
     } else {

@@ -54,11 +54,14 @@ export interface CodeQuestion {
   kernel?: string;
   device?: string;
   kind?: "ptx";
+  quick?: boolean;
 }
 
 export interface GeneratedCode {
   problem?: string;
   needsDevice: boolean;
+  /** The kernel was built by itself, as `quick` allows. */
+  partial: boolean;
   device: string;
   kind: string;
   note: string;

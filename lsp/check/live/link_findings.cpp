@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <set>
 #include <utility>
 
 #include "lsp/check/rebase.hpp"
 #include "lsp/check/unit_preparer.hpp"
+#include "lsp/preprocess/name_reach.hpp"
 
 namespace oclsp {
 namespace {
@@ -23,43 +23,6 @@ bool sameDirectives(const TokenBuffer& left, const TokenBuffer& right) {
                             [&](const Directive& a, const Directive& b) {
                               return sameSpellings(left.wordsOf(a), right.wordsOf(b));
                             });
-}
-
-/// The names in each macro and each static function. The empty key stands for all other code.
-using NamesByUser = std::map<std::string_view, std::vector<std::string_view>>;
-
-void addNames(NamesByUser& namesIn, const PreparedUnit& unit) {
-  for (const SourcePtr& file : unit.map.sources) {
-    const TokenBuffer& tokens = file->tokens();
-    for (const Directive& directive : tokens.directives()) {
-      if (directive.kind != DirectiveKind::Define) continue;
-      for (const Token& token : tokens.in(directive.operand).dropFront(1))
-        namesIn[directive.subject].push_back(token.spelling);
-    }
-    const std::vector<FunctionShape>& functions = file->outline().functions;
-    auto around = functions.begin();
-    for (TokenRef token = tokens.codeAfter(0); token; token = token.next()) {
-      while (around != functions.end() && around->extent.end <= token.span.begin) ++around;
-      const bool inFunction = around != functions.end() && around->extent.covers(token.span);
-      if (token.kind == TokenKind::Identifier && !(inFunction && around->name == token.span))
-        namesIn[inFunction && around->isLocal ? file->code(around->name) : ""].push_back(token.spelling);
-    }
-  }
-}
-
-/// The names that exported code uses, directly or through macros and static functions.
-std::set<std::string_view> usedNames(const Units& units) {
-  NamesByUser namesIn;
-  for (const PreparedUnitPtr& unit : units) addNames(namesIn, *unit);
-  std::set<std::string_view> used;
-  for (std::vector<std::string_view> pending{""}; !pending.empty();) {
-    const std::string_view user = pending.back();
-    pending.pop_back();
-    for (const std::string_view name : namesIn[user]) {
-      if (used.insert(name).second) pending.push_back(name);
-    }
-  }
-  return used;
 }
 
 /// What decides whether a function is undefined, or defined twice.
@@ -126,7 +89,8 @@ class ProgramEdit {
       if (count.definitions != 1) {
         if (changesDirectives_ || count != countDefinitions(diagnostic.symbol, after_)) return true;
         if (count.definitions > 0) return false;
-        if (!used_) used_ = usedNames(after_);
+        if (!used_)
+          used_.emplace(after_, [](const SourceFile&, const FunctionShape& each) { return each.isLocal; });
         return !used_->contains(diagnostic.symbol);
       }
     }
@@ -144,8 +108,8 @@ class ProgramEdit {
   bool reachesEverywhere_ = false;
   /// Any call or definition may then have come or gone.
   bool changesDirectives_ = false;
-  /// Of the text after, once it is needed.
-  mutable std::optional<std::set<std::string_view>> used_;
+  /// What exported code uses in the text after, once it is needed.
+  mutable std::optional<NameReach> used_;
 };
 
 }  // namespace

@@ -37,6 +37,11 @@ void LiveFigures::linked(const std::vector<PreparedUnitPtr>& units, std::vector<
     saved_ = {units, comparedWith(std::move(kernels), savedBefore_)};
   }
   latest_ = sameCodes(saved_.units, units) ? saved_ : Measurement{units};
+  part_ = {};
+}
+
+void LiveFigures::partLinked(const std::vector<PreparedUnitPtr>& units, std::vector<KernelReport> kernels) {
+  part_ = {units, comparedWith(std::move(kernels), saved_.kernels)};
 }
 
 bool LiveFigures::followsEdits() const {
@@ -66,23 +71,32 @@ void LiveFigures::cancel() {
 }
 
 std::vector<KernelReport> LiveFigures::kernels(const std::vector<PreparedUnitPtr>& units) const {
-  if (sameInputs(latest_.units, units)) return latest_.kernels;
+  std::vector<KernelReport> kernels = latest_.placedIn(units);
+  for (KernelReport& newer : part_.placedIn(units)) {
+    std::erase_if(kernels, [&](const KernelReport& kernel) { return kernel.facts.name == newer.facts.name; });
+    kernels.push_back(std::move(newer));
+  }
+  return kernels;
+}
+
+std::vector<KernelReport> LiveFigures::Measurement::placedIn(const std::vector<PreparedUnitPtr>& now) const {
+  if (kernels.empty() || sameInputs(units, now)) return kernels;
   std::map<std::string, Location> definitions;
-  for (const PreparedUnitPtr& unit : units) {
+  for (const PreparedUnitPtr& unit : now) {
     for (const FunctionSite& site : unit->functions()) {
       if (site.isDefinition) definitions.try_emplace(std::string(site.name.spelling()), site.name);
     }
   }
-  std::vector<KernelReport> kernels;
-  const bool isOutdated = !sameCodes(latest_.units, units);
-  for (KernelReport kernel : latest_.kernels) {
+  std::vector<KernelReport> placed;
+  const bool isOutdated = !sameCodes(units, now);
+  for (KernelReport kernel : kernels) {
     const bool wasNamed = kernel.location.spelling() == kernel.facts.name;
     const auto defined = definitions.find(kernel.facts.name);
-    kernel.location = defined != definitions.end() ? defined->second : locateKernel(units, kernel.facts.name);
+    kernel.location = defined != definitions.end() ? defined->second : locateKernel(now, kernel.facts.name);
     kernel.outdated = isOutdated;
-    if (!wasNamed || kernel.location.spelling() == kernel.facts.name) kernels.push_back(std::move(kernel));
+    if (!wasNamed || kernel.location.spelling() == kernel.facts.name) placed.push_back(std::move(kernel));
   }
-  return kernels;
+  return placed;
 }
 
 }  // namespace oclsp

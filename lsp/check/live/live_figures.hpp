@@ -17,6 +17,9 @@ class LiveFigures {
   /// Takes the result of a link on opening or saving.
   void linked(const std::vector<PreparedUnitPtr>& units, std::vector<KernelReport> kernels);
 
+  /// Takes the figures of the edited kernels, which hold until that link has ended.
+  void partLinked(const std::vector<PreparedUnitPtr>& units, std::vector<KernelReport> kernels);
+
   bool followsEdits() const;
   /// Links `units` for their figures alone once typing has paused, unless those are known.
   void measureSoon(const std::vector<PreparedUnitPtr>& units);
@@ -30,6 +33,8 @@ class LiveFigures {
   struct Measurement {
     std::vector<PreparedUnitPtr> units;
     std::vector<KernelReport> kernels;
+
+    std::vector<KernelReport> placedIn(const std::vector<PreparedUnitPtr>& now) const;
   };
 
   Builder builder_;
@@ -40,6 +45,8 @@ class LiveFigures {
   std::vector<KernelReport> savedBefore_;
   /// `saved_`, or one of a later text. Its kernels know their figures of before.
   Measurement latest_;
+  /// Some kernels of a text that is later still.
+  Measurement part_;
   /// What was last measured without a save, whether that gave figures or not.
   std::vector<PreparedUnitPtr> tried_;
   Timer pause_;

@@ -7,6 +7,7 @@
 #include "lsp/check/bisect.hpp"
 #include "lsp/check/failures.hpp"
 #include "lsp/check/link.hpp"
+#include "lsp/check/program_part.hpp"
 #include "lsp/diagnostics/from_log.hpp"
 #include "lsp/syntax/file_types.hpp"
 
@@ -83,6 +84,8 @@ const std::vector<Diagnostic>& ProgramCheck::diagnostics() {
   std::vector<Diagnostic>& all = diagnostics_.emplace();
   std::vector<Diagnostic> linked;
   if (findings_ && findings_->hasDiagnostics()) linked = findings_->diagnostics(preparedUnits());
+  if (partFindings_ && partFindings_->hasDiagnostics())
+    std::ranges::copy(partFindings_->diagnostics(preparedUnits()), std::back_inserter(linked));
   coverage_.resize(units_.size());
   for (size_t index = 0; index < units_.size(); ++index) {
     UnitCheck& unit = units_[index];
@@ -111,7 +114,7 @@ const std::vector<UnitCoverage>& ProgramCheck::coverage() {
 }
 
 std::vector<KernelReport> ProgramCheck::kernels() {
-  return findings_ ? figures_.kernels(preparedUnits()) : std::vector<KernelReport>();
+  return findings_ || partFindings_ ? figures_.kernels(preparedUnits()) : std::vector<KernelReport>();
 }
 
 std::vector<BuildRecord> ProgramCheck::buildsOf(const SourceId& source) const {
@@ -157,6 +160,7 @@ void ProgramCheck::measureIfReady() {
 }
 
 void ProgramCheck::linkIfReady() {
+  if (unedited_.empty() && isCurrent()) unedited_ = preparedUnits();
   if (!linkWanted_ || !isCurrent()) return;
   linkWanted_ = false;
   const std::vector<PreparedUnitPtr> units = preparedUnits();
@@ -166,6 +170,25 @@ void ProgramCheck::linkIfReady() {
   for (UnitCheck& unit : units_) unit.leaveWholeToLink();
   figures_.cancel();
   beingLinked_ = units;
+  std::optional<ProgramPart> part =
+      builder_.program->library ? std::nullopt : partWith(units, editedKernels(unedited_, units));
+  if (!part) return linkWhole();
+  linking_ = linkPart(builder_.with(Urgency::Dependent), std::move(*part))
+                 .start(*builder_.loop, std::bind_front(&ProgramCheck::partLinked, this),
+                        [](const std::string&) { return std::optional<LinkVerdict>(); });
+}
+
+void ProgramCheck::partLinked(std::optional<LinkVerdict> verdict) {
+  linkWhole();
+  if (!verdict) return;
+  partFindings_.emplace(beingLinked_, std::move(verdict->link));
+  figures_.partLinked(beingLinked_, std::move(verdict->kernels));
+  diagnostics_.reset();
+  changed_(*this, {.linked = true});
+}
+
+void ProgramCheck::linkWhole() {
+  const std::vector<PreparedUnitPtr> units = beingLinked_;
   linking_ =
       linkProgram(builder_.with(Urgency::Background), units, true)
           .start(
@@ -194,6 +217,8 @@ void ProgramCheck::linked(const std::vector<PreparedUnitPtr>& units, LinkVerdict
                 [units](const std::string& message) { return internalError(*units.front(), message); });
   }
   findings_.emplace(units, std::move(verdict.link));
+  partFindings_.reset();
+  unedited_ = units;
   figures_.linked(units, std::move(verdict.kernels));
   diagnostics_.reset();
   linkIfReady();

@@ -69,6 +69,8 @@ class ProgramCheck {
   void unitChanged(UnitCheck& unit, UnitNews news);
   void lintIfReady();
   void linkIfReady();
+  void linkWhole();
+  void partLinked(std::optional<LinkVerdict> verdict);
   void measureIfReady();
   bool compiles();
   void linked(const std::vector<PreparedUnitPtr>& units, LinkVerdict verdict);
@@ -81,6 +83,10 @@ class ProgramCheck {
   std::deque<UnitLints> lints_;
   bool linkWanted_;
   std::optional<LinkFindings> findings_;
+  /// Of the edited kernels, until the link of the whole program has ended.
+  std::optional<LinkFindings> partFindings_;
+  /// What counts as not edited: the units of the last link that ended, or else as they were first compiled.
+  std::vector<PreparedUnitPtr> unedited_;
   LiveFigures figures_;
   std::optional<std::vector<Diagnostic>> diagnostics_;
   std::vector<UnitCoverage> coverage_;

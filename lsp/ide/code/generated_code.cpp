@@ -14,7 +14,7 @@
 #include "lsp/check/batch/program_result.hpp"
 #include "lsp/check/failures.hpp"
 #include "lsp/check/link.hpp"
-#include "lsp/preprocess/abridge.hpp"
+#include "lsp/check/program_part.hpp"
 #include "lsp/preprocess/prepare.hpp"
 
 namespace oclsp::ide {
@@ -77,15 +77,6 @@ std::vector<CodeFunction> kernelWithCallees(const CodeListing& listing, const st
   return reached;
 }
 
-/// Most of a build's time goes to the kernels, so the others are emptied.
-PreparedUnitPtr withOnlyKernels(const PreparedUnitPtr& unit, const std::vector<std::string>& kernels) {
-  const BodyFilter isOther = [&kernels](const SourceFile& file, const FunctionShape& function) {
-    return function.isKernel && function.selfContained &&
-           std::ranges::count(kernels, file.code(function.name)) == 0;
-  };
-  return std::make_shared<const PreparedUnit>(withoutBodies(*unit, isOther, ""));
-}
-
 struct PlacedCode {
   std::vector<PlacedCodeLine> lines;
   /// Line tables have left the code as it is.
@@ -145,9 +136,24 @@ std::vector<std::string> kernelsInOrder(const CodeListing& listing, const Prepar
   return collect(byPlace, [](const auto& entry) { return entry.second; });
 }
 
+/// Null if that saves too little, or gives no code for the kernel.
+Task<ProgramCodePtr> codeOfPart(ProgramCode code, std::string kernel) {
+  std::optional<ProgramPart> part = partWith(code.units, {kernel});
+  if (!part) co_return nullptr;
+  code.units = std::move(part->units);
+  code.isPart = true;
+  const BuildRequest request = codeRequestFor(code.builder, code.units, {false, code.keepsPtx});
+  BuildOutcome outcome = co_await code.builder.run(request);
+  if (auto* finished = std::get_if<Finished>(&outcome.end)) code.listing = std::move(finished->code);
+  code.kernels = kernelsInOrder(code.listing, code.units);
+  if (std::ranges::count(code.kernels, kernel) == 0) co_return nullptr;
+  co_return std::make_shared<const ProgramCode>(std::move(code));
+}
+
 }  // namespace
 
-Task<ProgramCodePtr> generateCode(Builder builder, bool keepsPtx, ProgramCodePtr earlier) {
+Task<ProgramCodePtr> generateCode(Builder builder, bool keepsPtx, ProgramCodePtr earlier,
+                                  std::string onlyKernel) {
   ProgramCode code{.builder = builder, .keepsPtx = keepsPtx};
   for (const Unit& unit : builder.program->units) {
     UnitPreparer preparer(builder, unit);
@@ -160,6 +166,9 @@ Task<ProgramCodePtr> generateCode(Builder builder, bool keepsPtx, ProgramCodePtr
   if (earlier && earlier->problem.empty() && isBuiltAlike(*earlier, code)) {
     code.listing = earlier->listing;
   } else if (code.problem.empty()) {
+    ProgramCodePtr part;
+    if (!onlyKernel.empty()) part = co_await codeOfPart(code, onlyKernel);
+    if (part) co_return part;
     const BuildRequest request = codeRequestFor(builder, code.units, {false, keepsPtx});
     BuildOutcome outcome = co_await builder.run(request);
     const StepResult* step = lastStep(outcome);
@@ -180,11 +189,8 @@ Task<ProgramCodePtr> generateCode(Builder builder, bool keepsPtx, ProgramCodePtr
 
 Task<std::vector<PlacedCodeLine>> placeCode(ProgramCodePtr code, std::vector<std::string> kernels) {
   PlacedCode placed{.isExact = false};
-  if (kernels.size() < code->kernels.size()) {
-    const PreparedUnits abridged = collect(
-        code->units, [&kernels](const PreparedUnitPtr& unit) { return withOnlyKernels(unit, kernels); });
-    placed = co_await placeBy(code, kernels, abridged);
-  }
+  const std::optional<ProgramPart> part = code->isPart ? std::nullopt : partWith(code->units, kernels);
+  if (part) placed = co_await placeBy(code, kernels, part->units);
   // The other kernels may bear on these, as through what is inlined.
   if (!placed.isExact) placed = co_await placeBy(code, kernels, code->units);
   co_return std::move(placed.lines);

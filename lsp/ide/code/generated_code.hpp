@@ -9,11 +9,13 @@
 
 namespace oclsp::ide {
 
-/// A whole program's code, built with the user's exact options and so without source lines.
+/// A program's code, built with the user's exact options and so without source lines.
 struct ProgramCode {
   Builder builder;
   std::vector<PreparedUnitPtr> units;
   bool keepsPtx = false;
+  /// `units` hold only one kernel and what it calls. Its code in the whole program may differ.
+  bool isPart = false;
   CodeListing listing;
   /// Their names, in the order of the source.
   std::vector<std::string> kernels;
@@ -26,8 +28,9 @@ struct ProgramCode {
 using ProgramCodePtr = std::shared_ptr<const ProgramCode>;
 
 /// The builder's device must give code. The listing of `earlier`, which may be null, is used again if it was
-/// built from the same.
-Task<ProgramCodePtr> generateCode(Builder builder, bool keepsPtx, ProgramCodePtr earlier);
+/// built from the same. With `onlyKernel`, the result is a part if that is much quicker.
+Task<ProgramCodePtr> generateCode(Builder builder, bool keepsPtx, ProgramCodePtr earlier,
+                                  std::string onlyKernel);
 
 struct PlacedCodeLine {
   std::string text;

@@ -19,7 +19,8 @@ struct CodeParams {
   std::optional<std::string> kernel;
   std::optional<std::string> device;
   std::optional<std::string> kind;
-  OCLSP_JSON(textDocument, position, kernel, device, kind)
+  std::optional<bool> quick;
+  OCLSP_JSON(textDocument, position, kernel, device, kind, quick)
 };
 
 struct ShownLine {
@@ -42,7 +43,9 @@ struct ShownCode {
   std::vector<std::string> kernels;
   std::vector<protocol::Uri> files;
   std::vector<ShownLine> lines;
-  OCLSP_JSON(problem, needsDevice, device, selector, kind, note, kernel, kernels, files, lines)
+  /// The kernel was built by itself.
+  bool partial = false;
+  OCLSP_JSON(problem, needsDevice, device, selector, kind, note, kernel, kernels, files, lines, partial)
 };
 
 using GeneratedCodeRequest = protocol::Request<"oclsp/generatedCode", CodeParams, ShownCode>;
@@ -102,8 +105,10 @@ struct CodeServer {
 
     const Builder builder{&loop, &project, &compiler, programs.front(), chosen.device};
     const bool keepsPtx = params.kind == "ptx";
-    const ide::ProgramCodePtr code = co_await ide::generateCode(builder, keepsPtx, latest);
-    latest = code;
+    const std::string onlyKernel = params.quick.value_or(false) ? shown.kernel : "";
+    const ide::ProgramCodePtr code = co_await ide::generateCode(builder, keepsPtx, latest, onlyKernel);
+    if (!code->isPart) latest = code;
+    shown.partial = code->isPart;
     shown.kernels = code->kernels;
     if (shown.kernel.empty() && !shown.kernels.empty()) shown.kernel = ide::kernelNear(*code, cursor);
     if (!code->problem.empty()) {

@@ -105,7 +105,8 @@ local function withdraw()
   view.request = nil
 end
 
-local function refresh(on_no_device)
+--- With `quick`, the kernel is first built by itself.
+local function refresh(quick, on_no_device)
   withdraw()
   local server = client.get()
   if not server then
@@ -122,6 +123,9 @@ local function refresh(on_no_device)
     if not problem then
       answer.paths = vim.tbl_map(vim.uri_to_fname, answer.files)
       view.code, view.question.kernel = answer, answer.kernel
+      if answer.partial then
+        return refresh(false)
+      end
       return render(answer.note)
     end
     render((view.code and "This code is out of date. " or "") .. problem)
@@ -129,7 +133,8 @@ local function refresh(on_no_device)
       on_no_device()
     end
   end
-  id = select(2, server:request("oclsp/generatedCode", view.question, answered))
+  local question = vim.tbl_extend("force", view.question, { quick = quick })
+  id = select(2, server:request("oclsp/generatedCode", question, answered))
   view.request = id
 end
 
@@ -138,7 +143,7 @@ local function refresh_soon()
   local waiting = view
   view.pause:start(typing_pause_ms, 0, vim.schedule_wrap(function()
     if view == waiting then
-      refresh()
+      refresh(true)
     end
   end))
 end
@@ -222,11 +227,11 @@ function M.show(words)
   for _, word in ipairs(words) do
     question[(word == "ptx" or word == "sass") and "kind" or "device"] = word
   end
-  refresh(function()
+  refresh(false, function()
     client.pick_target("The device gives no readable code. Compile for:", function(selector)
       if view then
         view.question.device = selector
-        refresh()
+        refresh(false)
       end
     end)
   end)
