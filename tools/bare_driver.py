@@ -59,7 +59,12 @@ def _run(source: bytes, options: str, link: bool) -> Result:
 
 def _prepare(folder: Path, env: dict[str, str]) -> None:
     os.chdir(folder)
+    # What was inherited may register further drivers.
+    os.environ.clear()
     os.environ.update(env, POCL_KERNEL_CACHE="0", CUDA_CACHE_DISABLE="1")
+    # Older Khronos loaders need the slash.
+    if "OCL_ICD_VENDORS" in env:
+        os.environ["OCL_ICD_VENDORS"] = os.path.join(env["OCL_ICD_VENDORS"], "")
     # Compilers print their messages too.
     for stream in (sys.stdout, sys.stderr):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -79,7 +79,7 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(shutil.copytree(arguments.corpus / project, Path(scratch).resolve() / project))
             count = arguments.sample or (100 if project == "hashcat" else sys.maxsize)
-            with BareDriver(folder, {"POCL_CACHE_DIR": f"{scratch}/cache"}) as bare:
+            with BareDriver(folder, {**os.environ, "POCL_CACHE_DIR": f"{scratch}/cache"}) as bare:
                 disagreements += compare(project, folder, arguments.oclsp.resolve(), bare, count)
     return 1 if disagreements else 0
 

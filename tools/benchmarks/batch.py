@@ -1,20 +1,12 @@
 """`oclsp check --no-link` on darktable beside a bare loop of clCompileProgram, with start-up in both."""
 
 import json
-import time
-from collections.abc import Callable
 from statistics import median
 
 from bare_driver import BareDriver, example_options
 from tests.e2e.support.cli import run_oclsp
 
-from .bench import Bench, print_head, print_row
-
-
-def seconds_for(work: Callable[[], None]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
+from .bench import Bench, print_head, print_row, seconds_for
 
 
 def run(bench: Bench) -> None:

@@ -1,124 +1,91 @@
-"""The wait for an error to appear and to clear: in oclsp, in a bare clBuildProgram, and in clangd."""
+"""The wait for an error to appear and to clear: in oclsp, in clangd, and in a bare clBuildProgram."""
 
-import itertools
-import shlex
-import shutil
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from bare_driver import BareDriver, example_options
-from tests.e2e.support.editor import Editor
-from tests.e2e.support.workspace import Workspace
+from bare_driver import BareDriver
+from tests.e2e.support.editor import ERROR, Editor
 
 from .bench import Bench, Wait, print_head, print_row, summary, time_edit
+from .inputs import INPUTS, SMALL_KERNEL, Edit, set_up
 
-SMALL_KERNEL = """\
-float weight(int offset, float sigma) {
-  return exp(-(float)(offset * offset) / (2.0f * sigma * sigma));
-}
-
-kernel void blur(global const float *in, global float *out, int width, int radius) {
-  const int x = get_global_id(0);
-  const int y = get_global_id(1);
-  if (x >= width) return;
-
-  float sum = 0.0f;
-  float total = 0.0f;
-  for (int offset = -radius; offset <= radius; offset++) {
-    const int at = clamp(x + offset, 0, width - 1);
-    const float w = weight(offset, radius / 2.0f);
-    sum += w * in[y * width + at];
-    total += w;
-  }
-
-  out[y * width + x] = sum / total;
-}
-"""
+#: For an error to appear (True), and to clear.
+Waits = dict[bool, list[Wait]]
 
 
-@dataclass
-class Input:
-    file: str
-    #: An integer expression inside a kernel, to which each edit adds a term.
-    anchor: str
-
-
-INPUTS = {
-    "small": Input("blur.cl", "get_global_id(1)"),
-    "darktable": Input("basic.cl", "get_global_id(1)"),
-    "hashcat": Input("m00000_a0-pure.cl", "get_global_id (0)"),
-}
-
-_numbers = itertools.count(1000)
-
-
-def edits_of(anchor: str, rounds: int) -> Iterator[tuple[str, bool]]:
-    """Texts that no cache has seen, and whether each is broken."""
-    for _ in range(rounds):
-        yield f"{anchor} + undeclared_{next(_numbers)}", True
-        yield f"{anchor} + {next(_numbers)}", False
-
-
-def time_server(editor: Editor, source: Input, bench: Bench) -> dict[bool, list[Wait]]:
+def open_clean(editor: Editor, name: str) -> None:
     editor.initialize()
-    editor.open(source.file)
-    problems = [found for found in editor.wait_for_diagnostics(source.file) if found["severity"] == 1]
+    editor.open(name)
+    problems = [found for found in editor.wait_for_diagnostics(name) if found["severity"] == ERROR]
     editor.settle()
-    waits: dict[bool, list[Wait]] = {True: [], False: []}
-    old = source.anchor
-    for new, broken in [] if problems else edits_of(source.anchor, bench.options.rounds):
-        time.sleep(bench.options.pause / 1e3)
-        waits[broken].append(time_edit(editor, source.file, old, new, broken))
-        old = new
-    editor.stop()
     if problems:
-        raise SystemExit(f"{source.file} has errors before any edit: {problems[0]['message']}")
+        editor.stop()
+        raise SystemExit(f"{name} has errors before any edit: {problems[0]['message']}")
+
+
+def time_edits(editor: Editor, edit: Edit, bench: Bench) -> Waits:
+    """Leaves the text as it was, and the server settled."""
+    if edit.file not in editor.buffers:
+        editor.open(edit.file)
+        editor.wait_for_diagnostics(edit.file)
+        editor.settle()
+    waits: Waits = {True: [], False: []}
+    old = edit.anchor
+    for new, broken in edit.texts(bench.options.rounds):
+        time.sleep(bench.options.pause / 1e3)
+        waits[broken].append(time_edit(editor, edit.file, old, new, broken))
+        old = new
+    editor.replace(edit.file, old, edit.anchor)
+    editor.settle()
     return waits
 
 
-def time_clangd(folder: Path, source: Input, options: str, bench: Bench) -> str:
-    clangd = shutil.which("clangd-19")
-    if not clangd:
-        return "not installed"
-    flags = ["-xcl", "-cl-std=CL1.2", *shlex.split(options)]
-    (folder / "compile_flags.txt").write_text("\n".join(flags) + "\n")
-    command = [clangd, "--log=error", "--background-index=false"]
-    waits = time_server(Editor(Workspace(folder), bench.env, command), source, bench)
+def time_server(editor: Editor, edits: list[Edit], bench: Bench) -> list[Waits]:
+    open_clean(editor, edits[0].file)
+    waits = [time_edits(editor, edit, bench) for edit in edits]
+    editor.stop()
+    return waits
+
+
+def time_bare(folder: Path, program: str, edit: Edit, options: str, bench: Bench) -> list[float]:
+    """Only for an error to appear: `save` has what a whole build takes."""
+    path = folder / edit.file
+    text = path.read_text()
+    times = []
+    with BareDriver(folder, bench.env) as driver:
+        driver.build(SMALL_KERNEL.encode(), "")
+        for new in (new for new, broken in edit.texts(bench.options.bare_rounds) if broken):
+            path.write_text(text.replace(edit.anchor, new, 1))
+            result = driver.build((folder / program).read_bytes(), options)
+            if result.accepted:
+                raise SystemExit(f"the bare driver accepts this edit of {edit.file}: {new}")
+            times.append(result.seconds * 1e3)
+    path.write_text(text)
+    return times
+
+
+def summaries(waits: Waits) -> str:
     return ", ".join(summary([wait.total for wait in waits[broken]]) for broken in (True, False))
 
 
-def time_bare(folder: Path, source: Input, options: str, bench: Bench) -> dict[bool, list[float]]:
-    text = (folder / source.file).read_text()
-    times: dict[bool, list[float]] = {True: [], False: []}
-    with BareDriver(folder, bench.env) as driver:
-        driver.build(SMALL_KERNEL.encode(), "")
-        for new, broken in edits_of(source.anchor, bench.options.bare_rounds):
-            result = driver.build(text.replace(source.anchor, new, 1).encode(), options)
-            if result.accepted == broken:
-                raise SystemExit(f"the bare driver misjudges this edit of {source.file}: {new}")
-            times[broken].append(result.seconds * 1e3)
-    return times
+def typical(waits: Waits) -> float:
+    return median(wait.total for wait in waits[True] + waits[False])
 
 
 def run(bench: Bench) -> None:
     print("Milliseconds for an error to appear, and to clear: median (95th percentile).\n")
-    print_head("Input", "oclsp", "Own share", "`clBuildProgram`", "Ratio", "clangd 19")
+    print_head("Input", "Edit", "oclsp", "Own share", "clangd 19", "oclsp ÷ clangd", "`clBuildProgram`")
     for name in bench.options.input or INPUTS:
-        source = INPUTS[name]
-        if name == "small":
-            folder, options = bench.scratch / name, ""
-            Workspace(folder).write_file(source.file, SMALL_KERNEL)
-        else:
-            folder = bench.copy_of(name)
-            options = f"-I {folder} {example_options(name, folder)}"
-        waits = time_server(bench.start_oclsp(folder), source, bench)
-        ours = {broken: [wait.total for wait in waits[broken]] for broken in waits}
-        bare = time_bare(folder, source, options, bench)
-        print_row(name, ", ".join(map(summary, ours.values())),
-                  f"{median(wait.own for wait in waits[True] + waits[False]):.1f}",
-                  ", ".join(map(summary, bare.values())),
-                  ", ".join(f"{median(bare[broken]) / median(ours[broken]):.1f}×" for broken in ours),
-                  time_clangd(folder, source, options, bench))
+        folder, options = set_up(bench, name)
+        edits = INPUTS[name].edits()
+        ours = time_server(bench.start_oclsp(folder), list(edits.values()), bench)
+        clangd = bench.start_clangd(folder, options)
+        theirs = time_server(clangd, list(edits.values()), bench) if clangd else []
+        for index, (kind, edit) in enumerate(edits.items()):
+            waits = ours[index]
+            compared = ["not installed", ""]
+            if theirs:
+                compared = [summaries(theirs[index]), f"{typical(waits) / typical(theirs[index]):.2f}"]
+            print_row(name, kind, summaries(waits), f"{median(wait.own for wait in waits[True]):.1f}", *compared,
+                      f"{median(time_bare(folder, INPUTS[name].file, edit, options, bench)):.0f}")

@@ -3,7 +3,8 @@
 import json
 
 from .bench import Bench, print_head, print_row, summary
-from .edits import SMALL_KERNEL, Input, time_server
+from .edits import summaries, time_server
+from .inputs import SMALL_KERNEL, Edit
 
 HOST_LINES = 5000
 ANCHOR = "get_global_id(1)"
@@ -38,7 +39,6 @@ def run(bench: Bench) -> None:
         folder = bench.scratch / f"in-{name}"
         folder.mkdir()
         (folder / name).write_text(text)
-        waits = time_server(bench.start_oclsp(folder), Input(name, ANCHOR), bench)
-        totals = ", ".join(summary([wait.total for wait in waits[broken]]) for broken in (True, False))
-        print_row(name, str(text.count("\n")), totals,
+        [waits] = time_server(bench.start_oclsp(folder), [Edit(name, ANCHOR)], bench)
+        print_row(name, str(text.count("\n")), summaries(waits),
                   summary([wait.own for wait in waits[True] + waits[False]]))

@@ -1,11 +1,10 @@
 """The wait after an edit inside a function of basic.cl, on the offline targets and on a driver."""
 
-from statistics import median
-
 from tests.e2e.support.offline import AMD, INTEL, OCLOC
 
-from .bench import Bench, print_head, print_row, summary
-from .edits import INPUTS, time_server
+from .bench import Bench, print_head, print_row
+from .edits import summaries, time_server, typical
+from .inputs import INPUTS
 
 
 def run(bench: Bench) -> None:
@@ -16,7 +15,6 @@ def run(bench: Bench) -> None:
     for selector in ["auto", AMD, INTEL]:
         editor = bench.start_oclsp(folder)
         editor.settings[None] = {"devices": [selector], "libraries": {"ocloc": str(OCLOC)} if OCLOC else {}}
-        waits = time_server(editor, INPUTS["darktable"], bench)
-        totals = [[wait.total for wait in waits[broken]] for broken in (True, False)]
-        medians.append(median(totals[0] + totals[1]))
-        print_row(selector, ", ".join(map(summary, totals)), f"{medians[-1] / medians[0]:.1f}×")
+        [waits] = time_server(editor, [INPUTS["darktable"].in_function()], bench)
+        medians.append(typical(waits))
+        print_row(selector, summaries(waits), f"{medians[-1] / medians[0]:.1f}×")
