@@ -208,6 +208,19 @@ class Grouper {
   size_t next_ = 0;
 };
 
+/// In a folder, no escape may look like one of the backslashes that `isFoldersBackslash` keeps.
+std::string quotedWord(std::string_view word, bool isFolder) {
+  std::string quoted = "\"";
+  for (size_t at = 0; at < word.size(); ++at) {
+    const char next = at + 1 < word.size() ? word[at + 1] : '\0';
+    const bool beginsFolder = isFolder && (at == 0 || word.substr(0, at) == "-I") && isIdentifierChar(next);
+    if (word[at] == '"' || (word[at] == '\\' && !beginsFolder)) quoted += '\\';
+    quoted += word[at];
+    if (isFolder && word[at] == '"' && isSpace(next)) quoted += "\"\"";
+  }
+  return quoted + '"';
+}
+
 bool isMacroName(std::string_view name) {
   const size_t open = std::min(name.find('('), name.size());
   if (!isIdentifier(name.substr(0, open))) return false;
@@ -245,7 +258,8 @@ std::string spellOption(const std::vector<std::string>& words) {
   for (const std::string& word : words) {
     const bool plain =
         !word.empty() && word.find_first_of(" \t\r\n\v\f\"'\\") == npos && !holdsOddSpace(word);
-    spelled.push_back(plain ? word : '"' + replaceAll(replaceAll(word, "\\", "\\\\"), "\"", "\\\"") + '"');
+    const bool isFolder = word.starts_with("-I") || (!spelled.empty() && spelled.back() == "-I");
+    spelled.push_back(plain ? word : quotedWord(word, isFolder));
   }
   return join(spelled, " ");
 }
