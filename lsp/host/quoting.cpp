@@ -24,7 +24,10 @@ std::optional<std::string> Quoting::escape(std::string_view code) const {
     case Escaping::None:
       break;
   }
-  if (contains(text, closer) || (!multiline && contains(text, "\n"))) return std::nullopt;
+  // The literal may end right after the text. In Python's raw strings a backslash would then hide the quote.
+  if ((text + closer).find(closer) < text.size() || text.ends_with('\\') ||
+      (!multiline && contains(text, "\n")))
+    return std::nullopt;
   return text;
 }
 

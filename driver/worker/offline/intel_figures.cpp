@@ -19,7 +19,7 @@ constexpr auto runtimeSymbols =
 KernelArgument intelArgument(const Metadata& argument) {
   const auto wordsOf = [&argument](const char* key) {
     const std::string& text = argument[key].text;
-    return text == "NONE" ? "" : replaceAll(text, "__", "");
+    return text == "NONE" ? "" : printable(replaceAll(text, "__", ""));
   };
   // The type is followed by its size, as in "float*;8".
   const std::string& type = argument["type_name"].text;
