@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Edits 50 files through the built server for a long time, and kills its helpers at random. Linux only.
+"""Edits and queries 50 files through the built server for a long time, and kills its helpers. Linux only.
 
 It passes if every request is answered exactly once, the last diagnostics equal those of `oclsp check`,
 memory, descriptors and disk use level off, and nothing outlives the server.
@@ -7,6 +7,7 @@ memory, descriptors and disk use level off, and nothing outlives the server.
 
 import argparse
 import contextlib
+import json
 import os
 import random
 import re
@@ -20,16 +21,15 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from soaking.files import FILES, FIXED, new_edit, new_text  # noqa: E402
+from soaking.requests import Requests  # noqa: E402
 from tests.e2e.support.cli import run_oclsp  # noqa: E402
 from tests.e2e.support.drivers import DRIVERS, environment  # noqa: E402
 from tests.e2e.support.editor import Editor  # noqa: E402
+from tests.e2e.support.offline import AMD, HAS_COMGR, INTEL, OCLOC  # noqa: E402
 from tests.e2e.support.processes import descendants, is_running, resident_bytes  # noqa: E402
 from tests.e2e.support.workspace import Workspace  # noqa: E402
 
-HEADERS = [f"include/part{number}.h" for number in range(10)]
-KERNELS = [f"kernels/run{number}.cl" for number in range(40)]
-FILES = HEADERS + KERNELS
-REQUESTS = ["hover", "completion", "definition", "signatureHelp", "documentSymbol", "codeLens"]
 #: Only the editor repeats a header's error on the `#include` line.
 ECHO = re.compile(r"in part\d+\.h: ")
 SAMPLES = 20
@@ -55,32 +55,29 @@ class Soak:
         self.env = {**environment(scratch, [DRIVERS[driver]]), "OCLSP_CACHE_MIB": "1"}
         self.workspace = Workspace(scratch / "workspace")
         for name in FILES:
-            self.workspace.write_file(name, self.source(name))
+            self.workspace.write_file(name, new_text(name, self.dice))
+        for name, text in FIXED.items():
+            self.workspace.write_file(name, text)
+        if OCLOC:
+            Workspace(Path(self.env["XDG_CONFIG_HOME"])).write_file(
+                "oclsp/config.json", json.dumps({"libraries": {"ocloc": str(OCLOC)}}))
         self.editor = Editor(self.workspace, self.env)
-        self.requests: list[int] = []
+        targets = [AMD] * HAS_COMGR + [INTEL] * bool(OCLOC)
+        if not targets:
+            print("No offline compiler is installed, so generated code is not asked for.")
+        self.requests = Requests(self.editor, self.dice, DRIVERS[driver].selector, targets)
         self.kills = 0
-
-    def source(self, name: str) -> str:
-        """A new text each time, which may have an error, a warning or an undefined function."""
-        number = self.dice.randrange(1_000_000)
-        if name in HEADERS:
-            value = f"unknown{number}" if self.dice.random() < 0.15 else str(number)
-            return f"#pragma once\nstatic int part(int x) {{ return x + {value}; }}\n"
-        value = self.dice.choice([str(number)] * 3 + [f"unknown{number}", f"{number} / 0", "missing()"])
-        return (f'#include "../{HEADERS[KERNELS.index(name) % len(HEADERS)]}"\nint missing(void);\n'
-                f"kernel void run(global int *v) {{\n  v[0] = part(v[1]) + {value}; // {number}\n}}\n")
 
     def edit(self) -> None:
         """One edit, and by chance whatever else a user does."""
         editor, dice = self.editor, self.dice
         name = dice.choice(FILES)
-        editor.change(name, self.source(name))
-        if dice.random() < 0.5:
-            position = {"line": dice.randrange(5), "character": dice.randrange(30)}
-            params = {**editor.document(name), "position": position}
-            self.requests.append(editor.begin("textDocument/" + dice.choice(REQUESTS), params))
-            if dice.random() < 0.2:
-                editor.notify("$/cancelRequest", {"id": self.requests[-1]})
+        if dice.random() < 0.1:
+            editor.change(name, new_text(name, dice))
+        else:
+            editor.replace(name, *new_edit(editor.text(name), dice))
+        if dice.random() < 0.7:
+            self.requests.send_one(name)
         if dice.random() < 0.03:
             editor.save(name)
         if dice.random() < 0.02:
@@ -112,6 +109,7 @@ class Soak:
 
     def compare_with_check(self) -> list[str]:
         """Saving brings the links up to date. Nothing is edited, so a stale result would show."""
+        self.requests.undo_choices()
         for name in FILES:
             self.editor.save(name)
         shown = Counter((name, d["range"]["start"]["line"] + 1, d["range"]["start"]["character"] + 1,
@@ -125,12 +123,6 @@ class Soak:
         print(f"{sum(shown.values())} diagnostics in the editor, {sum(checked.values())} from oclsp check")
         return ([f"only in the editor: {found}" for found in shown - checked] +
                 [f"only from oclsp check: {found}" for found in checked - shown])
-
-    def count_answers(self) -> list[str]:
-        for request in self.requests:
-            self.editor.response(request)
-        answers = Counter(message["id"] for message in self.editor.messages if "method" not in message)
-        return [f"request {request} got {count} answers" for request, count in answers.items() if count != 1]
 
     def end(self) -> list[str]:
         helpers = descendants(self.editor.process.pid)
@@ -155,8 +147,8 @@ class Soak:
             if count * SAMPLES // edits > len(samples):
                 samples.append(self.usage())
                 print(f"{count:8}", *(f"{value:12.1f}" for value in samples[-1]), flush=True)
-        faults = growth_in(samples) + self.compare_with_check() + self.count_answers()
-        print(f"{edits} edits, {self.editor.status()['builds']} builds, {len(self.requests)} requests, "
+        faults = growth_in(samples) + self.compare_with_check() + self.requests.faults()
+        print(f"{edits} edits, {self.editor.status()['builds']} builds, {len(self.requests.sent)} requests, "
               f"{self.kills} helpers killed")
         return faults + self.end()
 
