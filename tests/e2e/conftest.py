@@ -13,7 +13,6 @@ that is installed. `env=` adds environment variables.
 """
 
 import json
-import os
 import subprocess
 
 import pytest
@@ -24,7 +23,7 @@ from support.cli import run_oclsp  # noqa: E402
 from support.drivers import CACHE, CHECKOUT, DRIVERS, Driver, environment  # noqa: E402
 from support.editor import Editor  # noqa: E402
 from support.offline import AMD, HAS_COMGR, INTEL, OCLOC  # noqa: E402
-from support.skipping import unavailable  # noqa: E402
+from support.skipping import SANITIZED, unavailable  # noqa: E402
 from support.faults import LAYER, Faults  # noqa: E402
 from support.wine import UNDER_WINE  # noqa: E402
 from support.workspace import Workspace  # noqa: E402
@@ -32,10 +31,28 @@ from support.workspace import Workspace  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also run the long tests")
+    parser.addoption("--one-driver", action="store_true",
+                     help="run each test of all drivers on just one of them, which they take in turns")
     parser.addoption("--libclang", metavar="FILE", help="have oclsp load this libclang")
 
 
+def repeats_on_other_drivers(items):
+    repeats = {}
+    for item in items:
+        if hasattr(item, "callspec") and (name := item.callspec.params.get("driver")) in DRIVERS:
+            others = [index for key, index in item.callspec.indices.items() if key != "driver"]
+            repeats.setdefault((item.function, *others), {})[name] = item
+    usable = [name for name, driver in DRIVERS.items() if driver.library and not refused_by_sanitizer(driver)]
+    for turn, by_driver in enumerate(repeats.values()):
+        if usable and by_driver.pop(usable[turn % len(usable)], None):
+            yield from by_driver.values()
+
+
 def pytest_collection_modifyitems(config, items):
+    if config.getoption("--one-driver"):
+        repeats = set(repeats_on_other_drivers(items))
+        config.hook.pytest_deselected(items=list(repeats))
+        items[:] = [item for item in items if item not in repeats]
     for item in items:
         if item.get_closest_marker("full") and not config.getoption("--full"):
             item.add_marker(pytest.mark.skip(reason="a long test: run it with --full"))
@@ -50,6 +67,10 @@ def pytest_runtest_makereport(item):
         report.sections += [("oclsp", editor.report()) for editor in getattr(item, "editors", [])]
 
 
+def refused_by_sanitizer(driver):
+    return SANITIZED and driver.name == "intel-gpu"
+
+
 def installed(driver):
     if isinstance(driver, str):
         if UNDER_WINE and driver not in DRIVERS:
@@ -57,7 +78,7 @@ def installed(driver):
         driver = DRIVERS[driver]
     if not driver.library:
         unavailable(f"the driver {driver.name} is not installed: see docs/development.md")
-    if driver.name == "intel-gpu" and "ASAN_OPTIONS" in os.environ:
+    if refused_by_sanitizer(driver):
         pytest.skip("Intel's GPU runtime loads a library with RTLD_DEEPBIND, which the sanitizers refuse")
     return driver
 
@@ -106,11 +127,12 @@ def chosen_libclang(request):
 
 
 @pytest.fixture
-def offline(own_settings):
+def offline(request, own_settings):
     """Makes both offline compilers usable, and gives the keys of the user's own settings that do so."""
     if not HAS_COMGR or not OCLOC:
         unavailable("comgr or ocloc is not installed: see docs/development.md")
-    if "ASAN_OPTIONS" in os.environ:
+    only_amd = hasattr(request.node, "callspec") and request.node.callspec.params.get("target") == AMD
+    if SANITIZED and not only_amd:
         pytest.skip("ocloc loads a library with RTLD_DEEPBIND, which the sanitizers refuse")
     keys = {"libraries": {"ocloc": str(OCLOC)}}
     own_settings(**keys)

@@ -65,8 +65,9 @@ sanitized() {
   return $status
 }
 
+# The drivers are not sanitized, so a test need not be repeated on each of them.
 stage_address() {
-  sanitized address,undefined tests/e2e --ignore tests/e2e/editors
+  sanitized address,undefined tests/e2e --ignore tests/e2e/editors --one-driver
 }
 
 # Threads scan the workspace, and watch over the helper processes.
