@@ -31,7 +31,7 @@ add_subdirectory(driver)
 add_subdirectory(lsp)
 include(cmake/Packaging.cmake)
 
-if(OCLSP_FUZZ)
+if(OCLSP_FUZZ OR OCLSP_TESTS)
   add_subdirectory(tests/fuzz)
 endif()
 if(OCLSP_TESTS)

@@ -1,8 +1,8 @@
 find_package(Catch2 REQUIRED)
 
 oclsp_sources(sources unit)
-add_executable(oclsp-unit-tests ${sources} fuzz/targets.cpp)
-target_link_libraries(oclsp-unit-tests PRIVATE oclsp_cli Catch2::Catch2)
+add_executable(oclsp-unit-tests ${sources})
+target_link_libraries(oclsp-unit-tests PRIVATE oclsp_cli oclsp_fuzz_targets Catch2::Catch2)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_link_libraries(oclsp-unit-tests PRIVATE Catch2::Catch2WithMain)
 endif()

@@ -4,12 +4,12 @@
 #include <array>
 #include <map>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/encoding.hpp"
+#include "base/limits.hpp"
 #include "base/os/path.hpp"
 #include "base/serialize.hpp"
 #include "base/strings.hpp"
@@ -17,47 +17,21 @@
 #include "driver/log/status.hpp"
 #include "driver/log/usage.hpp"
 #include "driver/wire/messages.hpp"
-#include "lsp/cli/report/snippet.hpp"
 #include "lsp/diagnostics/from_log.hpp"
 #include "lsp/diagnostics/merge.hpp"
+#include "lsp/host/placeholders.hpp"
 #include "lsp/preprocess/abridge.hpp"
 #include "lsp/preprocess/prepare.hpp"
+#include "lsp/syntax/condition.hpp"
+#include "lsp/workspace/launches/kernel_signatures.hpp"
 #include "lsp/workspace/settings/allowlist.hpp"
 #include "lsp/workspace/settings/options.hpp"
 #include "lsp/workspace/settings/settings.hpp"
 #include "protocol/framing.hpp"
+#include "tests/fuzz/promises.hpp"
 
 namespace oclsp::fuzz {
 namespace {
-
-/// Parts an input that holds several texts.
-constexpr char separator = '\f';
-
-void require(bool holds, const char* promise) {
-  if (!holds) throw std::logic_error(promise);
-}
-
-void requireInText(const Location& location) {
-  const Span span = location.span;
-  require(location.text && span.begin <= span.end && span.end <= location.text->size(),
-          "a location lies in its text");
-}
-
-void requireShowable(const std::vector<Diagnostic>& diagnostics) {
-  for (const Diagnostic& diagnostic : diagnostics) {
-    require(isValidUtf8(diagnostic.message), "a message is UTF-8");
-    requireInText(diagnostic.location);
-    require(isValidUtf8(snippetOf(diagnostic.location).line), "a snippet is UTF-8");
-    for (const Note& note : diagnostic.notes) {
-      require(isValidUtf8(note.message), "a note is UTF-8");
-      if (note.location) requireInText(*note.location);
-    }
-  }
-}
-
-TextPtr textOf(std::string_view bytes) {
-  return makeText(decodeText(bytes).text.value_or(toValidUtf8(bytes)));
-}
 
 /// The texts are main.cl, a.h, b.h and c.h, in every folder.
 class Files : public SourceProvider {
@@ -150,6 +124,57 @@ void includes(std::string_view input) {
   std::ranges::for_each(unit->occurrences("x"), requireInText);
 }
 
+bool conditionHolds(const std::string& line) {
+  return evaluateCondition(TokenBuffer(line).all().toVector());
+}
+
+void conditions(std::string_view input) {
+  const TokenBuffer buffer(input);
+  const bool holds = evaluateCondition(buffer.all().toVector());
+  // Brackets count towards the limit on nesting, and would become a part of an open string or call.
+  const auto isOpen = [](const TokenRef& token) {
+    return token.kind == TokenKind::String || (token.is("(") && !token.partner()) ||
+           (token.kind == TokenKind::Character && !token.spelling.substr(1).ends_with('\''));
+  };
+  if (!holds || buffer.all().size() > limits::includeDepth / 2 || std::ranges::any_of(buffer.all(), isOpen))
+    return;
+  std::string line;
+  for (const Token& token : buffer.all()) line.append(token.spelling).append(" ");
+  require(conditionHolds("(" + line + ") != 0") && !conditionHolds("!(" + line + ")"),
+          "a condition that holds is not zero");
+}
+
+void requirePlaceholdersInOrder(std::string_view text, Formatting formatting) {
+  const TemplateText read = readTemplate(text, formatting, "k.cl");
+  require(!read.escapes.empty() || read.text == text, "only escapes change a template");
+  size_t end = 0;
+  for (const Placeholder& placeholder : read.placeholders) {
+    const Span span = placeholder.span;
+    require(liesIn(span, read.text) && span.size() > 0 && std::exchange(end, span.end) <= span.begin,
+            "placeholders lie in their text, in order");
+    require(placeholder.key.ends_with(read.text.substr(span.begin, span.size())), "a key spells its mark");
+  }
+}
+
+/// The input is a kernel file, which may be wrapped in the host's strings and have its placeholders.
+void wrappers(std::string_view input) {
+  const TextPtr text = textOf(input);
+  const SourceFile file(Path("/p/k.cl"), text);
+  require(file.code().size() == text->size(), "unwrapping keeps the offsets");
+  if (const std::optional<Wrapping>& wrapping = file.wrapping()) {
+    for (const UnknownHostText& unknown : wrapping->unknownText) requireInText(file.locate(unknown.span));
+    for (const Span directive : wrapping->hostDirectives) requireInText(file.locate(directive));
+  }
+  for (const KernelSignature& kernel : kernelSignaturesIn(file).kernels)
+    requireInText(file.locate(kernel.span));
+  for (const Formatting formatting : {Formatting::Replace, Formatting::Percent, Formatting::Braces})
+    requirePlaceholdersInOrder(text->view(), formatting);
+  for (const TokenRef token : file.tokens().all()) {
+    const std::string_view rest = file.code().substr(token.span.begin);
+    require(templateFieldLength(rest) <= rest.size(), "a field lies in its text");
+  }
+}
+
 void options(std::string_view input) {
   const std::string text = toValidUtf8(input);
   for (const ParsedOption& option : parseOptions(text)) {
@@ -167,6 +192,19 @@ void options(std::string_view input) {
     require(!option.words.empty() && option.item < items.size(), "an option lies in one of the items");
 }
 
+void requireSoundEntries(const std::vector<ProgramEntry>& entries) {
+  std::map<size_t, size_t> variants;
+  for (const ProgramEntry& entry : entries) {
+    require(++variants[entry.position] <= limits::matrixVariants, "a matrix keeps to its limit");
+    for (const Fragment& fragment : entry.fragments()) {
+      if (fragment.origin) requireInText(*fragment.origin);
+    }
+    for (const auto& [name, origin] : entry.build.macroOrigins) {
+      if (origin) requireInText(*origin);
+    }
+  }
+}
+
 void settings(std::string_view input) {
   const TextPtr text = textOf(input);
   for (const SettingsFile kind : {SettingsFile::Project, SettingsFile::Recording, SettingsFile::User}) {
@@ -175,6 +213,9 @@ void settings(std::string_view input) {
     require(kind == SettingsFile::User ||
                 (read.privileges.remotes.empty() && read.privileges.allowedOptions.empty()),
             "a project's files name no command and allow no option");
+    require(kind == SettingsFile::User || read.privileges.libraries == Libraries(),
+            "a project's files name no library");
+    requireSoundEntries(read.entries);
     for (const FilePattern& pattern : read.excluded)
       pattern.covers(Path("/p/aaaaaaaaaaaa/aaaa/a/a/aaaaaaaaaaaa.cl"));
   }
@@ -205,13 +246,28 @@ void workerMessages(std::string_view input) {
 }  // namespace
 
 std::span<const Target> targets() {
-  static constexpr auto all = std::to_array<Target>({{"framing", framing},
-                                                     {"logs", logs},
-                                                     {"includes", includes},
-                                                     {"options", options},
-                                                     {"settings", settings},
-                                                     {"cache", cacheEntries},
-                                                     {"wire", workerMessages}});
+  static constexpr auto all = std::to_array<Target>({
+#ifdef OCLSP_HAS_GRAMMARS
+      {"hosts", hosts},
+      {"quoting", quoting},
+#endif
+      {"wrappers", wrappers},
+      {"conditions", conditions},
+      {"host-output", hostOutput},
+      {"journal", journalEvents},
+      {"oclgrind", oclgrindLog},
+      {"alignment", alignment},
+      {"elf", elf},
+      {"listings", listings},
+      {"bitcode", bitcode},
+      {"framing", framing},
+      {"logs", logs},
+      {"includes", includes},
+      {"options", options},
+      {"settings", settings},
+      {"cache", cacheEntries},
+      {"wire", workerMessages},
+  });
   return all;
 }
 

@@ -33,10 +33,19 @@ add_library(oclsp_tree_sitter STATIC "${runtime}/src/lib.c" ${grammar_sources})
 set_source_files_properties("${runtime}/src/lib.c" PROPERTIES INCLUDE_DIRECTORIES "${runtime}/src")
 set_target_properties(oclsp_tree_sitter PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF
   COMPILE_OPTIONS "-w;-O1")
+if(OCLSP_SANITIZE)
+  # The grammars are generated tables, which the sanitizers make slow to compile. The runtime is still watched.
+  set_source_files_properties(${grammar_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+endif()
 target_include_directories(oclsp_tree_sitter SYSTEM PUBLIC "${runtime}/include")
 
+# A library, since the fuzzer links it too.
 oclsp_sources(sources .)
-add_executable(oclsp-host ${sources})
-target_link_libraries(oclsp-host PRIVATE oclsp_host oclsp_confinement oclsp_tree_sitter)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(oclsp_host_helper STATIC ${sources})
+target_link_libraries(oclsp_host_helper PUBLIC oclsp_host PRIVATE oclsp_tree_sitter)
+
+add_executable(oclsp-host main.cpp)
+target_link_libraries(oclsp-host PRIVATE oclsp_host_helper oclsp_confinement)
 oclsp_private_runtime(oclsp-host)
 install(TARGETS oclsp-host RUNTIME DESTINATION bin)
