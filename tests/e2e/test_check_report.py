@@ -178,3 +178,10 @@ def test_results_that_cannot_be_written_fail_the_command(workspace, make_env, ar
                                cwd=workspace.root, env=make_env())
     cause = "disk full" if UNDER_WINE else "no space left"
     assert ended.returncode == 2 and f"cannot write to standard output: {cause}" in ended.stderr
+
+
+def test_sarif_does_not_put_a_warning_of_its_own_down_to_the_compiler(oclsp, workspace):
+    workspace.path("main.cl").write_bytes("kernel void run(global int *v) { v[0] = 1; }".encode("utf-16"))
+    [run] = oclsp("check", "--format", "sarif", "--no-link").json()["runs"]
+    [rule] = run["tool"]["driver"]["rules"]
+    assert rule["id"] == "encoding" and rule["shortDescription"]["text"].startswith("oclsp gives")

@@ -194,7 +194,9 @@ Rule ruleOf(const Diagnostic& diagnostic) {
   if (diagnostic.code == spillCode) return {diagnostic.code, "A kernel needs more registers than there are."};
   if (!diagnostic.code.empty() && diagnostic.kind != DiagnosticKind::NotChecked &&
       diagnostic.kind != DiagnosticKind::Launch)
-    return {diagnostic.code, "The device's compiler gives this warning."};
+    return {diagnostic.code, diagnostic.code.starts_with('-')
+                                 ? "The device's compiler gives this warning."
+                                 : "oclsp gives this warning about how the host builds the file."};
   switch (diagnostic.kind) {
     case DiagnosticKind::Link:
       return {"link", "The device's linker objects to the program."};
