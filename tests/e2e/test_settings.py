@@ -185,6 +185,14 @@ def test_the_example_is_clean(oclsp, driver):
     assert (outcome.status, outcome.json()["diagnostics"]) == (0, [])
 
 
+def test_each_key_is_a_setting_of_vs_code():
+    extension = CHECKOUT / "editors/vscode"
+    declared = json.loads((extension / "package.json").read_text())["contributes"]["configuration"]
+    sent = (extension / "src/settings.ts").read_text()
+    assert [key for key in SCHEMA["properties"].keys() - {"$schema"}
+            if f"oclsp.{key}" not in declared["properties"] or f'"{key}"' not in sent] == []
+
+
 @pytest.mark.parametrize("nest, described", [
     (lambda keys: keys, SCHEMA["properties"]),
     (lambda keys: {"programs": [{"files": "main.cl", **keys}]},

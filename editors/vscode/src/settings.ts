@@ -8,7 +8,7 @@ import { system } from "./system";
 
 const projectKeys = [
   "devices", "options", "includeDirs", "defines", "ignoreIncludes", "replace", "exclude", "timeoutSeconds",
-  "linkOn", "programs",
+  "linkOn", "infer", "lints", "programs",
 ];
 
 /** These decide what is run, so an opened repository must have no say in them. */
