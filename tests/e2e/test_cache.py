@@ -11,7 +11,7 @@ import pytest
 
 from support.cli import run_oclsp
 from support.drivers import BIN, DRIVERS, OCLSP
-from support.faults import descendants, kill, wait_until_gone
+from support.processes import descendants, kill, wait_until_gone
 from support.skipping import unavailable
 
 TRACE = {"OCLSP_TRACE": "1"}

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from support.faults import children, descendants
+from support.processes import children, descendants
 
 GOOD = "kernel void run(global int *v) { v[0] = 1; }\n"
 EVERY_EFFECT = {"made", "linked", "made by a child", "content", "mode", "tcp", "udp", "local", "signal"}

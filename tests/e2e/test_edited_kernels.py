@@ -5,8 +5,8 @@ import re
 import pytest
 
 from support.editor import ERROR
-from support.faults import eventually
 from support.offline import AMD
+from support.processes import eventually
 
 PADDING = "_" * 12000
 #: The word that the layer of faults looks for can be put in place of SPOT. No part has that body.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.faults import eventually
+from support.processes import eventually
 
 GOOD = "kernel void run(global int *v) { v[0] = 1; }\n"
 FAULTY = "kernel void faulty(global int *v) { v[0] = 1; }\n"

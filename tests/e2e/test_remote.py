@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from support.drivers import BIN
-from support.faults import eventually
+from support.processes import eventually
 from support.skipping import unavailable
 from support.sshd import CannotServe, Sshd
 

@@ -4,8 +4,7 @@ import signal
 
 import pytest
 
-from support.faults import children, eventually, kill
-from support.processes import descendants
+from support.processes import children, descendants, eventually, kill
 from support.symbols import ask, marks, settled
 
 GOOD = "kernel void run(global int *@{v@}) { @^v[0] = 1; }\n"

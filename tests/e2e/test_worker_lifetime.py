@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from support.drivers import BIN
-from support.faults import children, descendants, eventually, kill, wait_until_gone, wakeups
+from support.processes import children, descendants, eventually, kill, wait_until_gone, wakeups
 
 GOOD = "kernel void run(global int *v) { v[0] = 1; }\n"
 FAULTY = "kernel void faulty(global int *v) { v[0] = 1; }\n"

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from .drivers import CACHE
-from .faults import descendants, eventually, kill, wait_until_gone
+from .processes import descendants, eventually, kill, wait_until_gone
 
 _UNPACKED = CACHE / "sshd"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.faults import eventually, is_running, kill
+from support.processes import eventually, is_running, kill
 from support.wine import BRIDGED_DRIVER, BRIDGED_HOST, BUILD, windows_path
 
 GOOD = "kernel void run(global int *v) { v[0] = 1; }\n"
