@@ -198,8 +198,9 @@ TokenBuffer::TokenBuffer(std::string_view text, LexerMode mode) : text_(text) {
 }
 
 std::shared_ptr<const TokenBuffer> TokenBuffer::of(const TextPtr& text) {
-  constexpr size_t recentTexts = 4;
-  constexpr size_t recentBytes = 2 * limits::mebibyte;
+  // Enough for the headers of a large program, which are lexed for their outlines and soon after read again.
+  constexpr size_t recentTexts = 32;
+  constexpr size_t recentBytes = 4 * limits::mebibyte;
   static std::mutex mutex;
   static std::unordered_map<const Text*, std::weak_ptr<const TokenBuffer>> shared;
   static std::deque<std::shared_ptr<const TokenBuffer>> recent;

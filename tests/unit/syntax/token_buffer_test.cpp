@@ -119,7 +119,7 @@ TEST_CASE("the directives of a conditional are linked") {
 TEST_CASE("all users of a text share its buffer") {
   const TextPtr text = makeText("a");
   const auto held = TokenBuffer::of(text);
-  for (int other = 0; other < 20; ++other) CHECK(TokenBuffer::of(makeText("b"))->all().front().is("b"));
+  for (int other = 0; other < 100; ++other) CHECK(TokenBuffer::of(makeText("b"))->all().front().is("b"));
   CHECK(TokenBuffer::of(text) == held);
 }
 
