@@ -106,7 +106,8 @@ int explainWithoutSource(const ExplainArguments& arguments) {
   const std::string log = loadLog(arguments.log);
   Report report{hostFailuresIn(log).diagnostics};
   if (report.diagnostics.empty())
-    throw std::runtime_error("--source is required, unless the log only has a status or is garbled");
+    throw std::runtime_error(
+        "give the file that was built with --source FILE, so that the log can be placed in it");
   printReport(report, arguments.format);
   return exitStatusOf(report);
 }

@@ -6,6 +6,7 @@
 #include "base/os/console.hpp"
 #include "base/os/file_writing.hpp"
 #include "base/os/files.hpp"
+#include "base/strings.hpp"
 #include "driver/client/devices.hpp"
 #include "lsp/check/batch/batch.hpp"
 #include "lsp/check/batch/inputs.hpp"
@@ -61,8 +62,9 @@ int init(const std::string& spelled, const CommandLineSettings& flags) {
   createFile(path, text);
   if (readFile(path, text.size()).bytes != text)
     return refuseToInit(fmt::format("cannot write '{}'", path.displayFrom(workingDirectory())));
-  print(Stream::Error, printable(fmt::format("Wrote {}. Its comments say which values are assumed.\n",
-                                             path.displayFrom(workingDirectory()))));
+  print(Stream::Error, printable(fmt::format(
+                           "Wrote {}.{}\n", path.displayFrom(workingDirectory()),
+                           contains(text, "assumed") ? " Its comments say which values are assumed." : "")));
   return exit_status::clean;
 }
 

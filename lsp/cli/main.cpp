@@ -47,6 +47,15 @@ Examples:
 
 Exit status: 0 no errors, 1 errors in the source, 2 could not check.)";
 
+/// CLI11 reads `--options=` as `--options`, and would take the next argument for its value.
+void spellOutEmptyValues(std::vector<std::string>& arguments) {
+  for (auto each = arguments.begin(); each != arguments.end() && *each != "--"; ++each) {
+    if (!each->starts_with("--") || each->find('=') + 1 != each->size()) continue;
+    each->pop_back();
+    each = arguments.emplace(each + 1);
+  }
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Checks OpenCL C on your real device, in the editor and on the command line.", "oclsp");
   app.footer(examples);
@@ -58,7 +67,9 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   std::map<const CLI::App*, CommandAction> actions;
+  std::vector<std::string> names;
   for (const Subcommand& command : subcommands) {
+    names.emplace_back(command.name);
     CLI::App* declared = app.add_subcommand(command.name, command.summary);
     declared->footer("");
     actions[declared] = command.declare(*declared);
@@ -67,6 +78,7 @@ int run(int argc, char** argv) {
   try {
     // CLI11 takes them from the back, and without the program's name.
     std::vector<std::string> arguments = programArguments(argc, argv);
+    spellOutEmptyValues(arguments);
     std::ranges::reverse(arguments);
     if (!arguments.empty()) arguments.pop_back();
     app.parse(arguments);
@@ -75,6 +87,10 @@ int run(int argc, char** argv) {
     std::ostringstream complaint;
     const int status = app.exit(error, help, complaint);
     print(Stream::Error, printable(complaint.str()));
+    if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && app.get_subcommands().empty()) {
+      print(Stream::Error, fmt::format("The commands are: {}. To check a file, run `oclsp check FILE`.\n",
+                                       join(names, ", ")));
+    }
     print(Stream::Output, help.str());
     return status == 0 ? exit_status::clean : exit_status::couldNotCheck;
   }

@@ -173,6 +173,15 @@ def test_an_option_that_the_driver_refuses_is_not_blamed_on_the_kernel(check, wo
     assert "-cl-std=CL9.9" in refusal["message"] and outcome.status == 2
 
 
+def test_a_mistyped_command_gets_the_choices(oclsp):
+    outcome = oclsp("chek")
+    assert outcome.status == 2 and "The commands are: check, " in outcome.stderr
+
+
+def test_an_empty_value_does_not_take_the_next_argument(check):
+    assert check("kernel void run(global int *v) { v[0] = 1; }", "--options=", "--no-link").status == 0
+
+
 def test_a_refused_option_from_the_command_line_is_named(check):
     outcome = check(KERNEL, "--options", "-cl-std=CL9.9")
     [refusal] = findings(outcome)
