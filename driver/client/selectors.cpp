@@ -107,6 +107,14 @@ std::string explainNoTarget(std::string_view text, const Selector& selector, con
     return fmt::format("There is no compiler for \"{}\". {}", printable(text),
                        explainMissingCompiler(selector.remote, vendor, listing));
   }
+  const std::vector<DevicePtr> longer =
+      where(listing.devices, [&](const Device& device) { return device.name.starts_with(selector.pattern); });
+  if (!longer.empty() && longer.size() < listing.devices.size()) {
+    return fmt::format(
+        "{} has no target \"{}\". `oclsp devices --offline` names the products of each. The choices are, of "
+        "those that begin so: {}.",
+        offlineCompilerName(vendor), printable(text), join(collect(longer, &Device::selector), ", "));
+  }
   return fmt::format(
       "{} has no target \"{}\", though a later version than {} may. `oclsp devices --offline` names the "
       "products of each. The choices are: {}.",

@@ -1,12 +1,14 @@
 #include "lsp/check/builder.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include <fmt/core.h>
 
 #include "base/collect.hpp"
 #include "base/os/console.hpp"
 #include "base/os/process.hpp"
+#include "base/strings.hpp"
 
 namespace oclsp {
 namespace {
@@ -62,7 +64,17 @@ Callback<BuildOutcome> Builder::run(const BuildRequest& request) const {
 
 Callback<std::vector<DevicePtr>> Builder::allDevices() const {
   return Callback<std::vector<DevicePtr>>([this](std::function<void(std::vector<DevicePtr>)> done) {
-    compiler->list(device->address.remote, [done](const DeviceListing& listing) { done(listing.devices); });
+    DeviceQuery targets{.selectors = program->devices.selectors, .lenient = true};
+    std::erase_if(targets.selectors, [](const std::string& each) { return !contains(each, "@"); });
+    const auto addTargets = [compiler = compiler, targets, done](const DeviceListing& listing) {
+      if (targets.selectors.empty()) return done(listing.devices);
+      compiler->select(targets, [devices = listing.devices, done](const DeviceSelection& selection) {
+        std::vector<DevicePtr> all = devices;
+        std::ranges::copy_if(selection.devices, std::back_inserter(all), &Device::isOffline);
+        done(std::move(all));
+      });
+    };
+    compiler->list(device->address.remote, addTargets);
   });
 }
 

@@ -36,6 +36,7 @@ struct Builder {
   /// With the program's link options and time limit.
   BuildRequest requestFor(BuildKind kind, std::span<const PreparedUnitPtr> units) const;
   Callback<BuildOutcome> run(const BuildRequest& request) const;
+  /// Those of the same machine, and the offline targets that the program is checked for.
   Callback<std::vector<DevicePtr>> allDevices() const;
 
   /// Marks the diagnostics as coming from this device and variant.

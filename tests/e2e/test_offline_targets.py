@@ -49,7 +49,21 @@ def test_a_wrong_target_gets_the_choices(oclsp, offline, workspace):
     workspace.write(KERNEL)
     outcome = oclsp("check", "--device", "amd@gfx103", drivers=[])
     assert outcome.status == 2 and 'no target "amd@gfx103"' in outcome.stderr and AMD in outcome.stderr
+    assert "amd@gfx900" not in outcome.stderr
+    assert "amd@gfx900" in oclsp("check", "--device", "amd@navi", drivers=[]).stderr
     assert "amd@TARGET or intel@TARGET" in oclsp("check", "--device", "nvidia@sm_90").stderr
+
+
+def test_a_sub_group_function_is_told_its_version(oclsp, offline, workspace):
+    workspace.write("kernel void run(global int *v) { v[0] = sub_group_reduce_add(v[1]); }")
+    assert "Add -cl-std=CL2.0" in oclsp("check", "--device", AMD, drivers=[]).stdout
+    assert oclsp("check", "--device", AMD, "--options=-cl-std=CL2.0", drivers=[]).status == 0
+
+
+def test_a_target_in_the_check_counts_among_the_devices_that_have_a_feature(oclsp, offline, workspace):
+    workspace.write("kernel void run(global half *v) { v[0] = v[1] * v[2]; }")
+    assert "`oclsp devices --offline`" in oclsp("check", drivers="pocl").stdout
+    assert f"available on {AMD}" in oclsp("check", "--device", "pocl", "--device", AMD, drivers="pocl").stdout
 
 
 @pytest.mark.parametrize("key, selector", [("comgr", AMD), ("ocloc", INTEL)])

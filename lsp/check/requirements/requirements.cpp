@@ -88,7 +88,8 @@ class Advisor {
       const bool asItIs = *version == current && (takesRequested || !requested_);
       choices.push_back(other->label() + (asItIs ? "" : " with " + versionOption(*version)));
     }
-    if (choices.empty()) return "No other device that was found has it.";
+    if (choices.empty())
+      return "No other device that was found has it. A target of `oclsp devices --offline` may.";
     return "It is available on " + join(choices, "; ") + ".";
   }
 
