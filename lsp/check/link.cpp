@@ -25,8 +25,9 @@ namespace {
 
 constexpr size_t mostSiblings = 4;
 
-/// Warns about the functions that only siblings define, and links again with those, since some drivers name
-/// only the first function that they miss. What that shows about the siblings themselves is not reported.
+/// Warns about the functions that only siblings define, unless the host joins those. It links again with
+/// them, since some drivers name only the first function that they miss. What that shows about the siblings
+/// themselves is not reported.
 Task<LinkAttempt> linkWithSiblings(Builder builder, PreparedUnitPtr unit, LinkAttempt attempt) {
   std::vector<PreparedUnitPtr> units{unit};
   const std::vector<PreparedUnitPtr> alone{unit};
@@ -40,7 +41,9 @@ Task<LinkAttempt> linkWithSiblings(Builder builder, PreparedUnitPtr unit, LinkAt
         remaining.push_back(entry);
         continue;
       }
+      const InferredBuildPtr& inferred = builder.program->inferred;
       for (Diagnostic& warning : placeEntries({&entry, 1}, alone, DiagnosticKind::Link)) {
+        if (inferred && inferred->evidence->later.contains(sibling->unit.source)) continue;
         pointToSibling(warning, *unit, *sibling);
         attempt.verdict.link.diagnostics.push_back(std::move(warning));
       }

@@ -88,6 +88,9 @@ std::string stemKey(std::string_view fileName);
 /// The same for a variable such as `reduce_dim_cl_src` or `kReduceDimSource`. Empty if it does not look like
 /// one that holds a file.
 std::string stemKeyOfVariable(std::string_view name);
+/// Whether `text` ends in a class whose members a build step makes of files, with the sign that follows it,
+/// as in `KernelSources::` and .NET's `Resources.`.
+bool endsInHolderOfFiles(std::string_view text);
 /// The path of a kernel file that `text` ends in, less the ending that a build step adds, as in "blur.cl.h".
 /// Empty if there is none.
 std::string_view kernelPathIn(std::string_view text);

@@ -82,10 +82,16 @@ Need needOf(const TokenRef& token) {
     return after.startsLine || beginsStatement(before) ? Need::Code : Need::Nothing;
   if (beginsStatement(before)) return Need::Code;
   if (!endsOperand(before)) return after.is("(") ? Need::Nothing : Need::Number;
+  // Behind a whole parameter it stands for further ones.
+  const bool endsParameter = before.kind == TokenKind::Identifier && !isQualifier(before) &&
+                             (isTypeWord(before.previous()) || before.previous().isAnyOf({"*", "restrict"}));
+  if (endsParameter && after.isAnyOf({",", ")"})) return Need::Nothing;
   if (before.kind == TokenKind::Identifier &&
       (after.isAnyOf({";", ",", ")", "["}) || (after.is("=") && after.followsSpace) ||
        (after.is("(") && !token.enclosing())))
     return Need::Name;
+  // The line before may be a macro that brings its own semicolon.
+  if (token.startsLine && after.is("(") && !after.followsSpace) return Need::Code;
   const bool operandFollows =
       after.isAnyOf({"(", "="}) || after.kind == TokenKind::Identifier || after.kind == TokenKind::Number;
   return operandFollows && !after.startsLine ? Need::Operator : Need::Code;

@@ -22,6 +22,16 @@ std::string nameOfFragment(const Fragment& fragment) {
   return fragment.source.empty() ? "a string of the host's" : std::string(fragment.source.name());
 }
 
+/// Several of the host's strings get one name together, which comes last.
+std::vector<std::string> namesOfFragments(std::vector<Fragment> fragments) {
+  const auto isString = [](const Fragment& fragment) { return fragment.source.empty(); };
+  const size_t strings = std::ranges::count_if(fragments, isString);
+  if (strings > 1) std::erase_if(fragments, isString);
+  std::vector<std::string> names = collect(fragments, nameOfFragment);
+  if (strings > 1) names.push_back(fmt::format("{} strings of the host's", strings));
+  return names;
+}
+
 /// Those that no setting overrides.
 std::vector<InferredMacro> macrosInForce(const Program& program) {
   std::vector<InferredMacro> macros = program.inferred->macros;
@@ -89,7 +99,7 @@ std::string inferenceSummary(std::span<const ProgramPtr> programs) {
   std::vector<std::string> parts{reasons.empty() ? "Built as the host does"
                                                  : "Built as in " + reasons.front().fileAndLine()};
   if (!build.leading.empty())
-    parts.push_back("after " + shortList(collect(build.leading, nameOfFragment), mostInSummary));
+    parts.push_back("after " + shortList(namesOfFragments(build.leading), mostInSummary));
   if (!given.empty()) parts.push_back(shortList(given, mostInSummary));
   if (!assumed.empty()) parts.push_back("assumed: " + shortList(assumed, mostInSummary));
   if (programs.size() > 1) parts.push_back(counted(programs.size(), "variant"));

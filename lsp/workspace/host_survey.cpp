@@ -30,7 +30,7 @@ void addWord(SurveyedHost& host, std::string_view text, std::string_view small, 
   const std::string_view lower = small.substr(span.begin, span.size());
   const std::string_view before = text.substr(0, span.begin);
   if (before.ends_with('-') && word.starts_with('D')) host.names.push_back(hashOfName(word.substr(1), false));
-  if (before.ends_with("-D ") || (before.ends_with('(') && isInCapitals(word)))
+  if (before.ends_with("-D ") || ((before.ends_with('(') || before.ends_with('"')) && isInCapitals(word)))
     host.names.push_back(hashOfName(word, false));
   if (before.ends_with('.') && lower.size() <= 6 && isAmong(lower, "cl clh ocl opencl clcpp")) {
     const size_t begin = startOfFileName(text, span.begin);
@@ -46,7 +46,7 @@ void addWord(SurveyedHost& host, std::string_view text, std::string_view small, 
   } else if (isQuote(text, span.end)) {
     const size_t begin = startOfFileName(text, span.begin);
     host.names.push_back(hashOfName(text.substr(begin, span.end - begin), false));
-  } else if (before.ends_with("Resources.")) {
+  } else if (endsInHolderOfFiles(before)) {
     host.names.push_back(hashOfName(stemKey(word), true));
   } else if (contains(lower, "cl") || lower.ends_with("src") || lower.ends_with("source")) {
     if (const std::string key = stemKeyOfVariable(word); !key.empty())
@@ -129,8 +129,8 @@ SurveyedHost surveyHost(std::string_view text) {
     return std::ranges::any_of(signs, [&](std::string_view sign) { return contains(in, sign); });
   };
   host.hasOptions = hasAny(text, {"\"-D", "'-D", " -D", "-cl-std", "\"#define", "'#define", "\\n#define"});
-  host.callsBuild =
-      host.usesOpenCl && hasAny(small, {"buildprogram(", "compileprogram(", ".build(", "->build("});
+  host.callsBuild = host.usesOpenCl && hasAny(small, {"buildprogram(", "buildprogram (", "compileprogram(",
+                                                      "compileprogram (", ".build(", "->build("});
   host.joinsFiles = findWord(text, "cat") != npos;
   if (host.hasOptions) addMakers(host, text);
   return host;

@@ -33,7 +33,7 @@ struct SurveyedHost {
 
   /// Whether it has a path or a variable for a file with this `stemKey`. An empty key asks for a glob.
   bool mayName(std::string_view key) const;
-  /// Whether it has this word at the end of a string, behind `-D`, or as a call's first argument in capitals.
+  /// Whether it has this word at the end of a string, behind `-D`, or in capitals behind `(` or `"`.
   bool mayQuote(std::string_view word) const;
 };
 

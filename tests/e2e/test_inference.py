@@ -32,6 +32,8 @@ void f() { std::string text =
 #include "blur.cl.h"
 ; build(text, "-DTILE=8"); }""",
     "variable of a build step": '//@ main.cpp\nvoid f() { compile(blur_cl_src, {"-D TILE=8"}); }',
+    "variable with a prefix": '//@ main.c\nvoid f() { compile(my_source_blur_cl, "-DTILE=8"); }',
+    "member of a class of sources": '//@ main.cpp\nvoid f() { compile(AllSources::blur, "-DTILE=8"); }',
     "variable in camel case": '//@ main.cpp\nvoid f() { compile(kBlurSource, "-DTILE=8"); }',
     "macro that makes options": """//@ util/options.hpp
 #define Option(key, value) \\
@@ -71,6 +73,10 @@ fn f() { Program::builder().src(include_str!("k/blur.cl")).cmplr_def("TILE", 8).
 void build(const char *text) {{ const char *options = "-DTILE=8"; {BUILD} }}
 //@ main.c
 void f() {{ build(load("k/blur.cl")); }}""",
+    "functions that are loaded at run time": """//@ cl.c
+void start(cl_program p) { my_clBuildProgram (p, 0, 0, "-DTILE=8", 0, 0); }
+//@ main.c
+void f() { start(load("k/blur.cl")); }""",
     "make": "//@ Makefile\nCLFLAGS = -O2\nCLFLAGS += -DTILE=8\n%.spv: %.cl\n\tclang $(CLFLAGS) -c $< -o $@",
     "cmake": """//@ CMakeLists.txt
 set(FLAGS -DTILE=8)
@@ -111,6 +117,7 @@ cl.Program(c, text).build()""",
 const char *text = "#include <types.cl>\\n#include \\"util.cl\\"\\n#include <main.cl>";""",
     "text from elsewhere": '//@ a.py\nfrom parts import head\nbuild(head + read("main.cl"))',
     "make": "//@ Makefile\nall.txt: types.cl util.cl main.cl\n\tcat $^ > $@",
+    "make with a glob": "//@ Makefile\nall.txt: $(wildcard *.cl)\n\tcat $^ > $@",
 }
 
 
@@ -198,6 +205,80 @@ def test_code_in_a_string_goes_before_the_file(oclsp, workspace):
         helpers = "float half_of(float x) { return x / 2; }"
         build("typedef %s real;" % kind + helpers + read("main.cl"))
     """)
+    outcome = check(oclsp, "main.cl")
+    expect_marked(outcome, workspace)
+    assert warnings(outcome) == []
+
+
+def test_a_header_that_is_joined_ahead_of_a_glob(oclsp, workspace):
+    workspace.write(USES_UTIL.replace("types.cl", "types.h")
+                    + "//@ Makefile\nall.txt: types.h $(wildcard $(TOP)/*.cl)\n\tcat $^ > $@\n")
+    outcome = check(oclsp, "main.cl")
+    expect_marked(outcome, workspace)
+    assert warnings(outcome) == []
+
+
+def test_declarations_that_the_host_prints_go_before_the_file(oclsp, workspace):
+    workspace.write("""
+        //@ main.cl
+        kernel void run(global float *v) { v[steps] = gain * weights[1] * @{gian@}; }
+        //@ a.c
+        void f(float x, int n, float *w) {
+          Buffer head;
+          buffer_printf(&head, "constant float gain = %.3ff;\\n", x);
+          buffer_printf(&head, "constant int steps = %d;", n);
+          print_array(&head, "weights", w);
+          const char *parts[] = {head.text, main_cl};
+        }
+    """)
+    outcome = check(oclsp, "main.cl")
+    expect_marked(outcome, workspace)
+    assert warnings(outcome) == []
+    assert oclsp("init").status == 0
+    assert r"gain = /* assumed */ 0.5f;\n" in (workspace.root / "oclsp.json").read_text()
+
+
+@pytest.mark.parametrize("util", ["util.cl", "lib/util.cl"])
+def test_a_function_may_be_defined_in_a_file_that_is_joined_later(oclsp, workspace, util):
+    workspace.write("""
+        //@ main.cl
+        float twice(float x);
+        kernel void run(global float *v) { v[0] = twice(v[1]); }
+        //@ util.cl
+        float twice(float x) { return 2 * x; }
+        //@ a.py
+        build(read("main.cl") + read("util.cl"))
+    """.replace("util.cl", util))
+    outcome = check(oclsp, "main.cl")
+    assert (outcome.status, outcome.json()["diagnostics"]) == (0, [])
+
+
+@pytest.mark.parametrize("joined", ['read("main.cl") + tail', 'read("main.cl").append(tail)'])
+def test_a_function_may_be_defined_in_a_string_that_is_joined_later(oclsp, workspace, joined):
+    workspace.write("""
+        //@ main.cl
+        int fold(int x);
+        kernel void run(global int *v) { v[0] = fold(v[1]); }
+        //@ a.cpp
+        void f() { std::string tail = "int fold(int x) { return x; }"; build(JOINED); }
+    """.replace("JOINED", joined))
+    outcome = check(oclsp, "main.cl")
+    assert (outcome.status, outcome.json()["diagnostics"]) == (0, [])
+
+
+@pytest.mark.parametrize("code, host", [
+    ("kernel void run(global int *v MORE) {", 'build(read("main.cl").replace("MORE", more));'),
+    ("kernel void run(global int *v) {\nSTEPS\nconst int i = 0;",
+     'build(regex_replace(read("main.cl"), regex("STEPS"), steps));'),
+    ("kernel void run(global int *v) {\n#pragma unroll TIMES\nfor (int i = 0; i < 4; ++i) v[i] = 0;",
+     'make("main.cl", "-DTIMES=" + std::to_string(n));'),
+    ("kernel void run(global int *v) {\nWRAP(v[1])\nCLIP(v[2], 1)",
+     'defines["WRAP(x)"] = code; defines["CLIP(x, n)"] = more; make("main.cl", defines);'),
+    ("#if SIDE != 8\n#error SIDE\n#endif\nkernel void run(global int *v) {",
+     'if (name == "-DSIDE") check(value); make("main.cl", tuned);'),
+], ids=["parameters", "statements", "pragma", "macro with parameters", "compared option"])
+def test_a_word_of_the_hosts_gets_a_value_wherever_it_stands(oclsp, workspace, code, host):
+    workspace.write(f"//@ main.cl\n{code}\nv[0] = @{{gian@}}; }}\n//@ a.cpp\nvoid f() {{ {host} }}\n")
     outcome = check(oclsp, "main.cl")
     expect_marked(outcome, workspace)
     assert warnings(outcome) == []
@@ -326,6 +407,17 @@ def test_what_cannot_be_completed_gets_one_message(oclsp, workspace):
     assert gap["code"] == "not-checked" and "'STATE' (see a.py:2)" in gap["message"]
     assert (gap["notes"][0]["file"], gap["notes"][0]["line"]) == ("a.py", 2)
     assert (outcome.status, outcome.json()["complete"]) == (2, False)
+    assert "1 error and 1 warning; not everything could be checked" in oclsp("check").stderr
+
+
+def test_a_field_with_no_stand_in_is_named_as_it_is_written(oclsp, workspace):
+    workspace.write("""
+        //@ main.cl
+        kernel void run(global ${state} *v) { v[0].speed = 1; }
+        //@ a.py
+        build(Template(read("main.cl")).substitute(state=name))
+    """)
+    assert "must supply '${state}'" in warnings(check(oclsp))[0]
 
 
 def test_variants_reach_each_kernel_once(oclsp, workspace, driver):

@@ -11,7 +11,7 @@ Task<std::vector<ProgramPtr>> findJoiners(UnitReader& reader, ProgramPtr origin,
   };
   std::vector<ProgramPtr> joiners;
   const bool leadsOthers =
-      origin->inferred && origin->units.front().source == file && origin->inferred->evidence->leadsOthers;
+      origin->inferred && origin->units.front().source == file && !origin->inferred->evidence->later.empty();
   if (!joinsIt(origin) && !leadsOthers) co_return joiners;
   const std::vector<SourceId> users = reader.project().openClFilesWith(name, file);
   auto inferring = reader.hooks().infer(users);

@@ -145,6 +145,10 @@ std::optional<Doubt> DoubtFinder::rootOf(const Diagnostic& error) {
     const auto [known, isNew] = names_.try_emplace(name);
     if (isNew) known->second = aboutName(error, name);
     if (known->second) return known->second;
+    if (error.kind == DiagnosticKind::Link && isDefinedLater(name)) return Doubt{DoubtKind::Join, name};
+  }
+  if (at.file != nullptr && isSyntaxError(error)) {
+    if (std::optional<Doubt> doubt = aboutWordBeside(at)) return doubt;
   }
   if (at.file != nullptr) {
     if (std::optional<Doubt> doubt = aboutDirective(error, at)) return doubt;
@@ -174,6 +178,30 @@ std::optional<Doubt> DoubtFinder::aboutName(const Diagnostic& error, const std::
   if (host && (declarations.empty() || name != lowercase(name) || contains(error.message, "type name")))
     return Doubt{DoubtKind::Lacks, name};
   return isUnwritten(name) ? aboutPastedName(name) : std::nullopt;
+}
+
+bool DoubtFinder::isDefinedLater(const std::string& name) const {
+  const auto isInFile = [&](const SourceId& source) {
+    const SourcePtr file = builder_.project->load(source).file;
+    return file && declares(*file, name);
+  };
+  const auto isInText = [&](const std::string& text) {
+    return declares(SourceFile(SourceId(), makeText(text)), name);
+  };
+  return std::ranges::any_of(evidence_.later, isInFile) ||
+         std::ranges::any_of(evidence_.laterTexts, isInText);
+}
+
+/// A word that stands for statements or parameters breaks the syntax before it is found to be undeclared.
+std::optional<Doubt> DoubtFinder::aboutWordBeside(const UnitPlace& at) {
+  const TokenRef here = at.file->tokens().at(at.offset);
+  for (const TokenRef& token : {here, at.file->tokens().before(at.offset)}) {
+    const std::string name(token.spelling);
+    if (isInCapitals(name) && build_.find(name) == nullptr && evidence_.macros.contains(name) &&
+        !uses().hasOwn(name))
+      return Doubt{DoubtKind::Lacks, name};
+  }
+  return std::nullopt;
 }
 
 /// A macro may paste a name together from a value, or from the name of a macro that is lacking. Then the
@@ -234,14 +262,14 @@ std::vector<DoubtFinder::UnitPlace> DoubtFinder::declarationsOf(const std::strin
     for (size_t at = 0;
          places.size() < mostDeclarationsTried && (at = findWord(file.code(), name, at)) != npos; ++at) {
       const TokenRef word = file.tokens().at(at);
+      if (word.inDirective() && file.tokens().directiveAt(at)->kind != DirectiveKind::Define) continue;
       TokenRef before = word.previous();
       // It may be a later one in a list, as in `T *a, b`.
       const bool isListed =
           before.is(",") && !word.enclosing().is("(") && word.next().isAnyOf({",", ";", "=", "[", "}"});
       while (before.is("*")) before = before.previous();
-      const bool followsType = before.kind == TokenKind::Identifier &&
-                               !before.isAnyOf({"return", "else", "case", "goto", "do", "if", "ifdef",
-                                                "ifndef", "elif", "undef", "defined", "error"});
+      const bool followsType =
+          before.kind == TokenKind::Identifier && !before.isAnyOf({"return", "else", "case", "goto", "do"});
       const TokenRef outer = before.previous();
       const bool isInHead = !word.enclosing().enclosing() || word.enclosing().previous().is("for");
       const bool isProduct = word.previous().is("*") && !isTypeWord(before) && outer && !isQualifier(outer) &&

@@ -76,6 +76,8 @@ class DoubtFinder {
   UnitPlace placeOf(const Location& location) const;
   std::optional<Doubt> rootOf(const Diagnostic& error);
   std::optional<Doubt> aboutName(const Diagnostic& error, const std::string& name);
+  std::optional<Doubt> aboutWordBeside(const UnitPlace& at);
+  bool isDefinedLater(const std::string& name) const;
   std::optional<Doubt> aboutPastedName(const std::string& name);
   std::optional<Doubt> aboutDirective(const Diagnostic& error, const UnitPlace& at);
   std::optional<Doubt> aboutValue(const Diagnostic& error);

@@ -29,7 +29,7 @@ class GapWriter {
     const std::optional<HostMacro> host = build_.evidence->macro(macro);
     std::optional<Location> at = host ? host->at : doubt.source.origin;
     if (doubt.kind == DoubtKind::Version) at = build_.evidence->options.front().option.origin;
-    const std::string what = doubt.kind == DoubtKind::Clash ? "the order of its sources" : "'" + macro + "'";
+    const std::string what = doubt.kind == DoubtKind::Clash ? "the order of its sources" : quoted(macro);
     if (!at || std::ranges::count(names_, what) > 0) return;
     names_.push_back(what);
     if (notes_.size() < mostNamesShown)
@@ -52,6 +52,14 @@ class GapWriter {
   }
 
  private:
+  /// A macro that stands in for a template's field goes by the field's spelling.
+  std::string quoted(const std::string& macro) const {
+    for (const auto& [field, standIn] : build_.evidence->fields) {
+      if (standIn == macro) return "'" + field + "'";
+    }
+    return "'" + macro + "'";
+  }
+
   const Builder& builder_;
   const PreparedUnit& unit_;
   const InferredBuild& build_;

@@ -58,6 +58,7 @@ void MacroUses::note(const TokenRef& token, const TokenBuffer& tokens, UsesOfMac
   uses.isIncluded = uses.isIncluded || (directive != nullptr && directive->kind == DirectiveKind::Include);
   uses.isPassedOn = uses.isPassedOn || after.is("(") || aliasOf(token) ||
                     (before.isAnyOf({"(", ","}) && after.isAnyOf({")", ","}));
+  uses.isIndexed = uses.isIndexed || after.is("[");
   const TokenRef bracket = token.enclosing();
   uses.isInteger = uses.isInteger || ((bracket.is("[") || bracket.previous().is("reqd_work_group_size")) &&
                                       !after.is("(") && needOf(token) == Need::Number);
@@ -171,6 +172,7 @@ std::vector<std::string> MacroUses::guessesFor(const HostMacro& macro, const Use
 
   if (need == Need::Type) addNew(values, typesFor(macro.name));
   if (need == Need::Operator) addNew(values, {"+", "<", "="});
+  if (uses.isIndexed && !isNumeric) addNew(values, {"((float16)1)"});
   if (need == Need::Lane) addNew(values, {"x"});
   if (need == Need::Code || need == Need::Nothing) addNew(values, {"", "global"});
   addNew(values, {"16", "1"});

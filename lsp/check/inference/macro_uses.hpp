@@ -53,6 +53,7 @@ class MacroUses {
     bool isInteger = false;
     bool isIncluded = false;
     bool isPassedOn = false;
+    bool isIndexed = false;
     /// Set if it is called.
     std::optional<size_t> arguments;
   };

@@ -56,7 +56,7 @@ std::string checkSummary(const Report& report, const std::vector<DevicePtr>& dev
   const size_t warnings = std::ranges::count(report.diagnostics, Severity::Warning, &Diagnostic::severity);
   std::string findings = errors > 0 ? counted(errors, "error") : "no problems";
   if (warnings > 0) findings = (errors > 0 ? findings + " and " : "") + counted(warnings, "warning");
-  if (!report.complete) findings = "not everything could be checked";
+  if (!report.complete) findings = (errors > 0 ? findings + "; " : "") + "not everything could be checked";
   size_t unchecked = 0;
   for (const FileReport& file : *report.files) unchecked += file.uncheckedKernels;
   if (unchecked > 0) findings += "; " + counted(unchecked, "kernel") + " not checked";

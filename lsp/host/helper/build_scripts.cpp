@@ -11,6 +11,7 @@ namespace {
 
 /// What `$<` and `$^` are called.
 constexpr std::string_view prerequisites = "<";
+constexpr std::string_view wildcardCall = "$(wildcard ";
 
 class ScriptReader {
  public:
@@ -38,6 +39,9 @@ class ScriptReader {
         at_ = std::min(text_.find('\n', at_), text_.size());
       } else if (c == '\\' && at_ + 1 < text_.size() && isSpace(text_[at_ + 1])) {
         at_ += text_.substr(at_ + 1).starts_with("\r\n") ? 3 : 2;
+      } else if (text_.substr(at_).starts_with(wildcardCall)) {
+        at_ += wildcardCall.size();
+        ++depth;
       } else if (isSpace(c) || contains("();\"", {&c, 1})) {
         depth = c == '(' ? depth + 1 : c == ')' && depth > 0 ? depth - 1 : depth;
         ++at_;

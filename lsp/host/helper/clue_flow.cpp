@@ -210,7 +210,7 @@ class ClueFollower {
     Flow flow = optionsAt(node.span);
     const auto variable = variables_.find(node.name);
     const bool hasValue = variable != variables_.end() && !variable->second.flow.empty();
-    merge(flow, hasValue ? variable->second.flow : note(sourceInVariable(node)));
+    merge(flow, hasValue ? variable->second.flow : note(sourceInVariable(module_, node)));
     if (!hasValue) merge(flow, visitAll(node));
     return flow;
   }
@@ -334,6 +334,8 @@ class ClueFollower {
 
   /// `value` is null for a name that stands alone.
   Flow namedValue(ClueKind kind, Span at, std::string name, const Node* value) {
+    if (value == nullptr && kind == ClueKind::Replaced)
+      return note(Clue{kind, at, std::move(name), "", true});
     const std::string constant = value != nullptr ? constantIn(*value) : "1";
     const bool isComputed = value != nullptr && (constant.empty() || value->form == Form::Name);
     return note(Clue{kind, at, std::move(name), constant, isComputed});
@@ -341,6 +343,11 @@ class ClueFollower {
 
   Flow keyIn(const Node& key, const Node* value, ClueKind kind) {
     std::string name = literalText(module_, key).value_or("");
+    // The value of a macro with parameters, as in `defines["MAX(a, b)"]`, is of no use without them.
+    if (const size_t open = name.find('('); kind == ClueKind::Key && open != npos && name.ends_with(')')) {
+      name.resize(open);
+      return isName(name) && isInCapitals(name) ? note(Clue{kind, key.span, name, "", true}) : Flow();
+    }
     constexpr size_t longestMark = 64;
     return (kind == ClueKind::Replaced ? !name.empty() && name.size() < longestMark : isName(name))
                ? namedValue(kind, key.span, std::move(name), value)
@@ -391,10 +398,21 @@ class ClueFollower {
                             has(part, ClueKind::Macro) && node.children.size() > 1);
       merge(flow, part);
     }
+    if (node.name == "==" || node.name == "!=") noteCompared(node);
     if (isTable) return sureOnlyIn(flow, nowhere);
     if (sources > 1) noteJoin(flow, node.span);
     if (isList && hasFile(flow) && sources == 1) noteMeeting(flow, node.span);
     return flow;
+  }
+
+  /// A `-D` that a string is compared with shows that the macro is passed, but not with which value.
+  void noteCompared(const Node& comparison) {
+    for (const Node& operand : comparison.children) {
+      for (const Carried& item : operand.form == Form::Literal ? optionsAt(operand.span) : Flow()) {
+        Clue& clue = found_.clues[item.clue];
+        if (clue.kind == ClueKind::Macro) clue = {clue.kind, clue.span, clue.name, "", true};
+      }
+    }
   }
 
   Flow visitCall(const Node& node) {
@@ -412,8 +430,9 @@ class ClueFollower {
     const bool appends = isAmong(name,
                                  "append appendline appendformat push push_back emplace_back push_str add "
                                  "addall addrange extend insert emplace put update write endswith");
-    const bool overwrites = name.ends_with("printf") || name.ends_with("printf_s") || name.ends_with("cpy");
-    const bool extends = name.ends_with("cat") && name.starts_with("str");
+    // Other functions that print into an argument, as into a stream or a growing string, add to it.
+    const bool overwrites = contains(name, "sprintf") || contains(name, "snprintf") || name.ends_with("cpy");
+    const bool extends = (name.ends_with("cat") && name.starts_with("str")) || name.ends_with("printf");
     const bool writes = (overwrites || extends) && arguments.size() > 1 && name != "fprintf" &&
                         arguments.front().form != Form::Literal && arguments.front().form != Form::Joined;
 
@@ -431,8 +450,12 @@ class ClueFollower {
     if (isAmong(name, "join concat")) flow = picked(flow, false);
     if (receiver != nullptr && appends) {
       // In a chain of such calls the earlier ones come first.
-      if (receiver->form == Form::Call) visit(*receiver);
-      return append(*receiver, flow);
+      Flow before = receiver->form == Form::Call ? visit(*receiver) : Flow();
+      if (targetIn(*receiver).form != Form::Call) return append(*receiver, flow);
+      // No variable holds the text, as in `read(name).append(more)`.
+      merge(before, flow);
+      if (hasSource(flow)) noteJoin(before, node.span);
+      return before;
     }
     if (writes) return write(arguments.front(), flow, overwrites), Flow();
 
@@ -478,9 +501,12 @@ class ClueFollower {
       if (argument.form == Form::Pointer || (reads && !hasFile(visit(argument))))
         assign(targetIn(argument).name, flow);
     }
-    const bool addsOption = !hasFile(flow) && arguments.size() > 1 && arguments[1].form == Form::Literal;
-    if (addsOption && contains(lowercase(targetIn(arguments.front()).name), "opt"))
-      append(arguments.front(), flow);
+    if (hasFile(flow) || arguments.size() < 2 || arguments[1].form != Form::Literal) return;
+    if (contains(lowercase(targetIn(arguments.front()).name), "opt")) append(arguments.front(), flow);
+    // One that is given a name and the address of some OpenCL C most likely adds a declaration of that name.
+    const std::string name = literalText(module_, arguments[1]).value_or("");
+    if (arguments.front().form == Form::Pointer && has(flow, ClueKind::Text) && isName(name))
+      append(arguments.front(), namedValue(ClueKind::Replaced, arguments[1].span, name, nullptr));
   }
 
   const Module& module_;

@@ -7,6 +7,25 @@
 #include "lsp/host/helper/program_text.hpp"
 
 namespace oclsp::host {
+namespace {
+
+/// Fills in the fields such as `%d` and `%.4f` that stand where an operand must, and so are no remainders.
+std::string withNumbersAssumed(std::string code) {
+  for (size_t at = 0; (at = code.find('%', at + 1)) != npos;) {
+    const size_t before = code.find_last_not_of(" \t\n", at - 1);
+    const size_t letter = code.find_first_not_of("0123456789.#lz", at + 1);
+    if (before == npos || letter == npos || !contains("=,{([+-*/", code.substr(before, 1))) continue;
+    const std::string mark = before + 1 == at ? " /* assumed */ " : "/* assumed */ ";
+    if (contains("diu", code.substr(letter, 1))) {
+      code.replace(at, letter + 1 - at, mark + "16");
+    } else if (contains("feg", code.substr(letter, 1))) {
+      code.replace(at, letter + 1 - at, mark + "0.5");
+    }
+  }
+  return code;
+}
+
+}  // namespace
 
 std::optional<std::string> literalText(const Module& module, const Node& node) {
   if (node.form == Form::Included) return std::string(node.name);
@@ -34,7 +53,7 @@ std::optional<Clue> sourceInLiteral(const Module& module, const Node& node) {
   const bool isWhole = trim(text).ends_with(';') || trim(text).ends_with('}');
   if (isWhole && contains(text, " ") && contains(text, ";") &&
       std::ranges::count(text, '{') == std::ranges::count(text, '}') && examineText(text).kernels.empty())
-    return Clue{ClueKind::Text, node.span, "", text};
+    return Clue{ClueKind::Text, node.span, "", withNumbersAssumed(text)};
   return std::nullopt;
 }
 
@@ -52,9 +71,10 @@ std::vector<Clue> includesInLiteral(const Module& module, const Node& node) {
   return clues;
 }
 
-std::optional<Clue> sourceInVariable(const Node& node) {
-  // .NET makes a property of each file that a project embeds.
-  if (node.form == Form::Member && !node.children.empty() && node.children.front().name == "Resources")
+std::optional<Clue> sourceInVariable(const Module& module, const Node& node) {
+  const std::string_view spelled = module.spelling(node.span);
+  if (spelled.ends_with(node.name) &&
+      endsInHolderOfFiles(spelled.substr(0, spelled.size() - node.name.size())))
     return Clue{ClueKind::Variable, node.span, stemKey(node.name)};
   if (node.name.ends_with("_h") || node.name.ends_with("_hpp")) {
     std::string header(node.name);
@@ -67,9 +87,12 @@ std::optional<Clue> sourceInVariable(const Node& node) {
 
 bool buildsProgram(std::string_view function) {
   constexpr std::string_view all =
-      "clcreateprogramwithsource clbuildprogram clcompileprogram createprogramwithsource buildprogram "
-      "createprogram program computeprogram build create_and_build_from_source";
-  return isAmong(lowercase(function), all);
+      "createprogramwithsource buildprogram createprogram program computeprogram build "
+      "create_and_build_from_source";
+  const std::string name = lowercase(function);
+  // A host that loads OpenCL at run time puts a prefix before each function's name.
+  return isAmong(name, all) || name.ends_with("clcreateprogramwithsource") ||
+         name.ends_with("clbuildprogram") || name.ends_with("clcompileprogram");
 }
 
 }  // namespace oclsp::host

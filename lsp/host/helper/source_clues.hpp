@@ -18,7 +18,7 @@ std::optional<Clue> sourceInLiteral(const Module& module, const Node& node);
 /// The kernel files that `#include` lines in a literal name.
 std::vector<Clue> includesInLiteral(const Module& module, const Node& node);
 /// For a name or a member to which the host's file gives no value.
-std::optional<Clue> sourceInVariable(const Node& node);
+std::optional<Clue> sourceInVariable(const Module& module, const Node& node);
 
 bool buildsProgram(std::string_view function);
 

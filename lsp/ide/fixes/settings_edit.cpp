@@ -115,8 +115,9 @@ std::string jsonString(std::string_view text) {
   std::string json = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') json += '\\';
-    json += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", static_cast<int>(c))
-                                                : std::string(1, c);
+    json += c == '\n'                             ? "\\n"
+            : static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", static_cast<int>(c))
+                                                  : std::string(1, c);
   }
   return json + '"';
 }

@@ -83,8 +83,9 @@ struct BuildEvidence {
   std::vector<std::string> words;
   /// If it has no kernel, the files with kernels that the host puts behind it.
   std::vector<SourceId> followers;
-  /// The host puts any file behind this one.
-  bool leadsOthers = false;
+  /// The files and the texts that a host puts behind it.
+  std::set<SourceId> later;
+  std::set<std::string> laterTexts;
   /// Which host may have more to say and could not be read, and why. Empty if all were.
   std::string unread;
   /// Of the texts of the hosts, since locations are compared without those.
@@ -94,7 +95,7 @@ struct BuildEvidence {
   std::optional<HostMacro> macro(std::string_view name) const;
   bool empty() const {
     return macros.empty() && patterns.empty() && sources.empty() && options.empty() &&
-           includeFolders.empty() && !leadsOthers && unread.empty();
+           includeFolders.empty() && later.empty() && laterTexts.empty() && unread.empty();
   }
 
   bool operator==(const BuildEvidence&) const = default;

@@ -77,7 +77,7 @@ class EvidenceReader {
   std::optional<Fragment> fragmentOf(const ClueFile& host, size_t clue) const;
   void addSources(const std::vector<HostMeeting>& common, const std::vector<ClueFilePtr>& shared);
   void addJoins();
-  void addLater(const SourceId& file);
+  void addLater(const Fragment& fragment);
   void addUnordered(const ClueFile& host, bool isNamer);
   size_t addSource(const Fragment& fragment, Tie tie, std::optional<size_t> position);
 
@@ -94,8 +94,6 @@ class EvidenceReader {
   bool computesNames_;
   /// A host puts text from out of sight before the file.
   bool hasUnseenText_ = false;
-  /// The files that a host puts behind it.
-  std::set<SourceId> later_;
   BuildEvidence evidence_;
 };
 

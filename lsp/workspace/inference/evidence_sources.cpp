@@ -29,7 +29,7 @@ size_t EvidenceReader::addSource(const Fragment& fragment, Tie tie, std::optiona
   const auto known = std::ranges::find_if(
       sources, [&](const HostSource& each) { return isSameSource(each.fragment, fragment); });
   if (known != sources.end()) return std::max<size_t>(known - sources.begin() + 1, position.value_or(0));
-  if (sources.size() == mostSourcesKept || (!position && later_.contains(fragment.source)))
+  if (sources.size() == mostSourcesKept || (!position && evidence_.later.contains(fragment.source)))
     return position.value_or(0);
   const size_t at = position.value_or(sources.size());
   sources.insert(sources.begin() + static_cast<std::ptrdiff_t>(at), {fragment, tie, position.has_value()});
@@ -72,7 +72,7 @@ void EvidenceReader::addJoins() {
         if (!fragment) continue;
         hasOthers = true;
         if (clue > own) {
-          addLater(fragment->source);
+          addLater(*fragment);
           continue;
         }
         position = addSource(*fragment, Tie::Near, position);
@@ -90,9 +90,11 @@ void EvidenceReader::addJoins() {
   }
 }
 
-void EvidenceReader::addLater(const SourceId& file) {
-  evidence_.leadsOthers = evidence_.leadsOthers || !file.empty();
-  if (!file.empty() && later_.insert(file).second && !hasKernel(source_) && hasKernel(file))
+void EvidenceReader::addLater(const Fragment& fragment) {
+  const SourceId& file = fragment.source;
+  if (file.empty() && evidence_.laterTexts.size() < mostSourcesKept)
+    evidence_.laterTexts.insert(fragment.text);
+  if (!file.empty() && evidence_.later.insert(file).second && !hasKernel(source_) && hasKernel(file))
     evidence_.followers.push_back(file);
 }
 
@@ -108,8 +110,13 @@ void EvidenceReader::addUnordered(const ClueFile& host, bool isNamer) {
   std::optional<size_t> unseen;
   for (const ClueMeeting& join : host.found.joins) {
     const bool isOwn = takesSource(host, join);
+    size_t position = 0;
     for (const size_t clue : join.all) {
       if (kindOf(clue) == ClueKind::AnyFile) glob = clue;
+      // What is joined ahead of a glob comes before each of its files.
+      const bool leadsGlob = kindOf(join.all.back()) == ClueKind::AnyFile && kindOf(clue) == ClueKind::File;
+      if (const auto fragment = leadsGlob ? fragmentOf(host, clue) : std::nullopt)
+        position = addSource(*fragment, Tie::Near, position);
       if (kindOf(clue) == ClueKind::Unseen && isOwn) unseen = clue;
     }
   }
