@@ -152,7 +152,8 @@ def test_a_remote_has_its_own_driver_and_variables(builds, workspace, own_driver
     vendors = make_env(own_driver)["OCL_ICD_VENDORS"]
 
     def builds_there(*variables):
-        own_settings(remotes={"box": ["env", f"OCL_ICD_VENDORS={vendors}", *variables, f"{BIN}/oclsp-driver"]})
+        command = ["env", f"OCL_ICD_VENDORS={vendors}", *variables, f"{BIN}/oclsp-driver"]
+        own_settings(remotes={"box": command})
         return builds("--no-link", "--device=box:auto", drivers=[])
     assert builds_there() and not builds_there()
     assert builds_there("OCLGRIND_BUILD_OPTIONS=-DN")
