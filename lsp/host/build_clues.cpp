@@ -56,7 +56,7 @@ std::string stemKeyOfVariable(std::string_view name) {
                         (saysOpenCl(words.front()) && std::ranges::any_of(words, saysSource));
   if (!isMarked) return {};
   // What comes before "source" is the project's prefix if the file's name follows, as in `my_source_blur_cl`.
-  const std::string behind = keyOfWords({std::ranges::find_if(words, saysSource), words.end()});
+  std::string behind = keyOfWords({std::ranges::find_if(words, saysSource), words.end()});
   if (!behind.empty() && !isAmong(behind, "size len length")) return behind;
   const std::string key = keyOfWords(words);
   return key.empty() && saysOpenCl(words[1]) ? words.front() : key;

@@ -79,6 +79,18 @@ def test_a_change_to_the_host_is_followed(edit):
     assert "T" in editor.error_texts()
 
 
+def test_the_lens_counts_the_strings_that_come_first(edit):
+    editor = edit("""
+        //@ host.py
+        build("constant int a = 1;" + "constant int b = 2;" + read("main.cl"))
+        //@ main.cl
+        kernel void run(global int *v) { v[a] = b; }
+    """)
+    editor.settle()
+    lens = editor.request("textDocument/codeLens", editor.document())[-1]
+    assert lens["command"]["title"] == "Built as in host.py:1 · after 2 strings of the host's"
+
+
 def test_the_lens_and_hovers_give_the_reasons(edit):
     editor = edit(PROJECT, open=["main.cl"])
     editor.settle()
