@@ -45,8 +45,9 @@ sanitized() {
   mkdir -p "$reports" "$OCLSP_BUILD_DIR/runtime"
   # Sanitizers need a shared libstdc++, and the Intel runtime loads only beside its own, newer one.
   if [[ -d $cache/intel ]]; then ln -sf "$cache/intel/lib/libstdc++.so.6" "$OCLSP_BUILD_DIR/runtime"; fi
+  # Each start of a position-independent oclsp would relocate 100 MB of the sanitizers' tables.
   configure "$OCLSP_BUILD_DIR" "OCLSP_SANITIZE=$1" CMAKE_BUILD_TYPE=None "CMAKE_CXX_FLAGS=-O0 -g1" OCLSP_TESTS=ON \
-    "CMAKE_BUILD_RPATH=$OCLSP_BUILD_DIR/runtime"
+    CMAKE_EXE_LINKER_FLAGS=-no-pie "CMAKE_BUILD_RPATH=$OCLSP_BUILD_DIR/runtime"
   shift
   # A driver's own crash has to stay the signal that it is, and one test preloads a library for its host.
   export ASAN_OPTIONS=log_path=$reports/address:handle_segv=0:verify_asan_link_order=0
