@@ -98,6 +98,8 @@ std::string scopeOf(const Diagnostic& diagnostic, const Coverage& coverage) {
   if (!diagnostic.variants.empty() && std::ranges::any_of(coverage.variants, isNamed)) {
     std::vector<std::string> names = diagnostic.variants;
     std::ranges::replace(names, std::string(), std::string("default"));
+    // In the editor they come in the order in which their checks began, which picking a variant changes.
+    std::ranges::sort(names);
     parts.push_back((names.size() == 1 ? "variant " : "variants ") + join(names, ", "));
   }
   return join(parts, "; ");

@@ -61,3 +61,16 @@ def test_mistakes_are_named(oclsp, workspace, keys, words):
     outcome = check(oclsp, workspace, {"files": "main.cl", **keys})
     problem, = findings(outcome)
     assert (outcome.status, problem["file"]) == (2, "oclsp.json") and words in problem["message"]
+
+
+def test_picking_a_variant_for_a_while_leaves_the_messages_as_they_were(edit):
+    editor = edit("""
+        //@ oclsp.json
+        {"programs": [{"files": "main.cl", "matrix": {"TILE": [4, 8]}}]}
+        //@ main.cl
+        kernel void run(global int *v) { v[TILE] = @{gian@}; }
+    """)
+    for picked in (["TILE=8"], []):
+        editor.execute("oclsp.selectVariant", *picked)
+        [error] = editor.expect_marked()
+    assert error["message"].endswith("[variants TILE=4, TILE=8]")
