@@ -131,7 +131,7 @@ def offline(request, own_settings):
     """Makes both offline compilers usable, and gives the keys of the user's own settings that do so."""
     if not HAS_COMGR or not OCLOC:
         unavailable("comgr or ocloc is not installed: see docs/development.md")
-    only_amd = hasattr(request.node, "callspec") and request.node.callspec.params.get("target") == AMD
+    only_amd = hasattr(request.node, "callspec") and AMD in request.node.callspec.params.values()
     if SANITIZED and not only_amd:
         pytest.skip("ocloc loads a library with RTLD_DEEPBIND, which the sanitizers refuse")
     keys = {"libraries": {"ocloc": str(OCLOC)}}
