@@ -53,7 +53,8 @@ def main() -> int:
             parser.error(f"the driver {name} is not installed: see docs/development.md")
         with tempfile.TemporaryDirectory() as scratch:
             env = {**environment(Path(scratch), [DRIVERS[name]]), "OCLSP_NO_CACHE": "1"}
-            bench = Bench(Path(scratch).resolve(), (arguments.corpus or CACHE / "corpus").resolve(), env, arguments)
+            corpus = (arguments.corpus or CACHE / "corpus").resolve()
+            bench = Bench(Path(scratch).resolve(), corpus, env, arguments)
             for part in WAITS if arguments.part == "waits" else [arguments.part]:
                 print(f"\n## {name}: {part}\n", flush=True)
                 PARTS[part](bench)

@@ -97,7 +97,9 @@ std::vector<std::string> editedKernels(const std::vector<PreparedUnitPtr>& befor
 Task<std::optional<LinkVerdict>> linkPart(Builder builder, ProgramPart part) {
   LinkVerdict verdict = co_await linkProgram(builder, part.units, true);
   const auto mayBeOfThePart = [&part](const Diagnostic& diagnostic) {
-    return isError(diagnostic) && (preventsCheck(diagnostic) || !diagnostic.placed ||
+    // Where a link of several units has no log, its cause is told from the sources, which are whole.
+    const bool mayBeGuessed = diagnostic.kind == DiagnosticKind::Link && part.units.size() > 1;
+    return isError(diagnostic) && (mayBeGuessed || preventsCheck(diagnostic) || !diagnostic.placed ||
                                    diagnostic.symbol.empty() || part.leftOut.contains(diagnostic.symbol));
   };
   if (std::ranges::any_of(verdict.compiles, hasErrors, &Verdict::diagnostics) ||

@@ -20,6 +20,8 @@ constexpr size_t fewestBytesWorthLeavingOut = 1024;
 constexpr size_t bytesKeptAfterEdit = 16 * 1024;
 /// A pass on opening is wasted on a file with no error, so it has to save more than it costs.
 constexpr size_t fewestBytesLeftOutOnOpening = 128 * 1024;
+/// Each is sought in all sources at every keystroke. With more of them, no body is left out.
+constexpr size_t mostFarReachingMacros = 32;
 
 using Bodies = std::unordered_set<const FunctionShape*>;
 
@@ -34,15 +36,33 @@ const FunctionShape* functionAt(const PreparedUnit& unit, const Location& place)
   return found != functions.end() && found->extent.contains(offset) ? &*found : nullptr;
 }
 
-/// The bodies whose effect may outlast them, since they use a macro with an unpaired brace or a pragma. A use
-/// outside of bodies casts that doubt on all of its file.
+/// The files that are included inside a body. What looks like a function in them is a block.
+std::set<const SourceFile*> filesInBodies(const PreparedUnit& unit) {
+  std::set<const SourceFile*> files;
+  std::vector<bool> isInBody;
+  isInBody.reserve(unit.includes.size());
+  for (const Include& include : unit.includes) {
+    isInBody.push_back((include.parent && isInBody[*include.parent]) ||
+                       (include.at && unit.bodyAt(*include.at) != nullptr));
+    const SourceFile* file = isInBody.back() ? unit.fileAt(include.target) : nullptr;
+    if (file != nullptr) files.insert(file);
+  }
+  return files;
+}
+
+/// The bodies whose effect may outlast them, since they use one of the `braceMacros`. A use outside of bodies
+/// casts that doubt on all of its file.
 Bodies farReachingBodies(const PreparedUnit& unit) {
   std::set<std::string_view> seen;
   for (const Reading& reading : unit.graph->readings)
     seen.insert(reading.file->outline().braceMacros.begin(), reading.file->outline().braceMacros.end());
   Bodies bodies;
-  std::set<const SourceFile*> wholeFiles;
+  std::set<const SourceFile*> wholeFiles = filesInBodies(unit);
   for (std::vector<std::string_view> macros(seen.begin(), seen.end()); !macros.empty();) {
+    if (seen.size() > mostFarReachingMacros) {
+      for (const SourcePtr& file : unit.map.sources) wholeFiles.insert(file.get());
+      break;
+    }
     const std::string_view macro = macros.back();
     macros.pop_back();
     for (const SourcePtr& file : unit.map.sources) {

@@ -54,11 +54,12 @@ size_t ReadingOrder::codeOffsetOf(const Location& place) const {
 }
 
 size_t ReadingOrder::first(const SourceId& source, size_t offset) const {
-  return positionIn(&Passages::first, source, offset);
+  // The two readings of a file that includes itself lie one within the other.
+  return std::min(positionIn(&Passages::first, source, offset), positionIn(&Passages::last, source, offset));
 }
 
 size_t ReadingOrder::last(const SourceId& source, size_t offset) const {
-  return positionIn(&Passages::last, source, offset);
+  return std::max(positionIn(&Passages::first, source, offset), positionIn(&Passages::last, source, offset));
 }
 
 size_t ReadingOrder::first(const Location& place) const {

@@ -31,11 +31,12 @@ std::string_view includeGuardOf(const TokenBuffer& tokens) {
   return enclosesAll && definesIt && std::ranges::none_of(directives, undefinesIt) ? macro : "";
 }
 
-/// Whether the macro that these words define has an unpaired brace, or a pragma other than a loop's.
+/// Whether the macro that these words define has an unpaired brace, a counter, or a pragma other than a
+/// loop's.
 bool outlastsItsBody(TokenRange words) {
   const auto isUnpaired = [](const TokenRef& token) { return token.isAnyOf({"{", "}"}) && !token.partner(); };
   const auto unrolls = [](const Token& token) { return contains(token.spelling, "unroll"); };
-  return std::ranges::any_of(words, isUnpaired) ||
+  return std::ranges::any_of(words, isUnpaired) || words.hasAnyOf({"__COUNTER__"}) ||
          (words.hasAnyOf({"_Pragma"}) && std::ranges::none_of(words, unrolls));
 }
 

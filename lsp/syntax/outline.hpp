@@ -31,7 +31,8 @@ struct Outline {
   bool pragmaOnce = false;
   /// Braces match in the file and in each branch of its conditionals.
   bool balanced = true;
-  /// Macros with an unpaired brace or a pragma, which can affect the code after the body that uses them.
+  /// Macros with an unpaired brace, a counter or a pragma, which can affect what follows the body that uses
+  /// them.
   std::vector<std::string_view> braceMacros;
 
   /// The definition whose braces enclose `span`, if any.

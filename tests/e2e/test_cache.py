@@ -206,7 +206,9 @@ def test_every_variable_counts_under_a_layer(builds, workspace, faults):
 def test_a_verdict_that_took_too_long_for_the_time_limit_is_not_used(check, workspace):
     workspace.write(GOOD)
     assert check().status == 0
-    assert "timed out" in check("--timeout=0.001").stdout
+    hurried = check("--timeout=0.001").stderr
+    assert built(hurried) == {"main.cl"} and not recalled(hurried)
+    assert recalled(check().stderr) == {"main.cl"}
 
 
 def test_it_can_be_passed_by(builds, workspace, cache, start):

@@ -39,8 +39,9 @@ def titles(editor):
 
 @pytest.fixture
 def save_while_the_whole_hangs(edit, faults):
-    def save(old, new, **options):
-        editor = edit(SOURCE, env=faults.env("link:hang"), settings={"timeoutSeconds": 3600}, **options)
+    def save(old, new):
+        editor = edit(SOURCE, env=faults.env("link:hang"), settings={"timeoutSeconds": 3600},
+                      drivers="intel")
         editor.settle()
         editor.change("main.cl", SOURCE.replace(old, new).replace("// SPOT", "// faulty"))
         editor.save()
@@ -54,11 +55,12 @@ def save_while_the_whole_hangs(edit, faults):
 def test_its_link_error_does_not_wait_for_the_rest(save_while_the_whole_hangs, old, new):
     editor = save_while_the_whole_hangs(old, new)
     shown = editor.publications()[-1]["diagnostics"]
-    assert [editor.text_in("main.cl", found["range"]) for found in shown if found["severity"] == ERROR] == ["lost"]
+    errors = [found["range"] for found in shown if found["severity"] == ERROR]
+    assert [editor.text_in("main.cl", error) for error in errors] == ["lost"]
 
 
 def test_its_figures_do_not_wait_for_the_rest(save_while_the_whole_hangs):
-    shown = titles(save_while_the_whole_hangs("tile[256]", "tile[1024]", drivers="intel"))
+    shown = titles(save_while_the_whole_hangs("tile[256]", "tile[1024]"))
     assert "4 KiB local" in shown["run"] and "older build" not in shown["run"]
     assert "older build" in shown["other"]
 
@@ -91,7 +93,8 @@ def test_its_code_can_be_had_before_that_of_the_whole(edit, offline):
     editor = edit(SOURCE)
 
     def ask(**params):
-        return editor.request("oclsp/generatedCode", {**editor.document(), "device": AMD, "kernel": "run", **params})
+        question = {**editor.document(), "device": AMD, "kernel": "run", **params}
+        return editor.request("oclsp/generatedCode", question)
 
     part, whole = ask(quick=True), ask()
     assert (part["partial"], part["kernels"]) == (True, ["run"])

@@ -17,7 +17,8 @@ kernel void run(global int *v) {
 }
 """
 SOURCE = FILLER + OWN
-LARGE = "#define STEP 1\n" + "".join(f"int large{n}(int x) {{\n  return x; // {'_' * 3000}\n}}\n" for n in range(60))
+LARGE = "#define STEP 1\n" + "".join(f"int large{n}(int x) {{\n  return x; // {'_' * 3000}\n}}\n"
+                                     for n in range(60))
 WITH_LARGE_HEADER = f'//@ large.h\n{LARGE}//@ main.cl\n#include "large.h"\n{OWN}'
 
 
@@ -96,8 +97,8 @@ def test_an_edit_outside_of_bodies_gets_the_quick_pass(edit, name, old, new):
 
 
 def test_what_a_declaration_breaks_far_below_comes_with_the_whole_compile(edit):
-    editor, _ = opened(edit, WITH_LARGE_HEADER.replace("other(1)", "other(@{STEP@})"), open=["main.cl", "large.h"],
-                       settings={"linkOn": "never"})
+    editor, _ = opened(edit, WITH_LARGE_HEADER.replace("other(1)", "other(@{STEP@})"),
+                       open=["main.cl", "large.h"], settings={"linkOn": "never"})
     editor.replace("large.h", "#define STEP", "#define STRIDE")
     assert editor.error_texts("main.cl") == ["STEP"]
     # An error that is on show goes as soon as it is mended, however far away that happens.
@@ -113,6 +114,41 @@ def test_an_error_further_down_never_flickers_while_a_declaration_is_typed(edit)
     editor.replace("large.h", "#define STEP 1", "#define STEP 1\nconstant int limit = 2;")
     editor.settle()
     assert {len(lines_of(each["diagnostics"], ERROR)) for each in editor.publications(since=since)} == {1}
+
+
+def test_many_errors_far_below_stay_while_something_else_is_typed(edit):
+    uses = "".join(f"int use{n}(void) {{ return STEP; }}\n" for n in range(14))
+    editor, _ = opened(edit, WITH_LARGE_HEADER + uses, open=["main.cl", "large.h"],
+                       settings={"linkOn": "never"})
+    editor.replace("large.h", "#define STEP", "#define STRIDE")
+    assert len(editor.errors("main.cl")) == 14
+    since = len(editor.messages)
+    editor.replace("large.h", "return x;", "return x + 1;")
+    editor.settle()
+    assert {len(lines_of(each["diagnostics"], ERROR)) for each in editor.publications(since=since)} == {14}
+
+
+def test_a_save_does_not_take_a_quick_pass_for_the_whole(edit):
+    run = "kernel void run(global int *v) { *v = lost(GAIN); }\n"
+    editor, _ = opened(edit, "enum { GAIN = 2 };\nint lost(int x);\n" + LARGE + run)
+    assert editor.error_texts() == ["lost"]
+    editor.replace("main.cl", "GAIN", "LOSS")
+    editor.save()
+    assert "GAIN" in editor.error_texts()
+    editor.replace("main.cl", "LOSS", "GAIN")
+    assert editor.error_texts() == ["lost"]
+
+
+@pytest.mark.parametrize("header, own", [
+    ("#define NEXT __COUNTER__\nint first(void) { return NEXT; }", "int a[NEXT == 1 ? 1 : -1];"),
+    ("#define EACH(i) for (int i = 0; i < 2; i++)", 'goto in;\n#include "loop.h"\n'),
+])
+def test_what_only_looks_like_a_plain_body_is_kept(edit, header, own):
+    editor, _ = opened(edit, f"//@ loop.h\nEACH(i) {{ in: v[0]++; }}\n//@ main.cl\n{header}\n"
+                       + SOURCE.replace("v[0] = other(1);", f"{own} v[0] = other(1);"))
+    editor.replace("main.cl", "other(1)", "other(2)")
+    editor.settle()
+    assert {len(lines_of(each["diagnostics"], ERROR)) for each in editor.publications()} == {0}
 
 
 def test_the_parameters_of_a_body_that_is_left_out_are_not_called_unused(edit):
@@ -133,8 +169,8 @@ def test_opening_compiles_the_bodies_of_the_open_file_first(edit, driver):
 
 @pytest.mark.parametrize("own_use", ["1", "gain"])
 def test_opening_shows_nothing_before_an_error_in_a_header_is_known(edit, own_use):
-    source = WITH_LARGE_HEADER.replace("return x;", "return gain;", 1).replace("other(1)", f"other({own_use})")
-    editor, _ = opened(edit, source)
+    source = WITH_LARGE_HEADER.replace("return x;", "return gain;", 1)
+    editor, _ = opened(edit, source.replace("other(1)", f"other({own_use})"))
     assert 0 in lines_of(editor.publications()[0]["diagnostics"], ERROR)
 
 

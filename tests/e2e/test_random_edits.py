@@ -61,10 +61,10 @@ STATEMENTS = [
 ]
 DECLARATIONS = [
     "constant int fresh = 1;", "constant int unset;", "constant int wrong = undeclared;", "typedef int Cell;",
-    "int helper(int x) { return x; }", "int helper(int x) { return y; }", "int later(int x);", "static", "float",
-    "int open(int x) {", "struct Fresh { int a; }", "#define gain 2", "#define sum", "#undef SCALE", "#if 0",
-    "#define int float", "#define get_global_id(n) missing", "#define return", '#include "absent.h"', "/*", "}",
-    "#error stop", '#pragma clang diagnostic error "-Weverything"', "kernel void empty(void) {}",
+    "int helper(int x) { return x; }", "int helper(int x) { return y; }", "int later(int x);", "static",
+    "float", "int open(int x) {", "struct Fresh { int a; }", "#define gain 2", "#define sum", "#undef SCALE",
+    "#if 0", "#define int float", "#define get_global_id(n) missing", "#define return", '#include "absent.h"',
+    "/*", "}", "#error stop", '#pragma clang diagnostic error "-Weverything"', "kernel void empty(void) {}",
 ]
 
 
@@ -78,7 +78,7 @@ def random_edit(text, dice):
         at = dice.choice([each.end() for each in tokens if each.group() == ";"])
         return text[:at] + " " + dice.choice(STATEMENTS) + text[at:]
     if kind < 0.6:
-        at = dice.choice([0, *(each.end() for each in re.finditer(r"^(}|#|\w.*;).*\n", text, re.MULTILINE))])
+        at = dice.choice([0, *(each.end() for each in re.finditer(r"(?m)^(}|#|\w.*;).*\n", text))])
         return text[:at] + dice.choice(DECLARATIONS) + "\n" + text[at:]
     if kind < 0.7:
         return text[:token.start()] + text[token.end():]
@@ -176,7 +176,8 @@ def compare(editor, steps, whole):
     for index, message in enumerate(editor.messages):
         if message.get("method") != PUBLISH:
             continue
-        name, number = message["params"]["uri"].rsplit("/", 1)[1], bisect(steps, index, key=lambda s: s.sent) - 1
+        name = message["params"]["uri"].rsplit("/", 1)[1]
+        number = bisect(steps, index, key=lambda step: step.sent) - 1
         allowed = whole[number][name] | (whole[number - 1][name] if index < steps[number].taken else set())
         extra = from_editor(message["params"]["diagnostics"], allowed) - allowed
         wrong += [(number, name, *place) for is_error, *place in extra if is_error]
@@ -217,7 +218,8 @@ def test_random_edits_on_each_driver(compare_edits, small_project, driver):
 @pytest.mark.parametrize("project, names, others, count", [
     ("darktable", ["basic.cl", "colorspace.h"], ["*.h", "diffuse.cl"], 300),
     ("hashcat", ["m00000_a0-pure.cl", "inc_types.h"], ["inc_*"], 100)])
-def test_random_edits_on_the_corpus(compare_edits, corpus, own_settings, tmp_path, project, names, others, count):
+def test_random_edits_on_the_corpus(compare_edits, corpus, own_settings, tmp_path, project, names, others,
+                                    count):
     # They would take most of the time, and the small project has them.
     own_settings(lints=False)
     folder = tmp_path / project

@@ -60,7 +60,7 @@ def wait_for_mistake(editor: Editor, name: str, broken: bool, since: int = 0) ->
         return any(d["severity"] == ERROR and "undeclared" in d["message"] for d in published["diagnostics"])
 
     wanted = (editor.uri(name), editor.buffers[name].version, broken)
-    editor.wait_for(PUBLISH, lambda shown: wanted == (shown["uri"], shown.get("version"), shows(shown)), since)
+    editor.wait_for(PUBLISH, lambda each: wanted == (each["uri"], each.get("version"), shows(each)), since)
 
 
 def time_edit(editor: Editor, name: str, old: str, new: str, broken: bool) -> Wait:

@@ -87,5 +87,6 @@ def run(bench: Bench) -> None:
             compared = ["not installed", ""]
             if theirs:
                 compared = [summaries(theirs[index]), f"{typical(waits) / typical(theirs[index]):.2f}"]
-            print_row(name, kind, summaries(waits), f"{median(wait.own for wait in waits[True]):.1f}", *compared,
-                      f"{median(time_bare(folder, INPUTS[name].file, edit, options, bench)):.0f}")
+            own = median(wait.own for wait in waits[True])
+            bare = median(time_bare(folder, INPUTS[name].file, edit, options, bench))
+            print_row(name, kind, summaries(waits), f"{own:.1f}", *compared, f"{bare:.0f}")

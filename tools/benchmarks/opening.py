@@ -34,7 +34,8 @@ def time_bare(folder: Path, bench: Bench) -> float:
 
 def run(bench: Bench) -> None:
     print("Median milliseconds to start, and to open a file with an error.\n")
-    print_head("Input", "oclsp", "clangd 19", "oclsp ÷ clangd", "A bare context and small compile", "oclsp ÷ bare")
+    print_head("Input", "oclsp", "clangd 19", "oclsp ÷ clangd", "A bare context and small compile",
+               "oclsp ÷ bare")
     for name in bench.options.input or INPUTS:
         folder, options = set_up(bench, name)
         edit = INPUTS[name].in_function()

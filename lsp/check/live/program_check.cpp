@@ -162,6 +162,8 @@ void ProgramCheck::measureIfReady() {
 void ProgramCheck::linkIfReady() {
   if (unedited_.empty() && isCurrent()) unedited_ = preparedUnits();
   if (!linkWanted_ || !isCurrent()) return;
+  // An error that a quick pass has missed must not have to wait for its turn among the links.
+  if (compiles() && !std::ranges::all_of(units_, &UnitCheck::completeVerdict)) return;
   linkWanted_ = false;
   const std::vector<PreparedUnitPtr> units = preparedUnits();
   if (!compiles() || (linking_ && units == beingLinked_)) return;

@@ -52,6 +52,16 @@ void UnitCheck::retry() {
   recheck();
 }
 
+bool UnitCheck::completeVerdict() {
+  if (shown_->complete) return true;
+  if (running_) return false;
+  timer_.cancel();
+  tried_ = std::max(tried_, CompileDepth::Quick);
+  urgency_ = Urgency::Dependent;
+  compileDeeper();
+  return false;
+}
+
 void UnitCheck::leaveWholeToLink() {
   leftToLink_ = prepared_;
   if (shown_->whole) return;
@@ -180,8 +190,14 @@ void UnitCheck::proceed() {
 }
 
 std::optional<QuickPass> UnitCheck::planQuickPass() const {
-  if (baseline_) return QuickPass::afterEdit(*baseline_->prepared, baseline_->verdict.diagnostics, prepared_);
-  return isOpening_ ? QuickPass::onOpening(prepared_, builder_.project->openBuffers()) : std::nullopt;
+  if (!baseline_)
+    return isOpening_ ? QuickPass::onOpening(prepared_, builder_.project->openBuffers()) : std::nullopt;
+  auto pass = QuickPass::afterEdit(*baseline_->prepared, baseline_->verdict.diagnostics, prepared_);
+  // The baseline lags behind these errors, so the pass might make them vanish without having looked.
+  const bool showsOtherErrors = shown_ && shown_->complete && shown_->prepared != baseline_->prepared &&
+                                hasErrors(shown_->verdict.diagnostics);
+  if (pass && !pass->isComplete() && showsOtherErrors) pass.reset();
+  return pass;
 }
 
 void UnitCheck::compileDeeper() {

@@ -44,6 +44,8 @@ class UnitCheck {
   /// Forgets a verdict that only says that the device was out of reach or took too long.
   void retry();
 
+  /// Returns whether the current verdict covers every body. If not, it begins a compile that does.
+  bool completeVerdict();
   /// A link is compiling the current text, so no whole compile of it is needed.
   void leaveWholeToLink();
   /// What the link found about `prepared`. It does not call back.
