@@ -524,6 +524,23 @@ def test_the_language_version(oclsp, workspace, option):
     expect_marked(check(oclsp), workspace)
 
 
+def test_a_version_that_is_lacking_is_shown_where_the_host_passes_it(oclsp, workspace):
+    workspace.write("""
+        //@ main.cl
+        #if __OPENCL_C_VERSION__ >= 200
+        int broken(void) { return nothing + more; }
+        #endif
+        kernel void run(global int *v) { v[get_global_linear_id()] = 1; }
+        //@ a.py
+        make("main.cl", "-cl-mad-enable")
+        make("main.cl", "-cl-mad-enable -cl-std=CL1.2")
+        make("main.cl", "-cl-mad-enable -cl-std=CL3.0")
+    """)
+    # Intel's CPU runtime knows the function in every version.
+    gap, = warnings(check(oclsp, "main.cl", drivers="pocl"))
+    assert "'-cl-std=CL3.0' (see a.py:3)" in gap
+
+
 def test_an_include_folder_tells_two_headers_apart(oclsp, workspace):
     workspace.write("""
         //@ k/main.cl

@@ -137,8 +137,10 @@ std::optional<Doubt> DoubtFinder::rootOf(const Diagnostic& error) {
     const auto allows = [&](const HostOption& each) {
       return ("-cl-std=" + advised).starts_with(each.option.text);
     };
-    if (std::ranges::any_of(evidence_.options, allows))
-      return Doubt{DoubtKind::Version, "-cl-std=" + advised};
+    if (const auto host = std::ranges::find_if(evidence_.options, allows); host != evidence_.options.end())
+      return Doubt{.kind = DoubtKind::Version,
+                   .name = "-cl-std=" + advised,
+                   .source = {.origin = host->option.origin}};
   }
   const UnitPlace at = error.placed ? placeOf(error.location) : UnitPlace();
   if (const std::string name = missingNameOf(error); !name.empty()) {

@@ -35,7 +35,7 @@ struct Doubt {
   DoubtKind kind = DoubtKind::Follows;
   std::string name;
   std::vector<Switching> switchings;
-  /// The source to join or to leave out.
+  /// The source to join or to leave out. For a version it has only an origin, where the host passes that.
   Fragment source;
   /// The file of the error.
   SourceId in;

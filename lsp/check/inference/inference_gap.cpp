@@ -27,8 +27,7 @@ class GapWriter {
     const std::string macro =
         doubt.switchings.empty() ? doubt.name : bareMacroName(doubt.switchings.front().front().name);
     const std::optional<HostMacro> host = build_.evidence->macro(macro);
-    std::optional<Location> at = host ? host->at : doubt.source.origin;
-    if (doubt.kind == DoubtKind::Version) at = build_.evidence->options.front().option.origin;
+    const std::optional<Location> at = host ? host->at : doubt.source.origin;
     const std::string what = doubt.kind == DoubtKind::Clash ? "the order of its sources" : quoted(macro);
     if (!at || std::ranges::count(names_, what) > 0) return;
     names_.push_back(what);
