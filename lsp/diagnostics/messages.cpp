@@ -6,6 +6,11 @@
 
 namespace oclsp {
 
+bool saysAny(const Diagnostic& diagnostic, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases,
+                             [&](std::string_view phrase) { return contains(diagnostic.message, phrase); });
+}
+
 std::string_view quotedAfter(std::string_view message, std::string_view lead) {
   const size_t at = message.find(lead);
   if (at == npos || at + lead.size() >= message.size()) return {};
@@ -26,11 +31,9 @@ std::string advisedWord(const Diagnostic& diagnostic, std::string_view lead) {
 }
 
 bool isAboutUnknownName(const Diagnostic& diagnostic) {
-  const std::string& message = diagnostic.message;
   return diagnostic.kind == DiagnosticKind::Compile &&
-         (contains(message, "undeclared") || contains(message, "unknown type name") ||
-          contains(message, "implicit declaration") || contains(message, "\" is undefined") ||
-          contains(message, "declared implicitly"));
+         saysAny(diagnostic, {"undeclared", "unknown type name", "implicit declaration", "\" is undefined",
+                              "declared implicitly"});
 }
 
 bool isSyntaxError(const Diagnostic& error) {
@@ -46,6 +49,18 @@ bool isAboutArgumentCount(const Diagnostic& error) {
          contains(error.message, "arguments in function call") ||
          (contains(error.message, "no matching function") && !error.notes.empty() &&
           std::ranges::all_of(error.notes, countsArguments));
+}
+
+bool isAboutMagnitude(const Diagnostic& error) {
+  return saysAny(error, {"negative", "zero", "too large", "duplicate case", "static_assert",
+                         "static assertion", "excess elements", "out of range", "exceeds", "power of",
+                         "positive", "invalid value", "redefinition with different types"});
+}
+
+bool isAboutOperandTypes(const Diagnostic& error) {
+  return saysAny(error, {"ambiguous", "no matching function", "more than one instance", "invalid operands",
+                         "initializer must be", "not an integer", "integer type", "integer constant",
+                         "vector", "conflicting types", "incompatible", "greater rank"});
 }
 
 bool isAboutMissingHeader(const Diagnostic& diagnostic) {

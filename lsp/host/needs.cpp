@@ -50,11 +50,13 @@ bool isScalarType(std::string_view word) {
   return isAmong(word, "char uchar short ushort int uint long ulong half float double");
 }
 
+bool isTypeWord(std::string_view word) {
+  return isScalarType(word.substr(0, word.find_last_not_of("0123456789$") + 1)) || word == "void" ||
+         word == "bool" || word == "size_t";
+}
+
 bool isTypeWord(const Token& token) {
-  const std::string_view word = token.spelling;
-  return token.kind == TokenKind::Identifier &&
-         (isScalarType(word.substr(0, word.find_last_not_of("0123456789$") + 1)) ||
-          token.isAnyOf({"void", "bool", "size_t"}));
+  return token.kind == TokenKind::Identifier && isTypeWord(token.spelling);
 }
 
 bool isQualifier(const Token& token) {

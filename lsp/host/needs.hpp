@@ -15,6 +15,7 @@ Need needOf(const TokenRef& token);
 
 bool isScalarType(std::string_view word);
 /// A scalar or vector type of OpenCL C.
+bool isTypeWord(std::string_view word);
 bool isTypeWord(const Token& token);
 bool isQualifier(const Token& token);
 

@@ -14,7 +14,7 @@ namespace {
 
 /// Empty for a value that is neither a number nor a type.
 std::optional<std::string> otherThan(const std::string& value) {
-  if (isTypeWord({TokenKind::Identifier, {}, value})) {
+  if (isTypeWord(value)) {
     // Only the choice between the two real types changes what the lints say.
     return value.starts_with("float") ? replaceAll(value, "float", "double")
                                       : replaceAll(value, "double", "float");
@@ -35,8 +35,7 @@ std::optional<Unit> withOtherAssumptions(const Program& program, const PreparedU
                                            : program.inferred ? program.inferred->assumedMacros()
                                                               : std::vector<std::string>();
   for (MacroOption& macro : unit.macros) {
-    if (!macro.value || std::ranges::count(assumed, macro.name.substr(0, macro.name.find('('))) == 0)
-      continue;
+    if (!macro.value || std::ranges::count(assumed, bareMacroName(macro.name)) == 0) continue;
     macro.value = contains(macro.name, "(") ? std::nullopt : otherThan(*macro.value);
     if (!macro.value) return std::nullopt;
   }

@@ -108,8 +108,9 @@ std::vector<SourceId> Project::openClFiles(const Path& folder) {
 
 std::vector<SourceId> Project::openClFilesWith(std::string_view word, const SourceId& near) {
   std::vector<SourceId> files = openClFiles();
-  std::ranges::stable_sort(files, std::greater(),
-                           [&](const SourceId& file) { return closeness(file.file(), near.file()); });
+  std::ranges::stable_sort(files, std::greater(), [&](const SourceId& file) {
+    return sharedFolders(file.file().str(), near.file().str());
+  });
   files.resize(std::min(files.size(), limits::filesSearchedForName));
   // Most files lack the word, and need not be lexed.
   std::erase_if(files, [&](const SourceId& file) {

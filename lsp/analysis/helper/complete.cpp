@@ -78,7 +78,7 @@ MemberBase baseNamedIn(std::string_view message) {
   const std::string_view element = name.substr(0, digits);
   if (!element.empty() && !contains(underlying, "struct") && !contains(underlying, "union") &&
       name.size() - digits <= 2 &&
-      findWord("char uchar short ushort int uint long ulong half float double", element) != npos) {
+      isAmong(element, "char uchar short ushort int uint long ulong half float double")) {
     readWidth(name.substr(digits));
     if (base.vectorWidth > 0) base.elementType = element;
   }

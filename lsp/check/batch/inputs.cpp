@@ -153,8 +153,7 @@ class Gatherer {
     if (programs.empty() && isNew && !hasLaunches) {
       const std::string reason =
           "it is no kernel file, and no kernel includes it. Name the kernel files or their folder instead, "
-          "or "
-          R"(list this one under "programs" in oclsp.json)";
+          R"(or list this one under "programs" in oclsp.json)";
       leaveOut(path, reason);
       inputs.problems.push_back({.kind = DiagnosticKind::NotChecked,
                                  .severity = Severity::Warning,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
 #include "lsp/diagnostics/messages.hpp"
@@ -14,23 +15,6 @@ namespace {
 
 constexpr size_t mostDeclarationsTried = 16;
 constexpr size_t mostPastedValues = 4;
-
-bool saysAny(const Diagnostic& diagnostic, std::initializer_list<std::string_view> phrases) {
-  return std::ranges::any_of(phrases,
-                             [&](std::string_view phrase) { return contains(diagnostic.message, phrase); });
-}
-
-bool isAboutMagnitude(const Diagnostic& error) {
-  return saysAny(error, {"negative", "zero", "too large", "duplicate case", "static_assert",
-                         "static assertion", "excess elements", "out of range", "exceeds", "power of",
-                         "positive", "invalid value", "redefinition with different types"});
-}
-
-bool isAboutOperandTypes(const Diagnostic& error) {
-  return saysAny(error, {"ambiguous", "no matching function", "more than one instance", "invalid operands",
-                         "initializer must be", "not an integer", "integer type", "integer constant",
-                         "vector", "conflicting types", "incompatible", "greater rank"});
-}
 
 /// Whether a real number or a list, in place of an integer, could mend it, or the other way round.
 bool isAboutKindOfNumber(const Diagnostic& error, const std::string& value) {
@@ -114,7 +98,7 @@ std::vector<std::optional<Doubt>> DoubtFinder::doubtsAbout(std::span<const Diagn
     if (!doubt) continue;
     doubt->in = each.location.source;
     const bool spreads = doubt->kind != DoubtKind::Value || isSyntaxError(each) || isAboutUnknownName(each);
-    if (spreads && std::ranges::count(lacking, doubt->name) == 0) lacking.push_back(doubt->name);
+    if (spreads) addOnce(lacking, doubt->name);
   }
   for (size_t index = 0; index < diagnostics.size(); ++index) {
     const Diagnostic& each = diagnostics[index];
@@ -399,7 +383,7 @@ std::optional<Doubt> DoubtFinder::aboutValue(const Diagnostic& error) {
   if (isAboutUnknownName(error) && !isPasted) return std::nullopt;
   const auto isUsual = [&](const std::string& name) {
     const MacroOption& macro = build_.find(name)->macro;
-    return isNumberValue(macro) || isTypeWord({TokenKind::Identifier, {}, macro.value.value_or("")});
+    return isNumberValue(macro) || isTypeWord(macro.value.value_or(""));
   };
   for (const Taint taint : {Taint::Others, Taint::Numbers}) {
     // A value of the wrong kind shows right where it stands.
@@ -425,7 +409,7 @@ std::optional<Doubt> DoubtFinder::aboutValue(const Diagnostic& error) {
         std::ranges::none_of(here.inside(), isReached))
       continue;
     const std::string value = build_.find(name)->macro.value.value_or("");
-    const bool isType = isTypeWord({TokenKind::Identifier, {}, value});
+    const bool isType = isTypeWord(value);
     const auto namesType = [&](const std::string& other) {
       return findWord(error.message, *build_.find(other)->macro.value) != npos;
     };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 #include "lsp/builtins/catalog.hpp"
 #include "lsp/preprocess/source_file.hpp"
@@ -10,12 +11,6 @@
 
 namespace oclsp {
 namespace {
-
-void addNew(std::vector<std::string>& all, const std::vector<std::string>& more) {
-  for (const std::string& item : more) {
-    if (std::ranges::count(all, item) == 0) all.push_back(item);
-  }
-}
 
 /// The other macro of a `#define OTHER token`, or none.
 TokenRef aliasOf(const TokenRef& token) {
@@ -79,12 +74,12 @@ void MacroUses::note(const TokenRef& token, const TokenBuffer& tokens, UsesOfMac
   const TokenRef sign = isLeft ? after : before;
   const TokenRef other = isLeft ? after.next() : before.previous();
   if (other.kind == TokenKind::Identifier && isLeft && sign.isAnyOf({"==", "!="}))
-    addNew(uses.bounds, {std::string(other.spelling)});
+    addOnce(uses.bounds, std::string(other.spelling));
   if (other.kind != TokenKind::Number || !sign.isAnyOf({"==", "!=", "<", ">", "<=", ">="})) return;
   const int64_t number = std::strtoll(std::string(other.spelling).c_str(), nullptr, 0);
-  addNew(sign.isAnyOf({"==", "!="}) ? uses.compared : uses.bounds, {std::to_string(number)});
+  addOnce(sign.isAnyOf({"==", "!="}) ? uses.compared : uses.bounds, std::to_string(number));
   if (!sign.isAnyOf({"==", "!="}) && number > 0 && number < (1L << 30))
-    addNew(uses.bounds, {std::to_string(number * 2), std::to_string(number / 2)});
+    addEachOnce(uses.bounds, {std::to_string(number * 2), std::to_string(number / 2)});
 }
 
 bool MacroUses::hasOwn(std::string_view name) const {
@@ -115,13 +110,11 @@ std::vector<std::string> MacroUses::typesFor(std::string_view name) const {
   for (const char* sign : {"int", "idx", "index", "dim", "size", "key", "count"}) {
     if (contains(small, sign) && !contains(small, "inter") && !contains(small, "intype")) types = {"int"};
   }
-  addNew(types, {"float"});
+  addOnce(types, "float");
   for (const std::string& word : evidence_.words) {
-    if (isTypeWord({TokenKind::Identifier, {}, word}) && !isAmong(word, "void bool half double") &&
-        types.size() < 4)
-      addNew(types, {word});
+    if (isTypeWord(word) && !isAmong(word, "void bool half double") && types.size() < 4) addOnce(types, word);
   }
-  addNew(types, {"int", "float2", "float4", "uint", "uchar", "ulong", "double"});
+  addEachOnce(types, {"int", "float2", "float4", "uint", "uchar", "ulong", "double"});
   return types;
 }
 
@@ -158,29 +151,29 @@ std::vector<std::string> MacroUses::guessesFor(const HostMacro& macro, const Use
 
   std::vector<std::string> values;
   for (const std::string& guess : macro.guesses) {
-    if (need != Need::Type || isTypeWord({TokenKind::Identifier, {}, guess})) values.push_back(guess);
+    if (need != Need::Type || isTypeWord(guess)) values.push_back(guess);
   }
   if (uses.isLabel)
-    addNew(values, {std::to_string(std::distance(uses_.begin(), uses_.find(bareMacroName(macro.name))))});
+    addOnce(values, std::to_string(std::distance(uses_.begin(), uses_.find(bareMacroName(macro.name)))));
   // A condition takes 0 as it does a macro that is missing, which mostly is the plain case.
-  if (isOnlyInConditions && uses.isTested) addNew(values, {"0"});
-  addNew(values, uses.compared);
-  if (isOnlyInConditions && uses.isTested) addNew(values, {"1"});
-  if (macro.hint == ValueHint::Real) addNew(values, {"0.5f", "0.5"});
-  if (uses.arguments && !isNumeric) addNew(values, functionsFor());
+  if (isOnlyInConditions && uses.isTested) addOnce(values, "0");
+  addEachOnce(values, uses.compared);
+  if (isOnlyInConditions && uses.isTested) addOnce(values, "1");
+  if (macro.hint == ValueHint::Real) addEachOnce(values, {"0.5f", "0.5"});
+  if (uses.arguments && !isNumeric) addEachOnce(values, functionsFor());
   if (uses.arguments && uses.needs.empty() && !isNumeric) return values;
 
-  if (need == Need::Type) addNew(values, typesFor(macro.name));
-  if (need == Need::Operator) addNew(values, {"+", "<", "="});
-  if (uses.isIndexed && !isNumeric) addNew(values, {"((float16)1)"});
-  if (need == Need::Lane) addNew(values, {"x"});
-  if (need == Need::Code || need == Need::Nothing) addNew(values, {"", "global"});
-  addNew(values, {"16", "1"});
-  if (!isNumeric && !isOnlyInConditions) addNew(values, {"0.5f", "float", "{0}", "0.5"});
-  if (hint == ValueHint::Number && !isOnlyInConditions) addNew(values, {"0.5f", "0.5"});
-  addNew(values, uses.bounds);
-  if (need != Need::Type) addNew(values, {"4", "256", "0", "2", "8", "1024"});
-  addNew(values, macro.guesses);
+  if (need == Need::Type) addEachOnce(values, typesFor(macro.name));
+  if (need == Need::Operator) addEachOnce(values, {"+", "<", "="});
+  if (uses.isIndexed && !isNumeric) addOnce(values, "((float16)1)");
+  if (need == Need::Lane) addOnce(values, "x");
+  if (need == Need::Code || need == Need::Nothing) addEachOnce(values, {"", "global"});
+  addEachOnce(values, {"16", "1"});
+  if (!isNumeric && !isOnlyInConditions) addEachOnce(values, {"0.5f", "float", "{0}", "0.5"});
+  if (hint == ValueHint::Number && !isOnlyInConditions) addEachOnce(values, {"0.5f", "0.5"});
+  addEachOnce(values, uses.bounds);
+  if (need != Need::Type) addEachOnce(values, {"4", "256", "0", "2", "8", "1024"});
+  addEachOnce(values, macro.guesses);
   return values;
 }
 
@@ -190,8 +183,8 @@ std::vector<MacroOption> MacroUses::valuesFor(const HostMacro& macro) const {
   // What is spelled out in code for any file may have been meant for another.
   const bool isFirm = macro.tie > Tie::Shared || !macro.isComputed;
   std::vector<std::string> values = isFirm ? macro.values : std::vector<std::string>();
-  if (macro.isComputed) addNew(values, guessesFor(macro, uses));
-  addNew(values, macro.values);
+  if (macro.isComputed) addEachOnce(values, guessesFor(macro, uses));
+  addEachOnce(values, macro.values);
   // Not every device has these types, and the host would not choose them on one that lacks them.
   std::ranges::stable_partition(values, [](const std::string& value) {
     return !value.starts_with("double") && !value.starts_with("half");

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "base/collect.hpp"
 #include "base/limits.hpp"
 #include "base/os/console.hpp"
 #include "base/os/process.hpp"
@@ -54,7 +55,7 @@ void traceTrial(const Trial& trial) {
   if (!tracing) return;
   std::vector<std::string> names;
   for (const Doubt& doubt : trial.doubts) {
-    if (!doubt.name.empty() && std::ranges::count(names, doubt.name) == 0) names.push_back(doubt.name);
+    if (!doubt.name.empty()) addOnce(names, doubt.name);
   }
   complain(fmt::format("tried {} after {} with{}: {}, {} in doubt ({})", trial.unit->unit.source.name(),
                        counted(trial.build.leading.size(), "source"), " " + trial.unit->source.options,
@@ -77,7 +78,7 @@ std::vector<DriverOption> otherVersionsFor(const InferredBuild& build, const Dev
 }
 
 bool isTypeValue(const MacroOption& macro) {
-  return isTypeWord({TokenKind::Identifier, {}, macro.value.value_or("")});
+  return isTypeWord(macro.value.value_or(""));
 }
 
 }  // namespace

@@ -33,9 +33,8 @@ void addIncludeDirs(InferredBuild& build, const PreparedUnit& unit, Project& pro
                    .ends_with("/" + std::string(spelled) + (spelled.ends_with('/') ? "" : "/"));
       };
       if (header.str().ends_with("/" + include.name) &&
-          std::ranges::any_of(build.evidence->includeFolders, endsIt) &&
-          std::ranges::count(build.includeDirs, folder) == 0)
-        build.includeDirs.push_back(folder);
+          std::ranges::any_of(build.evidence->includeFolders, endsIt))
+        addOnce(build.includeDirs, folder);
     }
   }
 }

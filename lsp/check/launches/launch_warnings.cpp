@@ -19,8 +19,7 @@ constexpr uint64_t handleBytes = 8;
 /// Zero if it is not known.
 uint64_t bytesOfHostType(std::string_view spelled) {
   const std::string type = replaceAll(replaceAll(trim(spelled), "const ", ""), "unsigned ", "u");
-  if (type.ends_with('*') || findWord("cl_mem cl_sampler size_t", type) != npos)
-    return type.empty() ? 0 : handleBytes;
+  if (type.ends_with('*') || isAmong(type, "cl_mem cl_sampler size_t")) return handleBytes;
   // NumPy and <stdint.h> give the bits.
   for (const char* stem : {"int", "uint", "float"}) {
     for (const uint64_t bits : {8U, 16U, 32U, 64U}) {

@@ -28,10 +28,6 @@ struct Carried {
 
 using Flow = std::vector<Carried>;
 
-bool isName(std::string_view text) {
-  return !text.empty() && !isDigit(text.front()) && std::ranges::all_of(text, isIdentifierChar);
-}
-
 bool speaksOfMacros(std::string_view name) {
   const std::string small = lowercase(name);
   return contains(small, "define") || contains(small, "macro") || small.ends_with("_def") ||
@@ -346,10 +342,10 @@ class ClueFollower {
     // The value of a macro with parameters, as in `defines["MAX(a, b)"]`, is of no use without them.
     if (const size_t open = name.find('('); kind == ClueKind::Key && open != npos && name.ends_with(')')) {
       name.resize(open);
-      return isName(name) && isInCapitals(name) ? note(Clue{kind, key.span, name, "", true}) : Flow();
+      return isIdentifier(name) && isInCapitals(name) ? note(Clue{kind, key.span, name, "", true}) : Flow();
     }
     constexpr size_t longestMark = 64;
-    return (kind == ClueKind::Replaced ? !name.empty() && name.size() < longestMark : isName(name))
+    return (kind == ClueKind::Replaced ? !name.empty() && name.size() < longestMark : isIdentifier(name))
                ? namedValue(kind, key.span, std::move(name), value)
                : Flow();
   }
@@ -505,7 +501,7 @@ class ClueFollower {
     if (contains(lowercase(targetIn(arguments.front()).name), "opt")) append(arguments.front(), flow);
     // One that is given a name and the address of some OpenCL C most likely adds a declaration of that name.
     const std::string name = literalText(module_, arguments[1]).value_or("");
-    if (arguments.front().form == Form::Pointer && has(flow, ClueKind::Text) && isName(name))
+    if (arguments.front().form == Form::Pointer && has(flow, ClueKind::Text) && isIdentifier(name))
       append(arguments.front(), namedValue(ClueKind::Replaced, arguments[1].span, name, nullptr));
   }
 

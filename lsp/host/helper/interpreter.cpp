@@ -167,7 +167,7 @@ const Value* Interpreter::evaluate(const Node& node) {
     case Name: {
       if (node.name == "endl") return values_.piece({PieceKind::Replaced, node.span, "\n"});
       if (module_.spelling(node.span).starts_with("std::") &&
-          findWord("fixed scientific dec showpoint flush", node.name) != npos)
+          isAmong(node.name, "fixed scientific dec showpoint flush"))
         return values_.make({ValueKind::Text, node.span});
       if (node.name == "NULL") return values_.make({ValueKind::Null});
       // Rust's opencl3 has constants for this option.
@@ -367,7 +367,7 @@ const Value* Interpreter::evaluateBinary(const Node& node) {
     operands.push_back(evaluate(node.children[index]));
   const bool streams = node.name == "<<" && module_.language == HostLanguage::Cpp &&
                        (result->isString() || std::ranges::any_of(operands, &Value::isString));
-  if (streams && (first.form == Form::Call || findWord("cout cerr clog", first.name) != npos)) {
+  if (streams && (first.form == Form::Call || isAmong(first.name, "cout cerr clog"))) {
     for (const Value* operand : operands)
       operand->isDiscarded = operand->isDiscarded || operand->serial >= firstNew;
     return values_.unknown();

@@ -86,10 +86,9 @@ Interpreter::FunctionDefinition* Interpreter::functionFor(const Call& call) {
   // What qualifies the name must be this file's own.
   std::string_view owner = trim(call.callee.substr(0, call.nameSpan().begin - callee.span.begin));
   owner = owner.substr(0, owner.find_first_of(".:-"));
-  const bool isOwn = owner.empty()
-                         ? !contains(call.callee, "::")
-                         : (findWord("self Self this cls", owner) != npos || classes_.contains(owner)) &&
-                               call.callee.size() <= owner.size() + 2 + call.name.size();
+  const bool isOwn = owner.empty() ? !contains(call.callee, "::")
+                                   : (isAmong(owner, "self Self this cls") || classes_.contains(owner)) &&
+                                         call.callee.size() <= owner.size() + 2 + call.name.size();
   FunctionDefinition& function = functions_[found->second];
   if (!isOwn || function.isRunning) return nullptr;
   const bool matters = std::ranges::any_of(call.positional, decidesWhatIsBuilt, &CallArgument::value);

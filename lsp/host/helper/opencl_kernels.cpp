@@ -41,7 +41,7 @@ void OpenClModel::escape(const Value* value) {
 
 const Value* OpenClModel::member(const Node& node, const Value* object) {
   const std::string_view owner = node.children.front().name;
-  if (owner == "Sizeof" || (findWord("np numpy", owner) != npos && findWord(numpyTypes, node.name) != npos))
+  if (owner == "Sizeof" || (isAmong(owner, "np numpy") && isAmong(node.name, numpyTypes)))
     return values_.make({ValueKind::Type, node.span, std::string(node.name)});
   const bool isKernel = values_.module().language == HostLanguage::Python &&
                         mayBe(object, ValueKind::Program) && !node.name.starts_with('_') &&

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <utility>
 
+#include "base/collect.hpp"
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 
@@ -75,7 +76,7 @@ const Value* Values::choice(const std::vector<const Value*>& alternatives, size_
   for (const Value* alternative : alternatives) {
     for (const Value* each : alternative->alternatives()) {
       const Value* kept = distinct.size() < mostAlternatives ? each : unknown();
-      if (!each->is(Null) && std::ranges::count(distinct, kept) == 0) distinct.push_back(kept);
+      if (!each->is(Null)) addOnce(distinct, kept);
     }
   }
   if (distinct.size() < 2) return distinct.empty() ? make({Null}) : distinct.front();

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 #include "lsp/host/needs.hpp"
 #include "lsp/workspace/project.hpp"
@@ -24,7 +25,7 @@ bool computesNamesIn(const ClueFile& host) {
 }
 
 void addDistinct(std::vector<std::string>& all, const std::string& item, size_t most) {
-  if (all.size() < most && std::ranges::count(all, item) == 0) all.push_back(item);
+  if (all.size() < most) addOnce(all, item);
 }
 
 }  // namespace
@@ -97,7 +98,8 @@ bool EvidenceReader::isNamedInCode() const {
 
 /// A host that lies further away than another, such as a test, may build the file in ways of its own.
 bool EvidenceReader::isFirstAmongNamers(const ClueFile& host) const {
-  return closeness(host.path, source_.file()) >= closeness(namers_.front()->path, source_.file());
+  return sharedFolders(host.path.str(), source_.file().str()) >=
+         sharedFolders(namers_.front()->path.str(), source_.file().str());
 }
 
 bool EvidenceReader::takesSource(const ClueFile& host, const ClueMeeting& meeting) const {
@@ -205,7 +207,8 @@ void EvidenceReader::read(const std::vector<ClueFilePtr>& shared) {
   const auto builder = std::ranges::find_if(shared, builds);
   for (const ClueFilePtr& host : shared) {
     if (host->isScript() ||
-        (builder != shared.end() && closeness(host->path, near) >= closeness((*builder)->path, near)))
+        (builder != shared.end() &&
+         sharedFolders(host->path.str(), near.str()) >= sharedFolders((*builder)->path.str(), near.str())))
       addCommon(*host);
   }
   const bool hasOwnOptions = isTraced && own.front().countOfOptions() > 0;
@@ -299,8 +302,8 @@ void EvidenceReader::addOption(const ClueFile& host, const Clue& clue, Tie tie, 
   const bool isPlausible = looksLikeHostMacro(clue.name);
   // Code that is not seen to go with this file may be that of another program, with a name in small letters
   // by chance.
-  if (clue.kind == ClueKind::Macro && (tie > Tie::Shared || isLinked || !clue.isInCode || isPlausible ||
-                                       isTypeWord({TokenKind::Identifier, {}, clue.value})))
+  if (clue.kind == ClueKind::Macro &&
+      (tie > Tie::Shared || isLinked || !clue.isInCode || isPlausible || isTypeWord(clue.value)))
     addMacro(host, clue, tie);
   if ((clue.kind == ClueKind::Key && computesNames_ && (isLinked || isPlausible)) ||
       (clue.kind == ClueKind::Replaced && (isLinked || tie == Tie::Near)))

@@ -29,7 +29,8 @@ std::vector<Path> nearestHosts(const HostSurvey& survey, const Path& file,
     if (test(path, host)) hosts.push_back(path);
   }
   std::ranges::stable_sort(hosts, std::greater(), [&](const Path& path) {
-    return std::tuple(!isBuildScript(path.fileName()), closeness(path, file), survey.at(path).callsBuild);
+    return std::tuple(!isBuildScript(path.fileName()), sharedFolders(path.str(), file.str()),
+                      survey.at(path).callsBuild);
   });
   hosts.resize(std::min(hosts.size(), limits::hostsPerRound));
   return hosts;
@@ -76,7 +77,7 @@ class HostChooser {
     for (Path& path : nearestHosts(*survey_, near, [&](const Path& each, const SurveyedHost& host) {
            return (host.hasOptions || isBuildScript(each.fileName())) && isFree(each, host);
          })) {
-      if (std::ranges::count(hosts, path) == 0) hosts.push_back(std::move(path));
+      addOnce(hosts, std::move(path));
     }
     return hosts;
   }
@@ -113,7 +114,7 @@ class HostChooser {
               : std::ranges::count_if(words, [&, &host = host](const std::string& word) {
                   return (host.hasOptions || word.size() >= shortestQuoted) && host.mayQuote(word);
                 });
-      if (count > 0) ranked.emplace_back(count, closeness(path, source_.file()), path);
+      if (count > 0) ranked.emplace_back(count, sharedFolders(path.str(), source_.file().str()), path);
     }
     std::ranges::sort(ranked, std::greater());
     ranked.resize(std::min(ranked.size(), limits::hostsPerRound / 2));

@@ -124,8 +124,9 @@ void EvidenceReader::addUnordered(const ClueFile& host, bool isNamer) {
   if (!glob && !unseen) return;
   // A glob takes the files beside this one. Text from out of sight may be any file that has no kernel.
   std::vector<SourceId> files = project_.openClFiles(glob ? source_.file().parent() : Path());
-  std::ranges::stable_sort(files, std::greater(),
-                           [&](const SourceId& file) { return closeness(file.file(), source_.file()); });
+  std::ranges::stable_sort(files, std::greater(), [&](const SourceId& file) {
+    return sharedFolders(file.file().str(), source_.file().str());
+  });
   files.resize(std::min(files.size(), mostSourcesKept));
   for (const SourceId& file : files) {
     if (file != source_ && (glob || !hasKernel(file)))

@@ -34,11 +34,6 @@ bool isWellFormed(const BuildClues& found, size_t textSize) {
 
 }  // namespace
 
-size_t closeness(const Path& left, const Path& right) {
-  const auto end = std::ranges::mismatch(left.str(), right.str()).in1;
-  return std::count(left.str().begin(), end, '/');
-}
-
 std::string_view stemOf(std::string_view fileName) {
   return fileName.substr(0, fileName.rfind('.'));
 }
@@ -97,7 +92,7 @@ std::vector<SourceId> HostClues::filesNamedBy(const Clue& clue, const Path& host
     }
   }
   const auto fit = [&](const SourceId& file) {
-    return std::pair(namesSpelled(clue.name, file.file()), closeness(host, file.file()));
+    return std::pair(namesSpelled(clue.name, file.file()), sharedFolders(host.str(), file.file().str()));
   };
   if (files.size() < 2) return files;
   const auto best = fit(std::ranges::max(files, {}, fit));

@@ -71,8 +71,6 @@ class HostClues {
   size_t changes_ = 0;
 };
 
-/// How many folders two paths have in common at their start.
-size_t closeness(const Path& left, const Path& right);
 /// A file's name without its extension.
 std::string_view stemOf(std::string_view fileName);
 
