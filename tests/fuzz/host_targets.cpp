@@ -107,6 +107,14 @@ std::string onlyProgramOf(const HostFacts& facts, std::string_view text) {
   return program;
 }
 
+/// In any literal these are a template engine's, so the program does not get them as they are written.
+bool hasTemplateMark(std::string_view code) {
+  constexpr std::array marks{"$", "{{", "{%", "@", "<%", "</%"};
+  return std::ranges::any_of(marks, [&](const char* mark) { return contains(code, mark); }) ||
+         std::ranges::any_of(split(code, '\n'),
+                             [](std::string_view line) { return trim(line).starts_with('%'); });
+}
+
 }  // namespace
 
 /// The first line of the input is the name of the file.
@@ -127,6 +135,7 @@ void hosts(std::string_view input) {
 /// The input is code that a fix or a completion puts at the end of each kind of literal.
 void quoting(std::string_view input) {
   const std::string code = printable(input);
+  if (hasTemplateMark(code)) return;
   for (const LiteralHost& each : literalHosts) {
     const HostFacts before = host::readHost(each.language, each.text);
     std::string wanted = onlyProgramOf(before, each.text);
