@@ -41,15 +41,16 @@ def run(bench: Bench) -> None:
         edit = INPUTS[name].in_function()
         path = folder / edit.file
         path.write_text(path.read_text().replace(edit.anchor, next(edit.texts(1))[0], 1))
-        measures = [lambda: time_opening(lambda: bench.start_oclsp(folder), edit.file),
-                    lambda: time_opening(lambda: bench.start_clangd(folder, options), edit.file),
-                    lambda: time_bare(folder, bench)]
+        measures: list[Callable[[], float]] = [
+            lambda: time_opening(lambda: bench.start_oclsp(folder), edit.file),
+            lambda: time_opening(lambda: bench.start_clangd(folder, options), edit.file),
+            lambda: time_bare(folder, bench)]
         times: list[list[float]] = [[] for _ in measures]
         for _ in range(bench.options.bare_rounds):
             for measure, column in zip(measures, times):
                 # A driver goes on for a moment after its server has ended.
                 time.sleep(1)
                 column.append(measure() * 1e3)
-        ours, clangd, bare = map(median, times)
+        ours, clangd, bare = (median(column) for column in times)
         compared = [f"{clangd:.0f}", f"{ours / clangd:.2f}"] if clangd else ["not installed", ""]
         print_row(name, f"{ours:.0f}", *compared, f"{bare:.0f}", f"{ours / bare:.2f}")
