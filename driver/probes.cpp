@@ -154,7 +154,7 @@ BuildRequest macroQuestion(const Device& device, const std::string& options,
   std::string source = "#define OCLSP_QUOTE(x) #x\n#define OCLSP_EXPAND(x) OCLSP_QUOTE(x)\n";
   for (size_t index = 0; index < names.size(); ++index) {
     const std::string& name = names[index];
-    if (name.empty() || isDigit(name[0]) || !std::ranges::all_of(name, isIdentifierChar)) continue;
+    if (!isIdentifier(name)) continue;
     source += fmt::format(R"(#ifdef {1}
 #pragma message("<oclsp" "{0}>" OCLSP_EXPAND(({1})) "</oclsp" ">")
 #else

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/collect.hpp"
 #include "base/strings.hpp"
 #include "driver/client/selectors.hpp"
 
@@ -85,19 +86,13 @@ Task<Choice> choose(Choice choice, std::string languageOption, const DeviceSourc
   co_return choice;
 }
 
-void addOnce(std::vector<std::string>& texts, const std::vector<std::string>& added) {
-  for (const std::string& text : added) {
-    if (std::ranges::count(texts, text) == 0) texts.push_back(text);
-  }
-}
-
 SelectionResult combine(const std::vector<Choice>& choices, bool lenient) {
   SelectionResult result;
   DeviceSelection& selection = result.selection;
   std::vector<std::string> failures;
   for (const Choice& choice : choices) {
     result.transient = result.transient || choice.transient;
-    addOnce(choice.chosen.empty() ? failures : selection.warnings, choice.problems);
+    addEachOnce(choice.chosen.empty() ? failures : selection.warnings, choice.problems);
     for (const DevicePtr& device : choice.chosen) {
       if (std::ranges::count(selection.devices, device->address, &Device::address) == 0) {
         selection.devices.push_back(device);
@@ -105,7 +100,7 @@ SelectionResult combine(const std::vector<Choice>& choices, bool lenient) {
     }
   }
   if (failures.empty() || (lenient && !selection.devices.empty())) {
-    addOnce(selection.warnings, failures);
+    addEachOnce(selection.warnings, failures);
   } else {
     selection = {.error = join(failures, " ")};
     // Only the command line is not lenient, and there the user has just typed the selector.

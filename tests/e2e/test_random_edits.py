@@ -98,8 +98,8 @@ def from_check(diagnostic):
 
 
 def from_editor(diagnostics, whole):
-    """Without the pointers to errors in other files, which `check` does not give. For a missing token, `check`
-    points behind the token that the editor marks."""
+    """Without the pointers to errors in other files, which `check` does not give. For a missing token,
+    `check` points behind the token that the editor marks."""
     found = set()
     for each in diagnostics:
         start, end = ((each["severity"] == ERROR, at["line"], at["character"], gist(each))
