@@ -71,9 +71,9 @@ stage_address() {
   sanitized address,undefined tests/e2e --ignore tests/e2e/editors --one-driver
 }
 
-# Threads scan the workspace, and watch over the helper processes.
+# Threads scan the workspace, read and write the cache, and watch over the helper processes.
 stage_thread() {
-  sanitized thread tests/e2e/test_{lifecycle,documents,navigation,worker_lifetime}.py
+  sanitized thread tests/e2e/test_{lifecycle,documents,navigation,worker_lifetime,cache}.py
 }
 
 stage_fuzz() {
