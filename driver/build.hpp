@@ -166,6 +166,14 @@ struct BuildOutcome {
   std::chrono::microseconds elapsed{};
   /// It is that of an earlier build, and so is the time.
   bool cached = false;
+
+  /// The compiles, and then the link if one finished.
+  std::vector<StepResult> steps() const {
+    std::vector<StepResult> all = compiles;
+    const auto* finished = std::get_if<Finished>(&end);
+    if (finished != nullptr && finished->link) all.push_back(*finished->link);
+    return all;
+  }
 };
 
 }  // namespace oclsp

@@ -53,20 +53,13 @@ bool claimsSeparateCompilation(const Device& device) {
          versionIn(device.text("CL_PLATFORM_VERSION")) >= 120 && !lacks(device, "CL_DEVICE_LINKER_AVAILABLE");
 }
 
-std::vector<StepResult> stepsOf(const BuildOutcome& outcome) {
-  std::vector<StepResult> steps = outcome.compiles;
-  const auto* finished = std::get_if<Finished>(&outcome.end);
-  if (finished != nullptr && finished->link) steps.push_back(*finished->link);
-  return steps;
-}
-
 /// A clause, or nothing if the build succeeded.
 std::string failureOf(const BuildOutcome& outcome) {
   if (const auto* crash = std::get_if<Crashed>(&outcome.end)) return "the compiler " + crash->cause;
   if (std::holds_alternative<TimedOut>(outcome.end)) {
     return fmt::format("the compiler did not finish within {} s", tuning::startTime().count());
   }
-  for (const StepResult& step : stepsOf(outcome)) {
+  for (const StepResult& step : outcome.steps()) {
     if (step.status == 0) continue;
     const std::string log = replaceAll(readableLog(step.log), "\n", " ");
     return "the driver answered " + statusName(step.status) + (log.empty() ? "" : " (" + log + ")");
@@ -90,7 +83,7 @@ ProbeResult judge(const DevicePtr& device, const BuildOutcome& outcome) {
 ProbeResult measure(const DevicePtr& device, const BuildOutcome& outcome, bool separately) {
   const auto measured = std::make_shared<Device>(*device);
   measured->traits.compilesSeparately = separately;
-  const std::vector<StepResult> steps = stepsOf(outcome);
+  const std::vector<StepResult> steps = outcome.steps();
   measured->traits.warnsOnSuccess = !steps.empty() && contains(lowercase(steps.front().log), "warning");
   return judge(measured, outcome);
 }
@@ -170,7 +163,7 @@ BuildRequest macroQuestion(const Device& device, const std::string& options,
 
 MacroValues macroAnswers(const BuildOutcome& outcome, const std::vector<std::string>& names) {
   MacroValues values;
-  const std::vector<StepResult> steps = stepsOf(outcome);
+  const std::vector<StepResult> steps = outcome.steps();
   if (steps.empty()) return values;
   const std::string_view log = steps.front().log;
   for (size_t index = 0; index < names.size(); ++index) {

@@ -16,11 +16,8 @@ constexpr size_t configsKept = 32;
 /// Whether the two differ only inside one function body that has no directives. Includes then lead where they
 /// did, and the device need be asked nothing new.
 bool keepsDirectives(const SourceFile& before, const SourceFile& now) {
-  const TextChange change = changeBetween(before.code(), now.code());
-  const FunctionShape* old = before.outline().bodyAround(change.replaced);
-  const FunctionShape* edited = now.outline().bodyAround({change.replaced.begin, change.replaced.begin});
-  return old != nullptr && edited != nullptr && !old->hasDirectives && !edited->hasDirectives &&
-         edited->body == Span{old->body.begin, change.shifted(old->body.end)};
+  return functionEditedBy(changeBetween(before.code(), now.code()), before.outline(), now.outline())
+      .has_value();
 }
 
 }  // namespace

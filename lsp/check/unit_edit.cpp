@@ -11,15 +11,9 @@ namespace {
 
 const FunctionShape* bodyHolding(const TextChange& change, const SourceFile& before,
                                  const SourceFile& after) {
-  const FunctionShape* old = before.outline().bodyAround(change.replaced);
-  const FunctionShape* now =
-      after.outline().bodyAround({change.replaced.begin, change.replaced.begin + change.insertedSize});
-  const auto isPlain = [](const FunctionShape* function) {
-    return function != nullptr && function->selfContained && !function->hasDirectives;
-  };
-  const bool same = isPlain(old) && isPlain(now) && old->body.begin == now->body.begin &&
-                    change.shifted(old->body.end) == now->body.end;
-  return same && before.outline().balanced && after.outline().balanced ? now : nullptr;
+  const auto edited = functionEditedBy(change, before.outline(), after.outline());
+  if (!edited || !edited->before->selfContained || !edited->after->selfContained) return nullptr;
+  return before.outline().balanced && after.outline().balanced ? edited->after : nullptr;
 }
 
 }  // namespace

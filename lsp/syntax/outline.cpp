@@ -254,6 +254,15 @@ Outline outlineOf(const TokenBuffer& tokens) {
   return OutlineReader(tokens).read();
 }
 
+std::optional<EditedFunction> functionEditedBy(const TextChange& change, const Outline& before,
+                                               const Outline& after) {
+  const FunctionShape* old = before.bodyAround(change.replaced);
+  const FunctionShape* now = after.bodyAround({change.replaced.begin, change.replaced.begin});
+  if (old == nullptr || now == nullptr || old->hasDirectives || now->hasDirectives) return std::nullopt;
+  if (now->body != Span{old->body.begin, change.shifted(old->body.end)}) return std::nullopt;
+  return EditedFunction{old, now};
+}
+
 bool namesKernelQualifier(std::string_view name) {
   if (name == "kernel" || name == "__kernel") return true;
   if (!contains(name, "KERNEL")) return false;

@@ -1,9 +1,11 @@
 // The shape of one file, found from its tokens alone: its directives and its functions.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "lsp/syntax/token_buffer.hpp"
 
 namespace oclsp {
@@ -41,6 +43,16 @@ struct Outline {
 
 /// The outline refers to the text, but not to the buffer.
 Outline outlineOf(const TokenBuffer& tokens);
+
+struct EditedFunction {
+  const FunctionShape* before = nullptr;
+  const FunctionShape* after = nullptr;
+};
+
+/// The function whose body holds all of the change, if it keeps its two braces and has no directive in either
+/// text.
+std::optional<EditedFunction> functionEditedBy(const TextChange& change, const Outline& before,
+                                               const Outline& after);
 
 /// `kernel`, `__kernel`, or a macro such as `KERNEL_FQ`.
 bool namesKernelQualifier(std::string_view name);

@@ -41,11 +41,9 @@ std::string failureOf(const BuildOutcome& outcome) {
   if (const auto* crashed = std::get_if<Crashed>(&outcome.end)) {
     return fmt::format("the driver {}\n{}", crashed->cause, crashed->lastOutput);
   }
-  const auto* finished = std::get_if<Finished>(&outcome.end);
-  if (finished == nullptr) return fmt::format("the driver gave no answer in {} s", patience.count());
-  std::vector<StepResult> results = outcome.compiles;
-  if (finished->link) results.push_back(*finished->link);
-  for (const StepResult& result : results) {
+  if (!std::holds_alternative<Finished>(outcome.end))
+    return fmt::format("the driver gave no answer in {} s", patience.count());
+  for (const StepResult& result : outcome.steps()) {
     if (result.status != 0)
       return fmt::format("the driver answered {}\n{}", statusName(result.status), readableLog(result.log));
   }
