@@ -22,11 +22,6 @@ bool keepsDirectives(const SourceFile& before, const SourceFile& now) {
 
 }  // namespace
 
-bool lacksHeader(const PreparedUnit& prepared) {
-  return std::ranges::any_of(prepared.includes,
-                             [](const Include& include) { return include.live && include.target.empty(); });
-}
-
 PreparedUnit withOnlyBodyAt(const PreparedUnit& prepared, const SourceFile& file, size_t offset) {
   const auto elsewhere = [&](const SourceFile& other, const FunctionShape& function) {
     return &other != &file || !function.extent.contains(offset);

@@ -38,9 +38,6 @@ struct ParseInput {
   std::shared_ptr<const ClangConfig> config;
 };
 
-/// Whether a header is missing, which may appear without any file of the unit changing.
-bool lacksHeader(const PreparedUnit& prepared);
-
 /// Empties the bodies of all functions but the one at an offset of the file's code.
 PreparedUnit withOnlyBodyAt(const PreparedUnit& prepared, const SourceFile& file, size_t offset);
 

@@ -24,6 +24,11 @@ void PreparedUnit::takeSourceFromMap() {
   }
 }
 
+bool lacksHeader(const PreparedUnit& prepared) {
+  return std::ranges::any_of(prepared.includes,
+                             [](const Include& include) { return include.live && include.target.empty(); });
+}
+
 const SourceFile* PreparedUnit::fileAt(const SourceId& id) const {
   const auto found = std::ranges::find(map.sources, id, &SourceFile::id);
   return found == map.sources.end() ? nullptr : found->get();

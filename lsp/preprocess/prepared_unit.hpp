@@ -93,6 +93,9 @@ struct PreparedUnit {
 
 using PreparedUnitPtr = std::shared_ptr<const PreparedUnit>;
 
+/// Whether a header is missing, which may appear without any file of the unit changing.
+bool lacksHeader(const PreparedUnit& prepared);
+
 /// The first line of `text` that is not blank.
 Location topOf(SourceId id, TextPtr text);
 

@@ -38,24 +38,40 @@ bool isInOtherLanguage(const SourceFile& file) {
          file.text()->view().starts_with("#!");
 }
 
-/// A C file that defines a function with the keyword `kernel`, and shows no sign of being host code.
-bool isKernelWrittenAsC(const SourceFile& file) {
-  const Outline& outline = file.outline();
-  const auto usesKeyword = [&](const FunctionShape& function) {
-    const std::string_view head = file.code({function.extent.begin, function.name.begin});
-    // In C, `kernel` may name a type or a struct. A kernel returns void, and no pointer.
-    return function.isKernel && findWord(head, "void") != npos && !trim(head).ends_with('*') &&
-           (findWord(head, "kernel") != npos || findWord(head, "__kernel") != npos);
-  };
+bool showsSignOfHostCode(const SourceFile& file) {
   const auto isMain = [&](const FunctionShape& function) { return file.code(function.name) == "main"; };
   const auto servesHost = [&](const Directive& directive) {
     return directive.kind == DirectiveKind::Include
                ? directive.subject == "<"
                : directive.kind == DirectiveKind::Define && namesKernelQualifier(directive.subject);
   };
-  return std::ranges::any_of(outline.functions, usesKeyword) &&
-         std::ranges::none_of(outline.functions, isMain) &&
-         std::ranges::none_of(outline.directives, servesHost) && !file.wrapping();
+  return std::ranges::any_of(file.outline().functions, isMain) ||
+         std::ranges::any_of(file.outline().directives, servesHost) || file.wrapping();
+}
+
+/// A C file that defines a function with the keyword `kernel`, and shows no sign of being host code.
+bool isKernelWrittenAsC(const SourceFile& file) {
+  const auto usesKeyword = [&](const FunctionShape& function) {
+    const std::string_view head = file.code({function.extent.begin, function.name.begin});
+    // In C, `kernel` may name a type or a struct. A kernel returns void, and no pointer.
+    return function.isKernel && findWord(head, "void") != npos && !trim(head).ends_with('*') &&
+           (findWord(head, "kernel") != npos || findWord(head, "__kernel") != npos);
+  };
+  return std::ranges::any_of(file.outline().functions, usesKeyword) && !showsSignOfHostCode(file);
+}
+
+/// The first macro that stands for `kernel` in a C file with neither the keyword nor a sign of host code.
+TokenRef kernelMacroIn(const SourceFile& file) {
+  if (!mayBeKernelInC(file.id().name()) || showsSignOfHostCode(file) || isKernelWrittenAsC(file)) return {};
+  for (const FunctionShape& function : file.outline().functions) {
+    if (!function.isKernel || function.body.size() == 0) continue;
+    for (TokenRef word = file.tokens().codeAfter(function.extent.begin);
+         word && word.span.begin < function.name.begin; word = word.next()) {
+      if (namesKernelQualifier(word.spelling) && word.next().is("void") && !word.next().next().is("*"))
+        return word;
+    }
+  }
+  return {};
 }
 
 std::set<std::string_view> namesDeclaredIn(const PreparedUnit& unit) {
@@ -139,6 +155,19 @@ bool isKernelInCFile(const Path& path) {
   if (!mayBeKernelInC(path.fileName())) return false;
   std::string text = readText(path, limits::sourceBytes).text.value_or("");
   return mayUseOpenCl(text) && standsAlone(SourceFile(path, makeText(std::move(text))), "c");
+}
+
+bool marksKernelsWithMacro(const Path& path) {
+  if (!mayBeKernelInC(path.fileName())) return false;
+  std::string text = readText(path, limits::sourceBytes).text.value_or("");
+  return contains(text, "KERNEL") && kernelMacroIn(SourceFile(path, makeText(std::move(text))));
+}
+
+std::optional<Location> undefinedKernelMacro(const PreparedUnit& alone) {
+  const SourceFile* file = alone.fileAt(alone.unit.source);
+  const TokenRef macro = file != nullptr ? kernelMacroIn(*file) : TokenRef();
+  if (!macro || lacksHeader(alone) || namesDeclaredIn(alone).contains(macro.spelling)) return std::nullopt;
+  return file->locate(macro.span);
 }
 
 bool dependsOnIncluder(const PreparedUnit& alone, const PreparedUnit& includer) {

@@ -1,6 +1,7 @@
 // Tells kernels from the headers, host code and Lisp that editors send too.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string_view>
 
@@ -31,6 +32,14 @@ bool mayBeKernelInC(std::string_view name);
 
 /// Whether the file on disk is such a file, and stands alone. It may be called from any thread.
 bool isKernelInCFile(const Path& path);
+
+/// Whether the file on disk is such a file, and would stand alone if it had the keyword where it has a macro
+/// such as `KERNEL`.
+bool marksKernelsWithMacro(const Path& path);
+
+/// The place of that macro, if neither the unit's headers nor its settings define it. The file is then only a
+/// piece of a program that its host puts together.
+std::optional<Location> undefinedKernelMacro(const PreparedUnit& alone);
 
 /// Whether a file, prepared `alone`, uses a name that only the rest of its `includer` declares, and so is a
 /// part of that program and not a program itself. It looks only at tokens, and errs towards yes.

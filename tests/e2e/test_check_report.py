@@ -107,6 +107,40 @@ def test_a_folder_check_finds_a_kernel_in_a_c_file_and_leaves_hosts_alone(oclsp,
     assert (outcome.status, list(states(outcome))) == (1, ["kernels.c"])
 
 
+PIECE = "//@ verlet.cc\nKERNEL void step(GLOBAL int *v) { v[0] = @{gian@}; }\n"
+
+
+@pytest.mark.parametrize("arguments, status", [([], 0), (["--strict"], 2), (["verlet.cc"], 2)])
+def test_a_c_file_whose_kernel_macro_is_undefined_is_said_to_be_not_checked(
+        oclsp, workspace, arguments, status):
+    workspace.write(f"//@ main.cl\n{GOOD}{PIECE}")
+    outcome = oclsp("check", "--format", "json", *arguments)
+    [warning] = outcome.json()["diagnostics"]
+    assert (warning["file"], warning["code"], warning["endColumn"]) == ("verlet.cc", "not-checked", 7)
+    assert "'KERNEL'" in warning["message"]
+    assert (outcome.status, states(outcome)["verlet.cc"]) == (status, "not checked")
+
+
+@pytest.mark.parametrize("others, arguments", [
+    ("", ["-DKERNEL=kernel", "-DGLOBAL=global", "verlet.cc"]),
+    ('//@ oclsp.json\n{"programs": [{"files": "*.cc", "defines": {"KERNEL": "kernel", "GLOBAL": "global"}}]}',
+     []),
+    ('//@ main.cl\n#define KERNEL kernel\n#define GLOBAL global\n#include "verlet.cc"\n', [])],
+    ids=["flags", "entry", "includer"])
+def test_it_is_checked_once_something_defines_the_macro(oclsp, workspace, others, arguments):
+    workspace.write(PIECE + others)
+    outcome = oclsp("check", "--format", "json", *arguments)
+    assert outcome.json()["diagnostics"] == expect_marked(outcome, workspace)
+
+
+@pytest.mark.parametrize("head", ['#include "api.h"', '#include "absent.h"', "#include <stdio.h>"])
+def test_a_hosts_macro_with_that_word_is_left_alone(oclsp, workspace, head):
+    workspace.write(f"//@ main.cl\n{GOOD}//@ api.h\n#define KERNEL_API\n"
+                    f"//@ host.c\n{head}\nKERNEL_API void start(void) {{}}\n")
+    outcome = oclsp("check", "--format", "json", "--strict")
+    assert (outcome.status, states(outcome)) == (0, {"main.cl": "checked"})
+
+
 @pytest.mark.parametrize("settings", [{}, {"programs": [{"files": "**/*.cl"}]}], ids=["folder", "wildcard"])
 def test_files_that_macos_and_emacs_leave_are_passed_over(oclsp, workspace, settings):
     workspace.write(GOOD)

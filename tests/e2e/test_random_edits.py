@@ -181,7 +181,7 @@ def compare(editor, steps, whole):
         allowed = whole[number][name] | (whole[number - 1][name] if index < steps[number].taken else set())
         extra = from_editor(message["params"]["diagnostics"], allowed) - allowed
         # The editor has one diagnostic in the place of those beyond its limit, and `check` has them all.
-        if any(is_error for is_error, *_ in allowed):
+        if len(message["params"]["diagnostics"]) == 1000 and any(is_error for is_error, *_ in allowed):
             extra = {each for each in extra if "more problems are not shown" not in each[-1]}
         wrong += [(number, name, *place) for is_error, *place in extra if is_error]
     assert wrong == []

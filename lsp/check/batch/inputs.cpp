@@ -96,7 +96,14 @@ class Gatherer {
         programs.push_back(configuration.programAlone(path));
       add(path, std::move(programs));
     }
-    if (usable && files.empty() && !hasLaunches)
+    bool hasPieces = false;
+    for (const Path& path : found) {
+      co_await yield;
+      if (!files.contains(path.canonical()) && !configuration.excludes(path) && marksKernelsWithMacro(path) &&
+          project_.programsFor(path.canonical()).empty())
+        hasPieces = leaveOutIfPiece(path.canonical()) || hasPieces;
+    }
+    if (usable && files.empty() && !hasLaunches && !hasPieces)
       inputs.errors.push_back(fmt::format(
           "'{}' holds no OpenCL file to check (.cl, .clh, .ocl, .opencl or .clcpp)", spelled.str()));
     co_return usable;
@@ -148,6 +155,7 @@ class Gatherer {
     }
     const bool isNew = inputs.named.insert(path).second;
     std::vector<ProgramPtr> programs = project_.allProgramsFor(path);
+    if (programs.empty() && leaveOutIfPiece(path)) return;
     if (programs.empty() && isMeantAsKernel(*loaded.file))
       programs.push_back(project_.configuration().programAlone(path));
     if (programs.empty() && isNew && !hasLaunches) {
@@ -170,6 +178,24 @@ class Gatherer {
  private:
   void leaveOut(const Path& path, std::string reason) {
     inputs.leftOut.push_back({path, FileState::NotChecked, std::move(reason)});
+  }
+
+  /// A C file that cannot be built without the text that its host puts in front. Returns whether it is one.
+  bool leaveOutIfPiece(const Path& path) {
+    const auto macro =
+        undefinedKernelMacro(*project_.prepare(project_.configuration().programAlone(path)->units.front()));
+    if (!macro) return false;
+    const std::string reason = fmt::format(
+        "its kernels are marked with '{}', which it does not define. Run the host under `oclsp record`, or "
+        R"(give this file an entry in oclsp.json with "defines" or "prepend")",
+        macro->spelling());
+    leaveOut(path, reason);
+    addProblem({.kind = DiagnosticKind::NotChecked,
+                .severity = Severity::Warning,
+                .location = *macro,
+                .message = "not checked: " + reason,
+                .code = notCheckedCode});
+    return true;
   }
 
   bool hasUsableSettings(const Path& path) {
