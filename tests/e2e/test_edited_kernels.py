@@ -89,6 +89,21 @@ def test_a_call_that_a_macro_spells_gives_no_false_error(edit, quick_driver):
     assert set(titles(editor)) == {"run", "other"}
 
 
+def test_nor_does_it_where_a_link_of_several_units_has_no_log(edit, faults):
+    own = "#define LOCAL static\nLOCAL int same(int x) { return x + 1; }\n"
+    editor = edit(f"//@ main.cl\n{own}{SOURCE}//@ more.cl\n{own}//@ oclsp.json\n"
+                  '{"programs": [{"files": ["more.cl", "main.cl"], "link": true}]}', open=["main.cl"],
+                  env=faults.env("link:hang"), settings={"timeoutSeconds": 3600}, drivers="pocl")
+    editor.settle()
+    editor.replace("main.cl", "tile[v[1]]", "PASTE(tw, ice)(same(1))")
+    editor.replace("main.cl", "// SPOT", "// faulty")
+    editor.save("main.cl")
+    eventually(lambda: faults.events("struck"), "the link of the whole program")
+    editor.barrier()
+    shown = [found for each in editor.publications() for found in each["diagnostics"]]
+    assert [found for found in shown if found["severity"] == ERROR] == []
+
+
 def test_its_code_can_be_had_before_that_of_the_whole(edit, offline):
     editor = edit(SOURCE)
 
