@@ -133,8 +133,10 @@ void conditions(std::string_view input) {
   const bool holds = evaluateCondition(buffer.all().toVector());
   // Brackets count towards the limit on nesting, and would become a part of an open string or call.
   const auto isOpen = [](const TokenRef& token) {
+    const std::string followed = std::string(token.spelling) + " )";
+    const TokenBuffer reread(followed);
     return token.kind == TokenKind::String || (token.is("(") && !token.partner()) ||
-           (token.kind == TokenKind::Character && !token.spelling.substr(1).ends_with('\''));
+           (token.kind == TokenKind::Character && reread.all().size() == 1);
   };
   if (!holds || buffer.all().size() > limits::includeDepth / 2 || std::ranges::any_of(buffer.all(), isOpen))
     return;
