@@ -1,4 +1,5 @@
-// The generated code of an offline target. The workspace is REDUCTION in tests/e2e/support/offline.py.
+// The generated code of an offline target. The workspace is LARGE_REDUCTION in
+// tests/e2e/support/offline.py.
 
 import { inWorkbench, until } from "./workbench.mjs";
 

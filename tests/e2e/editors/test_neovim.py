@@ -9,7 +9,7 @@ import pytest
 from rigs import (BROKEN_KERNEL, GOOD_KERNEL, HOSTS, LINTS, PROJECT, RUNS, TWO_DRIVERS, first_on_path,
                   program, wait_for)
 from support.drivers import BIN, CHECKOUT
-from support.offline import REDUCTION
+from support.offline import LARGE_REDUCTION
 
 PLUGIN = CHECKOUT / "editors/nvim"
 KEEP_NOTICES = "lua Notices = {}; vim.notify = function(text) table.insert(Notices, text) end"
@@ -402,7 +402,7 @@ def test_a_structs_twin_is_yanked(neovim, workspace):
 
 
 def test_the_generated_code_follows_the_cursor_and_the_edits(neovim, workspace, offline):
-    workspace.write(REDUCTION)
+    workspace.write(LARGE_REDUCTION)
     editor = neovim()
     editor.open("main.cl")
 

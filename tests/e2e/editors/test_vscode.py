@@ -13,7 +13,7 @@ from rigs import (EXTENSION, HOSTS, LINTS, PROJECT, RUNS, TWO_DRIVERS, extension
 from support.client import PATIENCE
 from support.drivers import CHECKOUT
 from support.findings import findings
-from support.offline import REDUCTION
+from support.offline import LARGE_REDUCTION
 
 FIXES = """
     //@ oclsp.json
@@ -168,7 +168,7 @@ def test_a_lint_shows_and_a_structs_twin_is_copied(play, workspace):
 
 
 def test_the_generated_code_follows_the_cursor_and_the_edits(play, workspace, offline):
-    workspace.write(REDUCTION)
+    workspace.write(LARGE_REDUCTION)
     play("code.mjs", "oclgrind")
 
 

@@ -28,6 +28,8 @@ REDUCTION = """
       out[get_global_id(0)] = 4660;
     }
 """
+#: With this much other code, an editor shows an edited kernel's code first from a build of it alone.
+LARGE_REDUCTION = REDUCTION + "    kernel void spare(void) {\n" + f"      // {'_' * 40}\n" * 300 + "    }\n"
 
 
 def hungry_kernel(vectors: int, name: str = "hungry") -> str:
