@@ -33,7 +33,8 @@ struct Call {
   bool isOneOf(std::string_view names) const { return isAmong(name, names); }
   /// Null if there is no such argument.
   const Value* argument(size_t index, std::string_view keyword = "") const {
-    const auto named = keywords.find(keyword);
+    // In code with a syntax error, a keyword argument may have no name.
+    const auto named = keyword.empty() ? keywords.end() : keywords.find(keyword);
     return named != keywords.end()     ? named->second.value
            : index < positional.size() ? positional[index].value
                                        : nullptr;

@@ -159,7 +159,7 @@ class StringCall {
                                    : ""))
       return nullptr;
     const Value* part = call_.name == "AppendFormat" ? format(first(), FormatStyle::Braces, 1) : first();
-    if (part != nullptr) whole = values_.append(whole, part, call_.positional[0].node->span);
+    if (count() > 0) whole = values_.append(whole, part, call_.positional[0].node->span);
     return keep(call_.name == "AppendLine" ? values_.append(whole, lineBreak(), span_) : whole);
   }
 
