@@ -224,9 +224,9 @@ void settings(std::string_view input) {
   requireShowable(parseEditorSettings(Path("/p"), std::string(text->view())).problems);
 }
 
-/// The input also serves as the content of an entry, since the fuzzer cannot find a checksum.
+/// The input also serves as the content of an entry, since the fuzzer seldom finds a checksum.
 void cacheEntries(std::string_view input) {
-  require(!decodeCacheEntry("key", input), "bytes with no checksum are no entry");
+  require(!decodeCacheEntry("key", input) || !decodeCacheEntry("other", input), "no bytes serve two keys");
   const auto finished = deserialize<Finished>(input);
   if (!finished) return;
   std::string entry = encodeCacheEntry("key", {.end = *finished});
