@@ -99,7 +99,7 @@ class Gatherer {
     bool hasPieces = false;
     for (const Path& path : found) {
       co_await yield;
-      if (!files.contains(path.canonical()) && !configuration.excludes(path) && marksKernelsWithMacro(path) &&
+      if (marksKernelsWithMacro(path) && !files.contains(path.canonical()) && !configuration.excludes(path) &&
           project_.programsFor(path.canonical()).empty())
         hasPieces = leaveOutIfPiece(path.canonical()) || hasPieces;
     }
@@ -155,7 +155,7 @@ class Gatherer {
     }
     const bool isNew = inputs.named.insert(path).second;
     std::vector<ProgramPtr> programs = project_.allProgramsFor(path);
-    if (programs.empty() && leaveOutIfPiece(path)) return;
+    if (programs.empty() && marksKernelsWithMacro(path) && leaveOutIfPiece(path)) return;
     if (programs.empty() && isMeantAsKernel(*loaded.file))
       programs.push_back(project_.configuration().programAlone(path));
     if (programs.empty() && isNew && !hasLaunches) {
