@@ -41,4 +41,16 @@ std::optional<Diagnostic> FileEdit::rebase(Diagnostic diagnostic) const {
   return diagnostic;
 }
 
+void FileEdits::add(const SourceId& source, const Text& before, TextPtr after) {
+  edits_.try_emplace(source, source, before, std::move(after));
+}
+
+std::optional<Diagnostic> FileEdits::rebase(Diagnostic diagnostic) const {
+  std::optional<Diagnostic> moved = std::move(diagnostic);
+  for (const auto& [source, edit] : edits_) {
+    if (moved) moved = edit.rebase(std::move(*moved));
+  }
+  return moved;
+}
+
 }  // namespace oclsp

@@ -24,7 +24,7 @@ UnitEdit::UnitEdit(const PreparedUnit& before, const PreparedUnit& after) : befo
     const SourceFile& now = *after.map.sources[index];
     const SourceFile* old = hasSameFiles ? before.map.sources[index].get() : before.fileAt(now.id());
     if (old == nullptr || old == &now) continue;
-    if (!sameText(old->text(), now.text())) edits_.try_emplace(now.id(), now.id(), *old->text(), now.text());
+    if (!sameText(old->text(), now.text())) edits_.add(now.id(), *old->text(), now.text());
     const TextChange change = changeBetween(old->code(), now.code());
     if (change.empty()) continue;
     body_ = hasSameFiles && changes_.empty() ? bodyHolding(change, *old, now) : nullptr;
@@ -51,11 +51,7 @@ size_t UnitEdit::start(const ReadingOrder& order) const {
 
 std::optional<Diagnostic> UnitEdit::rebase(const Diagnostic& diagnostic) const {
   if (after_.fileAt(diagnostic.location.source) == nullptr) return std::nullopt;
-  std::optional<Diagnostic> moved = diagnostic;
-  for (const auto& [source, edit] : edits_) {
-    if (moved) moved = edit.rebase(std::move(*moved));
-  }
-  return moved;
+  return edits_.rebase(diagnostic);
 }
 
 }  // namespace oclsp

@@ -30,7 +30,7 @@ class UnitEdit {
  private:
   const PreparedUnit& before_;
   const PreparedUnit& after_;
-  std::map<SourceId, FileEdit> edits_;
+  FileEdits edits_;
   /// The new code of each file that has some. It is empty where code was only taken out.
   std::map<const SourceFile*, Span> changes_;
   const FunctionShape* body_ = nullptr;

@@ -1,7 +1,6 @@
 #include "lsp/check/live/link_findings.hpp"
 
 #include <algorithm>
-#include <map>
 #include <optional>
 #include <utility>
 
@@ -59,16 +58,12 @@ class ProgramEdit {
 
   std::optional<Diagnostic> carry(const Diagnostic& diagnostic) const {
     if (outdates(diagnostic)) return std::nullopt;
-    std::optional<Diagnostic> moved = diagnostic;
-    for (const auto& [source, edit] : edits_) {
-      if (moved) moved = edit.rebase(std::move(*moved));
-    }
-    return moved;
+    return edits_.rebase(diagnostic);
   }
 
  private:
   void add(const SourceFile& old, const SourceFile& now) {
-    edits_.try_emplace(now.id(), now.id(), *old.text(), now.text());
+    edits_.add(now.id(), *old.text(), now.text());
     if (sameSpellings(old.tokens().all(), now.tokens().all())) return;
     changesDirectives_ = changesDirectives_ || !sameDirectives(old.tokens(), now.tokens());
     const FunctionShape* body = old.outline().bodyAround(changeBetween(old.code(), now.code()).replaced);
@@ -102,7 +97,7 @@ class ProgramEdit {
 
   const Units& before_;
   const Units& after_;
-  std::map<SourceId, FileEdit> edits_;
+  FileEdits edits_;
   /// Those whose tokens have changed, in the text before.
   std::vector<Location> editedFunctions_;
   bool reachesEverywhere_ = false;
