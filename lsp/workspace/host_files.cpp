@@ -6,6 +6,7 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "lsp/syntax/file_types.hpp"
+#include "lsp/workspace/host_text.hpp"
 
 namespace oclsp {
 namespace {
@@ -134,23 +135,25 @@ void HostFiles::parse(const SourceId& document, bool isRepeat) {
   const OpenBuffer* open = store_.bufferOf(document);
   const TextPtr buffer = open != nullptr ? open->text : nullptr;
   const FileStamp stamp = buffer ? FileStamp() : stampOf(document.file());
-  const TextPtr text =
-      buffer ? buffer : makeText(readText(document.file(), limits::sourceBytes).text.value_or(""));
+  HostText onDisk = buffer ? HostText() : readHostText(document.file(), limits::sourceBytes);
+  const TextPtr text = buffer ? buffer : makeText(std::move(onDisk.text));
   const HostLanguage language = languageOf(document);
-  const auto done = [this, document, buffer, stamp, text](HostReply reply) {
+  const bool isRelevant = language != HostLanguage::None && mayUseOpenCl(text->view());
+  const std::string problem = isRelevant ? onDisk.problem : "";
+  const auto done = [this, document, buffer, stamp, text, problem](HostReply reply) {
     HostFacts& facts = reply.facts;
+    if (!problem.empty()) facts.problem = problem;
     const HostFilePtr file =
         facts == HostFacts() ? nullptr : std::make_shared<const HostFile>(document, text, std::move(facts));
     parsed(document, {file, buffer, stamp});
   };
-  const bool isRelevant = language != HostLanguage::None && mayUseOpenCl(text->view());
   if (!isRelevant && !known.file && known.waiting.empty() && !isRepeat) {
     known.buffer = buffer;
     known.stamp = stamp;
     return;
   }
   known.isParsing = true;
-  client_.read({language, isRelevant ? text : makeText("")}, done);
+  client_.read({language, isRelevant && problem.empty() ? text : makeText("")}, done);
 }
 
 void HostFiles::parsed(const SourceId& document, KnownHost next) {

@@ -8,6 +8,7 @@
 #include "base/os/files.hpp"
 #include "base/strings.hpp"
 #include "lsp/host/host_language.hpp"
+#include "lsp/workspace/host_text.hpp"
 
 namespace oclsp {
 namespace {
@@ -88,7 +89,11 @@ bool isInstalledPackage(const Path& path, const Path& folder) {
 }
 
 SurveyedHost surveyFile(const Path& path) {
-  return surveyHost(readText(path, limits::sourceBytes).text.value_or(""));
+  const HostText onDisk = readHostText(path, limits::sourceBytes);
+  SurveyedHost host = surveyHost(onDisk.text);
+  // A file that cannot be parsed would be blamed for what any kernel lacks, so options alone are no sign.
+  if (!onDisk.problem.empty() && !host.usesOpenCl && !host.namesFile) return {};
+  return host;
 }
 
 HostSurvey surveyFolder(const Path& folder, bool recursive, const std::atomic<bool>& cancelled) {

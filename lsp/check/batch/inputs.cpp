@@ -125,7 +125,7 @@ class Gatherer {
 
   Task<bool> addNamedFile(Path path, Path spelled) {
     bool hasLaunches = false;
-    if (isRegularFile(path) && !project_.configuration().excludes(path)) {
+    if (project_.load(path).file && !project_.configuration().excludes(path)) {
       auto adding = addLaunches(path, false);
       hasLaunches = co_await adding;
       auto inferring = inference_.settle(std::vector<SourceId>(1, path), UserCount::All);

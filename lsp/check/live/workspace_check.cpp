@@ -7,6 +7,7 @@
 #include "base/os/files.hpp"
 #include "base/os/path.hpp"
 #include "lsp/syntax/file_types.hpp"
+#include "lsp/workspace/host_text.hpp"
 
 namespace oclsp {
 namespace {
@@ -21,8 +22,7 @@ constexpr Milliseconds resultsInterval{500};
 bool mayBeProgram(Project& project, const SourceId& source) {
   if (hasOpenClExtension(source.name()) || !project.configuration().programsOf(source).empty()) return true;
   if (hostLanguageOf(source.name()) == HostLanguage::None) return false;
-  return project.hosts().find(source) ||
-         mayUseOpenCl(readText(source.file(), limits::sourceBytes).text.value_or(""));
+  return project.hosts().find(source) || mayUseOpenCl(readHostText(source.file(), limits::sourceBytes).text);
 }
 
 }  // namespace

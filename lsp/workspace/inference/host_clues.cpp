@@ -8,6 +8,7 @@
 #include "base/strings.hpp"
 #include "lsp/syntax/file_types.hpp"
 #include "lsp/workspace/file_role.hpp"
+#include "lsp/workspace/host_text.hpp"
 #include "lsp/workspace/project.hpp"
 
 namespace oclsp {
@@ -41,12 +42,14 @@ std::string_view stemOf(std::string_view fileName) {
 std::shared_ptr<HostClues::ParsedHost> HostClues::parse(const Path& path, const OptionMakers& makers) {
   std::shared_ptr<ParsedHost>& host = hosts_[path];
   if (host && host->makers == makers) return host;
+  HostText onDisk = readHostText(path, limits::hostBytes);
   host = std::make_shared<ParsedHost>(
-      ParsedHost{makeText(readText(path, limits::hostBytes).text.value_or("")), makers});
+      ParsedHost{makeText(onDisk.problem.empty() ? std::move(onDisk.text) : ""), makers});
+  host->problem = std::move(onDisk.problem);
   const HostLanguage language =
       isBuildScript(path.fileName()) ? HostLanguage::BuildScript : hostLanguageOf(path.fileName());
   client_.read({language, host->text, makers}, [host](HostReply reply) {
-    host->problem = reply.facts.problem;
+    if (host->problem.empty()) host->problem = reply.facts.problem;
     host->found = isWellFormed(reply.clues, host->text->size()) ? std::move(reply.clues) : BuildClues();
     for (const auto& done : std::exchange(host->waiting, {})) done(true);
   });
