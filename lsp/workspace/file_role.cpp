@@ -65,10 +65,13 @@ TokenRef kernelMacroIn(const SourceFile& file) {
   if (!mayBeKernelInC(file.id().name()) || showsSignOfHostCode(file) || isKernelWrittenAsC(file)) return {};
   for (const FunctionShape& function : file.outline().functions) {
     if (!function.isKernel || function.body.size() == 0) continue;
+    // A library exports its functions with macros such as `KERNEL_API`, which its build defines.
+    const bool takesGlobal =
+        contains(lowercase(file.code({function.name.end, function.body.begin})), "global");
     for (TokenRef word = file.tokens().codeAfter(function.extent.begin);
          word && word.span.begin < function.name.begin; word = word.next()) {
-      if (namesKernelQualifier(word.spelling) && word.next().is("void") && !word.next().next().is("*"))
-        return word;
+      const bool isQualifier = word.is("KERNEL") || (takesGlobal && namesKernelQualifier(word.spelling));
+      if (isQualifier && word.next().is("void") && !word.next().next().is("*")) return word;
     }
   }
   return {};
@@ -155,6 +158,10 @@ bool isKernelInCFile(const Path& path) {
   if (!mayBeKernelInC(path.fileName())) return false;
   std::string text = readText(path, limits::sourceBytes).text.value_or("");
   return mayUseOpenCl(text) && standsAlone(SourceFile(path, makeText(std::move(text))), "c");
+}
+
+bool marksKernelsWithMacro(const SourceFile& file) {
+  return mayBeKernelInC(file.id().name()) && contains(file.text()->view(), "KERNEL") && kernelMacroIn(file);
 }
 
 bool marksKernelsWithMacro(const Path& path) {

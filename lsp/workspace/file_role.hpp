@@ -33,8 +33,10 @@ bool mayBeKernelInC(std::string_view name);
 /// Whether the file on disk is such a file, and stands alone. It may be called from any thread.
 bool isKernelInCFile(const Path& path);
 
-/// Whether the file on disk is such a file, and would stand alone if it had the keyword where it has a macro
-/// such as `KERNEL`.
+/// Whether it is such a file, and would stand alone if it had the keyword where it has a macro such as
+/// `KERNEL`.
+bool marksKernelsWithMacro(const SourceFile& file);
+/// The same for a file on disk, which is not lexed unless it has the word.
 bool marksKernelsWithMacro(const Path& path);
 
 /// The place of that macro, if neither the unit's headers nor its settings define it. The file is then only a

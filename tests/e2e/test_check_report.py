@@ -136,7 +136,7 @@ def test_it_is_checked_once_something_defines_the_macro(oclsp, workspace, others
 @pytest.mark.parametrize("head", ['#include "api.h"', '#include "absent.h"', "#include <stdio.h>"])
 def test_a_hosts_macro_with_that_word_is_left_alone(oclsp, workspace, head):
     workspace.write(f"//@ main.cl\n{GOOD}//@ api.h\n#define KERNEL_API\n"
-                    f"//@ host.c\n{head}\nKERNEL_API void start(void) {{}}\n")
+                    f"//@ host.c\n{head}\nKERNEL_API void start(int *global) {{}}\n")
     outcome = oclsp("check", "--format", "json", "--strict")
     assert (outcome.status, states(outcome)) == (0, {"main.cl": "checked"})
 

@@ -11,6 +11,7 @@
 #include "base/os/process.hpp"
 #include "lsp/check/builder.hpp"
 #include "lsp/check/coverage/host_string_gaps.hpp"
+#include "lsp/check/coverage/kernel_macro.hpp"
 #include "lsp/check/launches/launch_warnings.hpp"
 #include "lsp/syntax/file_types.hpp"
 #include "lsp/workspace/file_role.hpp"
@@ -155,7 +156,7 @@ class Gatherer {
     }
     const bool isNew = inputs.named.insert(path).second;
     std::vector<ProgramPtr> programs = project_.allProgramsFor(path);
-    if (programs.empty() && marksKernelsWithMacro(path) && leaveOutIfPiece(path)) return;
+    if (programs.empty() && leaveOutIfPiece(path)) return;
     if (programs.empty() && isMeantAsKernel(*loaded.file))
       programs.push_back(project_.configuration().programAlone(path));
     if (programs.empty() && isNew && !hasLaunches) {
@@ -182,19 +183,10 @@ class Gatherer {
 
   /// A C file that cannot be built without the text that its host puts in front. Returns whether it is one.
   bool leaveOutIfPiece(const Path& path) {
-    const auto macro =
-        undefinedKernelMacro(*project_.prepare(project_.configuration().programAlone(path)->units.front()));
-    if (!macro) return false;
-    const std::string reason = fmt::format(
-        "its kernels are marked with '{}', which it does not define. Run the host under `oclsp record`, or "
-        R"(give this file an entry in oclsp.json with "defines" or "prepend")",
-        macro->spelling());
-    leaveOut(path, reason);
-    addProblem({.kind = DiagnosticKind::NotChecked,
-                .severity = Severity::Warning,
-                .location = *macro,
-                .message = "not checked: " + reason,
-                .code = notCheckedCode});
+    const std::optional<KernelMacroGap> gap = kernelMacroGapIn(path, project_);
+    if (!gap) return false;
+    leaveOut(path, gap->reason);
+    addProblem(gap->warning);
     return true;
   }
 

@@ -8,6 +8,7 @@
 
 #include "base/strings.hpp"
 #include "lsp/check/coverage/kernel_coverage.hpp"
+#include "lsp/check/coverage/kernel_macro.hpp"
 #include "lsp/preprocess/reading_order.hpp"
 
 namespace oclsp {
@@ -137,8 +138,11 @@ std::vector<Diagnostic> settingsProblemsIn(const SourceId& source, const OpenChe
   return shown;
 }
 
-std::vector<Diagnostic> omissionsIn(const SourceId& source, const OpenChecks& openChecks) {
+std::vector<Diagnostic> omissionsIn(const SourceId& source, const OpenChecks& openChecks, Project& project) {
   const OpenFile* open = openChecks.find(source);
+  if (open != nullptr && open->resolved && open->programs.empty()) {
+    if (const auto gap = kernelMacroGapIn(source, project)) return {gap->warning};
+  }
   FileCoverage file;
   for (const CheckPtr& check : openChecks.checks()) {
     if (!check->dependsOn(source)) continue;

@@ -19,7 +19,7 @@ std::vector<Diagnostic> settingsProblemsIn(const SourceId& source, const OpenChe
                                            Project& project);
 
 /// Warnings for what no device and no variant has checked in the document.
-std::vector<Diagnostic> omissionsIn(const SourceId& source, const OpenChecks& openChecks);
+std::vector<Diagnostic> omissionsIn(const SourceId& source, const OpenChecks& openChecks, Project& project);
 
 /// Whether some device has compiled the current text. A slow device does not hold back a quick one.
 bool isReadyToShow(const SourceId& source, const OpenChecks& openChecks);

@@ -226,7 +226,7 @@ void LiveChecks::refresh() {
 
   for (const SourceId& document : withDiagnostics_) store_.review(document);
   for (const auto& [document, file] : openChecks_.files()) {
-    if (hasErrors(file.problems) || !file.noDevice.empty()) store_.review(document);
+    if (hasErrors(file.problems) || !file.noDevice.empty() || file.hasKernelMacro) store_.review(document);
     for (const Diagnostic& problem : file.problems) {
       if (problem.placed) store_.review(problem.location.source);
     }
@@ -291,7 +291,7 @@ void LiveChecks::storeDiagnostics(const SourceId& document) {
     producer.replace(document, std::move(found), std::move(checkedOn));
   };
   put(settingsProblems_, settingsProblemsIn(document, openChecks_, project_), {});
-  put(coverageWarnings_, omissionsIn(document, openChecks_), {});
+  put(coverageWarnings_, omissionsIn(document, openChecks_, project_), {});
   for (const CheckPtr& check : openChecks_.checks()) {
     Coverage checkedOn;
     std::vector<Diagnostic> found;

@@ -114,7 +114,10 @@ void OpenChecks::resolve(const SourceId& source, OpenFile& file) {
   keepVariant(next.programs, variant_);
   if (!next.programs.empty())
     next.problems = project_.configuration().problemsFor(next.programs.front()->units.front().source);
-  if (isSettingsFile(source.file())) next.problems = project_.configuration().problemsFor(source);
+  const SourcePtr unused = next.programs.empty() ? project_.load(source).file : nullptr;
+  next.hasKernelMacro = unused && marksKernelsWithMacro(*unused);
+  if (isSettingsFile(source.file()) || next.hasKernelMacro)
+    next.problems = project_.configuration().problemsFor(source);
   for (const Diagnostic& problem : next.problems) {
     if (!problem.placed) hooks_.notice(problem.severity, problem.message);
   }

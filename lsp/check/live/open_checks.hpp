@@ -21,6 +21,8 @@ struct OpenFile {
   /// The host is yet to say how its programs are built, so their errors may be false.
   bool isProvisional = false;
   bool standsAlone = false;
+  /// It has no program, and marks kernels with a macro that its headers or its settings may define.
+  bool hasKernelMacro = false;
   std::vector<ProgramPtr> programs;
   /// Shared between the files of one program.
   std::vector<CheckPtr> checks;
